@@ -1,0 +1,29 @@
+import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+
+// zod is a dependency for the library's types only: bundled, it starts faster.
+const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+  (name) => name !== "zod",
+);
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: { gaffer: "src/cli/main.ts", index: "src/index.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  loader: { ".md": "text" },
+  external,
+  // Bundled CommonJS packages call require() for Node's own modules.
+  banner: {
+    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
+  },
+  logLevel: "warning",
+});
+chmodSync("dist/gaffer.js", 0o755);

@@ -1,0 +1,46 @@
+import * as z from "zod";
+
+const count = z.number().nonnegative();
+
+const toolStep = z.object({
+  name: z.string(),
+  kind: z.enum(["read", "search", "edit", "execute", "other"]).catch("other"),
+  args: z.unknown().optional(),
+  result: z.unknown().optional(),
+  error: z.boolean().optional(),
+  changed: z.boolean().optional(),
+});
+export type ToolStep = z.infer<typeof toolStep>;
+
+/** What every adapter turns its agent's protocol into, and what a `jsonl` agent writes itself. */
+export const agentEventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("tool_start"), name: z.string(), args: z.unknown().optional() }),
+  toolStep.extend({ type: z.literal("tool") }),
+  // One model turn's. Input counts cached tokens too. A cost that is known only at the end comes with no tokens.
+  z.object({
+    type: z.literal("usage"),
+    inputTokens: count,
+    outputTokens: count,
+    costUsd: count.nullish(),
+    contextWindow: count.optional(),
+  }),
+  z.object({
+    type: z.literal("error"),
+    // `budget`: the agent stopped at the spending cap that it was given. `setup`: it is missing or rejects our flags.
+    kind: z.enum(["auth", "rate_limit", "transient", "context", "fatal", "budget", "setup"]).catch("fatal"),
+    message: z.string(),
+    retryAfterMs: count.optional(),
+  }),
+  // The answer: an object, or the final text that holds one.
+  z.object({ type: z.literal("result"), value: z.unknown() }),
+]);
+
+export type AgentEvent =
+  | z.infer<typeof agentEventSchema>
+  /** Output that means nothing to gaffer, kept for the transcript. */
+  | { type: "log"; line: string }
+  /** A sign of life with nothing to record, such as a streamed fragment. */
+  | { type: "alive" };
+
+export type AgentError = Extract<AgentEvent, { type: "error" }>;

@@ -1,0 +1,41 @@
+import * as z from "zod";
+
+const testResultSchema = z.object({
+  /** The same in every worktree and on every run: no absolute path, line number or duration. */
+  id: z.string(),
+  /** The test's own title or function name, as it stands in its source. */
+  name: z.string(),
+  file: z.string().optional(),
+  status: z.enum(["passed", "failed", "skipped"]),
+  message: z.string().optional(),
+});
+export type TestResult = z.infer<typeof testResultSchema>;
+
+const diagnosticSchema = z.object({
+  file: z.string(),
+  line: z.number().optional(),
+  rule: z.string().optional(),
+  message: z.string(),
+});
+export type Diagnostic = z.infer<typeof diagnosticSchema>;
+
+export const checkResultSchema = z.object({
+  command: z.string(),
+  ended: z.enum(["exited", "timeout", "unstartable"]),
+  /** It exited with 0. */
+  ok: z.boolean(),
+  /** It is, or calls, a test runner, whether or not gaffer could read what ran. */
+  runsTests: z.boolean(),
+  /** How much gaffer could read: each test and diagnostic, totals only, or only the exit code. */
+  reading: z.enum(["report", "counts", "exit-code"]),
+  /** Every report that was begun was read to its end. */
+  complete: z.boolean(),
+  tests: z.array(testResultSchema),
+  counts: z.object({ passed: z.number(), failed: z.number(), skipped: z.number() }).optional(),
+  diagnostics: z.array(diagnosticSchema),
+  coveragePercent: z.number().optional(),
+  /** The part of the output that says what failed, masked, in at most 1,500 characters. */
+  digest: z.string(),
+  log: z.string(),
+});
+export type CheckResult = z.infer<typeof checkResultSchema>;

@@ -1,0 +1,76 @@
+import * as z from "zod";
+
+export const BUILT_IN_AGENTS = ["codex", "claude", "pi", "opencode"] as const;
+
+export const ROLES = [
+  "scout",
+  "planner",
+  "tester",
+  "worker",
+  "reviewer",
+  "debugger",
+  "architect",
+  "critic",
+  "classifier",
+  "interviewer",
+  "analyst",
+  "skill",
+  "specialist",
+] as const;
+
+const name = z.string().trim().min(1);
+const cap = z.number().int().nonnegative();
+const amount = z.number().positive();
+
+const agentSpecSchema = z.strictObject({
+  command: z.array(z.string()).min(1),
+  protocol: z.enum(["jsonl", "text", "acp", "codex", "claude", "pi"]).default("jsonl"),
+  env: z.record(z.string(), z.string()).optional(),
+});
+/** An agent as gaffer starts it. For a built-in protocol, `command` is the program and gaffer adds the flags. */
+export type AgentSpec = z.infer<typeof agentSpecSchema> & { name: string };
+
+const agentChoice = z.strictObject({ agent: name.optional(), model: name.optional() });
+
+export const limitsSchema = z.strictObject({
+  repairs: cap.default(2),
+  debugLoops: cap.default(3),
+  replans: cap.default(1),
+  pivots: cap.default(1),
+  qualityLoops: cap.default(2),
+  fixes: cap.default(30),
+  iterations: cap.default(10),
+  serviceRetries: cap.default(5),
+  costUsd: amount.default(25),
+  tokens: amount.default(30_000_000),
+  minutes: amount.default(240),
+  idleSeconds: amount.default(600),
+  checkSeconds: amount.default(1800),
+});
+export type Limits = z.infer<typeof limitsSchema>;
+
+/** The config with its defaults filled in. A run records it at its start. */
+export const configSchema = z.strictObject({
+  agent: name.optional(),
+  model: name.optional(),
+  agents: z.record(z.string(), agentSpecSchema).default({}),
+  roles: z.partialRecord(z.enum(ROLES), agentChoice).default({}),
+  /** For the ladder's later rungs, and for sentinel on sensitive code. */
+  strong: agentChoice.optional(),
+  /** For light roles under `--eco`. */
+  cheap: agentChoice.optional(),
+  fallback: name.optional(),
+  checks: z.array(name).optional(),
+  setup: z.string().optional(),
+  carry: z.array(name).optional(),
+  protected: z.array(name).default([]),
+  packPaths: z.array(name).default([]),
+  workers: z.number().int().min(1).max(256).default(2),
+  onFailure: z.enum(["repair", "ask"]).default("repair"),
+  hud: z.strictObject({ preset: z.enum(["minimal", "focused", "full"]).default("focused") }).prefault({}),
+  /** A shell command to run when a run ends or needs the user. */
+  notify: name.optional(),
+  limits: limitsSchema.prefault({}),
+});
+export type Config = z.infer<typeof configSchema>;
+export type ConfigInput = z.input<typeof configSchema>;

@@ -1,0 +1,19 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import envPaths from "env-paths";
+
+const platform = () => envPaths("gaffer", { suffix: "" });
+
+/** Where worktrees live. */
+export const gafferHome = (): string => resolve(process.env.GAFFER_HOME || platform().log);
+
+/** Where the user's own config and packs live. */
+export const userConfigDir = (): string => platform().config;
+
+/** A path in the installed package, whether this runs from `src` or from `dist`. */
+export function packagePath(...parts: string[]): string {
+  let folder = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
+  return join(folder, ...parts);
+}

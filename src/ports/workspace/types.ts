@@ -1,0 +1,52 @@
+export interface WorkspaceOptions {
+  /** The run that holds the worktrees. Those of a run that died stay its own until it releases them. */
+  owner: string;
+  carry?: readonly string[];
+  setup?: string;
+  /** The commit that the user's own ignored dependencies were installed for. */
+  base: string;
+  timeoutMs: number;
+  registry?: string;
+  logDir: string;
+}
+
+/**
+ * `read`: tracked files only, for read-only roles. `work`: with carried files and `setup`.
+ * `clean`: as `work`, with nothing left of what an agent did to ignored files.
+ */
+export type WorktreeUse = "read" | "work" | "clean";
+
+export type Outcome<T = object> = ({ ok: true } & T) | { ok: false; output: string };
+
+/** A detached worktree outside the user's checkout. */
+export interface Worktree {
+  readonly path: string;
+  /** What agents and checks need in their environment so that they use this worktree's code and dependencies. */
+  readonly env: Record<string, string | undefined>;
+  /** Makes HEAD, the index and the files exactly this commit's. Ignored files stay. */
+  checkout(commit: string): Promise<void>;
+  /** Lays a commit's change over what is checked out, uncommitted. On a conflict, changes nothing. */
+  apply(commit: string): Promise<Outcome>;
+  /** Commits a commit's change on HEAD with its message and author, without hooks. On a conflict, changes nothing. */
+  pick(commit: string): Promise<Outcome<{ commit: string }>>;
+  /** Runs `setup` where it is due: in a new worktree, or when a manifest or lockfile differs from its last run. */
+  refresh(signal: AbortSignal): Promise<Outcome>;
+  /**
+   * One commit on `parent`, under no ref and without hooks, of the files as they stand, with whatever the agent
+   * committed folded in. `parent` itself where nothing differs. HEAD is detached at `parent` afterwards.
+   */
+  capture(parent: string, message: string): Promise<string>;
+  /** Commits `candidate`'s tree on `parent` as the user would, with their hooks, which may change it. */
+  commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Outcome<{ commit: string }>>;
+  /** Gives it back for reuse, with HEAD on no unaccepted work. */
+  release(): Promise<void>;
+}
+
+export interface Workspace {
+  /** A worktree at this commit, reused where one is free. The caller calls `refresh` before it runs checks. */
+  acquire(commit: string, use: WorktreeUse, signal: AbortSignal): Promise<Worktree>;
+  /** Captures what a killed process left in the worktree at this path. Null where that worktree is gone. */
+  salvage(path: string, parent: string): Promise<string | null>;
+  /** Releases every worktree of this owner, also those that an earlier process left. */
+  releaseAll(): Promise<void>;
+}
