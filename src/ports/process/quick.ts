@@ -1,0 +1,83 @@
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Environment } from "./environment.js";
+import { drain, launch, signalGroup } from "./launch.js";
+
+export interface QuickOptions {
+  cwd: string;
+  /** Laid over the user's environment; `undefined` removes a variable. */
+  env?: Environment;
+  input?: string | Uint8Array;
+  /** Aborting ends the program, and the call then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** The most standard output to take, 256 MB unless given. */
+  maxBytes?: number;
+}
+
+export interface QuickResult {
+  code: number | null;
+  stdout: Buffer;
+  /** The last 64 KB. */
+  stderr: string;
+  startError?: string;
+  /** The program wrote more than `maxBytes` and was ended. `code` is null, so a cut answer never looks whole. */
+  truncated?: true;
+}
+
+const STDERR_BYTES = 64 * 1024;
+
+/** Runs a short, trusted program such as git, without a search for descendants. */
+export async function runQuick(command: readonly string[], options: QuickOptions): Promise<QuickResult> {
+  const { cwd, env, input, signal, maxBytes = 256 * 1024 * 1024 } = options;
+  signal?.throwIfAborted();
+  const { child, exit } = launch(command, {
+    cwd,
+    env,
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+  });
+  if (!child) return { code: null, stdout: Buffer.alloc(0), stderr: "", startError: (await exit).startError };
+
+  let force: NodeJS.Timeout | undefined;
+  const stop = () => {
+    if (force) return;
+    // Politely first: git removes its lock files on SIGTERM.
+    signalGroup(child, "SIGTERM");
+    force = setTimeout(() => signalGroup(child, "SIGKILL"), 700);
+  };
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let errors = Buffer.alloc(0);
+  child.stdout?.on("data", (chunk: Buffer) => {
+    if (size < maxBytes) chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) stop();
+  });
+  child.stderr?.on("data", (chunk: Buffer) => {
+    errors = Buffer.concat([errors, chunk]).subarray(-STDERR_BYTES);
+  });
+  child.stdin?.end(input);
+  signal?.addEventListener("abort", stop);
+  const { code, startError } = await exit;
+  await Promise.all([drain(child.stdout), drain(child.stderr)]);
+  signal?.removeEventListener("abort", stop);
+  clearTimeout(force);
+  signal?.throwIfAborted();
+
+  const stdout = Buffer.concat(chunks, Math.min(size, maxBytes));
+  if (size <= maxBytes) return { code, stdout, stderr: errors.toString(), ...(startError && { startError }) };
+  return { code: null, stdout, stderr: `${command[0]} wrote more than ${maxBytes} bytes`, truncated: true };
+}
+
+/** Starts a process that outlives us, with its output appended to `logFile`, and gives its pid. */
+export function spawnDetached(
+  command: readonly string[],
+  { cwd, env, logFile }: { cwd: string; env?: Environment; logFile: string },
+): number {
+  mkdirSync(dirname(logFile), { recursive: true });
+  const log = openSync(logFile, "a", 0o600);
+  const { child } = launch(command, { cwd, env, stdio: ["ignore", log, log], outlivesUs: true });
+  closeSync(log);
+  if (!child) throw new Error(`cannot start ${command[0]} in ${cwd}`);
+  child.unref();
+  return child.pid;
+}
