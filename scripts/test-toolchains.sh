@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs the tests that need real test runners and linters. Go, Cargo, Maven, Make and Python must be installed;
+# the rest is fetched into .cache/. Arguments go to vitest.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+NPM_PACKAGES="jest@30.5.2 mocha@12.0.3 eslint@10.17.0 tape@5.11.0"
+PYTHON_PACKAGES="pytest==9.2.0 pytest-xdist==3.9.0 pytest-cov==7.1.0 ruff==0.17.8 mypy==2.5.0"
+tools="$PWD/.cache/toolchains"
+
+for program in go cargo mvn make python3; do
+  command -v "$program" >/dev/null || { echo "The toolchain tests need $program on PATH." >&2; exit 2; }
+done
+
+if [ "$(cat "$tools/installed" 2>/dev/null)" != "$NPM_PACKAGES $PYTHON_PACKAGES" ]; then
+  mkdir -p "$tools"
+  echo '{ "private": true }' >"$tools/package.json"
+  npm install --prefix "$tools" --ignore-scripts --no-audit --no-fund --silent $NPM_PACKAGES
+  python3 -m venv "$tools/venv"
+  "$tools/venv/bin/pip" install --quiet --disable-pip-version-check $PYTHON_PACKAGES
+  echo "$NPM_PACKAGES $PYTHON_PACKAGES" >"$tools/installed"
+fi
+
+export PATH="$tools/venv/bin:$tools/node_modules/.bin:$PWD/node_modules/.bin:$PATH"
+exec vitest run --project toolchains "$@"
