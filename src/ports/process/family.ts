@@ -76,8 +76,7 @@ export function findMembers(family: Family, table: readonly ProcessEntry[]): Sig
   const marked = new RegExp(`${MARKER}=[\\w,-]*${family.id}`);
   claim((entry) => {
     if (!LINUX) return marked.test(entry.description ?? "");
-    // Our other children are roots of their own.
-    if (entry.zombie || entry.parent === process.pid) return false;
+    if (entry.zombie) return false;
     const environment = procText(`${entry.pid}/environ`);
     if (environment === "" || (environment === undefined && !procText(`${entry.pid}/stat`))) blurred = true;
     if (marked.test(environment ?? "")) return true;

@@ -15,7 +15,7 @@ const SAMPLE_MS = LINUX ? 250 : WINDOWS ? 5_000 : 1_000;
 const FATAL_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const watched = new Set<Watched>();
-let sampler: NodeJS.Timeout | undefined;
+let scheduled = false;
 
 /** Notes who descends from whom while the parents still live. */
 async function sample(): Promise<void> {
@@ -27,13 +27,14 @@ async function sample(): Promise<void> {
     findMembers(tree.family, table);
     tree.record?.update();
   }
-  sampler = undefined;
+  scheduled = false;
   // On a crowded machine a sample takes longer, so they come less often.
   if (watched.size > 0) schedule(Math.min(10_000, Math.max(SAMPLE_MS, (performance.now() - began) * 20)));
 }
 
 function schedule(delay: number): void {
-  sampler ??= setTimeout(sample, delay).unref();
+  if (!scheduled) setTimeout(sample, delay).unref();
+  scheduled = true;
 }
 
 function killAll(): void {
