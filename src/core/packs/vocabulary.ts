@@ -1,0 +1,66 @@
+/** Words that say nothing about a subject. */
+export const GRAMMAR = `a an the and or but nor not no of to in on at by for from with without into onto out up down off over under
+  as is are was were be been being it its this that these those there here we our us you your they their them he she i me my
+  do does did done can could should would will must may might have has had if then than so when while where which who what why
+  how all any each every some both more most less only also too very just per via vs etc about after before between across
+  through again still please let lets make made get use used using add new need want like instead now`;
+
+/** Words that turn up in any programming job. They rank skills, but never load one alone. */
+export const EVERYDAY = `fix bug issue problem change update remove delete rename replace refactor clean move split merge create
+  build write read run start stop open close show hide print send load save store keep set setup put give take find check
+  handle handling support implement improve convert generate generation parse parser format sort filter search compare comparison
+  count compute calculate calculation return call pass fail failure error exception warning message log logging debug test unit
+  code source file folder directory path line module package library function method class object type interface variable
+  constant value name number string text list array map table row column field key index item entry element node tree graph
+  input output result option flag argument parameter config configuration setting default version project app application
+  program script tool helper util system pattern practice guide guideline reference doc documentation readme comment example
+  user data time date day year second first last next one two three four five half small smaller large big long short fast
+  faster slow speed performance optimize optimization memory size limit rate order state status step loop event action task job
+  process flow workflow logic rule case edge empty missing wrong right correct invalid valid validate validation simple basic
+  custom common main core base level full proper real local global public private internal external multi single double auto
+  automatic automatically manage management strategy structure architecture design plan feature model view page content component
+  service server client request response resource integration integrate detect detection analysis analyze review audit report
+  link group team work worker pipeline chain block stream buffer context scope target template style prevent avoid ensure allow
+  enable disable include export import extract extraction define apply select sync async await promise callback retry timeout
+  safe stable dead deep depth drop negative positive binary recursive duplicate copy match point range round sum total
+  part section header title word character language lint license typo dependency upgrade release platform environment
+  python javascript typescript js ts json yaml markdown go rust java ws cli command end back way top high low old`;
+
+/** On each line, words that people use for the same subject. */
+export const SYNONYMS = `accessibility accessible a11y aria wcag
+  i18n internationalization internationalisation localization localisation localize localise l10n translate translation multilingual locale
+  auth authentication authenticate login logout signin sso
+  authorization authorisation authorize permission rbac
+  kubernetes k8s kubectl pod helm
+  docker dockerfile
+  database db postgres postgresql mysql sqlite mongodb
+  ssl tls https
+  color colour
+  animation animate
+  secret credential
+  vulnerability vulnerable cve
+  llm openai anthropic gpt claude
+  inventory stock
+  tax vat gst
+  tenant tenancy multitenant
+  payment pay
+  monitoring monitor observability
+  invite invitation
+  retrieve retrieval
+  typography font typeface
+  infrastructure infra
+  statistics statistical
+  isolate isolation
+  rotate rotation
+  deploy deployment
+  compliance compliant
+  subscription subscribe subscriber`;
+
+/** Spellings that splitting into words would lose. */
+export const COMPOUNDS: readonly [RegExp, string][] = [
+  [/\ba\/b\b/g, "ab"],
+  [/\bn\+1\b/g, "nplusone"],
+  [/\bthree\.js\b/g, "threejs"],
+  [/\b(?:log|sign)(?:s|ged|ed|ging|ing)?[ -]in\b/g, "login"],
+  [/\be-(?=commerce|mail)/g, "e"],
+];

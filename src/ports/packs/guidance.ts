@@ -1,0 +1,64 @@
+import { dirname, join } from "node:path";
+import { messageOf, UsageError } from "../../core/errors.js";
+import { selectSkills } from "../../core/packs/select.js";
+import type { Skill } from "../../core/packs/types.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { clip, oneLine, unique } from "../../core/text.js";
+import { readPackFile } from "./files.js";
+import { findPacks } from "./find.js";
+
+export interface Guidance {
+  loaded: { pack: string; skill: string; why: string }[];
+  /** The skills and their packs' constraints, for a worker's prompt. Empty when nothing matches. */
+  text: string;
+  faults: string[];
+}
+
+const LONGEST_TEXT = 40_000;
+const SIDE_FILE = /(?<![\w/])(?:\.\.?\/)?(?:references|scripts|assets)\/[\w-]/;
+
+function bodyOf({ name, pack, folder, body }: Skill): string {
+  if ("text" in body) return body.text;
+  try {
+    const text = readPackFile(folder, body.file).body;
+    const home = /skill\.md$/i.test(body.file) ? dirname(join(folder, body.file)) : folder;
+    return SIDE_FILE.test(text) ? `${text}\n\nThis skill's own files are in ${home}. Never write there.` : text;
+  } catch (error) {
+    throw new UsageError(
+      `The skill ${pack}/${name} can't be read: ${messageOf(error)}`,
+      `Repair the pack in ${folder}.`,
+    );
+  }
+}
+
+/** A skill's instructions, without frontmatter, and with what its workflow asks of it. */
+export function readSkill(skill: Skill): string {
+  const text = clip(bodyOf(skill), LONGEST_TEXT) || skill.description;
+  return skill.note ? `${text}\n\nIn this step, concentrate on: ${skill.note}` : text;
+}
+
+export async function loadGuidance(
+  root: string,
+  packPaths: readonly string[],
+  goal: string,
+  files: Snapshot,
+): Promise<Guidance> {
+  const { packs, faults } = findPacks(root, packPaths);
+  const read = (await selectSkills(packs, goal, files)).flatMap((choice) => {
+    try {
+      return [{ ...choice, text: readSkill(choice.skill) }];
+    } catch (error) {
+      faults.push(oneLine(messageOf(error), 600));
+      return [];
+    }
+  });
+  const skills = read.map(({ skill, text }) => `### Skill ${skill.pack}/${skill.name}\n\n${text}`);
+  const constraints = unique(read.map(({ pack }) => pack))
+    .filter((pack) => pack.constraints)
+    .map((pack) => `### Constraints of the ${pack.name} pack\n\n${clip(pack.constraints, LONGEST_TEXT)}`);
+  return {
+    loaded: read.map(({ skill, why }) => ({ pack: skill.pack, skill: skill.name, why })),
+    text: [...skills, ...constraints].join("\n\n"),
+    faults,
+  };
+}

@@ -1,0 +1,76 @@
+import { describe, expect, test } from "vitest";
+import { loadGuidance } from "../../src/ports/packs/index.js";
+import { snapshotOf } from "../support/snapshot.js";
+import { monolithPack, project, splitPack } from "./tea.js";
+
+const GOAL = "Infuse the oolong for longer";
+const guidance = (packs, goal, repo) => loadGuidance(project(packs), [], goal, snapshotOf(repo));
+const loadedFor = async (...args) => (await guidance(...args)).loaded.map(({ pack, skill }) => `${pack}/${skill}`);
+
+test.each([
+  ["split", splitPack()],
+  ["monolith", monolithPack()],
+])("a %s pack gives the matching skill and its constraints, and says why", async (_format, pack) => {
+  const { loaded, text } = await guidance(pack, GOAL, { "menu/green.tea": "" });
+  expect(loaded).toEqual([{ pack: "tea", skill: "infuse", why: "the repo has *.tea; the skill matches infuse, oolong" }]);
+  expect(text.match(/HOW-\w+|grams|NOT-GUIDANCE/g)).toEqual(["HOW-infuse", "grams"]);
+});
+
+describe("signals", () => {
+  test.each([
+    { "GREEN.TEA": "" },
+    { "apps/kitchen/pots/a.js": "" },
+    { "src/caddy-lid.ts": "" },
+    { "web/package.json": '{"devDependencies":{"@brew/timer":"1"}}' },
+    { "requirements.txt": "Samovar==2" },
+    { "src/a.py": "import samovar" },
+  ])("%j is one", async (repo) => expect(await loadedFor(splitPack(), GOAL, repo)).toEqual(["tea/infuse"]));
+
+  test.each([{}, { "cook.js": "", "steam.js": "" }, { "node_modules/x/a.tea": "" }, splitPack(), { "README.md": "samovar" }])(
+    "repo %# has none",
+    async (repo) => expect(await guidance(splitPack(), GOAL, repo)).toEqual({ loaded: [], text: "", faults: [] }),
+  );
+
+  test("the goal can give one", async () => {
+    expect(await loadedFor(splitPack(), "Descale the samovar", {})).toEqual(["tea/descale"]);
+  });
+
+  test("a pack with a known name has the built-in ones", async () => {
+    expect(await loadedFor(splitPack(".gaffer/packs/gamedev"), GOAL, { "sky.glsl": "" })).toEqual(["gamedev/infuse"]);
+  });
+
+  test("an Agent Skill needs none", async () => {
+    const skill = { ".gaffer/packs/pdf/SKILL.md": "---\nname: pdf\ndescription: Use when filling in PDF files\n---\nHOW" };
+    expect(await loadedFor(skill, "Export invoices as PDF", {})).toEqual(["pdf/pdf"]);
+    expect(await loadedFor(skill, "Use fewer files", {})).toEqual([]);
+  });
+});
+
+test("at most three skills load, with the constraints once", async () => {
+  const { loaded, text } = await guidance(splitPack(), "Warm, infuse, strain and descale", { "a.tea": "" });
+  expect([loaded.length, text.match(/HOW-/g).length, text.match(/grams/g).length]).toEqual([3, 3, 1]);
+});
+
+describe("the built-in packs, in a repo that signals them all", () => {
+  const repo = { "src/App.tsx": "", Dockerfile: "", "src/routes/a.js": "", "src/auth/a.js": "", "a.tea": "" };
+
+  test.each([
+    ["Make the dropdown work with a screen reader", "ui/accessibility"],
+    ["Add dark mode", "ui/styling"],
+    ["Paginate the orders endpoint", "backend/http-api"],
+    ["Cache prices in Redis", "backend/caching"],
+    ["Let people log in with a passkey", "security/authentication"],
+    ["Sửa lỗi XSS ở trang tìm kiếm", "security/untrusted-input"],
+    ["Shrink the Docker image", "devops/docker"],
+  ])("%j loads %s first", async (goal, skill) => expect((await loadedFor({}, goal, repo))[0]).toBe(skill));
+
+  test.each(["", "Add half() to src/math.js", "Fix the typo in the README", "Make the sort stable"])("%j loads nothing", async (goal) =>
+    expect(await loadedFor(splitPack(), goal, repo)).toEqual([]),
+  );
+});
+
+test("a request before a megabyte of pasted text is still found among 50,000 files", async () => {
+  const repo = Object.fromEntries(Array.from({ length: 50_000 }, (_, n) => [`src/m${n % 500}/f${n}.ts`, ""]));
+  const goal = `${GOAL}\n${"at main (a.js:1)\n".repeat(60_000)}`;
+  expect(await loadedFor(splitPack(), goal, { ...repo, "z/caddy2.ts": "" })).toEqual(["tea/infuse"]);
+});
