@@ -69,13 +69,16 @@ test("of two packs with one name the nearer wins, and a path may name a pack, a 
   const folders = [".gaffer/packs/tea", "more/Tea", "more/ui", "home/one", "kit/extensions/two"];
   const root = project(Object.assign({}, ...folders.map(splitPack)));
   const { packs, faults } = findPacks(root, ["more", "~/one", "kit", "gone"]);
-  expect(packs.slice(0, 4).map((pack) => pack.folder)).toEqual(folders.toSpliced(1, 1).map((folder) => join(root, folder)));
+  expect(packs.slice(0, 4).map((pack) => pack.folder)).toEqual(
+    folders.toSpliced(1, 1).map((folder) => join(root, folder)),
+  );
   expect(namesOf(packs.slice(4))).toEqual(["backend", "devops", "security"]);
   expect(faults).toEqual([expect.stringMatching(/gone, which is not a folder/)]);
 });
 
 test("Agent Skills are read alone or as a folder of them; a bad name warns and no description skips", () => {
-  const skill = (name, description = "Fill in PDF forms") => `---\nname: ${name}\ndescription: ${description}\n---\nRun scripts/fill.py`;
+  const skill = (name, description = "Fill in PDF forms") =>
+    `---\nname: ${name}\ndescription: ${description}\n---\nRun scripts/fill.py`;
   const root = project({
     ".gaffer/packs/pdf/SKILL.md": skill("pdf"),
     ".gaffer/packs/office/skills/sheets/SKILL.md": skill("Sheets!"),
@@ -83,7 +86,10 @@ test("Agent Skills are read alone or as a folder of them; a bad name warns and n
   });
   const { packs, faults } = findPacks(root, []);
   expect(packs.slice(0, 2).map((pack) => namesOf(pack.skills))).toEqual([["sheets"], ["pdf"]]);
-  expect(faults).toEqual([expect.stringContaining("name: sheets"), expect.stringMatching(/slides.* has no description/)]);
+  expect(faults).toEqual([
+    expect.stringContaining("name: sheets"),
+    expect.stringMatching(/slides.* has no description/),
+  ]);
   expect(readSkill(packs[0].skills[0])).toContain(join(root, ".gaffer/packs/office/skills/sheets"));
 });
 

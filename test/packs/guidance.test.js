@@ -12,7 +12,9 @@ test.each([
   ["monolith", monolithPack()],
 ])("a %s pack gives the matching skill and its constraints, and says why", async (_format, pack) => {
   const { loaded, text } = await guidance(pack, GOAL, { "menu/green.tea": "" });
-  expect(loaded).toEqual([{ pack: "tea", skill: "infuse", why: "the repo has *.tea; the skill matches infuse, oolong" }]);
+  expect(loaded).toEqual([
+    { pack: "tea", skill: "infuse", why: "the repo has *.tea; the skill matches infuse, oolong" },
+  ]);
   expect(text.match(/HOW-\w+|grams|NOT-GUIDANCE/g)).toEqual(["HOW-infuse", "grams"]);
 });
 
@@ -26,9 +28,14 @@ describe("signals", () => {
     { "src/a.py": "import samovar" },
   ])("%j is one", async (repo) => expect(await loadedFor(splitPack(), GOAL, repo)).toEqual(["tea/infuse"]));
 
-  test.each([{}, { "cook.js": "", "steam.js": "" }, { "node_modules/x/a.tea": "" }, splitPack(), { "README.md": "samovar" }])(
-    "repo %# has none",
-    async (repo) => expect(await guidance(splitPack(), GOAL, repo)).toEqual({ loaded: [], text: "", faults: [] }),
+  test.each([
+    {},
+    { "cook.js": "", "steam.js": "" },
+    { "node_modules/x/a.tea": "" },
+    splitPack(),
+    { "README.md": "samovar" },
+  ])("repo %# has none", async (repo) =>
+    expect(await guidance(splitPack(), GOAL, repo)).toEqual({ loaded: [], text: "", faults: [] }),
   );
 
   test("the goal can give one", async () => {
@@ -40,7 +47,9 @@ describe("signals", () => {
   });
 
   test("an Agent Skill needs none", async () => {
-    const skill = { ".gaffer/packs/pdf/SKILL.md": "---\nname: pdf\ndescription: Use when filling in PDF files\n---\nHOW" };
+    const skill = {
+      ".gaffer/packs/pdf/SKILL.md": "---\nname: pdf\ndescription: Use when filling in PDF files\n---\nHOW",
+    };
     expect(await loadedFor(skill, "Export invoices as PDF", {})).toEqual(["pdf/pdf"]);
     expect(await loadedFor(skill, "Use fewer files", {})).toEqual([]);
   });
@@ -64,8 +73,9 @@ describe("the built-in packs, in a repo that signals them all", () => {
     ["Shrink the Docker image", "devops/docker"],
   ])("%j loads %s first", async (goal, skill) => expect((await loadedFor({}, goal, repo))[0]).toBe(skill));
 
-  test.each(["", "Add half() to src/math.js", "Fix the typo in the README", "Make the sort stable"])("%j loads nothing", async (goal) =>
-    expect(await loadedFor(splitPack(), goal, repo)).toEqual([]),
+  test.each(["", "Add half() to src/math.js", "Fix the typo in the README", "Make the sort stable"])(
+    "%j loads nothing",
+    async (goal) => expect(await loadedFor(splitPack(), goal, repo)).toEqual([]),
   );
 });
 

@@ -43,7 +43,8 @@ export const splitPack = (folder = ".gaffer/packs/tea") =>
   ]);
 
 const section = (name, about) => `### ${name}\n${about}\n\n#### Workflow\n\`\`\`\n## fenced\n\`\`\`\nHOW-${name}\n---`;
-export const monolithPack = (folder = ".gaffer/packs/tea") => under(folder, [["PACK.md", index("", each(section).join("\n"))]]);
+export const monolithPack = (folder = ".gaffer/packs/tea") =>
+  under(folder, [["PACK.md", index("", each(section).join("\n"))]]);
 
 /** A project with these files, whose user has a home of their own in `home/`. */
 export function project(files) {

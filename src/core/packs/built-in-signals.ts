@@ -2,7 +2,7 @@
 const TABLE: Record<string, [repo: string, goal: string]> = {
   ui: [
     "*.tsx, *.jsx, *.vue, *.svelte, *.css, *.scss, tailwind.config.*, tailwindcss",
-    "ui, ux, frontend, css, tailwind, react, vue, svelte, tsx, accessibility, screen reader, animation, typography, palette, contrast, dark mode, design system, landing page, web vitals, lcp, cls, modal, responsive",
+    "ui, ux, frontend, css, tailwind, react, vue, svelte, tsx, accessibility, screen reader, alt text, animation, typography, palette, contrast, dark mode, design system, landing page, web vitals, lcp, cls, modal, responsive",
   ],
   backend: [
     "express, fastify, @nestjs, koa, hono, django, flask, fastapi, rails, gin-gonic, axum, spring-boot-starter-web, routes/, controllers/",
@@ -14,11 +14,11 @@ const TABLE: Record<string, [repo: string, goal: string]> = {
   ],
   mobile: [
     "react-native, expo, flutter, ios/, android/",
-    "mobile, react native, expo, flutter, ios, android, iphone, app store, play store, testflight, push notification, deep link, universal link",
+    "mobile, react native, expo, flutter, ios, android, iphone, app store, ota, play store, testflight, push notification, deep link, universal link",
   ],
   security: [
     "auth, passport, jsonwebtoken, bcrypt, argon2, next-auth, helmet",
-    "security, auth, authorization, owasp, secret, api key, password, pci, hipaa, gdpr, soc, vulnerability, xss, csrf, ssrf, injection, pentest, supply chain",
+    "security, auth, authorization, owasp, secret, api key, password, pci, hipaa, gdpr, soc, vulnerability, xss, csrf, ssrf, sql injection, command injection, pentest, supply chain",
   ],
   trading: [
     "decimal.js, ccxt, lightweight-charts",
@@ -35,7 +35,7 @@ const TABLE: Record<string, [repo: string, goal: string]> = {
   ],
   gamedev: [
     "three, pixi.js, phaser, *.glsl, *.wgsl",
-    "game, three.js, pixi, phaser, glsl, webgl, shader, sprite, multiplayer, physics, collision",
+    "game, three.js, pixi, phaser, glsl, webgl, shader, sprite, multiplayer, physics, collision detection",
   ],
   content: ["*.mdx, i18next, contentful, @sanity", "cms, blog, mdx, i18next, i18n, seo, sitemap, rss"],
   analytics: [

@@ -24,17 +24,24 @@ const BY_SIGNAL = {
 };
 
 /** The skills for a goal, best first. A signal in the repo never loads a skill that the goal doesn't touch. */
-export async function selectSkills(packs: readonly Pack[], goal: string, files: Snapshot): Promise<Choice[]> {
+export async function selectSkills(
+  packs: readonly Pack[],
+  goal: string,
+  files: Snapshot,
+  bodyOf: (skill: Skill) => string,
+): Promise<Choice[]> {
   const terms = goalTerms(goal);
   const byChance = Math.floor(new Set(terms.map((term) => term.key)).size / TERMS_PER_CHANCE_MATCH);
   const meets = (match: Match<Skill>, signal: keyof typeof BY_SIGNAL): boolean =>
     match.telling.length + (match.named && signal === "repo" ? 1 : 0) >= BY_SIGNAL[signal].words + byChance;
   const skills = packs.flatMap((pack) => pack.skills);
-  const ranked = rank(skills, terms);
+  const inGoal = new Map(packs.map((pack) => [pack.name, goalSignal(pack, terms)]));
+  // A body has a word for everything, so it is searched only where the goal has already named the subject.
+  const ranked = rank(skills, terms, (skill) => (inGoal.get(skill.pack) ? bodyOf(skill) : ""));
   const inRepo = repoSignals(files);
 
   async function signalOf(pack: Pack, matches: Match<Skill>[]): Promise<[keyof typeof BY_SIGNAL, string]> {
-    const word = goalSignal(pack, terms);
+    const word = inGoal.get(pack.name);
     if (word) return ["goal", `the goal signals ${word}; `];
     if (lacksSignals(pack)) return ["repo", ""];
     const found = matches.some((match) => meets(match, "repo")) && (await inRepo(pack));

@@ -24,13 +24,13 @@ export const EVERYDAY = `fix bug issue problem change update remove delete renam
   enable disable include export import extract extraction define apply select sync async await promise callback retry timeout
   safe stable dead deep depth drop negative positive binary recursive duplicate copy match point range round sum total
   part section header title word character language lint license typo dependency upgrade release platform environment
-  python javascript typescript js ts json yaml markdown go rust java ws cli command end back way top high low old`;
+  python javascript typescript js ts json yaml markdown go rust java ws cli command end back way top high low old race condition score priority`;
 
 /** On each line, words that people use for the same subject. */
 export const SYNONYMS = `accessibility accessible a11y aria wcag
   i18n internationalization internationalisation localization localisation localize localise l10n translate translation multilingual locale
   auth authentication authenticate login logout signin sso
-  authorization authorisation authorize permission rbac
+  authorization authorisation authorize permission rbac role
   kubernetes k8s kubectl pod helm
   docker dockerfile
   database db postgres postgresql mysql sqlite mongodb
@@ -45,7 +45,8 @@ export const SYNONYMS = `accessibility accessible a11y aria wcag
   tenant tenancy multitenant
   payment pay
   monitoring monitor observability
-  invite invitation
+  invite invitation teammate
+  owasp xss sqli
   retrieve retrieval
   typography font typeface
   infrastructure infra
@@ -56,11 +57,13 @@ export const SYNONYMS = `accessibility accessible a11y aria wcag
   compliance compliant
   subscription subscribe subscriber`;
 
-/** Spellings that splitting into words would lose. */
+/** Spellings that splitting into words would lose, and phrases whose words would mislead. */
 export const COMPOUNDS: readonly [RegExp, string][] = [
   [/\ba\/b\b/g, "ab"],
   [/\bn\+1\b/g, "nplusone"],
   [/\bthree\.js\b/g, "threejs"],
   [/\b(?:log|sign)(?:s|ged|ed|ging|ing)?[ -]in\b/g, "login"],
+  [/\b(?:public|internal) api\b/g, "interface"],
+  [/\bpriority queue/g, "heap"],
   [/\be-(?=commerce|mail)/g, "e"],
 ];

@@ -44,14 +44,16 @@ export async function loadGuidance(
   files: Snapshot,
 ): Promise<Guidance> {
   const { packs, faults } = findPacks(root, packPaths);
-  const read = (await selectSkills(packs, goal, files)).flatMap((choice) => {
+  function textOf(skill: Skill): string {
     try {
-      return [{ ...choice, text: readSkill(choice.skill) }];
+      return readSkill(skill);
     } catch (error) {
       faults.push(oneLine(messageOf(error), 600));
-      return [];
+      return "";
     }
-  });
+  }
+  const chosen = await selectSkills(packs, goal, files, textOf);
+  const read = chosen.map((choice) => ({ ...choice, text: textOf(choice.skill) })).filter(({ text }) => text);
   const skills = read.map(({ skill, text }) => `### Skill ${skill.pack}/${skill.name}\n\n${text}`);
   const constraints = unique(read.map(({ pack }) => pack))
     .filter((pack) => pack.constraints)
@@ -59,6 +61,6 @@ export async function loadGuidance(
   return {
     loaded: read.map(({ skill, why }) => ({ pack: skill.pack, skill: skill.name, why })),
     text: [...skills, ...constraints].join("\n\n"),
-    faults,
+    faults: unique(faults),
   };
 }
