@@ -1,0 +1,134 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { get, type IncomingMessage } from "node:http";
+import { createServer } from "node:net";
+import * as z from "zod";
+import type { AgentError } from "../../../core/agent-events.js";
+import { readLines } from "../../process/lines.js";
+import type { Launch, Link } from "../driver.js";
+import { failure, kindOfProviderError, SHORT_WAIT_MS } from "../failures.js";
+import { isRecord, maybe, parseObject, tokens } from "../json.js";
+import type { AgentRequest } from "../types.js";
+
+const HOST = "127.0.0.1";
+
+const step = z.object({
+  type: z.literal("step-finish"),
+  id: z.string(),
+  cost: maybe(z.number().positive()),
+  tokens: z.object({
+    input: tokens,
+    output: tokens,
+    reasoning: tokens,
+    cache: z.object({ read: tokens, write: tokens }),
+  }),
+});
+const retry = z.object({ type: z.literal("retry"), message: z.string(), next: z.number() });
+const sessionError = z.object({
+  name: z.string(),
+  data: z.object({ message: z.string().catch(""), statusCode: maybe(z.number()) }),
+});
+const busEvent = z.object({
+  type: z.string(),
+  properties: z.object({ part: maybe(step), status: maybe(retry), error: maybe(sessionError) }),
+});
+
+/**
+ * What opencode needs beyond ACP, over which it tells of usage only at the end and waits out a limit in silence.
+ * It also serves its events on loopback, and those tell both.
+ */
+export class Opencode {
+  /** Whether any turn's usage came this way. */
+  counted = false;
+  /** The last provider error, with the status that ACP leaves out. */
+  error: AgentError | undefined;
+  private readonly password = randomUUID();
+  private port = 0;
+  private lastStep = "";
+
+  constructor(private readonly link: Link) {}
+
+  async launch(): Promise<Launch> {
+    const { agent, request } = this.link;
+    const inherited = { ...process.env, ...agent.env, ...request.env }.OPENCODE_CONFIG_CONTENT;
+    this.port = await freePort();
+    return {
+      args: [...(agent.command.includes("acp") ? [] : ["acp"]), "--pure", "--hostname", HOST, `--port=${this.port}`],
+      env: {
+        OPENCODE_CONFIG_CONTENT: JSON.stringify(configFor(request, parseObject(inherited ?? "") ?? {})),
+        OPENCODE_DB: ":memory:",
+        OPENCODE_SERVER_USERNAME: "opencode",
+        OPENCODE_SERVER_PASSWORD: this.password,
+        PWD: request.cwd,
+      },
+    };
+  }
+
+  /** Settles once the events flow, or it is clear that they won't: the call works without them. */
+  async listen(): Promise<void> {
+    const { request, gone } = this.link;
+    const path = `/event?directory=${encodeURIComponent(request.cwd)}`;
+    const response = await new Promise<IncomingMessage | undefined>((resolve) => {
+      const auth = `opencode:${this.password}`;
+      get({ host: HOST, port: this.port, path, auth, agent: false, signal: gone }, resolve).on("error", () =>
+        resolve(undefined),
+      );
+    });
+    if (!response) return;
+    response.on("error", () => {});
+    readLines(response, (line) => this.link.after(0, () => this.read(line)));
+  }
+
+  private read(line: string): void {
+    const { agent, emit, finish } = this.link;
+    const { part, status, error } = busEvent.safeParse(parseObject(line.replace(/^data:/, ""))).data?.properties ?? {};
+    if (part && part.id !== this.lastStep) {
+      const { input, output, reasoning, cache } = part.tokens;
+      this.lastStep = part.id;
+      this.counted = true;
+      const inputTokens = input + cache.read + cache.write;
+      emit({ type: "usage", inputTokens, outputTokens: output + reasoning, costUsd: part.cost });
+    }
+    if (status) {
+      const wait = status.next - Date.now();
+      const kind = kindOfProviderError(undefined, status.message) === "transient" ? "transient" : "rate_limit";
+      if (wait > SHORT_WAIT_MS) finish(failure(agent, kind, status.message, wait));
+      else emit({ type: "log", line: `retrying: ${status.message}` });
+    }
+    if (error) {
+      const { message, statusCode } = error.data;
+      this.error = failure(agent, kindOfProviderError(statusCode, message), message);
+    }
+  }
+}
+
+/** An agent of gaffer's own, since its permissions outrank those in the user's and the project's config. */
+function configFor({ readOnly, webSearch, model }: AgentRequest, inherited: Record<string, unknown>): object {
+  const looking = ["read", "grep", "glob", "list", "external_directory", "doom_loop"];
+  const allowed = [...looking, ...(webSearch ? ["webfetch", "websearch"] : []), ...(readOnly ? [] : ["bash"])];
+  const permission = {
+    "*": "deny",
+    ...Object.fromEntries(allowed.map((tool) => [tool, "allow"])),
+    // gaffer answers by the file's place.
+    edit: readOnly ? "deny" : "ask",
+  };
+  const section = (key: string) => (isRecord(inherited[key]) ? inherited[key] : {});
+  return {
+    ...inherited,
+    ...(model && { model }),
+    share: "disabled",
+    snapshot: false,
+    default_agent: "gaffer",
+    agent: { ...section("agent"), gaffer: { mode: "primary", permission }, title: { disable: true } },
+    mcp: { ...section("mcp"), gaffer: { enabled: false } },
+    experimental: { ...section("experimental"), continue_loop_on_deny: true },
+  };
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, HOST);
+  await once(server, "listening");
+  const address = server.address();
+  await once(server.close(), "close");
+  return isRecord(address) ? Number(address.port) : 0;
+}

@@ -1,0 +1,28 @@
+import type { Launch } from "../driver.js";
+import { bareSchema } from "../prompt.js";
+import type { AgentRequest } from "../types.js";
+
+export function claudeLaunch({ readOnly, webSearch, schema, model, maxCostUsd }: AgentRequest): Launch {
+  const looking = ["Read", "Grep", "Glob", ...(webSearch ? ["WebSearch", "WebFetch"] : [])];
+  const tools = readOnly ? looking : [...looking, "Edit", "Write", "Bash"];
+  // A bare `Write` would reach outside the folder. This rule covers both tools.
+  const allowed = readOnly ? looking : [...looking, "Edit(./**)", "Bash"];
+  return {
+    args: [
+      ...["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
+      ...["--include-partial-messages", "--replay-user-messages", "--no-session-persistence"],
+      // The user's settings stay, since they may hold the way to sign in. Their hooks and MCP servers don't.
+      ...["--strict-mcp-config", "--settings", JSON.stringify({ disableAllHooks: true })],
+      ...["--permission-mode", "dontAsk", "--tools", tools.join(","), "--allowedTools", allowed.join(",")],
+      ...["--json-schema", JSON.stringify(bareSchema(schema))],
+      ...(model ? [`--model=${model}`] : []),
+      ...(maxCostUsd === undefined ? [] : ["--max-budget-usd", Math.max(maxCostUsd, 0.0001).toFixed(4)]),
+    ],
+    env: {
+      // Set when gaffer is itself started from Claude Code.
+      CLAUDECODE: undefined,
+      CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import * as z from "zod";
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export function parseObject(text: string): Record<string, unknown> | undefined {
+  if (!/^\s*\{/.test(text)) return undefined;
+  try {
+    const value: unknown = JSON.parse(text.trim());
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A field that agents may leave out or reshape between versions, without the rest of the message being lost. */
+export const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+
+export const tokens = z.number().nonnegative().catch(0);
+
+export const fields = z.record(z.string(), z.unknown());
+
+/** The text in a string or in a list of content blocks. */
+export function textOf(content: unknown): string {
+  if (typeof content === "string") return content;
+  if (Array.isArray(content)) return content.map(textOf).filter(Boolean).join("\n");
+  return isRecord(content) ? textOf(content.text ?? content.content) : "";
+}

@@ -1,0 +1,13 @@
+import type { AgentRequest } from "./types.js";
+
+/** Agents take a leading `/` or `!` as a command of their own, and the model never sees the rest. */
+export const asMessage = (text: string): string => (/^\s*[/!]/.test(text) ? `Message:\n${text}` : text);
+
+/** A late steer starts another turn, whose last words replace the answer. */
+export const asSteer = (text: string): string =>
+  `${asMessage(text)}\n\nWhen you finish, give your whole answer as asked.`;
+
+export const bareSchema = ({ $schema: _dialect, ...schema }: AgentRequest["schema"]): AgentRequest["schema"] => schema;
+
+export const promptWithSchema = ({ prompt, schema }: AgentRequest): string =>
+  `${prompt}\n\nEnd your reply with one JSON object that fits this schema:\n${JSON.stringify(bareSchema(schema))}\n`;
