@@ -1,16 +1,28 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { readPlanFile, renderPlan } from "../../src/ports/plan-file/index.js";
+import { renderPlan } from "../../src/ports/plan-file/index.js";
 import { NOTES_END, NOTES_HEADING, VERIFICATION } from "../../src/ports/plan-file/layout.js";
 import { scratch } from "../support/repo.js";
+import { planFrom } from "../support/user-files.js";
 
 const AWKWARD = [
   ..."\n\r\t\0 `#>-*+_~\\\"',;:[]{}()<|$!=•é\u00a0\u001a\u001b\u0085\u2028\u202e\ufeff\ud800😀",
   ...["\n\n", "```", "``", "~~~", "```escaped", "## Steps", "### Step 1", "- ", "1. ", "[x] ", "---", "===", "    "],
-  ...["none", "None.", "Files: ", "**Check:** ", " Mitigation: ", "Chekcs:", "Pros:", " and ", "<!--", "-->", " #"],
+  ...[
+    "none",
+    "None.",
+    "Files: ",
+    "**Check:** ",
+    " Mitigation: ",
+    "Chekcs:",
+    "Chekc: ",
+    "Pros:",
+    " and ",
+    "<!--",
+    "-->",
+    " #",
+  ],
   ...["word", "a.js", "$(rm x) && y", NOTES_END, `## ${NOTES_HEADING}`, VERIFICATION],
 ];
 const text = fc.oneof(
@@ -66,17 +78,12 @@ const plans = record(
   },
 );
 
-function through(name, content, folder = scratch()) {
-  writeFileSync(join(folder, name), content);
-  return readPlanFile(join(folder, name));
-}
-
 test("any plan comes back from its Markdown unchanged, with any notes and either line end", () => {
   const folder = scratch();
   const notes = list(record({ title: text, body: text }));
   fc.assert(
     fc.property(plans, notes, fc.constantFrom("\n", "\r\n"), (plan, notes, newline) => {
-      expect(through("plan.md", renderPlan(plan, notes).replaceAll("\n", newline), folder)).toStrictEqual(plan);
+      expect(planFrom("plan.md", renderPlan(plan, notes).replaceAll("\n", newline), folder)).toStrictEqual(plan);
     }),
     { seed: 7, numRuns: Number(process.env.PROPERTY_RUNS ?? 400) },
   );
@@ -95,7 +102,7 @@ const large = (count, goal = "Many") => ({
 for (const [name, write] of Object.entries({ "p.md": renderPlan, "p.json": JSON.stringify, "p.yaml": stringify })) {
   test(`${name} holds 5,000 tasks and a goal of 1 MB, and not 10,001 tasks`, () => {
     const plan = large(5000, `${"A long goal. ".repeat(80_000)}End.`);
-    expect(through(name, write(plan))).toEqual(plan);
-    expect(() => through(name, write(large(10_001)))).toThrow(/limit of 10,000 tasks/);
+    expect(planFrom(name, write(plan))).toEqual(plan);
+    expect(() => planFrom(name, write(large(10_001)))).toThrow(/limit of 10,000 tasks/);
   });
 }

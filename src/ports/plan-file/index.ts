@@ -3,6 +3,7 @@ import { UsageError } from "../../core/errors.js";
 import { MAX_TASKS, type Plan, planSchema } from "../../core/plan/schema.js";
 import { conform, lineAt } from "../user-files/conform.js";
 import { parseJson } from "../user-files/json.js";
+import { unfenced } from "../user-files/pasted.js";
 import { readUserText } from "../user-files/text.js";
 import { inFile, type Tree } from "../user-files/tree.js";
 import { readMarkdown } from "./read-markdown.js";
@@ -13,7 +14,7 @@ export { renderPlan } from "./render.js";
 
 /** A plan in JSON, YAML or gaffer's Markdown. Only its shape is checked, not its ids, order or paths. */
 export function readPlanFile(path: string): Plan {
-  const text = readUserText(path, "plan file");
+  const text = unfenced(readUserText(path, "plan file"));
   if (!text.trim()) throw new UsageError(`The plan file ${path} is empty.`, "Give it a goal and at least one task.");
   return inFile(path, () => {
     const format = formatOf(path, text);

@@ -125,7 +125,7 @@ export function splitLabel(text: string): { label: string; rest: string } | unde
 }
 
 const FIELDS = [...STEP_FIELDS, ...SECTIONS.flatMap((section) => ("fields" in section ? section.fields : []))];
-const GUARDED_LABELS = ["Checks", "Changes tests", "Breaking", "Mitigation"];
+const GUARDED_LABELS = ["Check", "Checks", "Changes tests", "Breaking", "Mitigation"];
 
 /** Whether a line starts a field even with no bullet. A misspelt check must not pass for prose. */
 export function startsField(text: string): boolean {

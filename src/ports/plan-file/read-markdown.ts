@@ -1,9 +1,18 @@
 import { nearest } from "../../core/nearest.js";
 import { MAX_TASKS, type Plan, planSchema } from "../../core/plan/schema.js";
-import { oneLine, slug } from "../../core/text.js";
+import { oneLine, printable, slug } from "../../core/text.js";
 import { givenTwice, LineFault } from "../user-files/tree.js";
-import { CHECK, NOTES_HEADING, named, SECTIONS, type Section, STEP_FIELDS, VERIFICATION } from "./layout.js";
-import { outline, type Part } from "./outline.js";
+import {
+  CHECK,
+  NOTES_HEADING,
+  named,
+  SECTIONS,
+  type Section,
+  STEP_FIELDS,
+  splitLabel,
+  VERIFICATION,
+} from "./layout.js";
+import { type Item, outline, type Part } from "./outline.js";
 import {
   itemsOf,
   leadingSpan,
@@ -21,7 +30,7 @@ const STEP_EXAMPLE = 'A step is a heading such as "### Step 1: add-half" under "
 const sectionNamed = (title: string) => named(title.replace(/^\d+[.)]/, ""), SECTIONS);
 
 export function readMarkdown(text: string): Plan {
-  const { title, found, steps } = sortParts(outline(text));
+  const { title, found, steps } = sortParts(outline(printable(text)));
   const plan: Values = {};
   const deliberation: Values = {};
   for (const [section, part] of found) {
@@ -83,13 +92,8 @@ function readSection(section: Section, { blocks }: Part, steps: Part[]): unknown
       });
       return [...listed, ...steps].map(readStep);
     }
-    case "verification": {
-      const added = blocks.filter((block) => readText([block]) !== VERIFICATION);
-      return readRecords(added, "text", [CHECK]).map((criterion) => {
-        const command = leadingSpan(String(criterion.text));
-        return command && !command.rest ? { check: command.code, ...criterion } : criterion;
-      });
-    }
+    case "verification":
+      return itemsOf(blocks.filter((block) => readText([block]) !== VERIFICATION)).flatMap(readVerification);
     case "records":
       return readRecords(blocks, section.head, section.fields);
     case "fields":
@@ -99,9 +103,28 @@ function readSection(section: Section, { blocks }: Part, steps: Part[]): unknown
   }
 }
 
+/** What a user adds under Verification is a criterion, and a command there is its check. */
+function readVerification(item: Item): Values[] {
+  const text = readText(item.blocks);
+  const command = leadingSpan(text.replace(/^run:? /i, ""));
+  if (command && /^\.?$/.test(command.rest)) return [{ text, check: command.code }];
+  const isCommands = item.blocks[0]?.kind === "fence" || named(splitLabel(text)?.label ?? "", [CHECK]);
+  if (!isCommands) return readRecords([item], "text", [CHECK]);
+  const checks =
+    item.blocks[0]?.kind === "fence"
+      ? readValue(item.mark ? [item] : item.blocks, "commands")
+      : readFields([item], STEP_FIELDS).checks;
+  return [checks].flat().map((check) => ({ text: `\`${check}\``, check }));
+}
+
 function readStep({ line, title, blocks }: Part): Values {
   const heading = readStepHeading(title);
   const prose = blocks.filter((block) => block.kind !== "item");
+  const firstField = blocks.find((block) => block.kind === "item")?.line ?? Number.POSITIVE_INFINITY;
+  const stray = prose.find(
+    (block) => block.line > firstField && (block.kind === "fence" || block.lines[0]?.[0] === "`"),
+  );
+  if (stray) throw notUnderstood(stray, "Indent it under the field that it belongs to, or move it up to the goal.");
   const fields = readFields(
     blocks.filter((block) => block.kind === "item"),
     STEP_FIELDS,

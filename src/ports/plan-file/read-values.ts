@@ -1,7 +1,7 @@
-import { suggestion } from "../../core/nearest.js";
+import { misspelt, suggestion } from "../../core/nearest.js";
 import { oneLine } from "../../core/text.js";
 import { givenTwice, LineFault } from "../user-files/tree.js";
-import { type Field, inlineField, type Kind, named, saysNone, splitLabel } from "./layout.js";
+import { type Field, inlineField, type Kind, named, saysNone, splitLabel, startsField } from "./layout.js";
 import type { Block, Item, Text } from "./outline.js";
 
 export type Values = Record<string, unknown>;
@@ -111,6 +111,13 @@ export function readFields(blocks: readonly Block[], fields: readonly Field[]): 
     if (!found) throw notUnderstood(item, `Start it with one of: ${labels.map((label) => `${label}:`).join(" ")}`);
     const field = named(found.label, fields);
     if (!field) throw new LineFault(item.line, `Unknown field "${found.label}".`, suggestion(found.label, labels));
+    if (found.blocks.length === 0 && !field.required) {
+      throw new LineFault(
+        item.line,
+        `"${found.label}" has no value.`,
+        "Indent its value below it, or remove the line.",
+      );
+    }
     const value = readValue(found.blocks, field.kind, fields);
     const [earlier, first] = [values[field.key], lines.get(field.key)];
     if (first && !Array.isArray(earlier)) throw givenTwice(`"${field.labels[0]}"`, item.line, first);
@@ -124,11 +131,13 @@ export function readFields(blocks: readonly Block[], fields: readonly Field[]): 
 /** A list whose bullets are text with fields under it, such as a risk and its mitigation. */
 export function readRecords(blocks: readonly Block[], head: string, fields: readonly Field[]): Values[] {
   const inline = inlineField(fields);
+  const labels = fields.flatMap((field) => field.labels);
   const records: { text: Block[]; fields: Block[] }[] = [];
   for (const item of itemsOf(blocks)) {
     const previous = records.at(-1);
     const label = labelOf(item)?.label;
-    if (previous && label && (!item.mark || named(label, fields))) {
+    if (label && startsField(`${label}:`) && (!item.mark || named(label, fields) || misspelt(label, labels))) {
+      if (!previous) throw notUnderstood(item, "Put it under the bullet that it belongs to.");
       previous.fields.push(item);
       continue;
     }

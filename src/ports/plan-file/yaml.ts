@@ -2,6 +2,7 @@ import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseD
 import { MAX_TASKS } from "../../core/plan/schema.js";
 import { oneLine } from "../../core/text.js";
 import { withBackslashes } from "../user-files/backslashes.js";
+import { withPlainIndents } from "../user-files/pasted.js";
 import { MAX_FILE_BYTES } from "../user-files/text.js";
 import { givenTwice, LineFault, MAX_DEPTH, type Tree, tooDeep } from "../user-files/tree.js";
 import { tooManyTasks } from "./size.js";
@@ -10,7 +11,8 @@ const QUOTE_IT = 'Indent with spaces, and put text in single quotes if it holds 
 const WEIGHT_OF_A_VALUE = 32;
 
 /** YAML in which every scalar is text as typed, so that `id: 1.10` and `checks: [true]` mean what they say. */
-export function parseYaml(text: string): Tree {
+export function parseYaml(source: string): Tree {
+  const text = withPlainIndents(source);
   refuseEarly(text);
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
@@ -25,6 +27,7 @@ export function parseYaml(text: string): Tree {
   if (error?.code === "MULTIPLE_DOCS") {
     throw new LineFault(lineAt(error.pos[0]), "A second YAML document starts here.", "Keep one plan to a file.");
   }
+  if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep(lineAt(error.pos[0]));
   if (error) throw new LineFault(lineAt(error.pos[0]), `This is not valid YAML: ${oneLine(error.message)}.`, QUOTE_IT);
 
   const badEscapes = new Set(document.errors.map(({ pos }) => lineAt(pos[0])));

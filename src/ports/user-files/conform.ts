@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { suggestion } from "../../core/nearest.js";
+import { folded, suggestion } from "../../core/nearest.js";
 import { oneLine } from "../../core/text.js";
-import { holdsWindowsPath, withBackslashes } from "./backslashes.js";
+import { COMMAND_KEYS, holdsWindowsPath, withBackslashes } from "./backslashes.js";
+import { withPlainSpaces } from "./pasted.js";
 import { LineFault, type Tree } from "./tree.js";
 
 type Shape = z.core.JSONSchema.JSONSchema;
@@ -62,6 +63,11 @@ function plain(tree: Tree, shape: Shape, path: Path): unknown {
     if (typeof item === "string" && !(key === "command" && /\s/.test(item))) return [item];
   }
   if (typed !== undefined && holdsWindowsPath(key, typed)) return withBackslashes(typed);
+  if (typeof value === "string") {
+    if (shape.enum) return shape.enum.find((word) => folded(String(word)) === folded(value)) ?? value;
+    if (key === "id" || key === "needs") return value.trim();
+    if (COMMAND_KEYS.has(key) && key !== "command") return withPlainSpaces(value);
+  }
   if (shape.type === "string" && typeof value === "number") {
     return path.some((part) => NUMBERS_AS_TEXT.has(String(part))) ? String(value) : value;
   }

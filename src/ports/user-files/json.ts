@@ -1,9 +1,10 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import { oneLine } from "../../core/text.js";
 import { withBackslashes } from "./backslashes.js";
+import { unfenced, withPlainIndents } from "./pasted.js";
 import { givenTwice, LineFault, MAX_DEPTH, type Tree, tooDeep } from "./tree.js";
 
-const QUOTES = 'Put keys and text in straight double quotes, as in "key": "text".';
+const QUOTES = 'Put keys and text in straight double quotes, and write numbers in digits: "key": "text", "other": 2.5';
 const CURES: Record<string, string> = {
   CommaExpected: "Add the comma that is missing before it.",
   ColonExpected: "Add a colon after the key.",
@@ -19,7 +20,8 @@ const CURES: Record<string, string> = {
 const FOLDER_WITH_BACKSLASH = /("[^"\n]*[^"\n\\]\\)"(?=[ \t]*(?:[,\]}]|$))/gm;
 
 /** JSON with comments and trailing commas. A file with no value gives null. */
-export function parseJson(text: string): Tree {
+export function parseJson(source: string): Tree {
+  const text = withPlainIndents(unfenced(source));
   try {
     return parse(text);
   } catch (fault) {

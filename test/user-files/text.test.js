@@ -1,0 +1,43 @@
+import { truncateSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { readUserText } from "../../src/ports/user-files/text.js";
+import { scratch } from "../support/repo.js";
+import { refusal, saved } from "../support/user-files.js";
+
+const TEXT = "café – “€5”\nnext\n";
+const utf16 = (text) => Buffer.from(text, "utf16le");
+const read = (content) => readUserText(saved("file", content), "plan file");
+
+test.each(
+  Object.entries({
+    "a byte-order mark": `\ufeff${TEXT}`,
+    CRLF: TEXT.replaceAll("\n", "\r\n"),
+    CR: TEXT.replaceAll("\n", "\r"),
+    "UTF-16": utf16(`\ufeff${TEXT}`),
+    "big-endian UTF-16": utf16(`\ufeff${TEXT}`).swap16(),
+    "unmarked UTF-16": utf16(TEXT),
+    "unmarked big-endian UTF-16": utf16(TEXT).swap16(),
+    "Windows-1252": Buffer.from("caf\xe9 \x96 \x93\x805\x94\r\nnext\r\n", "latin1"),
+    "a closing Ctrl-Z": `${TEXT}\x1a`,
+  }),
+)("a file with %s reads the same", (_, content) => expect(read(content)).toBe(TEXT));
+
+test("one line in Windows-1252 does not spoil those in UTF-8", () => {
+  expect(read(Buffer.concat([Buffer.from("dừng\n"), Buffer.from("caf\xe9", "latin1")]))).toBe("dừng\ncafé");
+});
+
+test("16 MB is read, and over 32 MB is refused", () => {
+  expect(read("x".repeat(2 ** 24))).toHaveLength(2 ** 24);
+  const path = saved("huge", "");
+  truncateSync(path, 2 ** 25 + 1);
+  expect(refusal(() => readUserText(path, "plan file"))).toMatch(/limit of 32 MB/);
+});
+
+test("what is not a text file is refused by name", () => {
+  const folder = scratch();
+  expect(refusal(() => readUserText(join(folder, "no.md"), "plan file"))).toMatch(/plan file .*no\.md does not exist/);
+  expect(refusal(() => readUserText(folder, "plan file"))).toMatch(/is a folder/);
+  expect(refusal(() => read(gzipSync(TEXT)))).toMatch(/not a text file/);
+});
