@@ -4,6 +4,8 @@ import type { Diff, FileEdit, Snapshot } from "../../core/snapshot.js";
 export interface Repo {
   /** The top of the user's checkout. */
   readonly root: string;
+  /** The git folder that all its worktrees share. */
+  readonly gitDir: string;
   /** Runs git there and returns its trimmed output. Throws when git fails. */
   git(args: readonly string[], input?: string): Promise<string>;
   /** Throws a UsageError where there is no commit yet. */
@@ -21,6 +23,8 @@ export interface Repo {
   patch(from: string, to: string, maxBytes?: number): Promise<string>;
   /** Streams the lines that `to` adds, whatever the size of the diff and whatever `.gitattributes` says. */
   addedLines(from: string, to: string, visit: (path: string, line: number, text: string) => void): Promise<void>;
+  /** A commit of this tree, under no ref, unsigned and without hooks. */
+  commitTree(tree: string, parent: string, message: string): Promise<string>;
   /** A commit like `commit`, on the same parent, with these edits. No hooks, no ref. */
   amend(commit: string, edits: readonly FileEdit[]): Promise<string>;
   /** Those of these paths that leave the repo in this commit by way of a symbolic link. */

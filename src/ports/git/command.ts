@@ -1,0 +1,118 @@
+import { devNull } from "node:os";
+import { runQuick } from "../process/quick.js";
+import { spawnTree } from "../process/supervisor.js";
+
+export type Env = Record<string, string | undefined>;
+
+export interface GitOptions {
+  input?: string;
+  env?: Env;
+  signal?: AbortSignal;
+}
+
+/** Removes what a hook or a wrapper that started gaffer may have set to point git at another repo or index. */
+export const NO_INHERITED_GIT: Env = Object.fromEntries(
+  `DIR WORK_TREE COMMON_DIR INDEX_FILE OBJECT_DIRECTORY ALTERNATE_OBJECT_DIRECTORIES QUARANTINE_PATH NAMESPACE PREFIX
+   EXTERNAL_DIFF DIFF_OPTS LITERAL_PATHSPECS GLOB_PATHSPECS NOGLOB_PATHSPECS ICASE_PATHSPECS`
+    .split(/\s+/)
+    .map((name) => [`GIT_${name}`, undefined]),
+);
+
+export const settings = (...pairs: string[]): string[] => pairs.flatMap((pair) => ["-c", pair]);
+
+/** No daemon and no background clean-up, which would outlive the call. */
+export const NO_BACKGROUND = settings("core.fsmonitor=", "gc.auto=0", "maintenance.auto=false");
+
+const PLAIN = [
+  ...NO_BACKGROUND,
+  ...settings(
+    `core.hooksPath=${process.platform === "win32" ? "/dev/null" : devNull}`,
+    "core.quotePath=false",
+    "core.safecrlf=false",
+    "core.longpaths=true",
+    "color.ui=false",
+    "submodule.recurse=false",
+    "i18n.commitEncoding=UTF-8",
+    "i18n.logOutputEncoding=UTF-8",
+  ),
+];
+
+const PLAIN_ENV: Env = { ...NO_INHERITED_GIT, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+
+export class GitError extends Error {
+  override readonly name = "GitError";
+
+  constructor(
+    args: readonly string[],
+    readonly stderr: string,
+  ) {
+    const verb = args.find((arg, index) => !arg.startsWith("-") && args[index - 1] !== "-c");
+    super(`git ${verb} failed: ${stderr.trim()}`);
+  }
+}
+
+/** Git in one folder, without hooks and deaf to the settings that would change what it prints. */
+export class Git {
+  constructor(
+    readonly cwd: string,
+    private readonly env: Env = {},
+    private readonly flags: readonly string[] = [],
+  ) {}
+
+  with(env: Env, flags: readonly string[] = []): Git {
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.flags, ...flags]);
+  }
+
+  /** For commands whose exit code is an answer. */
+  async attempt(args: readonly string[], options: GitOptions = {}) {
+    const result = await runQuick(this.command(args), { ...options, ...this.place(options.env) });
+    options.signal?.throwIfAborted();
+    return { code: result.code, stdout: result.stdout.toString(), stderr: result.stderr };
+  }
+
+  async raw(args: readonly string[], options?: GitOptions): Promise<string> {
+    const { code, stdout, stderr } = await this.attempt(args, options);
+    if (code !== 0) throw new GitError(args, stderr || stdout);
+    return stdout;
+  }
+
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.raw(args, options)).trim();
+  }
+
+  /** The fields of a command that was given `-z`. */
+  async list(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return fields(await this.raw(args, options));
+  }
+
+  /** For output of any size. `take` returns false when it has had enough. */
+  async stream(args: readonly string[], input: string, take: (chunk: Buffer) => boolean): Promise<void> {
+    const tree = spawnTree(this.command(args), this.place());
+    let stderr = "";
+    tree.stderr.on("data", (chunk) => {
+      stderr = (stderr + chunk).slice(-4000);
+    });
+    tree.stdin.end(input);
+    try {
+      for await (const chunk of tree.stdout) if (!take(chunk)) return;
+      const exit = await tree.exited;
+      if (exit.code !== 0) throw new GitError(args, exit.startError ?? stderr);
+    } finally {
+      await tree.end();
+    }
+  }
+
+  private command(args: readonly string[]): [string, ...string[]] {
+    return ["git", ...PLAIN, ...this.flags, ...args];
+  }
+
+  private place(env?: Env) {
+    return { cwd: this.cwd, env: { ...PLAIN_ENV, ...this.env, ...env } };
+  }
+}
+
+export const fields = (output: string): string[] => output.split("\0").slice(0, -1);
+
+export const nulTerminated = (items: readonly string[]): string => items.map((item) => `${item}\0`).join("");
+
+export const isObjectId = (name: string): boolean => /^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(name);

@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import { unique } from "../../core/text.js";
+import { Git } from "./command.js";
+import { amend, withScratchIndex, writeCommit } from "./commits.js";
+import { linksOutside } from "./links.js";
+import { locate } from "./locate.js";
+import { merge } from "./merge.js";
+import { addedLines, patch } from "./patches.js";
+import { openRefs } from "./refs.js";
+import { addToIndex, copyIndex, differences, withoutDroppings } from "./staging.js";
+import { Trees } from "./trees.js";
+import type { Repo } from "./types.js";
+
+const outsideGaffer = (path: string) => !path.startsWith(".gaffer/");
+
+/** The repo that holds this folder. */
+export async function openRepo(cwd: string): Promise<Repo> {
+  const { root, gitDir, ownGitDir } = await locate(cwd);
+  const git = new Git(root);
+  const trees = new Trees(git);
+
+  const repo: Repo = {
+    root,
+    gitDir,
+    ...openRefs(git, gitDir),
+    git: (args, input) => git.text(args, { input }),
+    at: (commit) => trees.at(commit),
+    treeOf: (commit) => trees.treeOf(commit),
+    diff: (from, to) => trees.diff(from, to),
+    patch: (from, to, maxBytes) => patch(git, from, to, maxBytes),
+    addedLines: (from, to, visit) => addedLines(git, from, to, visit),
+    amend: (commit, edits) => amend(git, trees, commit, edits),
+    linksOutside: (commit, paths) => linksOutside(trees, commit, paths),
+    merge: (branch) => merge(repo, git, ownGitDir, branch),
+
+    async head() {
+      const { code, stdout } = await git.attempt(["rev-parse", "HEAD^{commit}", "HEAD^{tree}", "--"]);
+      const [commit, tree] = stdout.split("\n");
+      if (code !== 0 || !commit || !tree) {
+        throw new UsageError(
+          "This repository has no commit yet, and gaffer starts from one.",
+          'Make one: git add -A && git commit -m "First commit"',
+        );
+      }
+      trees.remember(commit, tree);
+      return commit;
+    },
+
+    async identity() {
+      const ask = (role: string) => git.attempt(["var", `GIT_${role}_IDENT`]);
+      const [author, committer] = await Promise.all([ask("AUTHOR"), ask("COMMITTER")]);
+      if (author.code !== 0 || committer.code !== 0) {
+        throw new UsageError(
+          "Git has no identity (user.name and user.email) to commit with.",
+          'Set one: git config --global user.name "Your Name" && git config --global user.email you@example.com',
+        );
+      }
+      return author.stdout.slice(0, author.stdout.lastIndexOf(">") + 1);
+    },
+
+    async uncommitted() {
+      const lines = await git.list(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
+      return unique(lines.map((line) => line.slice(3))).filter(outsideGaffer);
+    },
+
+    async commitTree(tree, parent, message) {
+      const commit = await writeCommit(git, tree, { parents: [parent], message });
+      trees.remember(commit, tree);
+      return commit;
+    },
+
+    async commitWorkingTree() {
+      const head = await repo.head();
+      const tree = await withScratchIndex(git, async (scratch, index) => {
+        const usersIndex = join(ownGitDir, "index");
+        if (existsSync(usersIndex)) copyIndex(usersIndex, index);
+        const { changed, untracked } = await differences(scratch, []);
+        const files = untracked.filter((path) => outsideGaffer(path) && !path.endsWith("/"));
+        await addToIndex(scratch, { changed, untracked: await withoutDroppings(root, files, trees.at(head).files) });
+        return scratch.text(["write-tree"]);
+      });
+      return tree === (await trees.treeOf(head)) ? head : repo.commitTree(tree, head, "Uncommitted changes");
+    },
+  };
+  return repo;
+}

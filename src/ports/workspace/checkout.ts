@@ -1,0 +1,160 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { fields, Git, isObjectId, settings } from "../git/command.js";
+import { addToIndex, copyIndex, differences, exactPattern, foldersOf, withoutDroppings } from "../git/staging.js";
+import type { Repo } from "../git/types.js";
+import { namesIn, type Pace, remove, stampOf, statOf } from "./files.js";
+import type { Slot } from "./pool.js";
+import { detach, isRegistered, register } from "./registration.js";
+import { resetSubmodules, strandedSubmodules } from "./submodules.js";
+
+/** Every file is present, and every change to one is seen. */
+export const WHOLE_TREE = settings(
+  "core.sparseCheckout=false",
+  "core.splitIndex=false",
+  "core.untrackedCache=false",
+  "core.ignoreStat=false",
+  "core.trustctime=true",
+  "core.checkStat=default",
+  "rerere.enabled=false",
+);
+
+/**
+ * The tracked files of one worktree. It works on an index of its own and leaves a copy for the agent, so nothing that
+ * the agent does to its index (hiding a change, a conflict, a lock) can mislead it.
+ */
+export class Checkout {
+  readonly git: Git;
+  head = "";
+  /** Untracked paths that are never captured and never cleaned away. */
+  kept: readonly string[] = [];
+  /** The tree that the index holds, where that is known. */
+  private tree: string | undefined;
+  private readonly index: string;
+  private readonly agentsIndex: string;
+  private published = "";
+
+  constructor(
+    private readonly repo: Repo,
+    readonly slot: Slot,
+  ) {
+    this.index = join(slot.gitDir, "gaffer-index");
+    this.agentsIndex = join(slot.gitDir, "index");
+    const env = { GIT_DIR: slot.gitDir, GIT_WORK_TREE: slot.path, GIT_INDEX_FILE: this.index };
+    this.git = new Git(slot.path, env, WHOLE_TREE);
+  }
+
+  get intact(): boolean {
+    return isRegistered(this.slot) && existsSync(this.index);
+  }
+
+  /** An emptied folder is one that was deleted, not a change that removes every file. */
+  get present(): boolean {
+    return namesIn(this.slot.path).length > 0;
+  }
+
+  holds(tree: string): boolean {
+    return this.tree === tree && this.intact;
+  }
+
+  /** The tracked paths, as of the last checkout or capture. */
+  files(): Promise<readonly string[]> {
+    return this.repo.at(this.tree ?? this.head).files();
+  }
+
+  /** Detaches HEAD at a commit and leaves the files alone. */
+  async moveHead(commit: string): Promise<void> {
+    this.head = isObjectId(commit) ? commit : await this.repo.git(["rev-parse", "--verify", `${commit}^{commit}`]);
+    if (!isRegistered(this.slot)) {
+      this.tree = undefined;
+      await register(this.repo, this.slot, this.head);
+    }
+    await detach(this.repo, this.slot, this.git, this.head);
+  }
+
+  /** Makes the files those of a commit or tree. `scrub` removes ignored files too, all but the kept ones. */
+  async reset(to: string, { scrub = false, pace }: { scrub?: boolean; pace?: Pace } = {}): Promise<void> {
+    const options = { signal: pace?.signal };
+    const tree = await this.repo.treeOf(to);
+    const flags = [...this.excludes(), "--directory", "--no-empty-directory"];
+    const found = !scrub && tree === this.tree ? await differences(this.git, flags, options) : undefined;
+    if (!found || found.changed.length > 0) {
+      this.tree = undefined;
+      await this.git.raw(["read-tree", "-u", "--reset", tree], options);
+      this.tree = tree;
+    }
+    if (!found || found.changed.length + found.untracked.length > 0) {
+      const clean = ["clean", scrub ? "-ffdx" : "-ffd", ...this.excludes()];
+      // A stray ignore file hides others until it is gone itself.
+      while (/^Removing .*\.gitignore"?$/m.test(await this.git.raw(clean, options)));
+    }
+    await resetSubmodules(this.git, this.repo.root, pace?.signal);
+    this.publish();
+  }
+
+  /** Puts the files as they stand into the index, and gives their tree. */
+  async stage(): Promise<string> {
+    if (!existsSync(this.index)) await this.git.raw(["read-tree", this.head]);
+    const [found, forced, stranded] = await Promise.all([
+      this.differences(),
+      this.forcedByAgent(),
+      strandedSubmodules(this.git, this.repo.root),
+    ]);
+    const changed = found.changed.filter((path) => !stranded.includes(path));
+    const untracked = [...found.untracked, ...forced];
+    if (changed.length + untracked.length > 0) {
+      this.tree = undefined;
+      await addToIndex(this.git, { changed, untracked });
+    }
+    this.tree ??= await this.git.text(["write-tree"]);
+    await resetSubmodules(this.git, this.repo.root);
+    this.publish();
+    return this.tree;
+  }
+
+  /** Runs a command that changes the index, and the files with it. */
+  async change(args: readonly string[]) {
+    this.tree = undefined;
+    return this.git.attempt(args);
+  }
+
+  excludes(): string[] {
+    return this.kept.filter((path) => !path.includes("\n")).map((path) => `--exclude=${exactPattern(path)}`);
+  }
+
+  /** A repo that the agent made inside this one loses its `.git`, so that its files count like any others. */
+  private async differences(): ReturnType<typeof differences> {
+    const found = await differences(this.git, this.excludes());
+    const untracked = await withoutDroppings(this.slot.path, found.untracked, () => this.files());
+    const nested = untracked.map((path) => join(this.slot.path, path, ".git")).filter((path) => statOf(path));
+    for (const path of nested) await remove(path);
+    return nested.length > 0 ? this.differences() : { changed: found.changed, untracked };
+  }
+
+  /** Ignored files that the agent added on purpose. */
+  private async forcedByAgent(): Promise<string[]> {
+    if (this.indexStamps() === this.published) return [];
+    const theirs = this.git.with({ GIT_INDEX_FILE: this.agentsIndex });
+    const { stdout } = await theirs.attempt(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+    const kept = new Set(this.kept);
+    const forced = fields(stdout).filter(
+      (path) => ![...foldersOf(path), path].some((part) => kept.has(part)) && this.holdsFile(path),
+    );
+    return withoutDroppings(this.slot.path, forced, () => this.files());
+  }
+
+  private holdsFile(path: string): boolean {
+    const at = (part: string) => statOf(join(this.slot.path, part));
+    return foldersOf(path).every((folder) => at(folder)?.isDirectory()) && at(path)?.isDirectory() === false;
+  }
+
+  private indexStamps(): string {
+    return `${stampOf(statOf(this.index))} ${stampOf(statOf(this.agentsIndex))}`;
+  }
+
+  private publish(): void {
+    if (this.indexStamps() === this.published) return;
+    copyIndex(this.index, this.agentsIndex);
+    this.published = this.indexStamps();
+  }
+}

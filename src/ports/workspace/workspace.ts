@@ -1,0 +1,167 @@
+import { randomUUID } from "node:crypto";
+import type { Repo } from "../git/types.js";
+import type { Lock } from "../process/lock.js";
+import { checkCarry, findCarried } from "./carry.js";
+import { readCommitPolicy } from "./commit-policy.js";
+import { Pool, type Slot } from "./pool.js";
+import { isRegistered } from "./registration.js";
+import { projectsAt } from "./setup.js";
+import type { Workspace, WorkspaceOptions, Worktree, WorktreeUse } from "./types.js";
+import { PooledWorktree, type Shared } from "./worktree.js";
+
+/** Keeps the first answer that is not a failure. */
+function once<Args extends unknown[], T>(find: (...args: Args) => Promise<T>): (...args: Args) => Promise<T> {
+  let answer: Promise<T> | undefined;
+  return (...args) => {
+    answer ??= find(...args).catch((error) => {
+      answer = undefined;
+      throw error;
+    });
+    return answer;
+  };
+}
+
+export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace {
+  checkCarry(options.carry);
+  const { owner } = options;
+  const pool = new Pool(repo);
+  const session = randomUUID();
+  const policy = once(() => readCommitPolicy(repo));
+  const shared: Shared = {
+    repo,
+    options,
+    policy,
+    carried: once(async () => findCarried(repo, options.carry, (await policy()).hooksInRepo)),
+    baseProjects: once(() => projectsAt(repo, options.base)),
+  };
+  /** Where an idle worktree's HEAD rests: a commit that the user's history has anyway. */
+  const resting = once(() => repo.head().catch(() => options.base));
+  /** By path: those that this workspace has prepared, those that are out, and those whose work was salvaged. */
+  const prepared = new Map<string, PooledWorktree>();
+  const leased = new Map<string, Worktree>();
+  const salvaged = new Set<string>();
+
+  async function prepare(slot: Slot, commit: string, use: WorktreeUse, signal: AbortSignal): Promise<PooledWorktree> {
+    const known = slot.state().session === session ? prepared.get(slot.path) : undefined;
+    prepared.delete(slot.path);
+    if (!known) slot.update({ owner: null, session, kept: [] });
+    let worktree = known ?? new PooledWorktree(shared, slot);
+    const reused = isRegistered(slot);
+    try {
+      if (known && use === "work") await worktree.checkout(commit, signal);
+      else await worktree.renew(commit, signal);
+    } catch (error) {
+      if (signal.aborted || !reused) throw error;
+      // Whatever state it was left in, a new one is cheaper than a diagnosis. A bad commit is no reason for that.
+      await repo.treeOf(commit);
+      await slot.empty();
+      worktree = new PooledWorktree(shared, slot);
+      await worktree.renew(commit, signal);
+    }
+    slot.update({ owner, usedAt: Date.now() });
+    prepared.set(slot.path, worktree);
+    return worktree;
+  }
+
+  async function giveBack(worktree: PooledWorktree, lock: Lock): Promise<void> {
+    try {
+      if (isRegistered(worktree.slot)) await worktree.files.moveHead(await resting());
+      else await worktree.slot.empty();
+      worktree.slot.update({ owner: null });
+    } finally {
+      lock.release();
+    }
+  }
+
+  function lend(worktree: PooledWorktree, lock: Lock): Worktree {
+    let released: Promise<void> | undefined;
+    const live = () => {
+      if (released) throw new Error(`the worktree ${worktree.path} was used after its release`);
+      return worktree;
+    };
+    const lease: Worktree = {
+      path: worktree.path,
+      env: worktree.env,
+      checkout: async (commit) => live().checkout(commit),
+      apply: async (commit) => live().apply(commit),
+      pick: async (commit) => live().pick(commit),
+      refresh: async (signal) => live().refresh(signal),
+      capture: async (parent, message) => live().capture(parent, message),
+      commit: async (...args) => live().commit(...args),
+      release() {
+        released ??= giveBack(worktree, lock).finally(() => {
+          if (leased.get(worktree.path) === lease) leased.delete(worktree.path);
+        });
+        return released;
+      },
+    };
+    leased.set(worktree.path, lease);
+    return lease;
+  }
+
+  /** As another process left it. */
+  function adopt(slot: Slot): PooledWorktree {
+    const worktree = new PooledWorktree(shared, slot);
+    worktree.files.kept = slot.state().kept;
+    return worktree;
+  }
+
+  /** Unaccepted work may hold a secret, so it leaves the disk with the run. */
+  async function tidy(slot: Slot): Promise<void> {
+    const isOurs = (holder: string | null) => holder === owner || (!holder && slot.state().session === session);
+    const lock = slot.claim(isOurs);
+    if (!lock) return;
+    const worktree = (slot.state().session === session && prepared.get(slot.path)) || adopt(slot);
+    try {
+      if (worktree.files.intact) await worktree.checkout(await resting());
+    } catch {
+      await slot.empty();
+    }
+    await giveBack(worktree, lock);
+  }
+
+  return {
+    async acquire(commit, use, signal) {
+      signal.throwIfAborted();
+      const isFree = (slot: Slot, holder: string | null) => !holder || (holder === owner && salvaged.has(slot.path));
+      const { slot, lock } = pool.claim(use === "read" ? "read" : "work", isFree);
+      salvaged.delete(slot.path);
+      try {
+        return lend(await prepare(slot, commit, use, signal), lock);
+      } catch (error) {
+        lock.release();
+        throw error;
+      }
+    },
+
+    async salvage(path, parent) {
+      const message = "wip: salvaged work";
+      const lease = leased.get(path);
+      if (lease) return lease.capture(parent, message);
+      const slot = pool.slots().find((candidate) => candidate.path === path);
+      const lock = slot?.claim((holder) => holder === owner);
+      if (!slot || !lock) return null;
+      try {
+        const worktree = adopt(slot);
+        const commit = worktree.files.present ? await worktree.capture(parent, message) : null;
+        // The mark stays on disk: a crash before the caller has recorded this commit must lose nothing.
+        salvaged.add(path);
+        return commit;
+      } finally {
+        lock.release();
+      }
+    },
+
+    async releaseAll() {
+      await Promise.all([...leased.values()].map((lease) => lease.release()));
+      await Promise.all(pool.slots().map(tidy));
+      await pool.trim();
+    },
+  };
+}
+
+/** Removes this repo's worktrees, except those that a live process holds or that belong to an owner to keep. */
+export async function cleanWorktrees(repo: Repo, keep: (owner: string) => boolean): Promise<{ removed: number }> {
+  const pool = new Pool(repo);
+  return { removed: await pool.discard(pool.slots(), (owner) => owner === null || !keep(owner)) };
+}

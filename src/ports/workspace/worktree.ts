@@ -1,0 +1,196 @@
+import { type Env, NO_BACKGROUND, settings } from "../git/command.js";
+import { asMessage, readCommit, writeCommit } from "../git/commits.js";
+import { differences, foldersOf } from "../git/staging.js";
+import type { Repo } from "../git/types.js";
+import { runProcess } from "../process/supervisor.js";
+import { Checkout, WHOLE_TREE } from "./checkout.js";
+import { type CommitPolicy, hasCommitHooks, hooksFor } from "./commit-policy.js";
+import { environmentFor } from "./environment.js";
+import { Pace } from "./files.js";
+import type { Project } from "./installers.js";
+import { mirror } from "./mirror.js";
+import type { Slot } from "./pool.js";
+import { failureOf, Setup } from "./setup.js";
+import type { Outcome, WorkspaceOptions, Worktree } from "./types.js";
+
+/** What the worktrees of one workspace share. Each is found out once. */
+export interface Shared {
+  repo: Repo;
+  options: WorkspaceOptions;
+  policy(): Promise<CommitPolicy>;
+  carried(): Promise<readonly string[]>;
+  baseProjects(): Promise<ReadonlyMap<string, Project>>;
+}
+
+const MOST_KEPT_FILES = 100;
+
+/** One worktree, for as long as no other run has used its slot. */
+export class PooledWorktree implements Omit<Worktree, "release"> {
+  readonly path: string;
+  readonly files: Checkout;
+  /** One object for the worktree's whole life, since setup may make a venv after callers have taken it. */
+  readonly env: Env = {};
+  private readonly repo: Repo;
+  private carried: readonly string[] = [];
+  private setup: Setup | undefined;
+
+  constructor(
+    private readonly shared: Shared,
+    readonly slot: Slot,
+  ) {
+    this.repo = shared.repo;
+    this.path = slot.path;
+    this.files = new Checkout(shared.repo, slot);
+  }
+
+  /** Leaves nothing of earlier use but, for work, true copies of the carried files. */
+  async renew(commit: string, signal?: AbortSignal): Promise<void> {
+    const pace = new Pace(signal);
+    const { options, baseProjects, carried } = this.shared;
+    const forWork = this.slot.kind === "work";
+    this.setup = undefined;
+    this.carried = forWork ? await untrackedIn(this.repo, commit, carried()) : [];
+    this.keep(this.carried);
+    await this.files.moveHead(commit);
+    await this.files.reset(commit, { scrub: true, pace });
+    await this.restoreCarried(pace);
+    if (forWork) this.setup = new Setup(this.files, options, baseProjects);
+    this.updateEnv();
+  }
+
+  async checkout(commit: string, signal?: AbortSignal): Promise<void> {
+    if (!this.files.intact) return this.renew(commit, signal);
+    await this.files.moveHead(commit);
+    await this.files.reset(commit, { pace: new Pace(signal) });
+  }
+
+  async capture(parent: string, message: string): Promise<string> {
+    if (!this.files.present) await this.renew(parent);
+    await this.files.moveHead(parent);
+    const tree = await this.files.stage();
+    return tree === (await this.repo.treeOf(parent)) ? parent : this.repo.commitTree(tree, parent, message);
+  }
+
+  async apply(commit: string): Promise<Outcome> {
+    await this.files.moveHead(this.files.head);
+    return this.layOver(commit, await this.files.stage());
+  }
+
+  async pick(commit: string): Promise<Outcome<{ commit: string }>> {
+    const { head } = this.files;
+    await this.files.moveHead(head);
+    const [before, details] = await Promise.all([this.files.stage(), readCommit(this.files.git, commit)]);
+    if (before !== (await this.repo.treeOf(head))) await this.files.reset(head);
+    const laid = await this.layOver(commit, before);
+    if (!laid.ok) return laid;
+    const picked = await writeCommit(this.files.git, await this.files.stage(), { ...details, parents: [head] });
+    await this.files.moveHead(picked);
+    return { ok: true, commit: picked };
+  }
+
+  async refresh(signal: AbortSignal): Promise<Outcome> {
+    const { setup, files } = this;
+    const plan = await setup?.due();
+    if (!setup || !plan) return { ok: true };
+    plan.settle(false);
+    await files.moveHead(files.head);
+    const before = await files.stage();
+    try {
+      if (plan.restore) await this.restoreCarried(new Pace(signal));
+      const outcome = await setup.run(plan, () => this.updateEnv(), signal);
+      plan.settle(outcome.ok);
+      return outcome;
+    } finally {
+      await files.moveHead(files.head);
+      this.keep([...files.kept, ...(await this.madeBySetup())]);
+      await files.reset(before);
+      this.updateEnv();
+    }
+  }
+
+  async commit(candidate: string, parent: string, message: string, signal: AbortSignal) {
+    signal.throwIfAborted();
+    const policy = await this.shared.policy();
+    const hooks = this.carried.filter((path) => path === policy.hooksInRepo);
+    await mirror([this.repo.root, this.path], hooks, new Pace(signal));
+    if (policy.signs || policy.configuredHooks || hasCommitHooks(hooksFor(policy, this.path))) {
+      return this.commitAsUser(policy, candidate, parent, message, signal);
+    }
+    const tree = await this.repo.treeOf(candidate);
+    const commit = await this.repo.commitTree(tree, parent, message);
+    if (this.files.holds(tree)) await this.files.moveHead(commit);
+    else await this.checkout(commit, signal);
+    return { ok: true as const, commit };
+  }
+
+  private async commitAsUser(
+    policy: CommitPolicy,
+    candidate: string,
+    parent: string,
+    message: string,
+    signal: AbortSignal,
+  ): Promise<Outcome<{ commit: string }>> {
+    await this.checkout(candidate, signal);
+    await this.files.moveHead(parent);
+    const { timeoutMs, registry } = this.shared.options;
+    const config = settings(`core.hooksPath=${hooksFor(policy, this.path)}`, "i18n.commitEncoding=UTF-8");
+    const args = ["commit", "-q", "--allow-empty", "--cleanup=verbatim", policy.signs ? "-S" : "--no-gpg-sign", "-F", "-"];
+    let commit: string | undefined;
+    try {
+      const options = { cwd: this.path, env: this.env, input: asMessage(message), signal, timeoutMs, registry };
+      const result = await runProcess(["git", ...NO_BACKGROUND, ...WHOLE_TREE, ...config, ...args], options);
+      if (result.code !== 0) return { ok: false, output: failureOf("`git commit`", result) };
+      commit = await this.files.git.text(["rev-parse", "HEAD"]);
+      return { ok: true, commit };
+    } finally {
+      await this.files.moveHead(commit ?? parent);
+      await this.files.reset(commit ?? candidate);
+    }
+  }
+
+  /** Merges a commit's change into the index and the files. Where that fails, they go back to the tree `before`. */
+  private async layOver(commit: string, before: string): Promise<Outcome> {
+    await this.files.change(["update-index", "-q", "--refresh"]);
+    const { code, stdout, stderr } = await this.files.change(["cherry-pick", "--no-commit", commit]);
+    await this.files.moveHead(this.files.head);
+    if (code === 0) {
+      await this.files.reset(await this.files.git.text(["write-tree"]));
+      return { ok: true };
+    }
+    await this.files.reset(before);
+    return { ok: false, output: stdout.match(/^CONFLICT.*/gm)?.join("\n") ?? stderr.trim() };
+  }
+
+  /** Everything else was staged before setup ran. Folders stand for their files only where those are many. */
+  private async madeBySetup(): Promise<string[]> {
+    const list = async (...flags: string[]) =>
+      (await differences(this.files.git, [...this.files.excludes(), ...flags])).untracked;
+    const files = await list();
+    const made = files.length > MOST_KEPT_FILES ? await list("--directory", "--no-empty-directory") : files;
+    return made.map((path) => path.replace(/\/$/, ""));
+  }
+
+  private keep(paths: readonly string[]): void {
+    if (this.files.kept.length + paths.length > 0) this.slot.update({ kept: [...paths] });
+    this.files.kept = paths;
+  }
+
+  private restoreCarried(pace: Pace): Promise<void> {
+    return mirror([this.repo.root, this.path], this.carried, pace, this.slot.stampsFile);
+  }
+
+  private updateEnv(): Env {
+    for (const name of Object.keys(this.env)) delete this.env[name];
+    return Object.assign(this.env, environmentFor(this.repo.root, this.path));
+  }
+}
+
+/** The user's copy of a path must never stand in for what the commit has there. */
+async function untrackedIn(repo: Repo, commit: string, finding: Promise<readonly string[]>): Promise<string[]> {
+  const [paths, files] = await Promise.all([finding, repo.at(commit).files()]);
+  const tracked = new Set(files);
+  return paths.filter((path) => {
+    const folder = `${path}/`;
+    return ![...foldersOf(path), path].some((part) => tracked.has(part)) && !files.some((file) => file.startsWith(folder));
+  });
+}
