@@ -1,6 +1,4 @@
-import { devNull } from "node:os";
 import { runQuick } from "../process/quick.js";
-import { spawnTree } from "../process/supervisor.js";
 
 export type Env = Record<string, string | undefined>;
 
@@ -26,7 +24,7 @@ export const NO_BACKGROUND = settings("core.fsmonitor=", "gc.auto=0", "maintenan
 const PLAIN = [
   ...NO_BACKGROUND,
   ...settings(
-    `core.hooksPath=${process.platform === "win32" ? "/dev/null" : devNull}`,
+    "core.hooksPath=/dev/null",
     "core.quotePath=false",
     "core.safecrlf=false",
     "core.longpaths=true",
@@ -66,8 +64,7 @@ export class Git {
   /** For commands whose exit code is an answer. */
   async attempt(args: readonly string[], options: GitOptions = {}) {
     const result = await runQuick(this.command(args), { ...options, ...this.place(options.env) });
-    options.signal?.throwIfAborted();
-    return { code: result.code, stdout: result.stdout.toString(), stderr: result.stderr };
+    return { code: result.code, stdout: result.stdout.toString(), stderr: result.startError ?? result.stderr };
   }
 
   async raw(args: readonly string[], options?: GitOptions): Promise<string> {
@@ -87,19 +84,19 @@ export class Git {
 
   /** For output of any size. `take` returns false when it has had enough. */
   async stream(args: readonly string[], input: string, take: (chunk: Buffer) => boolean): Promise<void> {
-    const tree = spawnTree(this.command(args), this.place());
-    let stderr = "";
-    tree.stderr.on("data", (chunk) => {
-      stderr = (stderr + chunk).slice(-4000);
-    });
-    tree.stdin.end(input);
-    try {
-      for await (const chunk of tree.stdout) if (!take(chunk)) return;
-      const exit = await tree.exited;
-      if (exit.code !== 0) throw new GitError(args, exit.startError ?? stderr);
-    } finally {
-      await tree.end();
-    }
+    let enough = false;
+    let thrown: unknown;
+    const onOutput = (chunk: Buffer) => {
+      try {
+        enough = !take(chunk);
+      } catch (error) {
+        thrown = error;
+      }
+      return !enough && !thrown;
+    };
+    const { code, stderr, startError } = await runQuick(this.command(args), { input, onOutput, ...this.place() });
+    if (thrown) throw thrown;
+    if (code !== 0 && !enough) throw new GitError(args, startError ?? stderr);
   }
 
   private command(args: readonly string[]): [string, ...string[]] {

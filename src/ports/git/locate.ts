@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { messageOf, UsageError } from "../../core/errors.js";
+import { UsageError } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
 import { Git } from "./command.js";
 
@@ -16,8 +16,7 @@ export async function locate(folder: string): Promise<Location> {
   if (!existsSync(folder)) throw new UsageError(`There is no folder ${folder}.`, "Run gaffer inside a git repository.");
   const cwd = realpathSync.native(folder);
   const git = new Git(cwd);
-  const ask = (...flags: string[]) =>
-    git.attempt(["rev-parse", ...flags]).catch((error) => ({ code: null, stdout: "", stderr: messageOf(error) }));
+  const ask = (...flags: string[]) => git.attempt(["rev-parse", ...flags]);
   const flags = ["--show-toplevel", "--git-common-dir", "--git-dir"];
   const { code, stdout, stderr } = await ask("--is-bare-repository", ...flags);
   if (code !== 0) throw refusal(cwd, code, stdout, stderr);
@@ -31,7 +30,7 @@ export async function locate(folder: string): Promise<Location> {
 }
 
 function refusal(cwd: string, code: number | null, stdout: string, stderr: string): UsageError {
-  if (code === null || /ENOENT/.test(stderr)) {
+  if (code === null) {
     return new UsageError("gaffer needs git, and could not start it.", "Install git 2.30 or later and put it on PATH.");
   }
   if (/dubious ownership|unsafe repository/.test(stderr)) {

@@ -16,7 +16,8 @@ export const exactPattern = (path: string): string => `/${path.replace(/[\\*?[\]
 /** How the files differ from the index. */
 export async function differences(git: Git, flags: readonly string[], options?: GitOptions): Promise<Differences> {
   const lines = await git.list(["ls-files", "-z", "-t", "-m", "-o", "--exclude-standard", ...flags], options);
-  const paths = (wanted: boolean) => lines.filter((line) => line.startsWith("?") === wanted).map((line) => line.slice(2));
+  const paths = (wanted: boolean) =>
+    lines.filter((line) => line.startsWith("?") === wanted).map((line) => line.slice(2));
   return { changed: unique(paths(false)), untracked: paths(true) };
 }
 

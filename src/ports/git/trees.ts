@@ -72,7 +72,8 @@ export class Trees {
 
   async diff(from: string, to: string): Promise<Diff> {
     const [fromTree, toTree] = await Promise.all([this.treeOf(from), this.treeOf(to)]);
-    const output = fromTree === toTree ? [] : await this.git.list([...DIFF, "-z", "--raw", "--numstat", fromTree, toTree]);
+    const output =
+      fromTree === toTree ? [] : await this.git.list([...DIFF, "-z", "--raw", "--numstat", fromTree, toTree]);
     const before = new Map<string, Entry | null>();
     const after = new Map<string, Entry | null>();
     const changes: FileChange[] = [];

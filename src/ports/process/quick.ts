@@ -12,6 +12,8 @@ export interface QuickOptions {
   signal?: AbortSignal;
   /** The most standard output to take, 256 MB unless given. */
   maxBytes?: number;
+  /** Takes standard output as it comes, of any size, in place of `stdout`. Returning false ends the program. */
+  onOutput?: (chunk: Buffer) => boolean;
 }
 
 export interface QuickResult {
@@ -28,7 +30,7 @@ const STDERR_BYTES = 64 * 1024;
 
 /** Runs a short, trusted program such as git, without a search for descendants. */
 export async function runQuick(command: readonly string[], options: QuickOptions): Promise<QuickResult> {
-  const { cwd, env, input, signal, maxBytes = 256 * 1024 * 1024 } = options;
+  const { cwd, env, input, signal, onOutput, maxBytes = 256 * 1024 * 1024 } = options;
   signal?.throwIfAborted();
   const { child, exit } = launch(command, {
     cwd,
@@ -48,6 +50,10 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   let size = 0;
   let errors = Buffer.alloc(0);
   child.stdout?.on("data", (chunk: Buffer) => {
+    if (onOutput) {
+      if (!force && !onOutput(chunk)) stop();
+      return;
+    }
     if (size < maxBytes) chunks.push(chunk);
     size += chunk.length;
     if (size > maxBytes) stop();

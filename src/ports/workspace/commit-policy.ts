@@ -17,7 +17,6 @@ export interface CommitPolicy {
 }
 
 export async function readCommitPolicy(repo: Repo): Promise<CommitPolicy> {
-
   const values = async (...args: string[]) => {
     const { stdout } = await new Git(repo.root).attempt(["config", "-z", ...args]);
     return fields(stdout);

@@ -65,8 +65,9 @@ function editableFolders(prefix: string): string[] {
       if (name.endsWith(".pth")) return read().split(/\r?\n/);
       if (!/^_.*editable.*\.py$/.test(name)) return [];
       // A finder maps each package's name to its folder or file.
-      return [...read().matchAll(/['"]([\w.]+)['"][:,] ['"]((?:\/|\w:)[^'"]+)['"]/g)].map(([, module = "", place = ""]) =>
-        join(place.replaceAll("\\\\", "\\").replace(/[/\\]__init__\.py$/, ""), ...module.split(".").map(() => "..")),
+      return [...read().matchAll(/['"]([\w.]+)['"][:,] ['"]((?:\/|\w:)[^'"]+)['"]/g)].map(
+        ([, module = "", place = ""]) =>
+          join(place.replaceAll("\\\\", "\\").replace(/[/\\]__init__\.py$/, ""), ...module.split(".").map(() => "..")),
       );
     }),
   );

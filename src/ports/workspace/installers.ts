@@ -77,7 +77,10 @@ const PYTHON: Installer[] = [
       const files = namesIn(folder).flatMap((name) => (REQUIREMENTS.test(name) ? ["-r", name] : []));
       const byUv = /^uv =/m.test(textOf(join(venv, "pyvenv.cfg")) ?? "") && !existsSync(join(venv, VENV_BIN, "pip"));
       return {
-        command: [...(byUv ? ["uv", "pip", "install", "--python", python] : [python, "-m", "pip", "install"]), ...files],
+        command: [
+          ...(byUv ? ["uv", "pip", "install", "--python", python] : [python, "-m", "pip", "install"]),
+          ...files,
+        ],
         env: { PIP_USER: "0", PIP_TARGET: undefined, PIP_PREFIX: undefined, PIP_NO_INPUT: "1" },
       };
     },

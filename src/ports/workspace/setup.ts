@@ -17,7 +17,11 @@ const FAILED = "failed";
 
 /** The end of a command's output, and how it ended. */
 export function failureOf(what: string, { tail, code, signal, startError, timedOut }: RunResult): string {
-  const end = timedOut ? "ran out of time" : startError ? `could not start: ${startError}` : `failed (${code ?? signal})`;
+  const end = timedOut
+    ? "ran out of time"
+    : startError
+      ? `could not start: ${startError}`
+      : `failed (${code ?? signal})`;
   return `${printable(tail).trim().slice(-SHOWN_CHARS)}\n${what} ${end}`.trim();
 }
 
@@ -89,7 +93,8 @@ export class Setup {
   }
 
   private dueInstalls(now: ReadonlyMap<string, Project>, base: ReadonlyMap<string, Project>): SetupPlan | null {
-    const differs = (key: string) => (now.get(key)?.digest ?? "") !== (this.installed.get(key) ?? base.get(key)?.digest ?? "");
+    const differs = (key: string) =>
+      (now.get(key)?.digest ?? "") !== (this.installed.get(key) ?? base.get(key)?.digest ?? "");
     const changed = unique([...now.keys(), ...this.installed.keys()]).filter(differs);
     if (changed.length === 0) return null;
     const restore = changed.some((key) => this.installed.has(key));

@@ -134,7 +134,15 @@ export class PooledWorktree implements Omit<Worktree, "release"> {
     await this.files.moveHead(parent);
     const { timeoutMs, registry } = this.shared.options;
     const config = settings(`core.hooksPath=${hooksFor(policy, this.path)}`, "i18n.commitEncoding=UTF-8");
-    const args = ["commit", "-q", "--allow-empty", "--cleanup=verbatim", policy.signs ? "-S" : "--no-gpg-sign", "-F", "-"];
+    const args = [
+      "commit",
+      "-q",
+      "--allow-empty",
+      "--cleanup=verbatim",
+      policy.signs ? "-S" : "--no-gpg-sign",
+      "-F",
+      "-",
+    ];
     let commit: string | undefined;
     try {
       const options = { cwd: this.path, env: this.env, input: asMessage(message), signal, timeoutMs, registry };
@@ -191,6 +199,8 @@ async function untrackedIn(repo: Repo, commit: string, finding: Promise<readonly
   const tracked = new Set(files);
   return paths.filter((path) => {
     const folder = `${path}/`;
-    return ![...foldersOf(path), path].some((part) => tracked.has(part)) && !files.some((file) => file.startsWith(folder));
+    return (
+      ![...foldersOf(path), path].some((part) => tracked.has(part)) && !files.some((file) => file.startsWith(folder))
+    );
   });
 }
