@@ -8,6 +8,7 @@ const MASK = "[secret]";
 /** How many other lines may come between two lines of a private key in a stream. */
 const KEY_PATIENCE = 4;
 
+const KEY_CONTINUES = /^.{0,40}?(?:[A-Za-z\d+/]{32}|Proc-Type:|Version:)|^\s*$/;
 const PROSE = /\.(?:mdx?|rst|adoc)$/i;
 const ILLUSTRATION =
   /(?:^|[/._-])(?:tests?|specs?|testdata|fixtures?|mocks?|examples?|samples?|docs?|snap)(?:[/._-]|$)|[a-z]Tests?[./]/;
@@ -33,7 +34,11 @@ function hide(text: string, spans: Span[]): string {
 /** One detector behind both the masking and the scan, so that whatever is reported is also hidden. */
 export function createDetector(variables: readonly Variable[]): Secrets {
   const finders = [providerTokens, literalFinder(variables), urlPasswords, assignedSecrets];
-  const find = (text: string): Span[] => finders.flatMap((finder) => [...finder(text)]);
+  function find(text: string): Span[] {
+    const spans: Span[] = [];
+    for (const finder of finders) for (const span of finder(text)) spans.push(span);
+    return spans;
+  }
 
   return {
     mask: (text) => hide(text, find(text).concat(privateKeys(text).spans)),
@@ -60,8 +65,7 @@ export function createDetector(variables: readonly Variable[]): Secrets {
       const shipped = new Set(spans.filter(ships).map(({ start }) => start));
       const token = spans.find((span) => !shipped.has(span.start) && !(span.doubtful && isIllustration));
       // A bare header is a key's first line, unless what follows it says otherwise.
-      const bodyFollows =
-        nextLine === undefined ? !isProse : /^.{0,40}?(?:[A-Za-z\d+/]{32}|Proc-Type:|Version:)|^\+?\s*$/.test(nextLine);
+      const bodyFollows = nextLine === undefined ? !isProse : KEY_CONTINUES.test(nextLine);
       const found = token ?? privateKeys(text).spans.find((span) => !span.doubtful || bodyFollows);
       return found ? { kind: found.kind } : null;
     },

@@ -1,3 +1,4 @@
+import { matches } from "./matches.js";
 import type { Span } from "./types.js";
 import { looksRandom } from "./values.js";
 
@@ -16,7 +17,7 @@ const isBodyLine = (run: string): boolean =>
   run.length >= 32 && /[A-Z]/.test(run) && (run.length >= 60 || run.startsWith("MI") || looksRandom(run));
 
 // No JSON number or keyword looks like this.
-const isBodyScrap = (run: string): boolean => /[A-DF-Z=/]/.test(run) && run.length >= 3;
+const isBodyScrap = (run: string): boolean => run.length >= 3 && /[A-DF-Z=/]|[a-df-z][\d+]|[\d+][a-df-z]/.test(run);
 
 interface Body {
   spans: Span[];
@@ -44,15 +45,15 @@ export function keyBody(text: string, from: number, begun = false): Body {
       scraps = [];
     } else if (run && isBodyScrap(run)) scraps.push(span);
   }
-  const last = scraps.at(-1);
-  const endsLine = begun && spans.length === 0 && last !== undefined && text.length - last.end <= 4;
-  return { spans: endsLine ? [last] : spans, open: text.length <= reach() };
+  // In a stream the short last line comes before its footer is known.
+  const lastLine = begun && spans.length === 0 && scraps.filter(({ start, end }) => (end - start) % 4 === 0);
+  return { spans: lastLine || spans, open: text.length <= reach() };
 }
 
 /** Private keys: a header with a body, a body that is known by its first bytes, or a header that ends its line. */
 export function privateKeys(text: string): Body {
   const found: Body = { spans: [], open: false };
-  for (const match of text.matchAll(OPENING)) {
+  for (const match of matches(text, OPENING)) {
     if (match.index < (found.spans.at(-1)?.end ?? 0)) continue;
     const end = match.index + match[0].length;
     const body = keyBody(text, end);

@@ -1,3 +1,4 @@
+import { matches } from "./matches.js";
 import type { Span } from "./types.js";
 import { hasSequence, isPlaceholder, looksRandom } from "./values.js";
 
@@ -13,7 +14,7 @@ interface Format {
 const FORMATS: readonly Format[] = [
   { kind: "GitHub token", pattern: /gh[pousr]_[A-Za-z\d]{36,255}|github_pat_\w{60,255}/ },
   { kind: "GitLab token", pattern: /gl(?:pat|dt|rt|ptt|cbt|oas|soat|agent)-[\w-]{20,255}(?:\.\w{2}\.\w{9})?/ },
-  { kind: "AWS access key", pattern: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Za-z\d+/])/ },
+  { kind: "AWS access key", pattern: /(?:AKIA|ASIA|ABIA|ACCA)[A-Z\d]{16}(?![A-Za-z\d+/]|%2F)/ },
   { kind: "Google API key", pattern: /AIza[\w-]{35}(?![\w+/-])/ },
   { kind: "Google OAuth secret", pattern: /GOCSPX-[\w-]{28}|ya29\.(?:c\.)?[\w-]{50,2048}/ },
   { kind: "Azure key", pattern: /(?<=(?:Account|SharedAccess)Key=)[A-Za-z\d+/]{42,86}={1,2}/ },
@@ -56,7 +57,7 @@ export const isPublishedExample = (value: string): boolean => PUBLISHED.test(val
 
 /** Credentials in the formats of well-known providers. */
 export function* providerTokens(text: string): Generator<Span> {
-  for (const match of text.matchAll(ANY_FORMAT)) {
+  for (const match of matches(text, ANY_FORMAT)) {
     const [value, ...groups] = match;
     const format = FORMATS[groups.findIndex((group) => group !== undefined)];
     if (!format || isPlaceholder(value) || isPublishedExample(value)) continue;

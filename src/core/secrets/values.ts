@@ -53,7 +53,7 @@ export function looksRandom(value: string): boolean {
 const SECRET_NAME =
   /(?:secret|passw(?:or)?d|passphrase|_pass|_pwd|token|credentials?|_pat|_auth|authorization|key_?base|(?:api|access|secret|private|auth|signing|encryption|master|account|app|service|admin|license|subscription|role)_?key)(?:_?\d+|_value|_prod|_production|_live)?$/;
 const HARMLESS_NAME =
-  /public|publishable|_anon_|_(?:vite|react_app)_|example|sample|dummy|fake|mock|(?:page|next|continuation|pagination|cursor|sync|csrf|xsrf|idempotency|cancel|request|change|resume|client)_?token/;
+  /public|publishable|amz_credential|_anon_|_(?:vite|react_app)_|example|sample|dummy|fake|mock|(?:page|next|forward|backward|continuation|pagination|cursor|sync|csrf|xsrf|idempotency|cancel|request|change|resume|client)_?token/;
 
 const snakeCase = (name: string): string =>
   `_${name.replace(/([a-z\d])([A-Z])/g, "$1_$2")}`.replace(/[.-]/g, "_").toLowerCase();

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sendSignal } from "./launch.js";
-import { LINUX, listProcesses, type ProcessEntry, procLink, procText } from "./table.js";
+import { LINUX, listProcesses, type ProcessEntry, procLink, procText, scanProc } from "./table.js";
 
 /** Lists the trees that a process belongs to: more than one when gaffer runs under gaffer. */
 export const MARKER = "GAFFER_TREES";
 
 const POLITE_MS = 700;
 const GIVE_UP_MS = 5_000;
+/** Too few for pids to go all the way round. */
+const FEW_FORKS = 10_000;
 
 /** All that is known about which processes descend from one root. */
 export interface Family {
@@ -18,7 +20,7 @@ export interface Family {
   /** How /proc names the root's ends of its output pipes. */
   pipes: string[];
   /** Only for a tree that we watch ourselves, since a pid says nothing long after its process has gone. */
-  root?: { pid: number; exitedAt?: number };
+  root?: { pid: number; forksBefore?: number; exitedAt?: number };
 }
 
 interface Sighting {
@@ -31,7 +33,7 @@ function fromRoot({ root }: Family, table: readonly ProcessEntry[]): (entry: Pro
   if (!root) return () => false;
   const { pid, exitedAt } = root;
   if (exitedAt === undefined) return (entry) => entry.pid === pid;
-  const reused = table.some((entry) => entry.pid === pid);
+  const reused = table.some((entry) => entry.pid === pid && (LINUX || entry.start > exitedAt));
   // Windows goes on naming a dead parent.
   return (entry) => !reused && (entry.group === pid || (entry.parent === pid && entry.start <= exitedAt));
 }
@@ -91,8 +93,22 @@ export function findMembers(family: Family, table: readonly ProcessEntry[]): Sig
 export const outputPipes = (pid: number): string[] =>
   [1, 2].flatMap((descriptor) => procLink(`${pid}/fd/${descriptor}`)?.match(/^socket:.*/) ?? []);
 
+/** How many processes and threads Linux has started since boot. */
+export const forkCount = (): number => Number(LINUX && /^processes (\d+)/m.exec(procText("stat") ?? "")?.[1]);
+
+/** The common case, cheaply: until pids wrap around, every descendant has a higher pid than the root. */
+function leftNothing(family: Family): boolean {
+  if (family.root?.exitedAt === undefined || !family.root.forksBefore) return false;
+  const { pid, forksBefore } = family.root;
+  const { living, blurred } = findMembers({ ...family }, scanProc(pid));
+  const forks = forkCount() - forksBefore;
+  const unwrapped = forks > 0 && forks < FEW_FORKS && Number(procText("sys/kernel/ns_last_pid")) >= pid;
+  return unwrapped && living.length === 0 && !blurred;
+}
+
 /** Ends every member, politely and then by force. Says whether there was any. */
 export async function endFamily(family: Family): Promise<boolean> {
+  if (leftNothing(family)) return false;
   const began = performance.now();
   const asked = new Set<number>();
   const untouchable = new Set<number>();

@@ -40,12 +40,12 @@ function readStat(pid: number): ProcessEntry | null {
   }
 }
 
-function scanProc(): ProcessEntry[] {
+export function scanProc(lowestPid = 1): ProcessEntry[] {
   const entries: ProcessEntry[] = [];
   const seen = new Set<string>();
   // A daemon that forks and exits during one pass shows up in the next.
   for (let pass = 0; pass < 4; pass++) {
-    const fresh = readdirSync("/proc").filter((name) => /^\d+$/.test(name) && !seen.has(name));
+    const fresh = readdirSync("/proc").filter((name) => Number(name) >= lowestPid && !seen.has(name));
     if (fresh.length === 0) break;
     for (const name of fresh) {
       seen.add(name);

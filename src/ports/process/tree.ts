@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { PassThrough, type Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { endFamily, type Family, MARKER, outputPipes } from "./family.js";
+import { endFamily, type Family, forkCount, MARKER, outputPipes } from "./family.js";
 import { ownIdentity } from "./identity.js";
 import { drain, launch, signalGroup } from "./launch.js";
 import { recordTree } from "./registry.js";
@@ -31,8 +31,8 @@ function relay(pipe: Readable | null | undefined): { output: Readable; finish():
   };
 }
 
-function learnRoot(family: Family, pid: number): void {
-  family.root = { pid };
+function learnRoot(family: Family, pid: number, forksBefore: number): void {
+  family.root = { pid, forksBefore };
   if (!LINUX) return;
   family.pipes = outputPipes(pid);
   try {
@@ -50,8 +50,9 @@ export function spawnTree(command: readonly string[], { cwd, env, registry }: Sp
   const family: Family = { id: randomUUID(), since, members: new Map(), pipes: [] };
   const record = registry === undefined ? undefined : recordTree(registry, family);
   const marker = [process.env[MARKER], family.id].filter(Boolean).join(",");
+  const forksBefore = forkCount();
   const { child, exit } = launch(command, { cwd, env: { ...env, [MARKER]: marker } });
-  if (child) learnRoot(family, child.pid);
+  if (child) learnRoot(family, child.pid, forksBefore);
   record?.update();
   const unwatch = child && watch({ child, family, record });
   const stdout = relay(child?.stdout);
