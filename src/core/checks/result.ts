@@ -8,6 +8,8 @@ const testResultSchema = z.object({
   file: z.string().optional(),
   status: z.enum(["passed", "failed", "skipped"]),
   message: z.string().optional(),
+  /** Not a test, but the failure of a file, package or hook that holds tests. It vanishes when it is mended. */
+  synthetic: z.boolean().optional(),
 });
 export type TestResult = z.infer<typeof testResultSchema>;
 
@@ -16,6 +18,7 @@ const diagnosticSchema = z.object({
   line: z.number().optional(),
   rule: z.string().optional(),
   message: z.string(),
+  warning: z.boolean().optional(),
 });
 export type Diagnostic = z.infer<typeof diagnosticSchema>;
 
@@ -39,3 +42,4 @@ export const checkResultSchema = z.object({
   log: z.string(),
 });
 export type CheckResult = z.infer<typeof checkResultSchema>;
+export type Counts = NonNullable<CheckResult["counts"]>;

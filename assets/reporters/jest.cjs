@@ -1,0 +1,29 @@
+const { addArguments, beginReport, claim } = require("./report.cjs");
+
+const STATUSES = { passed: "passed", failed: "failed" };
+
+module.exports = class JestReporter {
+  static attach() {
+    claim();
+    const chosen = process.argv.some((arg) => /^--reporters(=|$)/.test(arg));
+    addArguments(...(chosen ? [] : ["--reporters=default"]), `--reporters=${__filename}`);
+  }
+
+  onRunStart() {
+    this.report = beginReport();
+    this.files = 0;
+  }
+
+  onTestResult(_test, { testFilePath: file, testResults, testExecError, failureMessage }) {
+    this.files++;
+    for (const { ancestorTitles, title, status, failureMessages } of testResults) {
+      const message = failureMessages.join("\n");
+      this.report.test({ file, titles: [...ancestorTitles, title], status: STATUSES[status] ?? "skipped", message });
+    }
+    if (testExecError) this.report.failure(file, [], testExecError.message || failureMessage);
+  }
+
+  onRunComplete(_contexts, { numTotalTestSuites, wasInterrupted }) {
+    this.report?.end(!wasInterrupted && this.files >= numTotalTestSuites);
+  }
+};

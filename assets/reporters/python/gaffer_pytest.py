@@ -1,0 +1,88 @@
+"""Registers a plugin with pytest. PYTEST_PLUGINS would break any command that replaces PYTHONPATH."""
+
+import os
+
+from gaffer_report import Report
+
+
+def explain(report):
+    """The lines that pytest marks as the error, and where it was raised."""
+    lines = report.longreprtext.splitlines()
+    marked = [line[1:].strip() for line in lines if line.startswith("E ")]
+    crash = getattr(report.longrepr, "reprcrash", None)
+    place = ["at %s:%s" % (crash.path, crash.lineno)] if crash else []
+    return "\n".join((marked[:30] or lines[-15:]) + place)
+
+
+class Plugin:
+    def __init__(self):
+        self.report = None
+        self.outcomes = {}
+        self.whole = True
+
+    def pytest_sessionstart(self, session):
+        config = session.config
+        if not Report.wanted() or config.option.collectonly:
+            return
+        # One file that cannot be imported would otherwise hide every other test. The exit code still tells of it.
+        config.option.continue_on_collection_errors = True
+        self.root = str(getattr(config, "rootpath", None) or config.rootdir)
+        self.report = Report()
+
+    def record(self, nodeid, status, message, synthetic=None):
+        if not self.report:
+            return
+        path, bracket, parameters = nodeid.partition("::")[2].partition("[")
+        titles = path.split("::") if path else []
+        file = nodeid.partition("::")[0]
+        name = titles[-1] if titles else file
+        if titles:
+            titles[-1] += bracket + parameters
+        self.report.test(os.path.join(self.root, file), titles, name, status, message, synthetic)
+
+    def pytest_collectreport(self, report):
+        if report.failed:
+            self.record(report.nodeid, "failed", explain(report), True)
+
+    def pytest_runtest_logreport(self, report):
+        status, message = self.outcomes.get(report.nodeid, (None, None))
+        if report.outcome == "rerun":
+            status = message = None
+        elif report.failed:
+            status, message = "failed", message or explain(report)
+        elif report.when == "call" and status != "failed":
+            status = "skipped" if report.skipped else "passed"
+        elif report.skipped and status is None:
+            status = "skipped"
+        self.outcomes[report.nodeid] = (status, message)
+
+    def pytest_runtest_logfinish(self, nodeid):
+        status, message = self.outcomes.pop(nodeid, (None, None))
+        if status:
+            self.record(nodeid, status, message)
+
+    def pytest_keyboard_interrupt(self):
+        self.whole = False
+
+    def pytest_sessionfinish(self, session, exitstatus):
+        if not self.report:
+            return
+        unfinished = list(self.outcomes)
+        for nodeid in unfinished:
+            self.pytest_runtest_logfinish(nodeid)
+        stopped = unfinished or session.shouldfail or session.shouldstop or exitstatus not in (0, 1, 5)
+        self.report.end(self.whole and not stopped)
+        self.report = None
+
+
+def attach(module):
+    get_config = getattr(module, "get_config", None)
+
+    def get_config_with_plugin(*args, **kwargs):
+        config = get_config(*args, **kwargs)
+        if Report.wanted():
+            config.pluginmanager.register(Plugin(), "gaffer")
+        return config
+
+    if get_config:
+        module.get_config = get_config_with_plugin

@@ -1,0 +1,82 @@
+"""Reports what unittest's own runner, and any that is built on it, has run."""
+
+import sys
+from functools import wraps
+
+from gaffer_report import Report
+
+
+def explain(traceback):
+    """The exception first, then the last frame."""
+    lines = traceback.strip().splitlines()
+    frames = [index for index, line in enumerate(lines) if line.startswith('  File "')]
+    if not frames:
+        return traceback
+    error = next((index for index in range(frames[-1], len(lines)) if not lines[index].startswith(" ")), frames[-1])
+    return "\n".join(lines[error:][:30] + lines[frames[-1] : error])
+
+
+def identify(test):
+    """A test's file, titles and name, and whether it only stands for something that failed to load or set up."""
+    kind = type(test)
+    method = getattr(test, "_testMethodName", None)
+    if method is None or kind.__module__ == "unittest.loader":
+        title = method or str(test)
+        return None, [title], title, True
+    if kind.__module__ in ("doctest", "unittest.case"):
+        return None, [test.id()], test.id().rsplit(".", 1)[-1], None
+    return getattr(sys.modules.get(kind.__module__), "__file__", None), [kind.__qualname__, method], method, None
+
+
+def record(report, started, result):
+    def owner(test):
+        return getattr(test, "test_case", None) if type(test).__name__ == "_SubTest" else test
+
+    outcomes = {id(test): (test, "passed", None) for test in started}
+    for test, _ in result.skipped + result.expectedFailures:
+        if owner(test) is test:
+            outcomes[id(test)] = (test, "skipped", None)
+    for test in result.unexpectedSuccesses:
+        outcomes[id(test)] = (test, "failed", "It was expected to fail, and passed.")
+    for test, traceback in reversed(result.failures + result.errors):
+        outcomes[id(owner(test))] = (owner(test), "failed", explain(str(traceback)))
+    for test, status, message in outcomes.values():
+        file, titles, name, synthetic = identify(test)
+        if status == "failed" or not synthetic:
+            report.test(file, titles, name, status, message, synthetic)
+
+
+def attach(module):
+    run = module.TextTestRunner.run
+
+    @wraps(run)
+    def run_and_report(runner, suite):
+        if not Report.wanted():
+            return run(runner, suite)
+        report = Report()
+        make_result = runner._makeResult
+        started, results = [], []
+
+        def make_watched_result():
+            result = make_result()
+            start = result.startTest
+            result.startTest = lambda test: (started.append(test), start(test))[1]
+            results.append(result)
+            return result
+
+        runner._makeResult = make_watched_result
+        try:
+            result = run(runner, suite)
+        except BaseException:
+            # The test that was interrupted has not passed.
+            for result in results:
+                record(report, started[:-1], result)
+            report.end(False)
+            raise
+        finally:
+            del runner._makeResult
+        record(report, started, result)
+        report.end(not result.shouldStop)
+        return result
+
+    module.TextTestRunner.run = run_and_report

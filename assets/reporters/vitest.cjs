@@ -1,0 +1,49 @@
+const { join } = require("node:path");
+const { addArguments, beginReport, claim, describeError } = require("./report.cjs");
+
+const STATUSES = { pass: "passed", fail: "failed" };
+const messageOf = (errors) => errors?.map(describeError).join("\n");
+
+class VitestReporter {
+  onInit() {
+    this.report = beginReport();
+  }
+
+  /** Vitest 3 and later. */
+  onTestRunEnd(modules, errors, reason) {
+    this.onFinished(
+      modules.map((module) => module.task),
+      errors,
+      undefined,
+      reason === "interrupted",
+    );
+  }
+
+  onFinished(files = [], errors = [], _coverage = undefined, interrupted = false) {
+    const { report } = this;
+    if (!report) return;
+    this.report = undefined;
+    let whole = !interrupted;
+    const visit = (task, file, titles) => {
+      const { state, errors: own } = task.result ?? {};
+      const message = messageOf(own);
+      if (task.tasks) {
+        if (state === "fail" && own?.length) report.failure(file, titles, message);
+        for (const child of task.tasks) visit(child, file, [...titles, child.name]);
+      } else if (task.mode === "run" && [undefined, "run", "queued"].includes(state)) whole = false;
+      else report.test({ file, titles, message, status: STATUSES[state] ?? "skipped" });
+    };
+    for (const file of files) visit(file, file.filepath, file.projectName ? [file.projectName] : []);
+    for (const error of errors) report.failure(undefined, ["Unhandled error"], describeError(error));
+    report.end(whole);
+  }
+}
+
+exports.attach = () => {
+  if (["list", "bench", "init"].includes(process.argv[2])) return;
+  claim();
+  // Vitest loads a reporter through Vite, which would give it a second copy of these modules.
+  globalThis[Symbol.for("gaffer.vitest")] = VitestReporter;
+  const chosen = process.argv.some((arg) => /^--reporters?(=|$)/.test(arg));
+  addArguments(...(chosen ? [] : ["--reporter=default"]), `--reporter=${join(__dirname, "vitest-entry.mjs")}`);
+};

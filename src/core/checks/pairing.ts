@@ -1,0 +1,66 @@
+import type { TestResult } from "./result.js";
+
+const VARYING = [
+  /\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (\w{3} \d+|\d+ \w{3})\b/g,
+  /\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/gi,
+  /(\/private)?\/(tmp|var\/folders)\/\S+|\\Temp\\\S+/g,
+  /\b\d{4}-\d\d-\d\d(T[\d:.]+Z?)?|\b0x[0-9a-f]+\b|\d{6,}/gi,
+  /\b(?=[a-z]*\d+[a-z]+\d)[a-z\d]{6,}\b/gi,
+];
+
+const title = ({ id }: TestResult): string => id.replace(/ \(#\d+\)$/, "");
+
+/** An id without the times, random numbers and addresses that differ from run to run. */
+export const steadyId = (test: TestResult): string =>
+  VARYING.reduce((text, pattern) => text.replace(pattern, "#"), title(test));
+
+const shape = (test: TestResult): string =>
+  steadyId(test)
+    .replace(/(?<=\w)\[.*\]$/, "[#]")
+    .replace(/(?<![a-z\d.])-?\d+(\.\d+)?(?!\d)/gi, "#");
+
+function grouped(tests: Iterable<TestResult>, key: (test: TestResult) => string): Map<string, TestResult[]> {
+  const groups = new Map<string, TestResult[]>();
+  for (const test of tests) {
+    const name = `${test.synthetic ?? false} ${test.file} ${key(test)}`;
+    const group = groups.get(name);
+    if (group) group.push(test);
+    else groups.set(name, [test]);
+  }
+  return groups;
+}
+
+/**
+ * For each test of `after`, the same test in `before`: by title, and then among those left by title without the parts
+ * that may be random. Tests of one title go by order, unless their number changed and the order proves nothing.
+ */
+export function pairTests(before: readonly TestResult[], after: readonly TestResult[]): Map<TestResult, TestResult> {
+  const pairs = new Map<TestResult, TestResult>();
+  const [earlier, later] = [new Set(before), new Set(after)];
+
+  function pair(olds: TestResult[], news: TestResult[]): void {
+    for (const [index, test] of news.entries()) {
+      const old = olds[index];
+      if (!old) return;
+      pairs.set(test, old);
+      earlier.delete(old);
+      later.delete(test);
+    }
+  }
+
+  for (const key of [title, steadyId, shape]) {
+    const groups = grouped(earlier, key);
+    for (const [name, news] of grouped(later, key)) {
+      const olds = groups.get(name) ?? [];
+      for (const status of olds.length === news.length ? [] : ["passed", "failed", "skipped"]) {
+        const hasStatus = (test: TestResult) => test.status === status;
+        pair(olds.filter(hasStatus), news.filter(hasStatus));
+      }
+      pair(
+        olds.filter((test) => earlier.has(test)),
+        news.filter((test) => later.has(test)),
+      );
+    }
+  }
+  return pairs;
+}

@@ -1,0 +1,66 @@
+import { detached, type Reader, type Report, type ReportedTest } from "./report.js";
+
+const TARGET = /^ +Running (?:unittests )?(\S+) \(.*[\\/]([^\\/]+)-[0-9a-f]{16}(?:\.exe)?\)$/;
+const SUMMARY = /^test result: (?:ok|FAILED)\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured;/;
+const VERDICT = /^(ok$|FAILED$|ignored(?:$|, ))/;
+
+/** Reads the lines of `cargo test`, which has no machine-readable report on stable Rust. Its summary checks them. */
+export function cargoReader(report: Report): Reader {
+  let target: string[] = [];
+  let run: { seen: number; failures: Map<string, ReportedTest | undefined> } | undefined;
+  let awaited: string | undefined;
+  let explaining: ReportedTest | undefined;
+
+  function settle(title: string, verdict: string): void {
+    if (!run) return;
+    const status = verdict === "ok" ? "passed" : verdict === "FAILED" ? "failed" : "skipped";
+    const path = title.replace(/ - (should panic|compile fail|compile)$/, "");
+    const [, file, item] = /^(\S+) - (.*?) ?\(line \d+\)$/.exec(path) ?? [];
+    const name = (item ?? path).split("::").at(-1) ?? path;
+    const test = report.add({ titles: [...target, item ?? path], name, file, status });
+    if (test && status === "failed") run.failures.set(detached(path, 1000), test);
+    run.seen++;
+    awaited = undefined;
+  }
+
+  /** The test program died, or was told to exit, before its summary. */
+  function abandon(): void {
+    if (!run) return;
+    if (awaited) settle(awaited, "FAILED");
+    report.finish(false);
+    run = undefined;
+  }
+
+  return {
+    read(line) {
+      const [, source, crate] = TARGET.exec(line) ?? /^ +(Doc-tests) (\S+)$/.exec(line) ?? [];
+      if (source && crate) {
+        abandon();
+        target = [detached(`${crate} (${source.replaceAll("\\", "/")})`, 300)];
+      } else if (target.length > 0 && !run && /^running \d+ tests?$/.test(line)) {
+        report.begin();
+        run = { seen: 0, failures: new Map() };
+        explaining = undefined;
+      }
+      if (!run) return;
+      const summary = SUMMARY.exec(line);
+      if (summary) {
+        report.finish(summary.slice(1, 4).reduce((sum, count) => sum + Number(count), 0) === run.seen);
+        run = undefined;
+        awaited = undefined;
+        return;
+      }
+      const failure = /^---- (.+) stdout ----$/.exec(line)?.[1];
+      if (failure || line === "failures:") explaining = run.failures.get(failure ?? "");
+      else if (explaining) report.explain(explaining, line);
+      else {
+        // With one thread the verdict comes after whatever the test prints.
+        const [, title = awaited, rest = line] = /^test (.+?) \.\.\. ?(.*)$/.exec(line) ?? [];
+        const verdict = VERDICT.exec(rest)?.[1];
+        if (title && verdict) settle(title, verdict);
+        else if (!rest.startsWith("bench:")) awaited = title;
+      }
+    },
+    end: abandon,
+  };
+}

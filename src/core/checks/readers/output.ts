@@ -1,0 +1,54 @@
+import { printable } from "../../text.js";
+import { cargoReader } from "./cargo.js";
+import { Diagnostics } from "./diagnostics.js";
+import { goJsonReader, goVerboseReader } from "./go.js";
+import { detached, type Reader, Report } from "./report.js";
+import { Summary } from "./summary.js";
+import { tapReader } from "./tap.js";
+
+const LONGEST_LINE = 16_000;
+const LAST_LINES = 60;
+const ALARM_LINES = 24;
+const ALARM = /(error|exception|fail(ed|ure)?|panic(ked)?|fatal|expected|not found|cannot)\b/i;
+
+/** Everything that can be read from what a check prints. */
+export class Output {
+  readonly go = new Report();
+  readonly cargo = new Report();
+  readonly tap = new Report();
+  readonly summary = new Summary();
+  readonly diagnostics = new Diagnostics();
+  /** The first lines that speak of an error, each with the two after it. */
+  readonly alarms: string[] = [];
+  /** The TAP came from node:test. */
+  nodeTap = false;
+  private recent: string[] = [];
+  private following = 0;
+  private readonly anyStream: Reader[] = [cargoReader(this.cargo)];
+  private readonly stdout: Reader[] = [goJsonReader(this.go), goVerboseReader(this.go), tapReader(this.tap)];
+
+  get lastLines(): string[] {
+    return this.recent.slice(-LAST_LINES);
+  }
+
+  read(text: string, stream: "stdout" | "stderr" = "stdout"): void {
+    const line = printable(text.length > LONGEST_LINE ? detached(text, LONGEST_LINE) : text);
+    for (const reader of this.anyStream) reader.read(line);
+    if (stream === "stdout") for (const reader of this.stdout) reader.read(line);
+    this.summary.read(line);
+    this.diagnostics.read(line);
+    this.nodeTap ||= line.startsWith("  duration_ms: ");
+    if (line.trim() !== "") this.remember(line);
+  }
+
+  end(): void {
+    for (const reader of [...this.anyStream, ...this.stdout]) reader.end();
+  }
+
+  private remember(line: string): void {
+    if (this.recent.push(line) > 2 * LAST_LINES) this.recent = this.lastLines;
+    if (this.alarms.length >= ALARM_LINES) return;
+    if (ALARM.test(line)) this.following = 3;
+    if (this.following-- > 0) this.alarms.push(line);
+  }
+}

@@ -1,0 +1,81 @@
+import { clip } from "../../text.js";
+import type { TestResult } from "../result.js";
+
+const MOST_TESTS = 100_000;
+const MOST_MESSAGES = 1000;
+/** More than is shown, so that a secret is still whole when the message is masked. */
+export const RAW_MESSAGE_LENGTH = 3000;
+
+export interface ReportedTest extends Omit<TestResult, "id"> {
+  /** Its place in its file or package, outermost first, ending in its own title. */
+  titles: string[];
+}
+
+/** Takes text piece by piece, in bounded memory, and never throws. */
+export interface Reader {
+  read(text: string): void;
+  end(): void;
+}
+
+/** A copy that does not keep alive the long line that it was cut from. */
+export const detached = (text: string, length: number): string => ` ${clip(text, length)}`.slice(1);
+
+export const appended = (message: string | undefined, line: string): string =>
+  message && message.length >= RAW_MESSAGE_LENGTH
+    ? message
+    : detached(message ? `${message}\n${line}` : line, RAW_MESSAGE_LENGTH);
+
+/** What readers found. Each `begin` needs its `finish`, or the report counts as cut off. */
+export class Report {
+  readonly tests: ReportedTest[] = [];
+  begun = false;
+  private open = 0;
+  private damaged = false;
+  private messages = 0;
+
+  get complete(): boolean {
+    return this.open === 0 && !this.damaged;
+  }
+
+  begin(): void {
+    this.begun = true;
+    this.open++;
+  }
+
+  finish(whole = true): void {
+    this.open--;
+    if (!whole) this.damage();
+  }
+
+  damage(): void {
+    this.damaged = true;
+  }
+
+  add({ titles, name, file, status, message, synthetic }: ReportedTest): ReportedTest | undefined {
+    if (this.tests.length >= MOST_TESTS) return void this.damage();
+    const test: ReportedTest = {
+      titles: titles.map((title) => detached(title, 1000)),
+      name: detached(name, 1000),
+      status,
+    };
+    if (file) test.file = detached(file, 1000);
+    if (synthetic) test.synthetic = true;
+    this.tests.push(test);
+    if (message) this.explain(test, message);
+    return test;
+  }
+
+  /** Adds a line to a failure's message. */
+  explain(test: ReportedTest | undefined, line: string): void {
+    if (test?.status !== "failed" || (!test.message && ++this.messages > MOST_MESSAGES)) return;
+    test.message = appended(test.message, line);
+  }
+}
+
+export function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

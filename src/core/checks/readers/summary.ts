@@ -1,0 +1,97 @@
+import type { Counts } from "../result.js";
+
+const TALLIES = [
+  /\bTests:? +\d+ (?:passed|failed|skipped|todo)\b/, // Jest, Vitest
+  /^=* ?(?:\d+ \w+, ){0,8}\d+ (?:passed|failed|skipped|errors?|warnings?|deselected|xfailed|xpassed) in [\d.]+ ?s/, // pytest
+  /^test result: \w+\. \d+ passed/, // Cargo
+  /^ +\d+ (?:passing \(\w+\)|pending|failing)$/, // Mocha
+  /^ +\d+ (?:passed \([\d.]+\w+\)|failed|skipped|pass|fail|skip)$/, // Playwright, Bun
+  /^(?:ok|FAILED) \| \d+ passed/, // Deno
+];
+const WORDS = {
+  passed: /(\d+) (?:pass|passed|passing|xpassed)\b/g,
+  failed: /(\d+) (?:fail|failed|failing|errors?)\b/g,
+  skipped: /(\d+) (?:skip|skipped|pending|todo|ignored|xfailed)\b/g,
+};
+const TOTALS = [
+  /^\s*(\d+) (?:examples?|tests?|specs?|runs?), (?:\d+ assertions?, )?\d+ failures?/, // RSpec, ExUnit, Jasmine, minitest
+  /^(?:\[\w+\] )?Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$/, // Maven
+  /^OK \((\d+) tests?\b/, // PHPUnit, JUnit 4
+  /^Tests: (\d+), Assertions: /, // PHPUnit
+  /^(?:Passed|Failed)! +- Failed:.* Total: +(\d+)/, // .NET
+  /^\d+% tests passed, \d+ tests? failed out of (\d+)/, // CTest
+];
+const COVERAGE = [
+  /^(?:[#ℹ] )?all files +\| +([\d.]+) /i, // Istanbul, node:test
+  /^Statements +: ([\d.]+)%/,
+  /^TOTAL +[\d ]+ ([\d.]+)%$/, // coverage.py
+  /^total:\s+\(statements\)\s+([\d.]+)%/, // go tool cover
+];
+
+const sum = (line: string, pattern: RegExp): number =>
+  [...line.matchAll(pattern)].reduce((total, match) => total + Number(match[1] ?? match[2]), 0);
+
+/** The totals that runners print, for where there is no report, and the coverage. */
+export class Summary {
+  counts: Counts | undefined;
+  /** Something spoke of tests without saying how many ran. */
+  mentionsTests = false;
+  private unittestRan: number | undefined;
+  private coverage: number | undefined;
+  private goCoverage: { percent: number; packages: number } | undefined;
+
+  /** The shares of several Go packages cannot be added up without their sizes. */
+  get coveragePercent(): number | undefined {
+    return this.coverage ?? (this.goCoverage?.packages === 1 ? this.goCoverage.percent : undefined);
+  }
+
+  read(line: string): void {
+    if (line.length > 300) return;
+    if (this.unittestRan !== undefined && /^(OK|FAILED|NO TESTS RAN)\b/.test(line)) {
+      const failed = sum(line, /(?:\(|, )(?:failures|errors|unexpected successes)=(\d+)/g);
+      this.addOutOf(this.unittestRan, failed, sum(line, /(?:skipped|expected failures)=(\d+)/g));
+      this.unittestRan = undefined;
+    }
+    if (!/\d/.test(line)) return;
+    const ran = /^Ran (\d+) tests? in /.exec(line)?.[1];
+    if (ran) this.unittestRan = Number(ran);
+    this.mentionsTests ||= /^(ok {2}|FAIL)\t\S+\t/.test(line);
+    this.readCounts(line);
+    this.readCoverage(line);
+  }
+
+  private readCounts(line: string): void {
+    if (!/pass|fail|skip|pending|todo|error|cancel|^OK|^Tests/i.test(line)) return;
+    const [, word, count] = /^ℹ (pass|fail|cancelled|skipped|todo) (\d+)$/.exec(line) ?? [];
+    const tally = word ? `${count} ${word.replace("cancelled", "failed")}` : line;
+    if (word || TALLIES.some((pattern) => pattern.test(line))) {
+      this.add(sum(tally, WORDS.passed), sum(tally, WORDS.failed), sum(tally, WORDS.skipped));
+      return;
+    }
+    const total = TOTALS.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
+    if (!total) return;
+    this.addOutOf(
+      Number(total),
+      sum(line, /(\d+) (?:failures?|errors?|tests? failed)|(?:Failures|Errors|Failed): +(\d+)/g),
+      sum(line, /(\d+) (?:pending|skips?|skipped|excluded)|(?:Skipped|Incomplete): +(\d+)/g),
+    );
+  }
+
+  private readCoverage(line: string): void {
+    const percent = Number(COVERAGE.map((pattern) => pattern.exec(line)?.[1]).find(Boolean));
+    if (percent <= 100) this.coverage = percent;
+    const share = Number(/^ok {2}\t.*\tcoverage: ([\d.]+)% of statements/.exec(line)?.[1]);
+    if (share <= 100) this.goCoverage = { percent: share, packages: (this.goCoverage?.packages ?? 0) + 1 };
+  }
+
+  private addOutOf(total: number, failed: number, skipped: number): void {
+    this.add(Math.max(0, total - failed - skipped), failed, skipped);
+  }
+
+  private add(passed: number, failed: number, skipped: number): void {
+    this.counts ??= { passed: 0, failed: 0, skipped: 0 };
+    this.counts.passed += passed;
+    this.counts.failed += failed;
+    this.counts.skipped += skipped;
+  }
+}

@@ -1,0 +1,89 @@
+import { createReadStream, type Dirent, readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { eventReader } from "../../core/checks/readers/events.js";
+import { goJsonReader } from "../../core/checks/readers/go.js";
+import { junitReader } from "../../core/checks/readers/junit.js";
+import { Report } from "../../core/checks/readers/report.js";
+import { readLines } from "../process/lines.js";
+
+const MOST_FOLDERS = 4000;
+const MOST_XML_TESTS = 100_000;
+/** Large, or holding XML that is a test's input and not its result. */
+const PASSED_OVER =
+  /^(node_modules|\.git|\.gaffer|\.?venv|\.tox|\.\w*_?cache|__pycache__|vendor|debug|release|(test-)?classes|resources|_*fixtures_*|testdata)$/;
+
+/** For each XML file, something that changes when the file is written. */
+type XmlStamps = Map<string, string>;
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+export function stampOf(path: string): string | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The XML files under a folder, nearest first, and those that the command names. */
+export function xmlStamps(cwd: string, command: string): XmlStamps {
+  const named = command.split(/[\s="']+/).filter((word) => word.endsWith(".xml"));
+  const files = named.map((path) => resolve(cwd, path));
+  const folders = [cwd];
+  for (let index = 0; index < Math.min(folders.length, MOST_FOLDERS); index++) {
+    const folder = folders[index] ?? cwd;
+    const entries = entriesOf(folder);
+    // Java's deep source folders would use up the search before it reached the last module's reports.
+    const isModule = entries.some(({ name }) => /^(pom\.xml|build\.gradle(\.kts)?)$/.test(name));
+    for (const entry of entries) {
+      if (!entry.isDirectory()) {
+        if (entry.name.endsWith(".xml")) files.push(join(folder, entry.name));
+      } else if (!PASSED_OVER.test(entry.name) && !(isModule && entry.name === "src"))
+        folders.push(join(folder, entry.name));
+    }
+  }
+  return new Map(files.map((file) => [file, stampOf(file) ?? ""]));
+}
+
+/** The JUnit reports among the XML files that were written between two looks. */
+export async function readJunit(before: XmlStamps, after: XmlStamps): Promise<Report[]> {
+  const fresh = [...after].filter(([file, stamp]) => stamp && stamp !== before.get(file)).map(([file]) => file);
+  // TestNG and Failsafe leave a second copy of Surefire's results.
+  const files = fresh.filter((file) => !/surefire-reports[\\/].+[\\/]/.test(file)).sort();
+  const reports: Report[] = [];
+  let tests = 0;
+  for (const file of files) {
+    const report = new Report();
+    const reader = junitReader(report);
+    try {
+      for await (const chunk of createReadStream(file, "utf8")) reader.read(String(chunk));
+    } catch {
+      report.damage();
+    }
+    reports.push(report);
+    tests += report.tests.length;
+    if (tests < MOST_XML_TESTS) continue;
+    report.damage();
+    break;
+  }
+  return reports;
+}
+
+/** What the reporters and shims of `assets/reporters/` wrote into a folder. */
+export async function readInjected(folder: string): Promise<{ injected: Report; go: Report }> {
+  const [injected, go] = [new Report(), new Report()];
+  const names = entriesOf(folder).map(({ name }) => name);
+  for (const name of names.filter((each) => /\.(jsonl|gojson)$/.test(each)).sort()) {
+    const reader = name.endsWith(".jsonl") ? eventReader(injected) : goJsonReader(go);
+    await readLines(createReadStream(join(folder, name)), reader.read, 256 * 1024);
+    reader.end();
+  }
+  return { injected, go };
+}

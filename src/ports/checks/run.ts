@@ -1,0 +1,78 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { assemble } from "../../core/checks/assemble.js";
+import { Output } from "../../core/checks/readers/output.js";
+import { detached } from "../../core/checks/readers/report.js";
+import type { CheckResult } from "../../core/checks/result.js";
+import { printable, unique } from "../../core/text.js";
+import { runProcess, shell } from "../process/supervisor.js";
+import type { SpawnOptions } from "../process/types.js";
+import type { Secrets } from "../secrets/index.js";
+import { checkEnvironment } from "./environment.js";
+import { CappedLog } from "./log.js";
+import { readInjected, readJunit, stampOf, xmlStamps } from "./reports.js";
+
+const LONGEST_LINE = 16_000;
+
+export interface CheckOptions extends SpawnOptions {
+  /** The file that gets the output, masked and capped. */
+  log: string;
+  timeoutMs: number;
+  /** Aborting ends the check, and the call then rejects. */
+  signal?: AbortSignal;
+  secrets: Secrets;
+}
+
+async function runAndRead(command: string, reports: string, options: CheckOptions) {
+  const { cwd, registry, timeoutMs, signal, secrets } = options;
+  const output = new Output();
+  const masks = { stdout: secrets.maskLines(), stderr: secrets.maskLines() };
+  const log = new CappedLog(options.log);
+  const onLine = (raw: string, stream: "stdout" | "stderr") => {
+    // A secret that the cut goes through is not recognised, so the masked line is cut once more.
+    const masked = masks[stream](printable(raw.slice(0, 2 * LONGEST_LINE)));
+    const line = raw.length > LONGEST_LINE ? detached(masked, LONGEST_LINE) : masked;
+    log.write(line);
+    output.read(line, stream);
+  };
+  try {
+    const env = checkEnvironment(cwd, reports, options.env);
+    const exit = await runProcess(shell(command), { cwd, env, registry, timeoutMs, signal, onLine });
+    output.end();
+    return { exit, output };
+  } finally {
+    log.close();
+  }
+}
+
+function spellingsOf(folder: string): string[] {
+  try {
+    return unique([realpathSync.native(folder), resolve(folder)]);
+  } catch {
+    return [resolve(folder)];
+  }
+}
+
+/** Runs one check in a shell and reads what it found. A check that fails is a result, not an error. */
+export async function runCheck(command: string, options: CheckOptions): Promise<CheckResult> {
+  const { cwd, log, secrets } = options;
+  const reports = mkdtempSync(join(tmpdir(), "gaffer-check-"));
+  try {
+    const xmlBefore = xmlStamps(cwd, command);
+    const { exit, output } = await runAndRead(command, reports, options);
+    return assemble({
+      command,
+      log,
+      exit,
+      output,
+      ...(await readInjected(reports)),
+      junit: await readJunit(xmlBefore, xmlStamps(cwd, command)),
+      roots: spellingsOf(cwd),
+      mask: (text) => secrets.mask(text),
+      isFile: (path) => stampOf(resolve(cwd, path)) !== undefined,
+    });
+  } finally {
+    rmSync(reports, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
