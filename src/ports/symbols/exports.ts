@@ -1,0 +1,94 @@
+import type { Version } from "../../core/symbols/compatibility.js";
+import { firstOf, isVisible, isWithin, type Link, type Visibility } from "../../core/symbols/outline.js";
+import { unique } from "../../core/text.js";
+import type { Language } from "./language.js";
+import type { Project } from "./project.js";
+
+/** Where a name is declared. With no declarations it is there, but in a form that cannot be read. */
+export interface Export extends Version {
+  file: string;
+  name: string;
+}
+
+/** One side of a diff, as seen by those who may use what is at least this visible. */
+export interface View {
+  project: Project;
+  language: Language;
+  least: Visibility;
+}
+
+const DEEPEST = 12;
+
+const beyond = (view: View): View => (view.language.privacyIsConvention ? { ...view, least: "private" } : view);
+
+/** The names that a file exports, members and re-exports included; or only those under one name. */
+export async function exportedNames(view: View, path: string, only = "", trail: string[] = []): Promise<string[]> {
+  const step = `${path}\0${only}`;
+  const outline = await view.project.outline(view.language, path);
+  if (!outline || trail.includes(step) || trail.length > DEEPEST) return [];
+  const wanted = (name: string) => !only || isWithin(name, only);
+  const names = outline.declarations.filter((item) => isVisible(item, view.least)).map(({ name }) => name);
+  for (const link of outline.links) {
+    if (!isVisible(link, view.least) || (link.name !== "*" && !wanted(link.name))) continue;
+    const target = await view.project.resolve(view.language, path, link.from);
+    const below = async (seen: View, name: string) =>
+      target ? exportedNames(seen, target, name, [...trail, step]) : [];
+    if (link.name === "*") {
+      const seen = view.language.privacyIsConvention ? { ...view, least: "public" as const } : view;
+      names.push(...(await below(seen, only)).filter((name) => !isWithin(name, "default")));
+    } else if (link.original === "*") {
+      names.push(link.name, ...(await below(view, "")).map((name) => `${link.name}.${name}`));
+    } else {
+      const inner = await below(beyond(view), link.original);
+      names.push(link.name, ...inner.map((name) => link.name + name.slice(link.original.length)));
+    }
+  }
+  return unique(names.filter(wanted));
+}
+
+async function wasLinked({ project, language }: View, path: string, link: Link): Promise<boolean> {
+  const outline = await (project.previous?.project ?? project).outline(language, path);
+  return outline?.links.some(({ name, from }) => name === "*" && from === link.from) ?? false;
+}
+
+/** Follows a name through re-exports. Null only when it is certainly not there. */
+export async function findExport(view: View, path: string, name: string, trail: string[] = []): Promise<Export | null> {
+  const step = `${path}\0${name}`;
+  if (trail.includes(step)) return null;
+  const opaque: Export = { file: path, name, declarations: [], scope: [] };
+  const outline = await view.project.outline(view.language, path);
+  if (!outline || trail.length > DEEPEST) return opaque;
+  const { least } = beyond(view);
+  const declarations = outline.declarations.filter((item) => item.name === name && isVisible(item, least));
+  if (declarations.length > 0) return { file: path, name, declarations, scope: outline.declarations };
+
+  let unreadable = outline.dynamic.includes("*") || outline.dynamic.includes(firstOf(name)) ? opaque : null;
+  for (const link of outline.links) {
+    const isStar = link.name === "*";
+    if (!isVisible(link, least) || (isStar ? isWithin(name, "default") : !isWithin(name, link.name))) continue;
+    const target = await view.project.resolve(view.language, path, link.from);
+    if (!target) {
+      // A name that was declared here did not come from a foreign module that was re-exported all along.
+      if (!link.isGuess && !(isStar && (await wasLinked(view, path, link)))) unreadable = opaque;
+      continue;
+    }
+    const rest = name.slice(link.name.length);
+    if (link.original === "*" && !isStar && !rest) return opaque;
+    const there = isStar ? name : link.original === "*" ? rest.slice(1) : link.original + rest;
+    const found = await findExport(view, target, there, [...trail, step]);
+    if (found?.declarations.length) return found;
+    unreadable ??= found;
+  }
+  return unreadable;
+}
+
+/** The first of these files to declare a name; failing that, one that may. */
+export async function findAmong(view: View, paths: readonly string[], name: string): Promise<Export | null> {
+  let unreadable: Export | null = null;
+  for (const path of paths) {
+    const found = await findExport(view, path, name);
+    if (found?.declarations.length) return found;
+    unreadable ??= found;
+  }
+  return unreadable;
+}

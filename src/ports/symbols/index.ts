@@ -1,0 +1,42 @@
+import { isTestFile } from "../../core/judge/test-files.js";
+import type { Diff, Snapshot } from "../../core/snapshot.js";
+import type { ApiChanges, Signature } from "../../core/symbols/types.js";
+import { oneLine, unique } from "../../core/text.js";
+import { breakagesIn } from "./breakages.js";
+import { hasApi, LANGUAGES, languageOf } from "./languages.js";
+import { Project } from "./project.js";
+import { sensitiveChanges } from "./sensitive.js";
+
+async function signaturesIn(project: Project, file: string): Promise<Signature[]> {
+  const language = languageOf(file);
+  const outline = language && !isTestFile(file) ? await project.outline(language, file) : null;
+  if (!outline) return [];
+  const handedOn = outline.links
+    .filter(({ isGuess }) => !isGuess)
+    .map((link) => ({ ...link, text: oneLine(`${link.name} from ${link.from}`) }));
+  return [...outline.declarations, ...handedOn]
+    .filter(({ visibility }) => visibility !== "private")
+    .map(({ name, text }) => ({ file, name, text }));
+}
+
+/** Each file's exports and their public members. Nothing for a file in another language, or that doesn't parse. */
+export async function signaturesOf(files: Snapshot, paths: readonly string[]): Promise<Signature[]> {
+  const project = new Project(files);
+  const signatures: Signature[][] = [];
+  for (const path of unique(paths)) signatures.push(await signaturesIn(project, path));
+  return signatures.flat();
+}
+
+export async function apiChanges(diff: Diff): Promise<ApiChanges> {
+  const sides = Project.bothSides(diff);
+  const signatures: Signature[][] = [];
+  const key = ({ name, text }: Signature) => `${name} ${text.replace(/[\s,;]/g, "")}`;
+  for (const { path, status } of diff.changes) {
+    if (status === "deleted" || !hasApi(path)) continue;
+    const known = new Set(status === "added" ? [] : (await signaturesIn(sides.before, path)).map(key));
+    signatures.push((await signaturesIn(sides.after, path)).filter((signature) => !known.has(key(signature))));
+  }
+  const breaking: ApiChanges["breaking"][] = [];
+  for (const language of LANGUAGES) breaking.push(await breakagesIn(sides, language, diff.changes));
+  return { signatures: signatures.flat(), breaking: breaking.flat(), sensitive: await sensitiveChanges(diff) };
+}

@@ -1,0 +1,34 @@
+import type { Typing } from "../../core/symbols/compatibility.js";
+import type { Outline } from "../../core/symbols/outline.js";
+import type { Project } from "./project.js";
+import type { Node } from "./syntax.js";
+
+/** The files through which a package's users come in, by the name that they import. */
+export type Doors = Map<string, string[]>;
+
+export interface Language {
+  files: RegExp;
+  typing: Typing;
+  /** Whether what is not exported can be imported all the same. */
+  privacyIsConvention?: boolean;
+  /** A manifest that says where the doors are. */
+  manifest?: RegExp;
+  outline(root: Node, path: string): Outline;
+  /** Files with the same id are one module to those who import it. */
+  moduleId(path: string): string;
+  /** The file that an import names, if it is in the repo. */
+  resolve?(project: Project, importer: string, specifier: string): Promise<string | null>;
+  /** The doors of the packages that these files belong to. */
+  doors(project: Project, paths: readonly string[]): Promise<Doors>;
+  /** Where names are shared by package: how a file would write a name that `declarer` declares. */
+  spellings?(project: Project, user: string, declarer: string, name: string): Promise<string[]>;
+}
+
+export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
+export const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
+
+/** The folders that hold a path, the nearest first and the root (`""`) last. */
+export function foldersAbove(path: string): string[] {
+  const folder = folderOf(path);
+  return folder ? [folder, ...foldersAbove(folder)] : [""];
+}

@@ -1,0 +1,22 @@
+import type { Diff } from "../../core/snapshot.js";
+import { isSchemaPath } from "../../core/symbols/sensitivity.js";
+import type { ApiChanges } from "../../core/symbols/types.js";
+import { authChange } from "./auth-flow.js";
+import { hasApi, languageOf } from "./languages.js";
+import { schemaChange } from "./schema.js";
+
+/** Changes to a database schema, and to an existing authentication or authorization flow. */
+export async function sensitiveChanges(diff: Diff): Promise<ApiChanges["sensitive"]> {
+  const found: ApiChanges["sensitive"] = [];
+  const versions = [];
+  for (const { path, status } of diff.changes) {
+    const isReadable = languageOf(path) || isSchemaPath(path) || /\.sql$/i.test(path);
+    if (!isReadable || !hasApi(path.replace(/(^|\/)scripts\/(?=.*\.sql$)/, "$1"))) continue;
+    const before = status === "added" ? "" : await diff.before.read(path);
+    const after = status === "deleted" ? "" : await diff.after.read(path);
+    if (before !== null && after !== null) versions.push({ path, before, after });
+  }
+  for (const [file, what] of await schemaChange(versions)) found.push({ kind: "schema", file, what });
+  for (const [file, what] of await authChange(versions)) found.push({ kind: "auth", file, what });
+  return found;
+}
