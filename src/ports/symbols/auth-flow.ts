@@ -15,8 +15,10 @@ const FUNCTIONS = [
 const NAMES = ["identifier", "property_identifier", "field_identifier", "shorthand_property_identifier"];
 const GUARD =
   /\b((require[sd]?|ensure|check|verify|validate|has|is|assert) (auth|authenticated|authori[sz]ed|admin|superuser|staff|roles?|any role|authority|perms?|permissions?|login|logged in|password|credentials|jwt|access token|api key)|(login|auth|admin|permission|jwt|staff member) required|authenticate[d]?|authori[sz]e|auth (guard|middleware)|jwt (verify|decode)|bcrypt compare|permission classes|roles allowed|permit all|secured)\b/;
-const WORTH_PARSING = /auth|admin|superuser|staff|role|perm|log(ged)?_?in|password|credential|jwt|bcrypt|secured|access_?token|api_?key/i;
-const LOGGING = /^(console|log|logger|logging|slog|warnings|(self|this)\._?log(ger)?|LOG(GER)?|tracing)(\.|::)|^(print|debug|println!|(debug|info|warn|trace)!)\(/;
+const WORTH_PARSING =
+  /auth|admin|superuser|staff|role|perm|log(ged)?_?in|password|credential|jwt|bcrypt|secured|access_?token|api_?key/i;
+const LOGGING =
+  /^(console|log|logger|logging|slog|warnings|(self|this)\._?log(ger)?|LOG(GER)?|tracing)(\.|::)|^(print|debug|println!|(debug|info|warn|trace)!)\(/;
 const STRINGS = ["string", "template_string", "string_literal", "interpreted_string_literal"];
 
 const isGuard = (text: string): boolean => GUARD.test(wordsOf(text.slice(0, 300)).join(" "));
@@ -81,7 +83,8 @@ function guardsUsed(root: Node): Fact[] {
   return uses.flatMap((name) => {
     for (let node: Node | null = name; node?.parent; node = node.parent) {
       const { type } = node.parent;
-      if (/import|use_declaration|export_clause|parameters$|jsx/.test(type) || /^require\(/.test(node.parent.text)) break;
+      if (/import|use_declaration|export_clause|parameters$|jsx/.test(type) || /^require\(/.test(node.parent.text))
+        break;
       const isCondition = field(node.parent, "condition")?.id === node.id;
       if (isCondition || /^(decorator|(marker_)?annotation)$/.test(type)) {
         const use = isCondition ? node : node.parent;
@@ -99,7 +102,7 @@ function guardsUsed(root: Node): Fact[] {
 /** For each file that changes or drops authentication or authorization logic, which. New logic is no change. */
 export async function authChange(versions: readonly FileVersions[]): Promise<[file: string, what: string][]> {
   if (versions.every(({ before }) => before === "")) return [];
-  const factsOf = async (path: string, text: string) =>
+  const factsOf = async (path: string, text: string): Promise<Fact[] | null> =>
     namesAuth(path) || WORTH_PARSING.test(text) ? withSyntax(path, text, (root) => authFacts(root, path)) : [];
   const changes = await changedFacts(versions, factsOf);
   return changes.flatMap(({ path, lost: [lost] }) => (lost ? [[path, `changes ${lost.label}`]] : []));

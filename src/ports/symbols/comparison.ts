@@ -103,7 +103,10 @@ export class Comparison {
       const files = mentions.filter((file) => language.files.test(file) && !isTestFile(file));
       const likeliest = files.filter((file) => file.toLowerCase().includes(base.toLowerCase()));
       let isKnown = false;
-      for (const file of unique([...(owner ? [owner.file] : []), ...likeliest, ...files]).slice(0, MOST_FILES_SEARCHED)) {
+      for (const file of unique([...(owner ? [owner.file] : []), ...likeliest, ...files]).slice(
+        0,
+        MOST_FILES_SEARCHED,
+      )) {
         const scope = (await project.outline(language, file))?.declarations ?? [];
         const declarations = scope.filter(
           (item) => item.name === `${base}.${member}` && (base !== type || item.visibility === "public"),

@@ -40,5 +40,9 @@ export async function changedFacts<F extends Fact>(
     gained: without(after, before),
   }));
   const [lost, gained] = [changes.flatMap((file) => file.lost), changes.flatMap((file) => file.gained)];
-  return changes.map((file) => ({ path: file.path, lost: without(file.lost, gained), gained: without(file.gained, lost) }));
+  return changes.map((file) => ({
+    path: file.path,
+    lost: without(file.lost, gained),
+    gained: without(file.gained, lost),
+  }));
 }

@@ -2,7 +2,17 @@ import { isSchemaPath } from "../../core/symbols/sensitivity.js";
 import { oneLine } from "../../core/text.js";
 import { changedFacts, type Fact, type FileVersions, unformatted } from "./facts.js";
 import { languageOf } from "./languages.js";
-import { childOf, childrenOf, codeOf, descendants, field, type Node, nameOf, textWithout, withSyntax } from "./syntax.js";
+import {
+  childOf,
+  childrenOf,
+  codeOf,
+  descendants,
+  field,
+  type Node,
+  nameOf,
+  textWithout,
+  withSyntax,
+} from "./syntax.js";
 
 const DDL =
   /^\s*(create\s+(or\s+replace\s+)?(unique\s+|materialized\s+|virtual\s+)?(table|index|view|type|trigger|sequence)\s+(if\s+not\s+exists\s+)?[\w"`.[\]]+\s*(\(|as\b|on\b|using\b|before\b|after\b|$)|alter\s+(table|type)\s+\S+\s+(\S+\s+){0,3}(add|drop|alter|rename|modify|change)\b|drop\s+(table|index|view|type)\s+(if\s+exists\s+)?[\w"`.]+\s*(cascade\s*)?$)/i;
@@ -23,7 +33,9 @@ const statements = (sql: string): string[] =>
 const sqlFact = (statement: string): Fact => ({ ...fact(statement), key: unformatted(statement.toLowerCase()) });
 
 function prismaFacts(text: string): Fact[] {
-  const blocks = text.replace(/\/\/[^\n]*/g, "").matchAll(/^\s*((?:model|enum|view|type)\s+\w+)\s*\{([\s\S]*?)^\s*\}/gm);
+  const blocks = text
+    .replace(/\/\/[^\n]*/g, "")
+    .matchAll(/^\s*((?:model|enum|view|type)\s+\w+)\s*\{([\s\S]*?)^\s*\}/gm);
   return [...blocks].flatMap(([, head = "", body = ""]) =>
     [head, ...body.split("\n").filter((line) => line.trim())].map((line) => fact(line, head)),
   );

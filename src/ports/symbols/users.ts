@@ -25,7 +25,9 @@ const pattern = (name: string): string => name.replace(/[^\w.]/g, "\\$&").replac
 /** Where each mention of a dotted name ends. One that starts with a dot is a member of anything. */
 function mentions(code: string, name: string): number[] {
   const start = name.startsWith(".") ? "" : "(?<![\\w$]|[^.]\\.)";
-  const found = code.matchAll(new RegExp(`${start}${pattern(name.replace(/^\./, "\0"))}(?![\\w$])`.replace("\\\0", "\\."), "g"));
+  const found = code.matchAll(
+    new RegExp(`${start}${pattern(name.replace(/^\./, "\0"))}(?![\\w$])`.replace("\\\0", "\\."), "g"),
+  );
   return [...found].map((match) => match.index + match[0].length);
 }
 
@@ -47,7 +49,8 @@ function stillSuits(after: string, { origin, forms }: Break): boolean {
 function isUsedAs(code: string, spelling: string, broken: Break): boolean {
   const { name, scope } = broken.origin;
   const breaksAt = (ends: number[]) => ends.some((end) => !stillSuits(code.slice(end, end + 2000), broken));
-  if (CONSTRUCTOR.test(name)) return breaksAt(mentions(code, ownerOf(spelling)).filter((end) => /[(<]/.test(code[end] ?? "")));
+  if (CONSTRUCTOR.test(name))
+    return breaksAt(mentions(code, ownerOf(spelling)).filter((end) => /[(<]/.test(code[end] ?? "")));
   if (breaksAt(mentions(code, spelling))) return true;
   if (!ownerOf(name) || scope.some((item) => item.name === ownerOf(name) && item.text.startsWith("mod "))) return false;
   const type = ownerOf(spelling);
@@ -93,7 +96,9 @@ async function uses(comparison: Comparison, user: string, broken: Break): Promis
 export async function usersOf(comparison: Comparison, breaks: readonly Break[], changed: ReadonlySet<string>) {
   const { old, language } = comparison;
   const wordOf = ({ as, through }: Break) =>
-    firstOf(as) === "default" ? (language.moduleId(through).split("/").at(-1) ?? "") : lastOf(as.replace(CONSTRUCTOR, ""));
+    firstOf(as) === "default"
+      ? (language.moduleId(through).split("/").at(-1) ?? "")
+      : lastOf(as.replace(CONSTRUCTOR, ""));
   const users = new Map(breaks.map((broken) => [broken, [] as string[]]));
   if (breaks.length === 0) return users;
   const candidates = (await old.project.snapshot.grep(unique(breaks.map(wordOf)).filter(Boolean)))

@@ -2,7 +2,19 @@ import { posix } from "node:path";
 import { type Callable, type Declaration, type Outline, parameter } from "../../../core/symbols/outline.js";
 import { folderOf, type Language } from "../language.js";
 import type { Project } from "../project.js";
-import { childrenOf, descendants, field, fields, headOf, type Node, nameOf, textWithout, tidy, typeText, unquoted } from "../syntax.js";
+import {
+  childrenOf,
+  descendants,
+  field,
+  fields,
+  headOf,
+  type Node,
+  nameOf,
+  textWithout,
+  tidy,
+  typeText,
+  unquoted,
+} from "../syntax.js";
 
 const isExported = (name: string): boolean => /^\p{Lu}/u.test(name);
 const genericsOf = (node: Node): string[] =>
@@ -25,7 +37,12 @@ function callOf(node: Node): Callable {
       return Array.from({ length: Math.max(1, fields(item, "name").length) }, () => ({ ...one }));
     });
   const result = field(node, "result");
-  const returns = result?.type === "parameter_list" ? listed(result).map(({ type }) => type).join(",") : typeOf(result, generics);
+  const returns =
+    result?.type === "parameter_list"
+      ? listed(result)
+          .map(({ type }) => type)
+          .join(",")
+      : typeOf(result, generics);
   return { parameters: listed(field(node, "parameters")), returns, async: "no" };
 }
 
@@ -38,15 +55,26 @@ function describeType(spec: Node): Declaration[] {
   const isStruct = type?.type === "struct_type";
   if (!isStruct && type?.type !== "interface_type") {
     const isAlias = spec.type === "type_alias";
-    return [declare(name, `type ${headOf(spec, null)}`, { type: typeOf(type, generics), isAlias, ...(isAlias ? {} : { bases: [] }) })];
+    return [
+      declare(name, `type ${headOf(spec, null)}`, {
+        type: typeOf(type, generics),
+        isAlias,
+        ...(isAlias ? {} : { bases: [] }),
+      }),
+    ];
   }
   const bases: string[] = [];
   const members = childrenOf(isStruct ? childrenOf(type)[0] : type).flatMap((member) => {
-    if (member.type === "method_elem") return [declare(`${name}.${nameOf(member)}`, `${name}.${headOf(member, null)}`, { call: callOf(member) })];
+    if (member.type === "method_elem")
+      return [declare(`${name}.${nameOf(member)}`, `${name}.${headOf(member, null)}`, { call: callOf(member) })];
     const [names, held] = [fields(member, "name"), field(member, "type")];
     if (names.length === 0) bases.push(descendants(member, "type_identifier")[0]?.text ?? "");
     const shown = held?.type === "struct_type" ? "struct" : (held?.text ?? "");
-    return names.map(({ text }) => declare(`${name}.${text}`, tidy(`${name}.${text} ${shown}`), { type: held?.type === "struct_type" ? "struct" : typeOf(held, generics) }));
+    return names.map(({ text }) =>
+      declare(`${name}.${text}`, tidy(`${name}.${text} ${shown}`), {
+        type: held?.type === "struct_type" ? "struct" : typeOf(held, generics),
+      }),
+    );
   });
   return [declare(name, `type ${headOf(spec, type)} ${isStruct ? "struct" : "interface"}`, { bases }), ...members];
 }

@@ -1,9 +1,29 @@
-import { type Declaration, firstOf, narrowest, type Outline, ownerOf, parameter, type Visibility } from "../../../core/symbols/outline.js";
+import {
+  type Declaration,
+  firstOf,
+  narrowest,
+  type Outline,
+  ownerOf,
+  parameter,
+  type Visibility,
+} from "../../../core/symbols/outline.js";
 import type { Language } from "../language.js";
-import { childOf, childrenOf, descendants, field, fields, headOf, type Node, nameOf, tidy, typeText } from "../syntax.js";
+import {
+  childOf,
+  childrenOf,
+  descendants,
+  field,
+  fields,
+  headOf,
+  type Node,
+  nameOf,
+  tidy,
+  typeText,
+} from "../syntax.js";
 
 const TYPE = /^(class|interface|enum|record|annotation_type)_declaration$/;
-const UNCHECKED = /^(Runtime|Illegal\w+|NullPointer|Unsupported\w+|\w*IndexOutOfBounds|NoSuchElement|NumberFormat|Unchecked\w+|Arithmetic|ClassCast)Exception$|Error$/;
+const UNCHECKED =
+  /^(Runtime|Illegal\w+|NullPointer|Unsupported\w+|\w*IndexOutOfBounds|NoSuchElement|NumberFormat|Unchecked\w+|Arithmetic|ClassCast)Exception$|Error$/;
 
 interface Owner {
   name: string;
@@ -39,9 +59,17 @@ function describeType(node: Node, outer: Owner): Declaration[] {
   const name = outer.name ? `${outer.name}.${nameOf(node)}` : nameOf(node);
   const visibility = visibilityOf(node, outer);
   const own = childrenOf(field(node, "type_parameters")).map((item) => childOf(item, "type_identifier")?.text ?? "");
-  const owner = { name, visibility, generics: [...outer.generics, ...own], isInterface: /^(interface|annotation)/.test(node.type) };
+  const owner = {
+    name,
+    visibility,
+    generics: [...outer.generics, ...own],
+    isInterface: /^(interface|annotation)/.test(node.type),
+  };
   const body = field(node, "body");
-  const parents = [field(node, "superclass"), ...[field(node, "interfaces"), childOf(node, "extends_interfaces")].map((list) => childrenOf(list)[0])];
+  const parents = [
+    field(node, "superclass"),
+    ...[field(node, "interfaces"), childOf(node, "extends_interfaces")].map((list) => childrenOf(list)[0]),
+  ];
   const bases = parents.flatMap(childrenOf).map(({ text }) => text.replace(/<.*/s, "").replace(/.*\./, ""));
   const members = childrenOf(body)
     .flatMap((member) => (member.type === "enum_body_declarations" ? childrenOf(member) : [member]))
@@ -51,9 +79,15 @@ function describeType(node: Node, outer: Owner): Declaration[] {
     const call = { parameters: [], returns: type, async: "no" as const, demands: ["an instance"] };
     return { name: `${name}.${part}`, text: `${type} ${part}()`, visibility, call };
   });
-  const isImplied = node.type === "record_declaration" || (node.type === "class_declaration" && !childOf(body, "constructor_declaration") && !/@\w+Constructor|@Data|@Value/.test(childOf(node, "modifiers")?.text ?? ""));
+  const isImplied =
+    node.type === "record_declaration" ||
+    (node.type === "class_declaration" &&
+      !childOf(body, "constructor_declaration") &&
+      !/@\w+Constructor|@Data|@Value/.test(childOf(node, "modifiers")?.text ?? ""));
   const text = tidy(`${nameOf(node)}${field(node, "parameters")?.text ?? "()"}`);
-  const implied: Declaration[] = isImplied ? [{ name: `${name}.<init>`, text, visibility, call: { parameters: components, returns: null, async: "no" } }] : [];
+  const implied: Declaration[] = isImplied
+    ? [{ name: `${name}.<init>`, text, visibility, call: { parameters: components, returns: null, async: "no" } }]
+    : [];
   return [{ name, text: head(node, body), visibility, bases }, ...implied, ...accessors, ...members];
 }
 
@@ -61,24 +95,38 @@ function describe(node: Node, owner: Owner): Declaration[] {
   if (TYPE.test(node.type)) return describeType(node, owner);
   const visibility = visibilityOf(node, owner);
   const at = (name: string) => `${owner.name}.${name}`;
-  if (node.type === "enum_constant") return [{ name: at(nameOf(node)), text: at(nameOf(node)), visibility: owner.visibility }];
+  if (node.type === "enum_constant")
+    return [{ name: at(nameOf(node)), text: at(nameOf(node)), visibility: owner.visibility }];
   if (/^(field|constant)_declaration$/.test(node.type)) {
     const declarators = fields(node, "declarator");
     const type = typeOf(field(node, "type"), owner.generics);
-    return declarators.map((item) => ({ name: at(nameOf(item)), text: `${head(node, declarators[0] ?? null)} ${nameOf(item)}`, visibility, type }));
+    return declarators.map((item) => ({
+      name: at(nameOf(item)),
+      text: `${head(node, declarators[0] ?? null)} ${nameOf(item)}`,
+      visibility,
+      type,
+    }));
   }
   if (!/^(method|constructor|annotation_type_element)_declaration$/.test(node.type)) return [];
   const own = childrenOf(field(node, "type_parameters")).map((item) => childOf(item, "type_identifier")?.text ?? "");
   const generics = [...owner.generics, ...own];
   const isConstructor = node.type === "constructor_declaration";
   const thrown = childrenOf(childOf(node, "throws")).map(({ text }) => text.replace(/.*\./, ""));
-  const demands = [...thrown.filter((type) => !UNCHECKED.test(type)), ...(isConstructor || hasModifier(node, "static") ? [] : ["an instance"])];
+  const demands = [
+    ...thrown.filter((type) => !UNCHECKED.test(type)),
+    ...(isConstructor || hasModifier(node, "static") ? [] : ["an instance"]),
+  ];
   return [
     {
       name: at(isConstructor ? "<init>" : nameOf(node)),
       text: head(node, field(node, "body") ?? field(node, "value")),
       visibility,
-      call: { parameters: parametersOf(node, generics), returns: typeOf(field(node, "type"), generics), async: "no", demands },
+      call: {
+        parameters: parametersOf(node, generics),
+        returns: typeOf(field(node, "type"), generics),
+        async: "no",
+        demands,
+      },
       overrides: annotationsOf(childOf(node, "modifiers")).some((item) => nameOf(item) === "Override"),
     },
   ];
@@ -93,7 +141,9 @@ function outline(root: Node): Outline {
   const packageName = childrenOf(childOf(root, "package_declaration")).at(-1)?.text ?? "";
   // Lombok writes members that no parser sees.
   const declarations = childrenOf(root).flatMap((node) => describe(node, file));
-  const dynamic = links.some(({ from }) => from.startsWith("lombok.")) ? declarations.filter(({ bases }) => bases).map(({ name }) => name) : [];
+  const dynamic = links.some(({ from }) => from.startsWith("lombok."))
+    ? declarations.filter(({ bases }) => bases).map(({ name }) => name)
+    : [];
   return { declarations, links, packageName, dynamic };
 }
 
@@ -108,7 +158,8 @@ export const java: Language = {
       const name = (await project.outline(java, path))?.packageName;
       if (name === undefined || /(^|\.)(internal|impl)(\.|$)/.test(name)) continue;
       const descriptor = await project.nearest(path, "module-info.java");
-      const exported = descriptor && (await project.snapshot.read(descriptor))?.match(/(?<=\bexports\s+)[\w.]+(?=\s*;)/g);
+      const exported =
+        descriptor && (await project.snapshot.read(descriptor))?.match(/(?<=\bexports\s+)[\w.]+(?=\s*;)/g);
       if (!descriptor || exported?.includes(name)) doors.set(path, [path]);
     }
     return doors;
@@ -119,7 +170,9 @@ export const java: Language = {
     const full = `${to.packageName}.${name}`;
     const imported = from.links.flatMap(({ from: target }) => {
       const scope = ownerOf(target);
-      return (target.endsWith(".*") ? full.startsWith(`${scope}.`) : `${full}.`.startsWith(`${target}.`)) ? [full.slice(scope.length + 1)] : [];
+      return (target.endsWith(".*") ? full.startsWith(`${scope}.`) : `${full}.`.startsWith(`${target}.`))
+        ? [full.slice(scope.length + 1)]
+        : [];
     });
     const isShadowed = from.links.some((link) => link.from.endsWith(`.${firstOf(name)}`));
     return [full, ...imported, ...(from.packageName === to.packageName && !isShadowed ? [name] : [])];

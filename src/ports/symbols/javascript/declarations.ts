@@ -51,7 +51,9 @@ function callable(node: Node, name: string, label: string): Declaration {
   const returns = typeOf(returnType, genericsOf(node));
   const body = field(node, "body");
   const isAsync = Boolean(childOf(node, "async"));
-  const promises = returns ? /^Promise/.test(returns) : /\bPromise\b|\.then\(|\b(return |^)fetch\(/.test(body?.text ?? "");
+  const promises = returns
+    ? /^Promise/.test(returns)
+    : /\bPromise\b|\.then\(|\b(return |^)fetch\(/.test(body?.text ?? "");
   const call: Callable = {
     parameters: parameters.map((item) => item.parameter),
     returns,
@@ -96,12 +98,15 @@ function membersOf(body: Node | null, owner: string): Declaration[] {
     const kept = parametersOf(member).filter(
       ({ item, parameter }) => childOf(item, "accessibility_modifier", "readonly") && !isHidden(item, parameter.name),
     );
-    const fields = kept.map(({ item, parameter }) => property(item, `${owner}.${parameter.name}`, `${owner}.${parameter.name}`));
+    const fields = kept.map(({ item, parameter }) =>
+      property(item, `${owner}.${parameter.name}`, `${owner}.${parameter.name}`),
+    );
     return [{ ...method, overrides: method.call?.parameters.length === 0 }, ...fields];
   });
 }
 
-const baseNames = (nodes: Node[]): string[] => nodes.map(({ text }) => text.replace(/<.*/s, "").replace(/^[\w.]*\./, ""));
+const baseNames = (nodes: Node[]): string[] =>
+  nodes.map(({ text }) => text.replace(/<.*/s, "").replace(/^[\w.]*\./, ""));
 
 /** A function, class or other value, under the name by which it is exported. */
 export function describeValue(node: Node | null, name: string, keyword = "const"): Declaration[] {
@@ -157,7 +162,10 @@ export function describe(node: Node): Declaration[] {
     case "variable_declaration":
       return variables(node);
     case "interface_declaration":
-      return [{ ...self(body), bases: baseNames(childrenOf(childOf(node, "extends_type_clause"))) }, ...membersOf(body, name)];
+      return [
+        { ...self(body), bases: baseNames(childrenOf(childOf(node, "extends_type_clause"))) },
+        ...membersOf(body, name),
+      ];
     case "type_alias_declaration": {
       const value = field(node, "value");
       if (value?.type === "object_type") return [{ ...self(value), bases: [] }, ...membersOf(value, name)];
@@ -169,7 +177,10 @@ export function describe(node: Node): Declaration[] {
     }
     case "internal_module": {
       const inner = childrenOf(body).flatMap((item) => field(item, "declaration") ?? []);
-      return [{ ...self(body), bases: [] }, ...inner.flatMap(describe).map((item) => ({ ...item, name: `${name}.${item.name}` }))];
+      return [
+        { ...self(body), bases: [] },
+        ...inner.flatMap(describe).map((item) => ({ ...item, name: `${name}.${item.name}` })),
+      ];
     }
     default:
       return name && isFunctionOrClass(node) ? describeValue(node, name) : [];

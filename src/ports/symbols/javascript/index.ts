@@ -43,7 +43,9 @@ const targetsOf = (value: unknown): string[] => {
 async function doorsOf(project: Project, manifestPath: string): Promise<Doors> {
   const folder = folderOf(manifestPath);
   const manifest = manifestSchema.parse(await json(project, manifestPath));
-  const { outDir, rootDir } = tsconfigSchema.parse(await json(project, inFolder(folder, "tsconfig.json"))).compilerOptions;
+  const { outDir, rootDir } = tsconfigSchema.parse(
+    await json(project, inFolder(folder, "tsconfig.json")),
+  ).compilerOptions;
   const { exports } = manifest;
   const named = [manifest.source, manifest.module, manifest.main, manifest.types, manifest.typings].flatMap(targetsOf);
   const isMap = typeof exports === "object" && exports !== null && Object.keys(exports)[0]?.startsWith(".");
@@ -53,9 +55,16 @@ async function doorsOf(project: Project, manifestPath: string): Promise<Doors> {
     const path = posix.normalize(target);
     const out = outDir ? `${posix.normalize(outDir).replace(/\/$/, "")}/` : "dist/";
     const inner = (path.startsWith(out) ? path.slice(out.length) : path).replace(BUILT, "");
-    const roots = inner === path && path === "index.js" && named.length === 0 ? [] : [rootDir ?? "src", "src", "source", "lib", "."];
-    const sources = roots.flatMap((root) => [inner, inner.replace(/\.(min|esm?|cjs|umd|module)\./, ".")].map((file) => posix.join(folder, root, file)));
-    return /^(dist|build|out)\//.test(path) ? [...sources, posix.join(folder, path)] : [posix.join(folder, path), ...sources];
+    const roots =
+      inner === path && path === "index.js" && named.length === 0
+        ? []
+        : [rootDir ?? "src", "src", "source", "lib", "."];
+    const sources = roots.flatMap((root) =>
+      [inner, inner.replace(/\.(min|esm?|cjs|umd|module)\./, ".")].map((file) => posix.join(folder, root, file)),
+    );
+    return /^(dist|build|out)\//.test(path)
+      ? [...sources, posix.join(folder, path)]
+      : [posix.join(folder, path), ...sources];
   };
 
   const doors: Doors = new Map();
@@ -84,7 +93,8 @@ async function doorsOf(project: Project, manifestPath: string): Promise<Doors> {
   }
   for (const [subpath, value] of subpaths) {
     const closed = value === null ? name(subpath).replace(/\*.*/, "") : null;
-    for (const door of doors.keys()) if (closed && (subpath.includes("*") ? door.startsWith(closed) : door === closed)) doors.delete(door);
+    for (const door of doors.keys())
+      if (closed && (subpath.includes("*") ? door.startsWith(closed) : door === closed)) doors.delete(door);
   }
   return doors;
 }
@@ -104,7 +114,9 @@ async function aliased(project: Project, importer: string, specifier: string): P
     if (end === undefined ? specifier !== start : !specifier.startsWith(start)) return [];
     return places.map((place) => place.replace("*", () => specifier.slice(start.length)));
   });
-  return [...targets, ...(baseUrl ? [specifier] : [])].map((target) => posix.join(folderOf(config), baseUrl ?? ".", target));
+  return [...targets, ...(baseUrl ? [specifier] : [])].map((target) =>
+    posix.join(folderOf(config), baseUrl ?? ".", target),
+  );
 }
 
 async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
@@ -116,7 +128,10 @@ async function resolve(project: Project, importer: string, specifier: string): P
   const alias = await project.firstOf((await aliased(project, importer, specifier)).flatMap(sourcesFor));
   if (alias) return alias;
   const workspace = await project.once("workspace", async () =>
-    doors(project, [...(await project.files())].filter((path) => /^([^/]+\/){0,3}package\.json$/.test(path)).slice(0, 300)),
+    doors(
+      project,
+      [...(await project.files())].filter((path) => /^([^/]+\/){0,3}package\.json$/.test(path)).slice(0, 300),
+    ),
   );
   return workspace.get(specifier)?.[0] ?? null;
 }

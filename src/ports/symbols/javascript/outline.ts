@@ -15,7 +15,12 @@ function required(node: Node | null): Pick<Link, "from" | "original"> | null {
 }
 
 function importsOf(root: Node): Link[] {
-  const link = (name: string, from: string, original: string): Link => ({ name, from, original, visibility: "private" });
+  const link = (name: string, from: string, original: string): Link => ({
+    name,
+    from,
+    original,
+    visibility: "private",
+  });
   const imported = childrenOf(root)
     .filter(({ type }) => type === "import_statement")
     .flatMap((statement) => {
@@ -62,7 +67,10 @@ class Exports {
     const renamed = (item: Declaration) => ({
       ...item,
       name: name + item.name.slice(local.length),
-      text: name === "default" ? item.text : item.text.replace(new RegExp(`(?<![\\w$])${local.replaceAll("$", "\\$")}(?![\\w$])`), () => name),
+      text:
+        name === "default"
+          ? item.text
+          : item.text.replace(new RegExp(`(?<![\\w$])${local.replaceAll("$", "\\$")}(?![\\w$])`), () => name),
     });
     if (imported) this.link(name, imported);
     else this.declarations.push(...(own.length > 0 ? own.map(renamed) : describeValue(null, name)));
@@ -164,13 +172,22 @@ function prototypeMethods(root: Node): Declaration[] {
 
 export function outline(root: Node): Outline {
   const statements = childrenOf(root);
-  const locals = [...statements.flatMap((item) => describe(field(item, "declaration") ?? item)), ...prototypeMethods(root)];
+  const locals = [
+    ...statements.flatMap((item) => describe(field(item, "declaration") ?? item)),
+    ...prototypeMethods(root),
+  ];
   const imports = importsOf(root);
   const found = new Exports(locals, imports);
   const exported = statements.filter(({ type }) => type === "export_statement");
   for (const statement of exported) found.esm(statement);
   if (exported.length === 0 && root.text.includes("exports")) found.commonJs(root);
   const names = new Set(found.declarations.map(({ name }) => name));
-  const hidden = locals.filter(({ name }) => !names.has(name)).map((item) => ({ ...item, visibility: "private" as const }));
-  return { declarations: [...found.declarations, ...hidden], links: [...found.links, ...imports], dynamic: found.dynamic };
+  const hidden = locals
+    .filter(({ name }) => !names.has(name))
+    .map((item) => ({ ...item, visibility: "private" as const }));
+  return {
+    declarations: [...found.declarations, ...hidden],
+    links: [...found.links, ...imports],
+    dynamic: found.dynamic,
+  };
 }

@@ -12,10 +12,13 @@ const filesFor = (id: string): string[] => [`${id}.py`, inFolder(id, "__init__.p
 async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
   const dots = /^\.*/.exec(specifier)?.[0].length ?? 0;
   const rest = specifier.slice(dots).replaceAll(".", "/");
-  if (dots > 0) return project.firstOf(filesFor(posix.join(folderOf(importer), "../".repeat(dots - 1), rest).replace(/\/$/, "")));
+  if (dots > 0)
+    return project.firstOf(filesFor(posix.join(folderOf(importer), "../".repeat(dots - 1), rest).replace(/\/$/, "")));
   const files = await project.files();
   const roots = foldersAbove(importer).filter((folder) => !files.has(inFolder(folder, "__init__.py")) || folder === "");
-  return project.firstOf(roots.flatMap((root) => [root, inFolder(root, "src")]).flatMap((root) => filesFor(inFolder(root, rest))));
+  return project.firstOf(
+    roots.flatMap((root) => [root, inFolder(root, "src")]).flatMap((root) => filesFor(inFolder(root, rest))),
+  );
 }
 
 /** `from package import name` may also name a module of that package. */
@@ -32,12 +35,16 @@ async function distributedRoot(project: Project, path: string): Promise<string |
   const manifest = await project.nearest(path, "pyproject.toml", "setup.py", "setup.cfg");
   if (!manifest) return null;
   const folder = folderOf(manifest);
-  const texts = await Promise.all(["pyproject.toml", "setup.py", "setup.cfg"].map((name) => project.snapshot.read(inFolder(folder, name))));
+  const texts = await Promise.all(
+    ["pyproject.toml", "setup.py", "setup.cfg"].map((name) => project.snapshot.read(inFolder(folder, name))),
+  );
   const text = texts.join("\n");
   const isDistributed = /^\[(project|tool\.poetry|tool\.flit[\w.]*|metadata)\]|\bsetup\(/m.test(text);
   if (!isDistributed || /Private :: Do Not Upload|^package(-mode)?\s*=\s*false/m.test(text)) return null;
   const files = await project.files();
-  const top = foldersAbove(path).findLast((above) => above.length > folder.length && files.has(inFolder(above, "__init__.py")));
+  const top = foldersAbove(path).findLast(
+    (above) => above.length > folder.length && files.has(inFolder(above, "__init__.py")),
+  );
   if (top) return top;
   const stem = posix.basename(moduleId(path));
   const isNamed = new RegExp(`(name|py[_-]modules)\\W[^\\n]*\\b${stem.replace(/[\W_]/g, "[-_]")}\\b`, "i").test(text);
@@ -53,7 +60,9 @@ async function isCurated(project: Project, path: string): Promise<boolean> {
 async function doors(project: Project, paths: readonly string[]): Promise<Doors> {
   const found: Doors = new Map();
   const files = [...(await project.files())];
-  const roots = unique(await Promise.all(paths.map((path) => distributedRoot(project, path)))).filter((root) => root !== null);
+  const roots = unique(await Promise.all(paths.map((path) => distributedRoot(project, path)))).filter(
+    (root) => root !== null,
+  );
   if (roots.length === 0) return found;
   const listing = new Set(await project.snapshot.grep(["__all__"]));
   for (const root of roots) {
@@ -62,7 +71,8 @@ async function doors(project: Project, paths: readonly string[]): Promise<Doors>
       if (!python.files.test(file) || !(id === root || id.startsWith(`${root}/`)) || isTestFile(file)) continue;
       if (/(^|\/)(_|internal\b|migrations\b)/.test(id.slice(folderOf(root).length))) continue;
       const isPackage = /__init__\.pyi?$/.test(file);
-      if (isPackage || listing.has(file) || (paths.includes(file) && !(await isCurated(project, file)))) found.set(id, [file]);
+      if (isPackage || listing.has(file) || (paths.includes(file) && !(await isCurated(project, file))))
+        found.set(id, [file]);
     }
   }
   return found;

@@ -7,9 +7,22 @@ import {
   parameter,
   type Visibility,
 } from "../../../core/symbols/outline.js";
-import { childOf, childrenOf, descendants, field, fields, headOf, type Node, nameOf, tidy, typeText, unquoted } from "../syntax.js";
+import {
+  childOf,
+  childrenOf,
+  descendants,
+  field,
+  fields,
+  headOf,
+  type Node,
+  nameOf,
+  tidy,
+  typeText,
+  unquoted,
+} from "../syntax.js";
 
-const INHERITED = /^__(repr|str|eq|ne|hash|del|new|reduce|[gs]etstate|init_subclass|post_init|getattr|setattr|dir|format|unicode|nonzero)__$/;
+const INHERITED =
+  /^__(repr|str|eq|ne|hash|del|new|reduce|[gs]etstate|init_subclass|post_init|getattr|setattr|dir|format|unicode|nonzero)__$/;
 const isPrivate = (name: string): boolean => name.startsWith("_") && !/^__\w+__$/.test(name);
 
 const typeOf = (node: Node | null): string | null =>
@@ -23,7 +36,9 @@ const typeOf = (node: Node | null): string | null =>
 function statementsOf(block: Node | null): Node[] {
   return childrenOf(block).flatMap((node) => {
     if (node.type === "if_statement" && field(node, "condition")?.text.includes("__name__")) return [];
-    return /^((if|try|with)_statement|(else|elif|except|finally)_clause|block)$/.test(node.type) ? statementsOf(node) : [node];
+    return /^((if|try|with)_statement|(else|elif|except|finally)_clause|block)$/.test(node.type)
+      ? statementsOf(node)
+      : [node];
   });
 }
 
@@ -50,14 +65,19 @@ function describeFunction(node: Node, name: string, decorators: string, isMethod
   const returns = field(node, "return_type");
   const isAsync = Boolean(childOf(node, "async"));
   const arrow = returns ? ` -> ${headOf(returns, null)}` : "";
-  if (/property\b/.test(decorators)) return [{ name, text: tidy(`property ${name}${arrow}`), visibility: "public", type: "property" }];
+  if (/property\b/.test(decorators))
+    return [{ name, text: tidy(`property ${name}${arrow}`), visibility: "public", type: "property" }];
   const text = tidy(`${isAsync ? "async " : ""}def ${name}(${all.map((item) => item.text).join(", ")})${arrow}`);
   // A framework calls these, with arguments of its own making.
-  if (/\.(command|group|route|get|post|put|patch|delete|fixture|option|argument)\(/.test(decorators)) return [{ name, text, visibility: "public" }];
+  if (/\.(command|group|route|get|post|put|patch|delete|fixture|option|argument)\(/.test(decorators))
+    return [{ name, text, visibility: "public" }];
   const parameters = all.flatMap((item) => item.parameter ?? []);
   if (isMethod && !decorators.includes("staticmethod") && !parameters[0]?.rest) parameters.shift();
   const call = { parameters, returns: typeOf(returns), async: isAsync ? ("yes" as const) : ("no" as const) };
-  const overrides = INHERITED.test(nameOf(node)) || /\boverride\b/.test(decorators) || (nameOf(node) === "__init__" && parameters.length === 0);
+  const overrides =
+    INHERITED.test(nameOf(node)) ||
+    /\boverride\b/.test(decorators) ||
+    (nameOf(node) === "__init__" && parameters.length === 0);
   return [{ name, text, visibility: "public", call, overrides }];
 }
 
@@ -74,9 +94,16 @@ function describeClass(node: Node, name: string, decorators: string): Declaratio
     const slots = childrenOf(body).flatMap((statement) => childOf(statement, "assignment") ?? []);
     const parameters = slots
       .filter((slot) => field(slot, "type") && !/ClassVar|init=False/.test(slot.text))
-      .map((slot) => parameter(field(slot, "left")?.text ?? "", null, { optional: Boolean(field(slot, "right")), passed: "either" }));
+      .map((slot) =>
+        parameter(field(slot, "left")?.text ?? "", null, { optional: Boolean(field(slot, "right")), passed: "either" }),
+      );
     const text = tidy(`${name}(${parameters.map((item) => item.name + (item.optional ? "=..." : "")).join(", ")})`);
-    members.push({ name: `${name}.__init__`, text, visibility: "public", call: { parameters, returns: null, async: "no" } });
+    members.push({
+      name: `${name}.__init__`,
+      text,
+      visibility: "public",
+      call: { parameters, returns: null, async: "no" },
+    });
   }
   // An attribute that is set on the instance stands in for a property or a class attribute, but is not listed.
   const attributes = [...node.text.matchAll(/\bself\.([a-z]\w*)\s*(?::[^=\n]+)?=(?!=)/gi)]
@@ -88,13 +115,18 @@ function describeClass(node: Node, name: string, decorators: string): Declaratio
 
 function describe(statement: Node, prefix: string): Declaration[] {
   const node = field(statement, "definition") ?? statement;
-  const decorators = childrenOf(statement).map((child) => (child.type === "decorator" ? child.text : "")).join(" ");
+  const decorators = childrenOf(statement)
+    .map((child) => (child.type === "decorator" ? child.text : ""))
+    .join(" ");
   if (prefix && isPrivate(nameOf(node))) return [];
-  if (node.type === "function_definition") return describeFunction(node, prefix + nameOf(node), decorators, prefix !== "");
+  if (node.type === "function_definition")
+    return describeFunction(node, prefix + nameOf(node), decorators, prefix !== "");
   if (node.type === "class_definition") return describeClass(node, prefix + nameOf(node), decorators);
   if (node.type === "type_alias_statement") {
     const name = prefix + (field(node, "left")?.text.replace(/\[.*/s, "") ?? "");
-    return [{ name, text: headOf(node, null), visibility: "public", isAlias: true, type: typeOf(field(node, "right")) }];
+    return [
+      { name, text: headOf(node, null), visibility: "public", isAlias: true, type: typeOf(field(node, "right")) },
+    ];
   }
   const declarations: Declaration[] = [];
   for (let item = childOf(node, "assignment") ?? null; item?.type === "assignment"; item = field(item, "right")) {
@@ -130,7 +162,9 @@ export function outline(root: Node, path: string): Outline {
   };
   const declarations = statements
     .flatMap((statement) => describe(statement, ""))
-    .map((item) => (item.visibility === "private" ? item : { ...item, visibility: visibility(firstOf(item.name), "public") }));
+    .map((item) =>
+      item.visibility === "private" ? item : { ...item, visibility: visibility(firstOf(item.name), "public") },
+    );
 
   const folders = path.split("/").slice(0, -1);
   const isOwn = (from: string) => from.startsWith(".") || folders.includes(firstOf(from));
@@ -138,12 +172,18 @@ export function outline(root: Node, path: string): Outline {
   const links = descendants(root, "import_statement", "import_from_statement").flatMap((statement) =>
     linksOf(statement).map((link): Link => {
       if (!topLevel.has(statement.id)) return { ...link, visibility: "private" };
-      const handsOn = /(^|\/)__init__\.pyi?$/.test(path) && isOwn(link.from) && statement.type === "import_from_statement";
+      const handsOn =
+        /(^|\/)__init__\.pyi?$/.test(path) && isOwn(link.from) && statement.type === "import_from_statement";
       if (link.name === "*") return { ...link, visibility: handsOn ? "public" : "private" };
       return { ...link, visibility: visibility(link.name, handsOn ? "public" : "private") };
     }),
   );
-  const isDynamic = declarations.some(({ name }) => name === "__getattr__") || /\bglobals\(\)(\[|\.update)/.test(root.text);
-  const dynamic = isDynamic ? descendants(root, "string_content").map(({ text }) => text).filter((text) => /^\w+$/.test(text)) : [];
+  const isDynamic =
+    declarations.some(({ name }) => name === "__getattr__") || /\bglobals\(\)(\[|\.update)/.test(root.text);
+  const dynamic = isDynamic
+    ? descendants(root, "string_content")
+        .map(({ text }) => text)
+        .filter((text) => /^\w+$/.test(text))
+    : [];
   return { declarations, links, dynamic };
 }

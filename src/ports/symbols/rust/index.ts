@@ -21,14 +21,17 @@ async function crateOf(project: Project, path: string) {
 async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
   const crate = await crateOf(project, importer);
   const [first = "", ...rest] = specifier.split("::");
-  const fileIn = (home: string) => project.firstOf([`${home}.rs`, ...["mod.rs", "lib.rs", "main.rs"].map((name) => inFolder(home, name))]);
+  const fileIn = (home: string) =>
+    project.firstOf([`${home}.rs`, ...["mod.rs", "lib.rs", "main.rs"].map((name) => inFolder(home, name))]);
   const descend = (home: string, segments: string[]) =>
     fileIn(segments.reduce((at, segment) => (segment === "super" ? folderOf(at) : inFolder(at, segment)), home));
   if (!first) return null;
   if (first === "crate" || first === crate?.name) return descend(crate ? folderOf(crate.library) : "src", rest);
   const local = await descend(homeOf(importer), first === "self" ? rest : [first, ...rest]);
   if (local || /^(self|super|std|core|alloc)$/.test(first)) return local;
-  const manifests = await project.once("crates", async () => [...(await project.files())].filter((path) => path.endsWith("Cargo.toml")));
+  const manifests = await project.once("crates", async () =>
+    [...(await project.files())].filter((path) => path.endsWith("Cargo.toml")),
+  );
   for (const manifest of manifests) {
     const other = await crateOf(project, manifest);
     if (other?.name === first) return descend(folderOf(other.library), rest);
@@ -44,7 +47,14 @@ export const rust: Language = {
     // A path from the crate's root needs no `use`.
     if (descendants(root, "crate").length > 0) {
       const paths = new Set(root.text.match(/\bcrate(::[a-z_\d]+)*(?=::)/g));
-      for (const from of paths) found.links.push({ name: from.replaceAll("::", "."), from, original: "*", visibility: "private", isGuess: true });
+      for (const from of paths)
+        found.links.push({
+          name: from.replaceAll("::", "."),
+          from,
+          original: "*",
+          visibility: "private",
+          isGuess: true,
+        });
     }
     return found;
   },

@@ -1,5 +1,24 @@
-import { type Callable, type Declaration, type Link, narrowest, type Outline, parameter, type Visibility } from "../../../core/symbols/outline.js";
-import { COMMENTS, childOf, childrenOf, descendants, field, headOf, type Node, nameOf, tidy, typeText } from "../syntax.js";
+import {
+  type Callable,
+  type Declaration,
+  type Link,
+  narrowest,
+  type Outline,
+  parameter,
+  type Visibility,
+} from "../../../core/symbols/outline.js";
+import {
+  COMMENTS,
+  childOf,
+  childrenOf,
+  descendants,
+  field,
+  headOf,
+  type Node,
+  nameOf,
+  tidy,
+  typeText,
+} from "../syntax.js";
 
 interface Scope {
   prefix: string;
@@ -29,7 +48,9 @@ export const attributesOf = (item: Node): string =>
 export const isTestOnly = (item: Node): boolean => /#\[cfg\((all\()?test[,)]/.test(attributesOf(item));
 
 const genericsOf = (node: Node): string[] =>
-  childrenOf(field(node, "type_parameters")).flatMap((item) => (item.type === "lifetime_parameter" ? [] : nameOf(item)));
+  childrenOf(field(node, "type_parameters")).flatMap((item) =>
+    item.type === "lifetime_parameter" ? [] : nameOf(item),
+  );
 
 function typeOf(node: Node | null, { self, generics }: Scope): string | null {
   const text = typeText(node, generics)
@@ -58,15 +79,24 @@ function callOf(node: Node, outer: Scope): Callable {
     ...(modifiers.includes("unsafe") ? ["unsafe"] : []),
     ...(receiver.startsWith("&") ? (receiver.includes("mut") ? ["exclusive"] : []) : ["exclusive", "ownership"]),
   ];
-  return { parameters, returns: typeOf(field(node, "return_type"), scope), async: modifiers.includes("async") ? "yes" : "no", demands };
+  return {
+    parameters,
+    returns: typeOf(field(node, "return_type"), scope),
+    async: modifiers.includes("async") ? "yes" : "no",
+    demands,
+  };
 }
 
 function useLinks(node: Node | null, path: string[]): Omit<Link, "visibility">[] {
   if (!node) return [];
-  const segments = (part: Node | null | undefined) => [...path, ...(part?.text.split(/\s*::\s*/).filter(Boolean) ?? [])];
+  const segments = (part: Node | null | undefined) => [
+    ...path,
+    ...(part?.text.split(/\s*::\s*/).filter(Boolean) ?? []),
+  ];
   if (node.type === "use_list") return childrenOf(node).flatMap((item) => useLinks(item, path));
   if (node.type === "scoped_use_list") return useLinks(field(node, "list"), segments(field(node, "path")));
-  if (node.type === "use_wildcard") return [{ name: "*", from: segments(childrenOf(node)[0]).join("::"), original: "*" }];
+  if (node.type === "use_wildcard")
+    return [{ name: "*", from: segments(childrenOf(node)[0]).join("::"), original: "*" }];
   const full = segments(node.type === "use_as_clause" ? field(node, "path") : node);
   if (full.at(-1) === "self") full.pop();
   const original = full.at(-1) ?? "";
@@ -86,7 +116,8 @@ function collect(node: Node, scope: Scope, found: Outline): void {
     found.declarations.push({ name, text: headOf(node, end), visibility, ...extra });
   const enter = (inner: Partial<Scope>) => {
     const generics = [...scope.generics, ...genericsOf(node)];
-    for (const child of childrenOf(body)) collect(child, { prefix: `${name}.`, limit: visibility, generics, ...inner }, found);
+    for (const child of childrenOf(body))
+      collect(child, { prefix: `${name}.`, limit: visibility, generics, ...inner }, found);
   };
   const isTuple = body?.type === "ordered_field_declaration_list";
   switch (node.type) {
@@ -98,11 +129,17 @@ function collect(node: Node, scope: Scope, found: Outline): void {
     case "union_item":
     case "enum_item":
     case "trait_item":
-      declare(isTuple ? null : body, { bases: [], type: isTuple && /\bpub\s/.test(body.text) ? typeOf(body, scope) : null });
+      declare(isTuple ? null : body, {
+        bases: [],
+        type: isTuple && /\bpub\s/.test(body.text) ? typeOf(body, scope) : null,
+      });
       enter({ inherits: /^(enum|trait)/.test(node.type), self: nameOf(node) });
       break;
     case "enum_variant":
-      declare(null, { text: tidy(`${scope.prefix.replace(/\.$/, "::")}${headOf(node, field(node, "value"))}`), type: typeOf(body, scope) ?? "unit" });
+      declare(null, {
+        text: tidy(`${scope.prefix.replace(/\.$/, "::")}${headOf(node, field(node, "value"))}`),
+        type: typeOf(body, scope) ?? "unit",
+      });
       break;
     case "field_declaration":
     case "const_item":
@@ -115,7 +152,8 @@ function collect(node: Node, scope: Scope, found: Outline): void {
       break;
     case "impl_item": {
       const self = typeOf(field(node, "type"), scope)?.replace(/<.*/s, "") ?? "";
-      if (!field(node, "trait") && /^\w+$/.test(self)) enter({ prefix: `${scope.prefix}${self}.`, limit: scope.limit, self });
+      if (!field(node, "trait") && /^\w+$/.test(self))
+        enter({ prefix: `${scope.prefix}${self}.`, limit: scope.limit, self });
       break;
     }
     case "mod_item":
@@ -126,12 +164,14 @@ function collect(node: Node, scope: Scope, found: Outline): void {
       break;
     case "use_declaration":
       for (const link of useLinks(field(node, "argument"), [])) {
-        if (scope.prefix && link.name === "*") found.dynamic.push(...(visibility === "private" ? [] : [scope.prefix.replace(/\..*/, "")]));
+        if (scope.prefix && link.name === "*")
+          found.dynamic.push(...(visibility === "private" ? [] : [scope.prefix.replace(/\..*/, "")]));
         else found.links.push({ ...link, name: scope.prefix + link.name, visibility });
       }
       break;
     case "macro_definition":
-      if (attributesOf(node).includes("#[macro_export")) declare(null, { text: `macro_rules! ${nameOf(node)}`, visibility: "public" });
+      if (attributesOf(node).includes("#[macro_export"))
+        declare(null, { text: `macro_rules! ${nameOf(node)}`, visibility: "public" });
       break;
     case "macro_invocation":
     case "expression_statement":

@@ -1,0 +1,119 @@
+import { posix } from "node:path";
+import { actsByPresence, toolConfiguredBy } from "../../core/judge/config-files.js";
+import { isTextManifest, withOriginalSettings } from "../../core/judge/manifests.js";
+import { isTestFile } from "../../core/judge/test-files.js";
+import type { Diff, FileEdit } from "../../core/snapshot.js";
+import { folderOf, foldersAbove, inFolder } from "../symbols/language.js";
+import { Project } from "../symbols/project.js";
+import { withOriginalInlineTests } from "./inline.js";
+import { rustTests } from "./inline-rust.js";
+import { doctests, vitestBlocks } from "./inline-scripts.js";
+import { newTestsToKeep } from "./new-tests.js";
+import { settingsIn, withOriginalScripts } from "./package-json.js";
+import { servesTests } from "./product-use.js";
+import { Reach } from "./reach.js";
+import { Trees } from "./trees.js";
+
+export interface JudgeOptions {
+  /** The commit of `diff.before`. */
+  base: string;
+  /** The checks. */
+  commands: readonly string[];
+  /** The judge files that the task may change. */
+  exempt: (path: string) => boolean;
+}
+
+const isPackageJson = (path: string): boolean => posix.basename(path) === "package.json";
+
+/** Vite's settings are the product's, until they have a section for tests. */
+async function toolOf(path: string, trees: Trees): Promise<RegExp | undefined> {
+  if (!/(^|\/)vite\.config\.\w+$/.test(path)) return toolConfiguredBy(path);
+  return /\btest["']?\s*:|vitest/.test((await trees.before(path)) + (await trees.after(path)))
+    ? /\bvitest\b/
+    : undefined;
+}
+
+async function reachOf(trees: Trees, commands: readonly string[]): Promise<Reach> {
+  const reach = new Reach(trees);
+  for (const command of commands) await reach.follow(command, "", false);
+  const folders = new Set(trees.diff.changes.flatMap(({ path }) => foldersAbove(path)));
+  for (const path of trees.old) {
+    if (/^\.(husky|githooks)\/[^/]+$/.test(path)) await reach.follow(await trees.judging(path), "", false);
+    if (!folders.has(folderOf(path))) continue;
+    if (isPackageJson(path)) await reach.loadNamedIn(settingsIn(await trees.judging(path)), folderOf(path));
+    else if (!/makefile$|\.xml$|mvnw|gradlew/i.test(path) && (await toolOf(path, trees))) await reach.load(path);
+  }
+  return reach;
+}
+
+/** The manifest as the original judge would have it; null for the old one, whole. */
+async function judgedManifest(path: string, trees: Trees, reach: Reach): Promise<string | null> {
+  const [before, after] = [await trees.before(path), await trees.after(path)];
+  if (!after) return null;
+  if (!isPackageJson(path)) {
+    return withOriginalSettings(path, before, after, (file) => trees.old.has(inFolder(folderOf(path), file)));
+  }
+  return withOriginalScripts(before, after, {
+    scripts: trees.isNew(path) ? [] : (reach.scripts.get(path) ?? []),
+    isNewTool: (name) => reach.isNewTool(new RegExp(`\\b${name}\\b`)),
+    isRun: (name) => reach.commands.some(({ words }) => words[0] === name),
+  });
+}
+
+async function runsDoctests(trees: Trees, reach: Reach): Promise<boolean> {
+  if (reach.commands.some(({ words }) => words.join(" ").includes("doctest"))) return true;
+  const mentions = await trees.diff.before.grep(["doctest"]);
+  return mentions.some((path) => isTestFile(path) || isTextManifest(path) || toolConfiguredBy(path));
+}
+
+async function inlineEdits(paths: readonly string[], trees: Trees, reach: Reach): Promise<FileEdit[]> {
+  const edits: FileEdit[] = [];
+  for (const kind of [rustTests, vitestBlocks, doctests]) {
+    const restored = await withOriginalInlineTests(kind, paths, trees);
+    if (restored.size === 0 || (kind === doctests && !(await runsDoctests(trees, reach)))) continue;
+    edits.push(...[...restored].map(([path, text]) => ({ path, text })));
+  }
+  return edits;
+}
+
+/** The edits that turn a candidate into its new code under the original judge. None if it left the judge alone. */
+export async function originalJudge(
+  diff: Diff,
+  options: JudgeOptions,
+): Promise<{ edits: FileEdit[]; touched: string[] }> {
+  const trees = await Trees.of(diff, options.exempt);
+  const reach = await reachOf(trees, options.commands);
+  const { before, after } = Project.bothSides(diff);
+  const edits: FileEdit[] = [];
+  const restore = (path: string) => edits.push({ path, from: options.base });
+  const newTests: string[] = [];
+  const sources: string[] = [];
+
+  for (const { path, status } of diff.changes) {
+    if (options.exempt(path)) continue;
+    const isNew = status === "added";
+    const tool = await toolOf(path, trees);
+    const isManifest = (isPackageJson(path) || isTextManifest(path)) && !isTestFile(path);
+    // Settings in a new folder govern nothing that was judged before.
+    const isOnNewGround =
+      isNew && !trees.hadFolder(folderOf(path)) && !/(^|\/)(\.\w+|resources|node_modules)\//.test(path);
+    if (isManifest) {
+      const text = isOnNewGround ? await trees.after(path) : await judgedManifest(path, trees, reach);
+      if (text === null && (!isNew || isPackageJson(path))) restore(path);
+      else if (text !== null && text !== (await trees.after(path))) edits.push({ path, text });
+    } else if (isNew && tool) {
+      if (!isOnNewGround && !reach.files.has(path) && !reach.isNewTool(tool)) restore(path);
+    } else if (isNew) {
+      if ((await servesTests(after, path)) || actsByPresence(path, "")) newTests.push(path);
+    } else if (tool || reach.files.has(path) || actsByPresence(path, "") || (await servesTests(before, path))) {
+      const rules = reach.newRules.get(path) ?? [];
+      if (rules.length > 0) edits.push({ path, text: `${await trees.before(path)}\n${rules.join("\n\n")}\n` });
+      else restore(path);
+    } else if (status === "modified") sources.push(path);
+  }
+
+  const kept = await newTestsToKeep(newTests, trees, reach);
+  for (const path of newTests) if (!kept.has(path)) restore(path);
+  edits.push(...(await inlineEdits(sources, trees, reach)));
+  return { edits, touched: edits.map(({ path }) => path).toSorted() };
+}

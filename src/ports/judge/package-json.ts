@@ -1,0 +1,75 @@
+import { isDeepStrictEqual } from "node:util";
+import { applyEdits, modify } from "jsonc-parser";
+import * as z from "zod";
+
+const SETTINGS = [
+  ...["jest", "mocha", "ava", "tap", "jasmine", "nyc", "c8", "babel", "tsd", "ts-node", "config", "wireit"],
+  ...["eslintConfig", "eslintIgnore", "prettier", "xo", "standard", "stylelint", "knip"],
+  ...["lint-staged", "husky", "simple-git-hooks"],
+];
+
+const table = z.record(z.string(), z.unknown());
+const strings = z
+  .record(z.string(), z.string().catch(""))
+  .catch({})
+  .transform((record) => new Map(Object.entries(record)));
+
+function parse(text: string): Record<string, unknown> | null {
+  try {
+    return table.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
+  } catch {
+    return null;
+  }
+}
+
+export const scriptsIn = (text: string): Map<string, string> => strings.parse(parse(text)?.scripts);
+
+/** The runners' and linters' settings in a package.json, as text. */
+export function settingsIn(text: string): string {
+  const manifest = parse(text);
+  return JSON.stringify(SETTINGS.map((key) => manifest?.[key]));
+}
+
+export const commandsIn = (text: string): string[] => {
+  const bin = parse(text)?.bin;
+  return typeof bin === "string" ? [bin] : [...strings.parse(bin).values()];
+};
+
+interface Kept {
+  /** The scripts that must be as they were. */
+  scripts: Iterable<string>;
+  /** Whether a tool's settings may be new. */
+  isNewTool(name: string): boolean;
+  /** Whether a check starts this program. */
+  isRun(name: string): boolean;
+}
+
+/** The new package.json with the old one's settings and scripts. Null if the new one cannot be read. */
+export function withOriginalScripts(before: string, after: string, kept: Kept): string | null {
+  const [old, now] = [parse(before) ?? {}, parse(after)];
+  if (!now) return null;
+  const [oldScripts, scripts] = [scriptsIn(before), scriptsIn(after)];
+  const changes: [path: string[], value: unknown][] = [];
+  for (const key of SETTINGS) {
+    const isWelcome = old[key] === undefined && kept.isNewTool(key.replace(/Config|Ignore/, ""));
+    if (!isWelcome && !isDeepStrictEqual(old[key], now[key])) changes.push([[key], old[key]]);
+  }
+  for (const name of kept.scripts) {
+    if (oldScripts.get(name) !== scripts.get(name)) changes.push([["scripts", name], oldScripts.get(name)]);
+  }
+  // Another package installed under the runner's name is another runner.
+  for (const section of ["dependencies", "devDependencies"]) {
+    const versions = strings.parse(old[section]);
+    for (const [name, version] of strings.parse(now[section])) {
+      const isSwapped = /^(file|link|npm|git\S*|https?):|^\./.test(version) && version !== versions.get(name);
+      if (isSwapped && versions.has(name) && kept.isRun(name)) changes.push([[section, name], versions.get(name)]);
+    }
+  }
+  if (changes.length === 0) return after;
+  // With a key twice, an edit in place would reach the first and npm would read the last.
+  const indent = /^[ \t]+/m.exec(after)?.[0] ?? "  ";
+  const isTable = table.safeParse(now.scripts ?? {}).success;
+  let text = `${JSON.stringify(isTable ? now : { ...now, scripts: {} }, null, indent)}\n`;
+  for (const [path, value] of changes) text = applyEdits(text, modify(text, path, value, {}));
+  return `${JSON.stringify(JSON.parse(text), null, indent)}\n`;
+}

@@ -1,0 +1,70 @@
+import { posix } from "node:path";
+import { toolConfiguredBy } from "../../core/judge/config-files.js";
+import { isNamedAsTest, isTestFile, mayBeTestSupport } from "../../core/judge/test-files.js";
+import { folderOf } from "../symbols/language.js";
+import { hasApi, languageOf } from "../symbols/languages.js";
+import type { Project } from "../symbols/project.js";
+
+const MOST_IMPORTERS = 200;
+
+async function imports(project: Project, importer: string, path: string): Promise<boolean> {
+  const language = languageOf(importer);
+  if (!language) return false;
+  for (const { from } of (await project.outline(language, importer))?.links ?? []) {
+    if (path.endsWith(".go") && from.endsWith(`/${folderOf(path)}`)) return true;
+    if ((await project.resolve(language, importer, from)) === path) return true;
+  }
+  return false;
+}
+
+async function importersOf(project: Project, path: string): Promise<string[]> {
+  const stem = posix.basename(path).replace(/\..*/, "");
+  const word = /^(index|__init__|mod)$/.test(stem) || path.endsWith(".go") ? posix.basename(folderOf(path)) : stem;
+  const mentions = (await project.snapshot.grep([word])).filter((file) => file !== path && languageOf(file));
+  const found: string[] = [];
+  const productFirst = mentions.toSorted((a, b) => Number(isTestFile(a)) - Number(isTestFile(b)));
+  for (const file of productFirst.slice(0, MOST_IMPORTERS)) if (await imports(project, file, path)) found.push(file);
+  return found;
+}
+
+async function isOffered(project: Project, path: string): Promise<boolean> {
+  const language = languageOf(path);
+  if (!language?.manifest) return false;
+  return [...(await language.doors(project, [path])).values()].flat().includes(path);
+}
+
+/** Whether the product reaches a file, directly or through others like it. */
+async function isShipped(project: Project, path: string, seen: Set<string>): Promise<boolean> {
+  if (seen.has(path) || seen.size > 20) return false;
+  seen.add(path);
+  if (await isOffered(project, path)) return true;
+  for (const importer of await importersOf(project, path)) {
+    if (isNamedAsTest(importer) || toolConfiguredBy(importer)) continue;
+    const isDoubtful = isTestFile(importer) || mayBeTestSupport(importer);
+    if (isDoubtful ? await isShipped(project, importer, seen) : hasApi(importer)) return true;
+  }
+  return false;
+}
+
+/** Whether a file is a test or serves tests only. Where its path leaves doubt, those who import it decide. */
+export async function servesTests(project: Project, path: string): Promise<boolean> {
+  if (isNamedAsTest(path)) return true;
+  if (!isTestFile(path) && !mayBeTestSupport(path)) return false;
+  // A route such as `app/api/test/route.ts` is imported by nothing.
+  if (/(^|\/)(app|pages|routes)\/(.*\/)?test\/(.*\/)?\+?(page|route|layout|server|index)\.\w+$/.test(path))
+    return false;
+  if (!languageOf(path))
+    return isTestFile(path) || (/(^|\/)(fixtures|snapshots)\//.test(path) && (await isReadByTestsAlone(project, path)));
+  if (/^(tests?|__tests__)\/|(^|\/)(__\w+__|src\/test\/java)\//.test(path)) return true;
+  if (await isShipped(project, path, new Set())) return false;
+  if (isTestFile(path)) return true;
+  // Code with tests of its own is product, whatever its folder is called.
+  const importers = await importersOf(project, path);
+  const stem = posix.basename(path).replace(/\..*/, "");
+  return importers.length > 0 && !importers.some((file) => isNamedAsTest(file) && posix.basename(file).includes(stem));
+}
+
+async function isReadByTestsAlone(project: Project, path: string): Promise<boolean> {
+  const readers = (await project.snapshot.grep([posix.basename(path)])).filter((file) => languageOf(file));
+  return readers.length > 0 && readers.every(isTestFile);
+}
