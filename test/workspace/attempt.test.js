@@ -167,6 +167,17 @@ describe("commit", () => {
     expect([await box.repo.at(commit).read("a.txt"), box.user.read("a.txt")]).toEqual(["formatted\n", "a\n"]);
   });
 
+  test("a hook cannot commit a carried file that the agent un-ignored", async () => {
+    const { user, base, acquire } = await project({ ".gitignore": ".env\n" });
+    user.write({ ".env": "KEY=1" });
+    hook(user, ".git/hooks/pre-commit", "git add -A");
+    const { tree, write, read } = await acquire();
+    write({ ".gitignore": "" });
+    const outcome = await tree.commit(await tree.capture(base, "work"), base, "Accepted", signal);
+    expect(outcome).toEqual({ ok: false, output: expect.stringContaining(".env") });
+    expect([read(".env"), user.git("log", "--all", "--reflog", "--format=%H")]).toEqual(["KEY=1", base]);
+  });
+
   test("only an accepted commit is signed", async () => {
     const box = await project();
     const signature = "printf -- '-----BEGIN PGP SIGNATURE-----\\nx\\n-----END PGP SIGNATURE-----\\n'";

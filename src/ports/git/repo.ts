@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import { unique } from "../../core/text.js";
-import { Git } from "./command.js";
+import { Git, settings } from "./command.js";
 import { amend, withScratchIndex, writeCommit } from "./commits.js";
 import { linksOutside } from "./links.js";
 import { locate } from "./locate.js";
@@ -19,7 +19,13 @@ const outsideGaffer = (path: string) => !path.startsWith(".gaffer/");
 export async function openRepo(cwd: string): Promise<Repo> {
   const { root, gitDir, ownGitDir } = await locate(cwd);
   const git = new Git(root);
-  const trees = new Trees(git);
+  // Away from the checkout's index and attributes, which cost time to read and can make text pass for binary.
+  const objects = new Git(
+    ownGitDir,
+    { GIT_DIR: ownGitDir, GIT_WORK_TREE: ownGitDir, GIT_INDEX_FILE: join(ownGitDir, "no-index") },
+    settings("core.attributesFile=/dev/null"),
+  );
+  const trees = new Trees(objects);
 
   const repo: Repo = {
     root,
@@ -30,7 +36,7 @@ export async function openRepo(cwd: string): Promise<Repo> {
     treeOf: (commit) => trees.treeOf(commit),
     diff: (from, to) => trees.diff(from, to),
     patch: (from, to, maxBytes) => patch(git, from, to, maxBytes),
-    addedLines: (from, to, visit) => addedLines(git, from, to, visit),
+    addedLines: (from, to, visit) => addedLines(objects, from, to, visit),
     amend: (commit, edits) => amend(git, trees, commit, edits),
     linksOutside: (commit, paths) => linksOutside(trees, commit, paths),
     merge: (branch) => merge(repo, git, ownGitDir, branch),

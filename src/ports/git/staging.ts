@@ -24,7 +24,7 @@ export async function differences(git: Git, flags: readonly string[], options?: 
 export async function addToIndex(git: Git, { changed, untracked }: Differences): Promise<void> {
   // Git refuses a path under a folder that has become a link; adding the link removes it anyway.
   const added = new Set(untracked);
-  const paths = [...changed.filter((path) => !foldersOf(path).some((folder) => added.has(folder))), ...untracked];
+  const paths = [...changed.filter((path) => !liesIn(added, path)), ...untracked];
   await git.raw(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulTerminated(paths) });
 }
 
@@ -37,6 +37,10 @@ export function copyIndex(from: string, to: string): void {
 
 /** `a` and `a/b` for `a/b/c`. */
 export const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+
+/** Whether the path, or a folder above it, is one of these. */
+export const liesIn = (places: ReadonlySet<string>, path: string): boolean =>
+  places.has(path) || foldersOf(path).some((folder) => places.has(folder));
 
 export const isFixture = (path: string): boolean => /(^|\/)(_*(test[-_]?)?fixtures?_*|test[-_]?data)\//i.test(path);
 
@@ -66,14 +70,11 @@ export async function withoutDroppings(
     const telltales = Object.hasOwn(TELLTALES, name) ? TELLTALES[name] : undefined;
     if (CACHE_FOLDER.test(folder)) dropped.add(folder);
     else if (INSTALL_FOLDER.test(folder) || telltales?.some((file) => existsSync(join(root, folder, file)))) {
-      if (isFixture(folder) || foldersOf(folder).some((above) => dropped.has(above))) continue;
+      if (isFixture(folder) || liesIn(dropped, folder)) continue;
       if (!(await tracked()).some((path) => path.startsWith(`${folder}/`))) dropped.add(folder);
     }
   }
   return untracked.filter(
-    (path) =>
-      !RUN_FILE.test(path) &&
-      (!CACHE_FILE.test(path) || isFixture(path)) &&
-      ![...foldersOf(path), path].some((part) => dropped.has(part)),
+    (path) => !RUN_FILE.test(path) && (!CACHE_FILE.test(path) || isFixture(path)) && !liesIn(dropped, path),
   );
 }

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import { isGlob, leavesRepo, matcher, normalisePath } from "../../core/paths.js";
 import { Git } from "../git/command.js";
-import { foldersOf } from "../git/staging.js";
+import { foldersOf, liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
 import { namesIn, Pace, statOf } from "./files.js";
 
@@ -40,7 +40,7 @@ export async function findCarried(
         ...ignored.filter((path) => isNeeded(repo.root, path)),
         ...untracked.filter((path) => posix.basename(path) === "node_modules" || isVenv(join(repo.root, path))),
       ];
-  const hooksUntracked = hooks && [...foldersOf(hooks), hooks].some((path) => untracked.includes(path));
+  const hooksUntracked = hooks && liesIn(new Set(untracked), hooks);
   const all = new Set(hooksUntracked && existsSync(join(repo.root, hooks)) ? [...found, hooks] : found);
   return [...all].filter((path) => !foldersOf(path).some((folder) => all.has(folder))).sort();
 }

@@ -1,7 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fields, Git, isObjectId, settings } from "../git/command.js";
-import { addToIndex, copyIndex, differences, exactPattern, foldersOf, withoutDroppings } from "../git/staging.js";
+import {
+  addToIndex,
+  copyIndex,
+  differences,
+  exactPattern,
+  foldersOf,
+  liesIn,
+  withoutDroppings,
+} from "../git/staging.js";
 import type { Repo } from "../git/types.js";
 import { namesIn, type Pace, remove, stampOf, statOf } from "./files.js";
 import type { Slot } from "./pool.js";
@@ -137,9 +145,7 @@ export class Checkout {
     const theirs = this.git.with({ GIT_INDEX_FILE: this.agentsIndex });
     const { stdout } = await theirs.attempt(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
     const kept = new Set(this.kept);
-    const forced = fields(stdout).filter(
-      (path) => ![...foldersOf(path), path].some((part) => kept.has(part)) && this.holdsFile(path),
-    );
+    const forced = fields(stdout).filter((path) => !liesIn(kept, path) && this.holdsFile(path));
     return withoutDroppings(this.slot.path, forced, () => this.files());
   }
 

@@ -1,6 +1,7 @@
+import { listed } from "../../core/text.js";
 import { type Env, NO_BACKGROUND, settings } from "../git/command.js";
 import { asMessage, readCommit, writeCommit } from "../git/commits.js";
-import { differences, foldersOf } from "../git/staging.js";
+import { differences, liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
 import { runProcess } from "../process/supervisor.js";
 import { Checkout, WHOLE_TREE } from "./checkout.js";
@@ -148,7 +149,12 @@ export class PooledWorktree implements Omit<Worktree, "release"> {
       const options = { cwd: this.path, env: this.env, input: asMessage(message), signal, timeoutMs, registry };
       const result = await runProcess(["git", ...NO_BACKGROUND, ...WHOLE_TREE, ...config, ...args], options);
       if (result.code !== 0) return { ok: false, output: failureOf("`git commit`", result) };
-      commit = await this.files.git.text(["rev-parse", "HEAD"]);
+      const made = await this.files.git.text(["rev-parse", "HEAD"]);
+      const { changes } = await this.repo.diff(candidate, made);
+      const leaked = changes.map(({ path }) => path).filter((path) => liesIn(new Set(this.carried), path));
+      if (leaked.length > 0)
+        return { ok: false, output: `A commit hook added ${listed(leaked)}, which must stay ignored.` };
+      commit = made;
       return { ok: true, commit };
     } finally {
       await this.files.moveHead(commit ?? parent);
@@ -199,8 +205,6 @@ async function untrackedIn(repo: Repo, commit: string, finding: Promise<readonly
   const tracked = new Set(files);
   return paths.filter((path) => {
     const folder = `${path}/`;
-    return (
-      ![...foldersOf(path), path].some((part) => tracked.has(part)) && !files.some((file) => file.startsWith(folder))
-    );
+    return !liesIn(tracked, path) && !files.some((file) => file.startsWith(folder));
   });
 }
