@@ -10,14 +10,14 @@ if (!folder) {
   console.error("Usage: node bench/packs.mjs PACKS_FOLDER [--misses]");
   process.exit(2);
 }
-const { findPacks, loadGuidance, readSkill } = await importSource("ports/packs/index.ts");
+const { findPacks, readSkill } = await importSource("ports/packs/index.ts");
+const { selectSkills } = await importSource("core/packs/select.ts");
 const { sets } = JSON.parse(readFileSync(new URL("packs-goals.json", import.meta.url), "utf8"));
-const paths = [resolve(folder)];
 
-const { packs, faults } = findPacks(".", paths);
-const skills = packs.flatMap((pack) => pack.skills).filter((skill) => readSkill(skill));
+const { packs, faults } = findPacks(".", [resolve(folder)]);
+const bodies = new Map(packs.flatMap((pack) => pack.skills).map((skill) => [skill, readSkill(skill)]));
 const workflows = packs.flatMap((pack) => pack.workflows);
-console.log(`${packs.length} packs, ${skills.length} skills, ${workflows.length} workflows, ${faults.length} faults`);
+console.log(`${packs.length} packs, ${bodies.size} skills, ${workflows.length} workflows, ${faults.length} faults`);
 for (const fault of faults) console.log(fault);
 
 // The two extremes: only the goal can signal a pack, or the repo signals them all.
@@ -35,13 +35,14 @@ for (const [set, { related, unrelated }] of Object.entries(sets)) {
     const count = async (cases, isRight) => {
       let right = 0;
       for (const { goal, skills: wanted } of cases) {
-        const { loaded } = await loadGuidance(".", paths, goal, snapshotOf(files));
+        const chosen = await selectSkills(packs, goal, snapshotOf(files), (skill) => bodies.get(skill));
+        const loaded = chosen.map(({ skill }) => skill.name);
         if (isRight(loaded, wanted)) right++;
-        else if (flag === "--misses") console.log(`${set}, ${repo}: ${goal} → ${JSON.stringify(loaded)}`);
+        else if (flag === "--misses") console.log(`${set}, ${repo}: ${goal} → ${loaded.join(", ") || "nothing"}`);
       }
       return `${right}/${cases.length}`;
     };
-    const hit = await count(related, (loaded, wanted) => loaded.some(({ skill }) => wanted.includes(skill)));
+    const hit = await count(related, (loaded, wanted) => loaded.some((skill) => wanted.includes(skill)));
     const silent = await count(
       unrelated.map((goal) => ({ goal })),
       (loaded) => loaded.length === 0,

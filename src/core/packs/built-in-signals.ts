@@ -27,7 +27,7 @@ const TABLE: Record<string, [repo: string, goal: string]> = {
   saas: ["stripe, tenant, tenants, billing", "saas, tenant, billing, stripe, subscription, feature flag, onboarding"],
   ecommerce: [
     "@shopify, *.liquid, cart, checkout, inventory",
-    "ecommerce, cart, checkout, inventory, shopify, payment, refund, tax, shipping, fulfillment",
+    "ecommerce, cart, checkout, inventory, shopify, payment, refund, tax, fulfillment",
   ],
   "ai-ml": [
     "openai, anthropic, @anthropic-ai, langchain, @langchain, transformers",

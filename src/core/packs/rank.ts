@@ -1,65 +1,63 @@
-import { isEveryday, pairsOf, type Term, termsOf } from "./terms.js";
+import { isEveryday, occurrences, pairsOf, type Term } from "./terms.js";
 
 export interface Match<Item> {
   item: Item;
+  /** One rare word in a description is worth about 1. */
   score: number;
-  /** The goal's words and phrases that matched and are not everyday ones. */
+  /** The goal's words and phrases that matched and are not everyday ones, the weightiest first. */
   telling: string[];
   /** Whether one of those is in the item's name. */
   named: boolean;
 }
 
-const NAME_WEIGHT = 2;
-const EVERYDAY_WEIGHT = 0.25;
-const BODY_WEIGHT = 0.4;
+const BODY_WEIGHT = 0.8;
+const EVERYDAY_WEIGHT = 0.2;
 const PAIR_WEIGHT = 0.6;
 
-function placeWeight({ name, about, body }: Record<"name" | "about" | "body", Set<string>>, key: string): number {
-  if (name.has(key)) return NAME_WEIGHT;
-  if (about.has(key)) return 1;
-  return body.has(key) ? BODY_WEIGHT : 0;
+type Counts = Record<"name" | "description" | "body", Map<string, number>>;
+
+/** How much an item is about a word. Repeating it in a body counts for less each time. */
+function strength({ name, description, body }: Counts, key: string): number {
+  const mentions = body.get(key) ?? 0;
+  const upFront = name.has(key) ? 2 : Number(description.has(key));
+  return upFront + (BODY_WEIGHT * mentions) / (mentions + 2);
 }
 
-function keysOf(text: string): Set<string> {
-  const clauses = text.split(/[,;:()—–\n]|\. /).map(termsOf);
-  return new Set(clauses.flatMap((terms) => [...terms, ...pairsOf(terms)]).map((term) => term.key));
-}
-
-/**
- * The items that share words with a goal, best first. A word counts for more the fewer items have it, most in a name
- * and least in a body.
- */
+/** The items that share words with a goal, best first. A word counts for more the fewer items have it. */
 export function rank<Item extends { name: string; description: string }>(
   items: readonly Item[],
   goal: readonly Term[],
   bodyOf: (item: Item) => string = () => "",
 ): Match<Item>[] {
+  const terms = [...new Map([...goal, ...pairsOf(goal)].map((term) => [term.key, term])).values()];
+  const count = occurrences(new Set(terms.map((term) => term.key)));
   const entries = items.map((item) => ({
     item,
-    name: keysOf(item.name),
-    about: keysOf(item.description),
-    body: new Set(termsOf(bodyOf(item)).map((term) => term.key)),
+    name: count(item.name),
+    description: count(item.description),
+    body: count(bodyOf(item)),
   }));
-  const wanted = [...new Map([...goal, ...pairsOf(goal)].map((term) => [term.key, term])).values()].flatMap((term) => {
-    const holders = entries.reduce((sum, entry) => sum + Math.min(1, placeWeight(entry, term.key)), 0);
+  const weighted = terms.map((term) => {
+    const holders = entries.reduce((sum, entry) => sum + Math.min(1, strength(entry, term.key)), 0);
+    const rarity = Math.log(1 + entries.length / Math.max(1, holders)) / Math.log(1 + entries.length);
     const parts = term.key.split(" ");
     const everyday = parts.every(isEveryday);
-    const kind = parts.length > 1 ? PAIR_WEIGHT : everyday ? EVERYDAY_WEIGHT : 1;
     // A pair tells something of its own only where its words don't.
-    const tells = parts.length > 1 ? everyday : !everyday;
-    return holders === 0
-      ? []
-      : [{ ...term, tells, weight: kind * Math.log(1 + entries.length / Math.max(1, holders)) }];
+    if (parts.length > 1) return { ...term, tells: everyday, weight: rarity * PAIR_WEIGHT };
+    return { ...term, tells: !everyday, weight: rarity * (everyday ? EVERYDAY_WEIGHT : 1) };
   });
   return entries
     .map((entry) => {
-      const hits = wanted.filter((term) => placeWeight(entry, term.key) > 0);
-      const telling = hits.filter((term) => term.tells);
+      const hits = weighted
+        .map((term) => ({ ...term, worth: term.weight * strength(entry, term.key) }))
+        .filter((hit) => hit.worth > 0)
+        .sort((a, b) => b.worth - a.worth);
+      const telling = hits.filter((hit) => hit.tells);
       return {
         item: entry.item,
-        score: hits.reduce((sum, term) => sum + term.weight * placeWeight(entry, term.key), 0),
-        telling: telling.map((term) => term.word),
-        named: telling.some((term) => entry.name.has(term.key)),
+        score: hits.reduce((sum, hit) => sum + hit.worth, 0),
+        telling: telling.map((hit) => hit.word),
+        named: telling.some((hit) => entry.name.has(hit.key)),
       };
     })
     .filter((match) => match.score > 0)

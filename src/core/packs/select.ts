@@ -1,7 +1,8 @@
 import type { Snapshot } from "../snapshot.js";
 import { listed } from "../text.js";
-import { type Match, rank } from "./rank.js";
-import { goalSignal, lacksSignals, repoSignals } from "./signals.js";
+import { builtInSignals } from "./built-in-signals.js";
+import { rank } from "./rank.js";
+import { goalSignal, repoSignals } from "./signals.js";
 import { goalTerms } from "./terms.js";
 import type { Pack, Skill } from "./types.js";
 
@@ -12,15 +13,17 @@ export interface Choice {
 }
 
 const MOST_SKILLS = 3;
-const SHARE_OF_BEST = 0.4;
-// A long goal shares a few words with anything, so it needs one more for each so many that it has.
-const TERMS_PER_CHANCE_MATCH = 50;
+const LEAST_SCORE = 1.55;
+const SHARE_OF_BEST = 0.5;
 
-/** How many telling words a skill must share with the goal, and what its score is then worth, by its pack's signal. */
-const BY_SIGNAL = {
-  goal: { words: 1, boost: 1.5 },
-  repo: { words: 2, boost: 1.2 },
-  none: { words: 3, boost: 1 },
+/** What a match is worth, by what else speaks for its pack. */
+const TRUST = {
+  goalSignal: 2,
+  // Agent Skills have no triggers: their description is their trigger.
+  noTriggers: 1.25,
+  repoSignal: 1,
+  // The built-in table cannot list every word of a subject, so a strong match stands in for a signal.
+  knownSubject: 0.85,
 };
 
 /** The skills for a goal, best first. A signal in the repo never loads a skill that the goal doesn't touch. */
@@ -31,33 +34,33 @@ export async function selectSkills(
   bodyOf: (skill: Skill) => string,
 ): Promise<Choice[]> {
   const terms = goalTerms(goal);
-  const byChance = Math.floor(new Set(terms.map((term) => term.key)).size / TERMS_PER_CHANCE_MATCH);
-  const meets = (match: Match<Skill>, signal: keyof typeof BY_SIGNAL): boolean =>
-    match.telling.length + (match.named && signal === "repo" ? 1 : 0) >= BY_SIGNAL[signal].words + byChance;
   const skills = packs.flatMap((pack) => pack.skills);
-  const inGoal = new Map(packs.map((pack) => [pack.name, goalSignal(pack, terms)]));
-  // A body has a word for everything, so it is searched only where the goal has already named the subject.
-  const ranked = rank(skills, terms, (skill) => (inGoal.get(skill.pack) ? bodyOf(skill) : ""));
+  const touched = rank(skills, terms, bodyOf).filter((match) => match.telling.length > 0);
+  // A long goal shares a few words with anything. Words that no skill has, as in another language, don't count.
+  const dilution = Math.max(1, new Set(touched.flatMap((match) => match.telling)).size / 3) ** 0.4;
+  const ranked = touched.map((match) => ({ ...match, score: match.score / dilution }));
   const inRepo = repoSignals(files);
 
-  async function signalOf(pack: Pack, matches: Match<Skill>[]): Promise<[keyof typeof BY_SIGNAL, string]> {
-    const word = inGoal.get(pack.name);
-    if (word) return ["goal", `the goal signals ${word}; `];
-    if (lacksSignals(pack)) return ["repo", ""];
-    const found = matches.some((match) => meets(match, "repo")) && (await inRepo(pack));
-    return found ? ["repo", `the repo has ${found}; `] : ["none", ""];
+  async function trustIn(pack: Pack, bestScore: number): Promise<[trust: number, cause: string]> {
+    const word = goalSignal(pack, terms);
+    if (word) return [TRUST.goalSignal, `the goal signals ${word}; `];
+    const known = builtInSignals(pack.name).goal.length > 0;
+    if (!known && pack.triggers.length === 0) return [TRUST.noTriggers, ""];
+    const found = bestScore * TRUST.repoSignal >= LEAST_SCORE && (await inRepo(pack));
+    if (found) return [TRUST.repoSignal, `the repo has ${found}; `];
+    return [known ? TRUST.knownSubject : 0, ""];
   }
 
   const choices: (Choice & { score: number })[] = [];
   for (const pack of packs) {
     const matches = ranked.filter((match) => match.item.pack === pack.name);
-    const [signal, cause] = await signalOf(pack, matches);
-    for (const match of matches.filter((candidate) => meets(candidate, signal))) {
-      const why = `${cause}the skill matches ${listed(match.telling, 5)}`;
-      choices.push({ pack, skill: match.item, why, score: match.score * BY_SIGNAL[signal].boost });
+    const [trust, cause] = await trustIn(pack, matches[0]?.score ?? 0);
+    for (const { item, score, telling } of matches) {
+      choices.push({ pack, skill: item, why: `${cause}the skill matches ${listed(telling, 5)}`, score: score * trust });
     }
   }
   choices.sort((a, b) => b.score - a.score);
-  const floor = (choices[0]?.score ?? 0) * SHARE_OF_BEST;
-  return choices.filter((choice) => choice.score >= floor).slice(0, MOST_SKILLS);
+  // Once the best is good enough the goal is known to be related, and its near rivals come along.
+  const best = choices[0]?.score ?? 0;
+  return best < LEAST_SCORE ? [] : choices.filter(({ score }) => score >= best * SHARE_OF_BEST).slice(0, MOST_SKILLS);
 }

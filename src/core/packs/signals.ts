@@ -6,10 +6,6 @@ import type { Pack } from "./types.js";
 
 const isTelling = (terms: readonly Term[]): boolean => terms.length > 1 || terms.some((term) => !isEveryday(term.key));
 
-/** Whether nothing could signal this pack, as with Agent Skills, which have only their descriptions. */
-export const lacksSignals = (pack: Pack): boolean =>
-  pack.triggers.length === 0 && builtInSignals(pack.name).goal.length === 0;
-
 /** The pack's name or one of its signals, if the goal has it. */
 export function goalSignal(pack: Pack, goal: readonly Term[]): string | undefined {
   const text = ` ${goal.map((term) => term.key).join(" ")} `;

@@ -1,10 +1,13 @@
 import { withoutAccents } from "../text.js";
-import { COMPOUNDS, EVERYDAY, GRAMMAR, SYNONYMS } from "./vocabulary.js";
+import { COMPOUNDS, EVERYDAY, GRAMMAR, SYNONYMS, UNSTEMMED } from "./vocabulary.js";
 
 const split = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 
+const unstemmed = new Set(split(UNSTEMMED));
+
 /** Enough of a stemmer that "caches", "cached" and "caching" meet. */
 function stem(word: string): string {
+  if (unstemmed.has(word)) return word;
   const singular = word.replace(/(?<=..)ies$/, "y").replace(/(?<=..[^su])s$/, "");
   const root = singular.replace(/(?<=..[^e])ed$|(?<=[aeiouy].+)ing$/, "");
   return (root === singular ? root : root.replace(/([^lsfz])\1$/, "$1")).replace(/(?<=...)e$/, "");
@@ -24,12 +27,40 @@ export interface Term {
   word: string;
 }
 
-/** The words of a text that can match, in order. */
-export function termsOf(text: string): Term[] {
+function wordsOf(text: string): string[] {
   const plain = withoutAccents(text.normalize("NFKC")).toLowerCase();
-  return split(COMPOUNDS.reduce((rest, [spelling, word]) => rest.replace(spelling, word), plain))
-    .filter((word) => word.length > 1 && word.length <= 40 && !grammar.has(word) && !/^\d+$/.test(word))
-    .map((word) => ({ key: subjects.get(stem(word)) ?? stem(word), word }));
+  return split(COMPOUNDS.reduce((rest, [spelling, word]) => rest.replace(spelling, word), plain));
+}
+
+/** Empty for a word that can match nothing. */
+function keyOf(word: string): string {
+  if (word.length < 2 || word.length > 40 || grammar.has(word) || /^\d+$/.test(word)) return "";
+  return subjects.get(stem(word)) ?? stem(word);
+}
+
+/** The words of a text that can match, in order. */
+export const termsOf = (text: string): Term[] =>
+  wordsOf(text)
+    .map((word) => ({ key: keyOf(word), word }))
+    .filter((term) => term.key);
+
+/** Counts how often these words and pairs occur in a text. */
+export function occurrences(wanted: ReadonlySet<string>): (text: string) => Map<string, number> {
+  const keys = new Map<string, string>();
+  return (text) => {
+    const counts = new Map<string, number>();
+    let previous = "";
+    for (const word of wordsOf(text)) {
+      const key = keys.get(word) ?? keyOf(word);
+      keys.set(word, key);
+      if (!key) continue;
+      for (const found of wanted.has(key) ? [key, `${previous} ${key}`] : []) {
+        if (wanted.has(found)) counts.set(found, (counts.get(found) ?? 0) + 1);
+      }
+      previous = key;
+    }
+    return counts;
+  };
 }
 
 export const isEveryday = (key: string): boolean => everyday.has(key);

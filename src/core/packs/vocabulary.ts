@@ -3,7 +3,8 @@ export const GRAMMAR = `a an the and or but nor not no of to in on at by for fro
   as is are was were be been being it its this that these those there here we our us you your they their them he she i me my
   do does did done can could should would will must may might have has had if then than so when while where which who what why
   how all any each every some both more most less only also too very just per via vs etc about after before between across
-  through again still please let lets make made get use used using add new need want like instead now`;
+  through again still please let lets make made get use used using add new need want like instead now
+  gets getting makes making uses adds adding needs dont doesnt isnt cant wont didnt shouldnt another other existing`;
 
 /** Words that turn up in any programming job. They rank skills, but never load one alone. */
 export const EVERYDAY = `fix bug issue problem change update remove delete rename replace refactor clean move split merge create
@@ -24,13 +25,18 @@ export const EVERYDAY = `fix bug issue problem change update remove delete renam
   enable disable include export import extract extraction define apply select sync async await promise callback retry timeout
   safe stable dead deep depth drop negative positive binary recursive duplicate copy match point range round sum total
   part section header title word character language lint license typo dependency upgrade release platform environment
-  python javascript typescript js ts json yaml markdown go rust java ws cli command end back way top high low old race condition score priority`;
+  python javascript typescript js ts json yaml markdown go rust java ws cli command end back way top high low old race condition score priority ship broken lost random see happen around away rather
+  difference people everywhere place turn switch correct resolve cause insert reader writer iterative emitter mode throw zero space port progress`;
+
+/** Words that must not lose their ending: Stripe is not "strip", nor a locale "local". */
+export const UNSTEMMED = "stripe locale locales https tracking trading embedding embeddings";
 
 /** On each line, words that people use for the same subject. */
 export const SYNONYMS = `accessibility accessible a11y aria wcag
-  i18n internationalization internationalisation localization localisation localize localise l10n translate translation multilingual locale
+  i18n internationalization internationalisation localization localisation localize localise l10n translate translation multilingual locale locales
+  embedding embeddings
   auth authentication authenticate login logout signin sso
-  authorization authorisation authorize permission rbac role
+  authorization authorisation authorize rbac role
   kubernetes k8s kubectl pod helm
   docker dockerfile
   database db postgres postgresql mysql sqlite mongodb
@@ -51,6 +57,11 @@ export const SYNONYMS = `accessibility accessible a11y aria wcag
   typography font typeface
   infrastructure infra
   statistics statistical
+  significant significance
+  similar similarity
+  prorate proration
+  limit limiter
+  predict prediction
   isolate isolation
   rotate rotation
   deploy deployment
@@ -59,11 +70,14 @@ export const SYNONYMS = `accessibility accessible a11y aria wcag
 
 /** Spellings that splitting into words would lose, and phrases whose words would mislead. */
 export const COMPOUNDS: readonly [RegExp, string][] = [
+  [/(?<=n)['’](?=t\b)/g, ""],
   [/\ba\/b\b/g, "ab"],
   [/\bn\+1\b/g, "nplusone"],
   [/\bthree\.js\b/g, "threejs"],
   [/\b(?:log|sign)(?:s|ged|ed|ging|ing)?[ -]in\b/g, "login"],
   [/\b(?:public|internal) api\b/g, "interface"],
   [/\bpriority queue/g, "heap"],
+  [/\bsign[ -]?(?=ups?\b)/g, "sign"],
+  [/\blog(?:s|ged|ging)? out\b/g, "logout"],
   [/\be-(?=commerce|mail)/g, "e"],
 ];
