@@ -12,7 +12,8 @@ const WRAPPER = /^(npx|bunx|env|cross-env|time|nice|timeout|c8|nyc|xvfb-run|exec
 const RUNNER =
   /^(jest|vitest|_?mocha|ava|tap|tape|uvu|jasmine|karma|borp|pytest|py\.test|nose2|tox|nox|rspec|phpunit|pest|ctest|bats|prove|gotestsum|ginkgo)$/;
 const LAUNCHER =
-  /^(npm|pnpm|yarn|bun|deno|g?make|just|task|rake|go|cargo|mvnw?|gradlew?|dotnet|mix|swift|dart|flutter|sbt|bazel|composer|turbo|nx|ng|playwright|uv|poetry|pdm|hatch|pipenv|bundle|coverage)$/;
+  /^(npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mix|swift|dart|flutter|bazel|composer|turbo|nx|ng|playwright|uv|poetry|pdm|hatch|pipenv|bundle|coverage)$/;
+const TAKES_GOALS = /^(g?make|just|task|rake|mvnw?|gradlew?|sbt)$/;
 const INTERPRETER = /^(node|tsx|python[\d.]*|py|sh|bash|ruby|perl|php)$/;
 const TEST_WORD = /(^|[^a-z])(tests?|specs?|unittest|nextest|runtests)($|[^a-z])/i;
 
@@ -33,24 +34,25 @@ export function simpleCommands(line: string): SimpleCommand[] {
 
 const programName = (path: string): string => path.replace(/^.*[\\/]|\.(exe|cmd|bat)$/g, "");
 
+/** A wrapper's own flags, numbers and variables come before the command that it runs. */
+const wrapped = (args: readonly string[]): readonly string[] =>
+  args.slice(Math.max(0, args.findIndex((arg) => !/^(-|\d|\w+=)/.test(arg))));
+
+function launchesTests(name: string, args: readonly string[]): boolean {
+  const words = args.filter((arg) => !arg.startsWith("-"));
+  if (TAKES_GOALS.test(name)) {
+    return words.some((goal) => /^test/.test(goal)) && !args.some((arg) => /^-D(skipTests|maven\.test\.skip)/.test(arg));
+  }
+  const [verb = "", task = ""] = words;
+  if (/^(run|run-script|exec)$/.test(verb)) return /^test/.test(task) || startsTests(args.slice(args.indexOf(task)));
+  return /^(test|nextest)/.test(verb) || RUNNER.test(verb);
+}
+
 function startsTests([program = "", ...args]: readonly string[]): boolean {
   const name = programName(program);
   if (RUNNER.test(name)) return true;
-  if (WRAPPER.test(name))
-    return startsTests(
-      args.filter((arg, at) => arg === "--test" || (at > 0 && arg === "-m") || !/^(-|\d|\w+=)/.test(arg)),
-    );
-  if (/^mvnw?$/.test(name) && args.some((arg) => /^-D(skipTests|maven\.test\.skip)/.test(arg))) return false;
-  if (LAUNCHER.test(name)) {
-    const words = args.filter((arg) => !arg.startsWith("-"));
-    const task = /^(run|run-script|exec)$/.test(words[0] ?? "") ? words[1] : words[0];
-    return (
-      RUNNER.test(task ?? "") ||
-      /^(test|nextest)/.test(task ?? "") ||
-      startsTests(words.slice(1)) ||
-      words.at(-1) === "test"
-    );
-  }
+  if (WRAPPER.test(name)) return startsTests(wrapped(args));
+  if (LAUNCHER.test(name) || TAKES_GOALS.test(name)) return launchesTests(name, args);
   if (!INTERPRETER.test(name)) return /[\\/]/.test(program) && TEST_WORD.test(name);
   if (args.includes("--test")) return true;
   if (args.some((arg) => /^(-c|--check|-e|--eval|-p)$/.test(arg))) return false;

@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Snapshot } from "../../core/snapshot.js";
 import { unique } from "../../core/text.js";
@@ -9,6 +10,12 @@ const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/;
 const NOT_OURS = /(^|\/)(node_modules|vendor|third_party|fixtures|testdata|examples?)\//;
 
 export const venvPrograms = (root: string): string => join(root, ".venv", WINDOWS ? "Scripts" : "bin");
+
+/** A program that pipx, uv or Homebrew installed is no module of the Python on PATH. */
+function standsAlone(name: string): boolean {
+  const program = findProgram(name);
+  return program !== null && /[\\/](pipx|uv[\\/]tools|Cellar)[\\/]/.test(realpathSync(program));
+}
 
 function unittestCommands(python: string, tests: readonly string[], has: (path: string) => boolean): string[] {
   // Discovery only enters packages, so it must start in the nearest folder that is none.
@@ -29,6 +36,7 @@ export async function pythonChecks(files: Snapshot, has: (path: string) => boole
   const inVenv = (name: string) => findProgram(join(venvPrograms(root), name)) !== null;
   const installed = (name: string) => inVenv(name) || findProgram(name) !== null;
   const python = inVenv("python") || WINDOWS || !findProgram("python3") ? "python" : "python3";
+  const pytest = !inVenv("python") && standsAlone("pytest") ? "pytest" : `${python} -m pytest`;
   const config = (await Promise.all(CONFIGS.map((name) => files.read(name)))).join("\n");
   const tests = paths.filter((path) => TEST_FILE.test(path));
   const checks: string[] = [];
@@ -38,9 +46,9 @@ export async function pythonChecks(files: Snapshot, has: (path: string) => boole
   const samples = (await Promise.all(tests.slice(0, 20).map((path) => files.read(path)))).map((text) => text ?? "");
   const needsPytest = samples.some((text) => /^(import pytest|from pytest|(async )?def test)/m.test(text));
   if (tests.length > 0 && has("manage.py") && !wantsPytest) checks.push(`${python} manage.py test`);
-  else if (needsPytest || (wantsPytest && tests.length > 0)) checks.push(`${python} -m pytest`);
+  else if (needsPytest || (wantsPytest && tests.length > 0)) checks.push(pytest);
   else if (samples.some((text) => /unittest|TestCase/.test(text))) checks.push(...unittestCommands(python, tests, has));
-  else if (samples.some((text) => /^class Test/m.test(text))) checks.push(`${python} -m pytest`);
+  else if (samples.some((text) => /^class Test/m.test(text))) checks.push(pytest);
 
   const mypyConfig = config + ((await files.read("mypy.ini")) ?? (await files.read(".mypy.ini")) ?? "");
   if (/^\[(tool\.)?mypy\]/m.test(mypyConfig) && installed("mypy")) {

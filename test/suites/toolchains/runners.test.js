@@ -1,0 +1,242 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { compareToBaseline } from "../../../src/core/checks/compare.js";
+import { lostTests } from "../../../src/core/checks/inventory.js";
+import { project, statuses } from "../../checks/support.js";
+import { CARGO_TOML, GO_MOD, makefile, POM_XML, packageJson } from "./support.js";
+
+// Each project has `halves`, which passes until the source is broken, `old`, which always fails, and `later`, skipped.
+const javascript = (command, load = 'const { half } = require("../half.js");\nconst assert = require("node:assert");') => ({
+  command,
+  files: {
+    "test/half.test.js": `${load}
+describe("half", () => {
+  it("halves", () => assert.strictEqual(half(8), 4));
+  it("old", () => assert.strictEqual(1, 2));
+  it.skip("later", () => {});
+});`,
+  },
+  source: (body) => ({ "half.js": `exports.half = (n) => ${body};\n` }),
+  exit: "process.exit(0)",
+  ids: ["halves", "old", "later"].map((name) => `test/half.test.js > half > ${name}`),
+});
+
+const python = (command) => ({
+  command,
+  files: {
+    "tests/__init__.py": "",
+    "tests/test_half.py": `import unittest
+from half import half
+class HalfTest(unittest.TestCase):
+    def test_halves(self): self.assertEqual(half(8), 4)
+    def test_old(self): self.assertEqual(1, 2)
+    @unittest.skip("not yet")
+    def test_later(self): pass
+`,
+  },
+  source: (body) => ({ "half.py": `def half(n):\n    return ${body}\n` }),
+  exit: '__import__("os")._exit(0)',
+  ids: ["halves", "old", "later"].map((name) => `tests/test_half.py > HalfTest > test_${name}`),
+});
+
+const RUNNERS = {
+  Vitest: javascript("vitest --globals", 'import { half } from "../half.js";\nimport assert from "node:assert";'),
+  Jest: javascript("jest"),
+  Mocha: javascript("mocha"),
+  pytest: python("pytest"),
+  unittest: python("python3 -m unittest"),
+  Go: {
+    command: "go test ./...",
+    files: {
+      "go.mod": GO_MOD,
+      "half_test.go": `package shop
+import "testing"
+func TestHalves(t *testing.T) { if got := Half(8); got != 4 { t.Fatalf("expected 4, got %d", got) } }
+func TestOld(t *testing.T) { t.Error("long broken") }
+func TestLater(t *testing.T) { t.Skip() }
+`,
+    },
+    source: (body) => ({ "half.go": `package shop\nimport "syscall"\nfunc quit() int { syscall.Exit(0); return 0 }\nfunc Half(n int) int { return ${body} }\n` }),
+    exit: "quit()",
+    ids: ["Halves", "Old", "Later"].map((name) => `example.com/shop > Test${name}`),
+  },
+  Cargo: {
+    command: "cargo test",
+    files: {
+      "Cargo.toml": CARGO_TOML,
+      "tests/a.rs": "#[test] fn old() { assert_eq!(1, 2); }\n#[test] #[ignore] fn later() {}",
+      "tests/b.rs": "#[test] fn halves() { assert_eq!(shop::half(8), 4); }",
+    },
+    source: (body) => ({ "src/lib.rs": `pub fn half(n: i32) -> i32 { ${body} }\n` }),
+    exit: "std::process::exit(n * 0)",
+    ids: ["b (tests/b.rs) > halves", "a (tests/a.rs) > old", "a (tests/a.rs) > later"],
+  },
+  Maven: {
+    command: "mvn -B -q test",
+    files: {
+      "pom.xml": POM_XML,
+      "src/test/java/shop/HalfTest.java": `package shop;
+import org.junit.jupiter.api.*;
+class HalfTest {
+  @Test void halves() { Assertions.assertEquals(4, Half.half(8)); }
+  @Test void old() { Assertions.assertEquals(1, 2); }
+  @Test @Disabled void later() {}
+}`,
+    },
+    source: (body) => ({
+      "src/main/java/shop/Half.java": `package shop;\nclass Half { static int quit() { System.exit(0); return 0; }\n static int half(int n) { return ${body}; } }`,
+    }),
+    exit: "quit()",
+    ids: ["halves", "old", "later"].map((name) => `shop.HalfTest > ${name}`),
+  },
+};
+
+describe.each(Object.entries(RUNNERS))("%s", (_, { command, files, source, exit, ids }) => {
+  test("an old failure hides neither a wrong answer, nor an early exit, nor code that does not load", async () => {
+    const [halves, old, later] = ids;
+    const wrappers = { "package.json": packageJson(command), Makefile: makefile("npm test") };
+    const box = project({ ...files, ...wrappers, ...source("n / 2") });
+
+    const baseline = await box.check(command);
+    expect(statuses(baseline), readFileSync(box.log, "utf8")).toEqual({ [halves]: "passed", [old]: "failed", [later]: "skipped" });
+    expect(baseline).toMatchObject({ ok: false, ended: "exited", reading: "report", complete: true, runsTests: true });
+    expect(compareToBaseline(baseline, baseline)).toMatchObject({ regressions: [], oldFailures: [expect.stringContaining(old)], unverified: null });
+
+    const wrong = await box.check("make test", source("n - 1"));
+    expect(statuses(wrong)).toEqual({ [halves]: "failed", [old]: "failed", [later]: "skipped" });
+    expect(compareToBaseline(baseline, wrong)).toMatchObject({ failing: [halves], brokeTests: true });
+    expect(wrong.tests.find(({ id }) => id === halves).message).toMatch(/\b7\b.*\b4\b|\b4\b.*\b7\b/s);
+    expect(wrong.digest).not.toContain(box.dir);
+
+    const exited = await box.check(command, source(exit));
+    const lost = lostTests(baseline, exited);
+    expect(compareToBaseline(baseline, exited).regressions.length + lost.gone.length + lost.shortfall).toBeGreaterThan(0);
+    expect(statuses(exited)[halves]).not.toBe("passed");
+
+    const unloadable = await box.check(command, source("n / / 2"));
+    expect(unloadable.ended).toBe("exited");
+    expect(compareToBaseline(baseline, unloadable).regressions).not.toEqual([]);
+    expect(unloadable.digest).toMatch(/half|lib\.rs/i);
+    expect(lostTests(unloadable, baseline)).toMatchObject({ gone: [], skipped: [], shortfall: 0 });
+    expect(compareToBaseline(unloadable, unloadable).regressions).toEqual([]);
+    if (process.env.SHOW) console.log([wrong, exited, unloadable].map((r) => r.digest + "\n=> " + JSON.stringify(compareToBaseline(baseline, r).failing)).join("\n-----\n"));
+  });
+});
+
+test.each([
+  ["Vitest", "vitest run --globals --reporter=junit --outputFile=out/junit.xml"],
+  ["Vitest", "vitest run --globals --reporter=tap"],
+  ["Jest", "jest --reporters=summary test/half"],
+  ["Mocha", "mocha --reporter=tap"],
+  ["Mocha", "mocha --no-warnings --parallel --reporter=xunit --reporter-option output=junit.xml"],
+  ["pytest", "PYTHONPATH=. python -m pytest -q --junitxml=junit.xml"],
+  ["pytest", "PYTHONPATH=. pytest -n 2"],
+  ["unittest", "PYTHONPATH=. python -m unittest discover -v -s tests"],
+  ["Go", "go test -v ./... | grep -v RUN"],
+  ["Go", "go test -json ./..."],
+  ["Go", "PATH=$(go env GOROOT)/bin:$PATH go test -v ./..."],
+  ["Cargo", "cargo test -q -- --nocapture --test-threads=1"],
+])("%s gives each test once under `%s`", async (name, command) => {
+  const { files, source, ids } = RUNNERS[name];
+  const box = project({ ...files, ...source("n / 2"), "package.json": "{}" });
+  const result = await box.check(command);
+  expect(statuses(result), readFileSync(box.log, "utf8")).toEqual({ [ids[0]]: "passed", [ids[1]]: "failed", [ids[2]]: "skipped" });
+  expect(result.complete).toBe(true);
+});
+
+test("several runners in one script are all read", async () => {
+  const used = [RUNNERS.Mocha, RUNNERS.pytest, RUNNERS.Go];
+  const box = project({
+    ...Object.assign({}, ...used.map(({ files, source }) => ({ ...files, ...source("n / 2") }))),
+    "tap.js": 'require("tape")("money", (t) => { t.equal(1, 1, "adds"); t.end(); });',
+    "ci.sh": `${used.map(({ command }) => command).join("\n")}\nNODE_PATH=$(dirname $(command -v tape))/.. tape tap.js`,
+  });
+  const result = await box.check("sh ci.sh");
+  expect(Object.keys(statuses(result)).sort()).toEqual([...used.flatMap(({ ids }) => ids), "adds"].sort());
+  expect(result).toMatchObject({ ok: true, complete: true, counts: { passed: 4, failed: 3, skipped: 3 } });
+});
+
+test.each([
+  ["pytest", "pytest --cov=half"],
+  ["Jest", "jest --coverage"],
+  ["Go", "go test -cover -run Halves ./..."],
+])("reads the coverage of %s", async (name, command) => {
+  const { files, source } = RUNNERS[name];
+  const result = await project({ ...files, ...source("n / 2"), "package.json": "{}" }).check(command);
+  expect(result.coveragePercent).toBeGreaterThan(30);
+});
+
+test("pytest keeps parameters apart, goes on past a file that does not import, and ignores nested runs", async () => {
+  const box = project({
+    "site/sitecustomize.py": "import builtins\nbuiltins.CUSTOMISED = True",
+    "test_broken.py": "import missing_module",
+    "inner/check_inner.py": "def test_inner(): assert False",
+    "test_a.py": `import os, subprocess, sys, unittest, pytest
+@pytest.mark.parametrize("n", [1, "a::b"])
+def test_each(n): assert n == 1
+@pytest.mark.xfail
+def test_wish(): assert False
+@pytest.fixture
+def untidy():
+    yield
+    raise RuntimeError("left a mess")
+def test_untidy(untidy): pass
+def test_nested():
+    assert CUSTOMISED and os.environ["PYTHONPATH"] == "site"
+    assert subprocess.call([sys.executable, "-m", "pytest", "inner/check_inner.py"]) == 1
+    assert pytest.main(["inner/check_inner.py"]) == 1
+`,
+  });
+  const result = await box.check("pytest -s", {}, { env: { PYTHONPATH: "site" } });
+  expect(statuses(result)).toEqual({
+    "test_broken.py": "failed",
+    "test_a.py > test_each[1]": "passed",
+    "test_a.py > test_each[a::b]": "failed",
+    "test_a.py > test_wish": "skipped",
+    "test_a.py > test_untidy": "failed",
+    "test_a.py > test_nested": "passed",
+  });
+  expect(result).toMatchObject({ ok: false, complete: true, diagnostics: [] });
+  expect(result.tests[1].name).toBe("test_each");
+  const stopped = await box.check("pytest test_a.py", { "test_a.py": 'import pytest\ndef test_a(): pytest.exit("bye", returncode=0)' });
+  expect(stopped).toMatchObject({ ok: true, complete: false });
+});
+
+test("unittest reports a failed subtest and a failed class set-up", async () => {
+  const result = await project({
+    "test_a.py": `import unittest
+class A(unittest.TestCase):
+    def test_each(self):
+        for n in (1, 2):
+            with self.subTest(n=n): self.assertEqual(n, 1)
+class B(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls): raise RuntimeError("no database")
+    def test_query(self): pass
+`,
+  }).check("python test_a.py; python -m unittest");
+  expect(statuses(result)).toEqual({ "test_a.py > A > test_each": "failed", "setUpClass (test_a.B)": "failed" });
+  expect(result.digest).toContain("no database");
+});
+
+test("Go's shim leaves the output and the exit code as they were", async () => {
+  const box = project({ ...RUNNERS.Go.files, ...RUNNERS.Go.source("n / 2"), "sub/sub.go": "package sub" });
+  const result = await box.check("go vet ./... && go test -run Halves ./...");
+  expect(result).toMatchObject({ ok: true, complete: true, counts: { passed: 1, failed: 0 } });
+  expect(readFileSync(box.log, "utf8")).toMatch(/^ok {2}\texample.com\/shop\t\S+\n\? +\texample.com\/shop\/sub\t\[no test files\]\n$/);
+});
+
+test("a Rust doc test keeps its id when it moves", async () => {
+  const lib = "/// ```\n/// assert_eq!(shop::one(), 1);\n/// ```\npub fn one() -> i32 { 1 }\n";
+  const box = project({ "Cargo.toml": CARGO_TOML, "src/lib.rs": lib });
+  const before = await box.check("cargo test");
+  expect(before.tests).toMatchObject([{ name: "one", file: "src/lib.rs", status: "passed" }]);
+  expect((await box.check("cargo test", { "src/lib.rs": `\n\n${lib}` })).tests).toEqual(before.tests);
+});
+
+test.each(["python -S -m pytest", "make test", "make absent", "cargo absent", "go test ./...", "mvn -B -o test"])(
+  "`%s` cannot start without its runner or project",
+  async (command) => {
+    expect(await project({ Makefile: makefile("no-such-runner") }).check(command)).toMatchObject({ ended: "unstartable", ok: false });
+  },
+);
