@@ -1,4 +1,4 @@
-const { addArguments, beginReport, claim } = require("./report.cjs");
+const { addArguments, beginReport, claim, restoreArguments } = require("./report.cjs");
 
 const STATUSES = { passed: "passed", failed: "failed" };
 
@@ -10,6 +10,7 @@ module.exports = class JestReporter {
   }
 
   onRunStart() {
+    restoreArguments();
     this.report = beginReport();
     this.files = 0;
   }

@@ -3,6 +3,7 @@ const { openSync, writeSync } = require("node:fs");
 const { delimiter, join } = require("node:path");
 
 const folder = process.env.GAFFER_REPORTS;
+const commandLine = [...process.argv];
 
 /** Takes gaffer out of the environment, so that the tests see the user's and their own runners report nothing. */
 function claim() {
@@ -66,4 +67,9 @@ function addArguments(...args) {
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...args);
 }
 
-module.exports = { addArguments, beginReport, claim, describeError };
+/** Code under test may parse the command line of the process that it shares with its runner. */
+function restoreArguments() {
+  process.argv = commandLine;
+}
+
+module.exports = { addArguments, beginReport, claim, describeError, restoreArguments };

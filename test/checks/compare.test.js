@@ -4,7 +4,18 @@ import { compareToBaseline } from "../../src/core/checks/compare.js";
 import { lostTests } from "../../src/core/checks/inventory.js";
 import { countsOf, testTotals } from "../../src/core/checks/totals.js";
 
-const GREEN = { command: "npm test", ended: "exited", ok: true, runsTests: false, reading: "exit-code", complete: true, tests: [], diagnostics: [], digest: "", log: "" };
+const GREEN = {
+  command: "npm test",
+  ended: "exited",
+  ok: true,
+  runsTests: false,
+  reading: "exit-code",
+  complete: true,
+  tests: [],
+  diagnostics: [],
+  digest: "",
+  log: "",
+};
 const RED = { ...GREEN, ok: false, digest: "it broke" };
 
 /** "a" passed, "!a" failed, "~a" was skipped. */
@@ -16,8 +27,18 @@ function ran(titles, more) {
   const counts = countsOf(tests);
   return { ...GREEN, ok: counts.failed === 0, runsTests: true, reading: "report", tests, counts, ...more };
 }
-const counted = (passed, failed) => ({ ...GREEN, ok: failed === 0, runsTests: true, reading: "counts", counts: { passed, failed, skipped: 0 } });
-const found = (...diagnostics) => ({ ...RED, reading: "report", diagnostics: diagnostics.map(([line, message, file = "a.ts"]) => ({ file, line, message })) });
+const counted = (passed, failed) => ({
+  ...GREEN,
+  ok: failed === 0,
+  runsTests: true,
+  reading: "counts",
+  counts: { passed, failed, skipped: 0 },
+});
+const found = (...diagnostics) => ({
+  ...RED,
+  reading: "report",
+  diagnostics: diagnostics.map(([line, message, file = "a.ts"]) => ({ file, line, message })),
+});
 const names = (tests) => tests.map(({ name }) => name);
 
 describe("compareToBaseline", () => {
@@ -27,7 +48,12 @@ describe("compareToBaseline", () => {
     ["the other of two tests of one title", ran(["a", "!a (#2)"]), ran(["!a", "a (#2)"]), /^a$/],
     ["a failed test with exit 0", ran(["a"]), ran(["!a"], { ok: true }), /^a$/],
     ["a failing exit with every test passing", ran(["a"]), ran(["a"], { ok: false }), /passed before and now fails/],
-    ["a red check that fails for no reason that was read", ran(["!old"]), ran(["old"], { ok: false }), /another reason/],
+    [
+      "a red check that fails for no reason that was read",
+      ran(["!old"]),
+      ran(["old"], { ok: false }),
+      /another reason/,
+    ],
     ["a red check that dies before its tests", ran(["!old", "a"]), RED, /another reason: it broke/],
     ["an unread failure that now comes before the tests", ran(["a"], { ok: false }), RED, /before any test/],
     ["a report that is newly cut off", ran(["!old", "a"]), ran(["!old"], { complete: false }), /stops before/],
@@ -54,11 +80,21 @@ describe("compareToBaseline", () => {
     ["a runner that names no tests", GREEN, { ...GREEN, runsTests: true }, 0, /cannot tell which tests/],
     ["a run of skipped tests", ran(["~a"]), ran(["~a"]), 0, /ran no test/],
     ["the same count of failures", counted(3, 1), counted(3, 1), 1, /only counts/],
-    ["a report that was always cut off", ran(["!a"], { complete: false }), ran(["!a"], { complete: false }), 1, /stops before/],
+    [
+      "a report that was always cut off",
+      ran(["!a"], { complete: false }),
+      ran(["!a"], { complete: false }),
+      1,
+      /stops before/,
+    ],
     ["a chain that stops at an old failure", ran(["!a"]), ran(["!a"], { command: "jest && tsc" }), 1, /the rest/],
   ])("accepts %s", (_, baseline, result, old, unverified) => {
     const comparison = compareToBaseline(baseline, result);
-    expect(comparison).toMatchObject({ regressions: [], brokeTests: false, unverified: unverified && expect.stringMatching(unverified) });
+    expect(comparison).toMatchObject({
+      regressions: [],
+      brokeTests: false,
+      unverified: unverified && expect.stringMatching(unverified),
+    });
     expect(comparison.oldFailures).toHaveLength(old);
   });
 
@@ -76,11 +112,14 @@ describe("compareToBaseline", () => {
 
   test("exactly the tests that did not fail before are regressions", () => {
     const marks = fc.array(fc.tuple(fc.constantFrom("", "!", "~"), fc.constantFrom("", "!", "~")));
-    fc.assert(fc.property(marks, (rows) => {
-      const [before, after] = [0, 1].map((side) => rows.map((row, at) => `${row[side]}case ${at}`));
-      const fresh = rows.flatMap(([was, is], at) => (is === "!" && was !== "!" ? [`case ${at}`] : []));
-      expect(compareToBaseline(ran(before), ran(after.reverse())).failing).toEqual(fresh.sort());
-    }), { seed: 7 });
+    fc.assert(
+      fc.property(marks, (rows) => {
+        const [before, after] = [0, 1].map((side) => rows.map((row, at) => `${row[side]}case ${at}`));
+        const fresh = rows.flatMap(([was, is], at) => (is === "!" && was !== "!" ? [`case ${at}`] : []));
+        expect(compareToBaseline(ran(before), ran(after.reverse())).failing).toEqual(fresh.sort());
+      }),
+      { seed: 7 },
+    );
   });
 });
 
@@ -109,7 +148,12 @@ describe("lostTests", () => {
 });
 
 test("testTotals counts a test once, however many checks ran it", () => {
-  const results = [ran(["a"], { coveragePercent: 10 }), ran(["a", "!b", "~c"], { coveragePercent: 80 }), counted(1, 0), GREEN];
+  const results = [
+    ran(["a"], { coveragePercent: 10 }),
+    ran(["a", "!b", "~c"], { coveragePercent: 80 }),
+    counted(1, 0),
+    GREEN,
+  ];
   expect(testTotals(results)).toEqual({ passed: 2, total: 3, coveragePercent: 80 });
   expect(testTotals([GREEN])).toBeNull();
 });

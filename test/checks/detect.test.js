@@ -24,14 +24,39 @@ describe("detectChecks", () => {
     [{}, []],
     [{ "package.json": "{ broken" }, []],
     [scripts({ test: 'echo "Error: no test specified" && exit 1' }), []],
-    [scripts({ test: "jest", typecheck: "tsc --noEmit", lint: "eslint .", build: "tsc", dev: "vite" }), ["npm test", "npm run typecheck", "npm run lint", "npm run build"]],
+    [
+      scripts({ test: "jest", typecheck: "tsc --noEmit", lint: "eslint .", build: "tsc", dev: "vite" }),
+      ["npm test", "npm run typecheck", "npm run lint", "npm run build"],
+    ],
     [{ ...scripts({ test: "jest", lint: "eslint ." }), "pnpm-lock.yaml": "" }, ["pnpm test", "pnpm run lint"]],
     [scripts({ test: "jest" }, { packageManager: "yarn@4.1.0" }), ["yarn test"]],
-    [scripts({ test: "jest --watch", "test:ci": "jest --watchAll=false", lint: "eslint --fix .", build: "tsc -w" }), ["npm run test:ci"]],
-    [scripts({ pretest: "npm run build", test: "run-s lint:* && tsc --noEmit && mocha", "lint:js": "eslint .", lint: "npm run lint:js", typecheck: "tsc --noEmit", build: "tsc" }), ["npm test"]],
-    [{ ...scripts({}, { workspaces: ["packages/*"] }), "packages/a/package.json": '{ "scripts": { "test": "jest" } }' }, ["npm test --workspaces --if-present"]],
+    [
+      scripts({ test: "jest --watch", "test:ci": "jest --watchAll=false", lint: "eslint --fix .", build: "tsc -w" }),
+      ["npm run test:ci"],
+    ],
+    [
+      scripts({
+        pretest: "npm run build",
+        test: "run-s lint:* && tsc --noEmit && mocha",
+        "lint:js": "eslint .",
+        lint: "npm run lint:js",
+        typecheck: "tsc --noEmit",
+        build: "tsc",
+      }),
+      ["npm test"],
+    ],
+    [
+      {
+        ...scripts({}, { workspaces: ["packages/*"] }),
+        "packages/a/package.json": '{ "scripts": { "test": "jest" } }',
+      },
+      ["npm test --workspaces --if-present"],
+    ],
     [{ "tests/test_a.py": "def test_a(): pass" }, ["python -m pytest"]],
-    [{ "tests/test_a.py": UNITTEST, "pyproject.toml": "[tool.pytest.ini_options]\n[tool.ruff]\n[tool.mypy]\n" }, ["python -m pytest", "mypy .", "ruff check --no-fix ."]],
+    [
+      { "tests/test_a.py": UNITTEST, "pyproject.toml": "[tool.pytest.ini_options]\n[tool.ruff]\n[tool.mypy]\n" },
+      ["python -m pytest", "mypy .", "ruff check --no-fix ."],
+    ],
     [{ "tests/test_a.py": UNITTEST }, ["python -m unittest discover -s tests"]],
     [{ "tests/test_a.py": UNITTEST, "tests/__init__.py": "" }, ["python -m unittest"]],
     [{ "go.mod": "" }, ["go test ./...", "go vet ./..."]],
@@ -49,7 +74,11 @@ describe("detectChecks", () => {
 describe("missingProgram", () => {
   const files = { ...scripts({ test: "jest" }), "scripts/check.sh": "", Makefile: "test:\n\ttrue\n" };
   const ask = (command, created = []) =>
-    missingProgram(command, { root: checkoutWith("node_modules/.bin/local-tool", ".venv/bin/venv-tool"), files: snapshotOf(files), willCreate: (path) => created.includes(path) });
+    missingProgram(command, {
+      root: checkoutWith("node_modules/.bin/local-tool", ".venv/bin/venv-tool"),
+      files: snapshotOf(files),
+      willCreate: (path) => created.includes(path),
+    });
 
   test.each([
     "node --test test/new.test.js",
@@ -78,7 +107,30 @@ describe("missingProgram", () => {
 });
 
 test("a command's words tell whether it means to run tests", () => {
-  const tests = ["npm test", "npm run test:unit", "npx -y vitest run", "make -j4 test", "go test ./...", "./mvnw -B clean test", "uv run pytest -q", "python3 -m unittest", "sh scripts/run-tests.sh", "c8 node --test", "tsc && jest"];
-  const others = ["test -f a", "eslint src test", "ruff check tests", "node --check test/a.test.js", "npm run lint", "npx eslint src test", "npm run lint -- src test", "mvn -DskipTests package", "go vet ./test", "grep -q test a.txt"];
+  const tests = [
+    "npm test",
+    "npm run test:unit",
+    "npx -y vitest run",
+    "make -j4 test",
+    "go test ./...",
+    "./mvnw -B clean test",
+    "uv run pytest -q",
+    "python3 -m unittest",
+    "sh scripts/run-tests.sh",
+    "c8 node --test",
+    "tsc && jest",
+  ];
+  const others = [
+    "test -f a",
+    "eslint src test",
+    "ruff check tests",
+    "node --check test/a.test.js",
+    "npm run lint",
+    "npx eslint src test",
+    "npm run lint -- src test",
+    "mvn -DskipTests package",
+    "go vet ./test",
+    "grep -q test a.txt",
+  ];
   expect([...tests, ...others].filter(looksLikeTests)).toEqual(tests);
 });

@@ -21,12 +21,21 @@ test("outer", (t) => t.test("inner", () => {}));`;
 test.each([
   "node --test",
   "npm test",
+  "npm run own-options",
+  "node --test --test-force-exit",
   "node --test --test-reporter=dot",
   "node --test --test-reporter=junit --test-reporter-destination=../results.xml",
   "node --test --test-reporter=spec > ../out.txt",
   "node test/a.test.mjs",
 ])("%s gives each test once", async (command) => {
-  const box = shop(MIXED, { "package.json": '{ "scripts": { "test": "node --test" } }' }, "my shop é");
+  const box = shop(
+    MIXED,
+    {
+      "package.json":
+        '{ "scripts": { "test": "node --test", "own-options": "NODE_OPTIONS=--no-warnings node --test" } }',
+    },
+    "my shop é",
+  );
   const result = await box.check(command);
   expect(result).toMatchObject({ ok: false, ended: "exited", reading: "report", complete: true, runsTests: true });
   expect(statuses(result)).toEqual({

@@ -4,12 +4,21 @@ import { createDetector } from "../../src/core/secrets/detector.js";
 import { until } from "../support/repo.js";
 import { project, statuses } from "./support.js";
 
-const printing = (text, code = 0) => project({ "print.js": `console.log(${JSON.stringify(text)}); process.exitCode = ${code};` }).check("node print.js");
-const JUNIT = '<testsuite><testcase classname="Cart" name="adds"/><testcase classname="Cart" name="sums"><failure message="expected 4, got 7"/></testcase></testsuite>';
+const printing = (text, code = 0) =>
+  project({ "print.js": `console.log(${JSON.stringify(text)}); process.exitCode = ${code};` }).check("node print.js");
+const JUNIT =
+  '<testsuite><testcase classname="Cart" name="adds"/><testcase classname="Cart" name="sums"><failure message="expected 4, got 7"/></testcase></testsuite>';
 
 test("a command that says nothing gives its exit code", async () => {
   const box = project({});
-  expect(await box.check("exit 0")).toMatchObject({ ok: true, ended: "exited", reading: "exit-code", runsTests: false, complete: true, digest: "" });
+  expect(await box.check("exit 0")).toMatchObject({
+    ok: true,
+    ended: "exited",
+    reading: "exit-code",
+    runsTests: false,
+    complete: true,
+    digest: "",
+  });
   expect(await box.check("exit 3")).toMatchObject({ ok: false, ended: "exited", digest: expect.stringContaining("3") });
 });
 
@@ -20,13 +29,18 @@ test("the digest of unread output keeps the first error and the end", async () =
   expect(digest.length).toBeLessThanOrEqual(1500);
 });
 
-test.each(["no-such-program --now", "npm run absent", "npm test", "./absent.sh"])("`%s` cannot start", async (command) => {
-  const result = await project({ "package.json": '{ "scripts": { "test": "no-such-runner" } }' }).check(command);
-  expect(result).toMatchObject({ ended: "unstartable", ok: false, digest: expect.stringMatching(/absent|no-such/) });
-});
+test.each(["no-such-program --now", "npm run absent", "npm test", "./absent.sh"])(
+  "`%s` cannot start",
+  async (command) => {
+    const result = await project({ "package.json": '{ "scripts": { "test": "no-such-runner" } }' }).check(command);
+    expect(result).toMatchObject({ ended: "unstartable", ok: false, digest: expect.stringMatching(/absent|no-such/) });
+  },
+);
 
 test("a test that cannot find a program has failed, not the check's start", async () => {
-  const box = project({ "a.test.js": 'require("node:test")("shells out", () => require("node:child_process").execSync("no-such-program"));' });
+  const box = project({
+    "a.test.js": 'require("node:test")("shells out", () => require("node:child_process").execSync("no-such-program"));',
+  });
   expect(await box.check("node --test")).toMatchObject({ ended: "exited", counts: { failed: 1 } });
 });
 
@@ -37,12 +51,19 @@ test("a check that hangs is ended, and one that is aborted rejects", async () =>
   await until(() => statSync(`${box.dir}/started`, { throwIfNoEntry: false }), "the check to start");
   stop.abort(new Error("paused"));
   await expect(aborted).rejects.toThrow("paused");
-  expect(await box.check("node hang.js", {}, { timeoutMs: 200 })).toMatchObject({ ended: "timeout", ok: false, complete: false });
+  expect(await box.check("node hang.js", {}, { timeoutMs: 200 })).toMatchObject({
+    ended: "timeout",
+    ok: false,
+    complete: false,
+  });
 });
 
 test("the log keeps the head and the tail of a flood", async () => {
-  const flood = 'const { writeFileSync: put } = require("node:fs"); const say = (text) => new Promise((go) => process.stdout.write(text, go));';
-  const box = project({ "flood.js": `${flood} (async () => { await say("first\\n"); for (let n = 0; n < 8; n++) await say(("word ".repeat(200) + "\\n").repeat(1000)); await say("last\\n"); })();` });
+  const flood =
+    'const { writeFileSync: put } = require("node:fs"); const say = (text) => new Promise((go) => process.stdout.write(text, go));';
+  const box = project({
+    "flood.js": `${flood} (async () => { await say("first\\n"); for (let n = 0; n < 8; n++) await say(("word ".repeat(200) + "\\n").repeat(1000)); await say("last\\n"); })();`,
+  });
   expect((await box.check("node flood.js")).ok).toBe(true);
   const log = readFileSync(box.log, "utf8");
   expect(log.length).toBeLessThan(2_200_000);
@@ -51,18 +72,28 @@ test("the log keeps the head and the tail of a flood", async () => {
 
 test("a secret reaches neither the log nor the result", async () => {
   const secret = "q8Zr2-Lm5Xw9-Tk3Vb7";
-  const box = project({ "a.test.js": `require("node:test")("uses ${secret}", () => { console.log("${secret}"); throw new Error("bad ${secret}"); });` });
+  const box = project({
+    "a.test.js": `require("node:test")("uses ${secret}", () => { console.log("${secret}"); throw new Error("bad ${secret}"); });`,
+  });
   const result = await box.check("node --test", {}, { secrets: createDetector([["API_TOKEN", secret]]) });
   expect(result.digest).toContain("bad ");
   expect(JSON.stringify(result) + readFileSync(box.log, "utf8")).not.toContain(secret);
 });
 
 test("JUnit XML counts only when this run wrote it", async () => {
-  const box = project({ "out/junit.xml": JUNIT, "write.js": `require("node:fs").writeFileSync("out/junit.xml", process.argv[2] ? '<testsuite><testcase name="a"/>' : '${JUNIT}');` });
+  const box = project({
+    "out/junit.xml": JUNIT,
+    "write.js": `require("node:fs").writeFileSync("out/junit.xml", process.argv[2] ? '<testsuite><testcase name="a"/>' : '${JUNIT}');`,
+  });
   expect(await box.check("exit 0")).toMatchObject({ reading: "exit-code", tests: [] });
   const fresh = await box.check("node write.js");
   expect(statuses(fresh)).toEqual({ "Cart > adds": "passed", "Cart > sums": "failed" });
-  expect(fresh).toMatchObject({ ok: true, runsTests: true, complete: true, digest: expect.stringContaining("expected 4, got 7") });
+  expect(fresh).toMatchObject({
+    ok: true,
+    runsTests: true,
+    complete: true,
+    digest: expect.stringContaining("expected 4, got 7"),
+  });
   expect((await box.check("node write.js cut")).complete).toBe(false);
 });
 
@@ -81,7 +112,11 @@ test.each([
   ["  3 passing (8ms)\n  1 pending\n  2 failing", [3, 2, 1]],
   ["Failed!  - Failed:     1, Passed:     6, Skipped:     0, Total:     7, Duration: 9 ms", [6, 1, 0]],
 ])("reads the counts of %j", async (text, [passed, failed, skipped]) => {
-  expect(await printing(text, 1)).toMatchObject({ reading: "counts", runsTests: true, counts: { passed, failed, skipped } });
+  expect(await printing(text, 1)).toMatchObject({
+    reading: "counts",
+    runsTests: true,
+    counts: { passed, failed, skipped },
+  });
 });
 
 test("`file:line: message` counts only for a file that is there", async () => {

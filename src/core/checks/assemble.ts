@@ -1,10 +1,11 @@
 import { normalisePath } from "../paths.js";
-import { clip, oneLine, printable } from "../text.js";
+import { oneLine, printable } from "../text.js";
 import { looksLikeTests } from "./command.js";
 import { digestOf, shortMessage } from "./digest.js";
 import type { Output } from "./readers/output.js";
 import type { Report, ReportedTest } from "./readers/report.js";
-import type { CheckResult, Diagnostic, TestResult } from "./result.js";
+import { relativiser } from "./relative.js";
+import type { CheckResult, TestResult } from "./result.js";
 import { countsOf } from "./totals.js";
 import { whyUnstartable } from "./unstartable.js";
 
@@ -45,15 +46,6 @@ function chosenReports({ injected, go, junit, output }: Evidence): Report[] {
   return tapIsCopy ? reports : [...reports, output.tap];
 }
 
-function relativiser(roots: readonly string[]): (text: string) => string {
-  const slashed = roots.map((root) => root.replaceAll("\\", "/"));
-  const urls = slashed.map((root) => `file://${root.startsWith("/") ? "" : "/"}${root}`);
-  const spellings = [...urls.map(encodeURI), ...urls, ...roots, ...slashed].filter((root) => root.length > 1);
-  const escaped = spellings.map((root) => root.replace(/[^\w/]/g, (sign) => (sign > "~" ? sign : `\\${sign}`)));
-  const pattern = new RegExp(`(?<![\\w.-])(?:${escaped.join("|") || "(?!)"})(?:([\\\\/])|(?![\\w.-]))`, "g");
-  return (text) => text.replace(pattern, (_, separator) => (separator ? "" : "."));
-}
-
 function identified(reported: readonly ReportedTest[], clean: (text: string) => string): TestResult[] {
   const seen = new Map<string, number>();
   return reported.map(({ titles, name, file, status, message, synthetic }) => {
@@ -69,6 +61,16 @@ function identified(reported: readonly ReportedTest[], clean: (text: string) => 
   });
 }
 
+function chosenDiagnostics({ output, isFile }: Evidence, ok: boolean, testsFailed: boolean) {
+  const { known, generic, vague } = output.diagnostics;
+  const unknown = ok ? [] : testsFailed ? [generic] : [generic, vague];
+  const real = unknown.map((list) => list.filter(({ file }) => isFile(file)));
+  // Tests of a compiler or a linter print findings about temporary files.
+  const lasting = known.filter(({ file }) => !/^(\/|[a-z]:)/i.test(file) || isFile(file));
+  const used = [known, ...unknown.filter((_, index) => real[index]?.length)];
+  return { found: [lasting, ...real].flat(), whole: used.every((list) => output.diagnostics.isWhole(list)) };
+}
+
 function headlineOf({ exit }: Evidence, complete: boolean): string | undefined {
   if (exit.timedOut) return "It ran out of time and was ended.";
   if (exit.signal) return `It was ended by ${exit.signal}.`;
@@ -78,55 +80,48 @@ function headlineOf({ exit }: Evidence, complete: boolean): string | undefined {
 /** What one run of a check showed. */
 export function assemble(evidence: Evidence): CheckResult {
   const { command, log, exit, output } = evidence;
+  const { coveragePercent, mentionsTests, stoppedEarly } = output.summary;
   const relative = relativiser(evidence.roots);
   const clean = (text: string) => relative(evidence.mask(printable(text)));
   const ok = exit.code === 0 && !exit.timedOut;
+
   const reports = chosenReports(evidence);
-  const tests = identified(
-    reports.flatMap((report) => report.tests),
-    clean,
-  );
+  const reported = reports.flatMap((report) => report.tests);
+  const tests = identified(reported, clean);
   const failed = tests.filter((test) => test.status === "failed");
   const counts = reports.length > 0 ? countsOf(tests) : output.summary.counts;
-
-  const located = (found: Diagnostic): Diagnostic => ({
-    ...found,
-    file: normalisePath(relative(found.file)),
-    message: relative(found.message),
-  });
-  const testsExplain = reports.length > 0 ? failed.some((test) => !test.synthetic) : Boolean(counts?.failed);
-  const generic = ok || testsExplain ? [] : output.diagnostics.generic.filter(({ file }) => evidence.isFile(file));
-  const diagnostics = [...output.diagnostics.known, ...generic].map(located);
-
-  const complete =
-    exit.code !== null &&
-    !exit.timedOut &&
-    reports.every((report) => report.complete) &&
-    output.diagnostics.complete &&
-    (generic.length === 0 || output.diagnostics.genericComplete);
+  const { found, whole } = chosenDiagnostics(evidence, ok, Boolean(counts?.failed));
+  const diagnostics = found.map((each) => ({
+    ...each,
+    file: normalisePath(relative(each.file)),
+    message: relative(each.message),
+  }));
+  const hasReport = reports.length > 0 || (!counts && diagnostics.some((diagnostic) => !diagnostic.warning));
+  const ranToItsEnd = exit.code !== null && !exit.timedOut && (ok || !stoppedEarly);
+  const complete = ranToItsEnd && whole && reports.every((report) => report.complete);
   const mayBeMissing = !ok && !exit.timedOut && !counts?.failed;
   const missing = exit.startError ?? (mayBeMissing ? whyUnstartable(exit.code, output.lastLines) : undefined);
-  const headline = missing ? `It could not start: ${oneLine(clean(missing), 400)}` : headlineOf(evidence, complete);
-  const [alarms = [], lastLines = []] = missing
-    ? []
-    : [output.alarms, output.lastLines].map((lines) => lines.map(relative));
-  const isClean = ok && complete && !counts?.failed;
-  const digest = isClean ? "" : digestOf({ headline, failed, diagnostics, alarms, lastLines });
-  const hasReport = reports.length > 0 || (!counts && diagnostics.some((diagnostic) => !diagnostic.warning));
-  const { coveragePercent } = output.summary;
+
+  function digest(): string {
+    if (missing) return `It could not start: ${oneLine(clean(missing), 400)}`;
+    if (ok && complete && !counts?.failed) return "";
+    const printed = { alarms: output.alarms.map(relative), lastLines: output.lastLines.map(relative) };
+    const text = digestOf({ headline: headlineOf(evidence, complete), failed, diagnostics, ...printed });
+    return text || `It exited with ${exit.code} and printed nothing of use.`;
+  }
 
   return {
     command,
     ended: exit.timedOut ? "timeout" : missing ? "unstartable" : "exited",
     ok,
-    runsTests: Boolean(counts) || output.summary.mentionsTests || looksLikeTests(command),
+    runsTests: Boolean(counts) || mentionsTests || looksLikeTests(command),
     reading: hasReport ? "report" : counts ? "counts" : "exit-code",
     complete,
     tests,
     ...(counts && { counts }),
     diagnostics,
     ...(coveragePercent !== undefined && { coveragePercent }),
-    digest: clip(digest || (isClean ? "" : `It exited with ${exit.code} and printed nothing of use.`), 1500),
+    digest: digest(),
     log,
   };
 }

@@ -36,12 +36,19 @@ const programName = (path: string): string => path.replace(/^.*[\\/]|\.(exe|cmd|
 
 /** A wrapper's own flags, numbers and variables come before the command that it runs. */
 const wrapped = (args: readonly string[]): readonly string[] =>
-  args.slice(Math.max(0, args.findIndex((arg) => !/^(-|\d|\w+=)/.test(arg))));
+  args.slice(
+    Math.max(
+      0,
+      args.findIndex((arg) => !/^(-|\d|\w+=)/.test(arg)),
+    ),
+  );
 
 function launchesTests(name: string, args: readonly string[]): boolean {
   const words = args.filter((arg) => !arg.startsWith("-"));
   if (TAKES_GOALS.test(name)) {
-    return words.some((goal) => /^test/.test(goal)) && !args.some((arg) => /^-D(skipTests|maven\.test\.skip)/.test(arg));
+    return (
+      words.some((goal) => /^test/.test(goal)) && !args.some((arg) => /^-D(skipTests|maven\.test\.skip)/.test(arg))
+    );
   }
   const [verb = "", task = ""] = words;
   if (/^(run|run-script|exec)$/.test(verb)) return /^test/.test(task) || startsTests(args.slice(args.indexOf(task)));

@@ -2,16 +2,24 @@ import { clip, oneLine, unique } from "../text.js";
 import type { Diagnostic, TestResult } from "./result.js";
 
 const DIGEST_LENGTH = 1500;
+/** More than can fit. */
+const MOST_ENTRIES = 400;
 const FRAME = /^\s*(at |File ")/;
 const FOREIGN =
   /node_modules|node:|^\D*$|\(index \d+\)|site-packages|[\\/]lib[\\/]python|\/rustc\/|\b(org\.junit|java\.base|org\.apache\.maven)/;
-const NOISE =
-  /^(npm (error|ERR!|warn|notice)|> \S+|\[INFO\]|Node\.js v|note: run with `RUST_BACKTRACE|Traceback \(most|(duration_ms|failureType|type|stack): |\[ERROR\] ?($|-> \[Help|\[Help|To see the full|Re-run Maven|For more information)|[\s^~=_-]*$)/;
+const NOISE = [
+  /^[\s^~=_|-]*$/,
+  /^(npm (error|ERR!|warn|notice)|> \S+|Node\.js v|(duration_ms|failureType|type|stack): )/,
+  /^(\[INFO\]|\[ERROR\] ?($|-> \[Help|\[Help|To see the full|Re-run Maven|For more information))/,
+  /^(Traceback \(most|stack backtrace:|note: .*`RUST_BACKTRACE| +\d+: +\S*::)/,
+];
 
 /** The lines that say something: no banner, and of a stack only the first frames in the project's own code. */
 function telling(lines: readonly string[]): string[] {
   let frames = 0;
-  return lines.filter((line) => (FRAME.test(line) ? !FOREIGN.test(line) && ++frames <= 2 : !NOISE.test(line)));
+  return lines.filter((line) =>
+    FRAME.test(line) ? !FOREIGN.test(line) && ++frames <= 2 : !NOISE.some((noise) => noise.test(line)),
+  );
 }
 
 export const shortMessage = (message: string): string =>
@@ -29,10 +37,10 @@ export const describeDiagnostic = ({ file, line, rule, message }: Diagnostic): s
   oneLine(`${file}${line ? `:${line}` : ""}: ${rule ? `${rule} ` : ""}${message}`, 400);
 
 /** As many entries as fit, and how many did not. */
-function fitted(entries: readonly string[], length: number): string {
+function fitted(entries: readonly string[], total: number, length: number): string {
   let text = "";
   for (const [index, entry] of entries.entries()) {
-    if (index > 0 && text.length + entry.length + 24 > length) return `${text}… and ${entries.length - index} more`;
+    if (index > 0 && text.length + entry.length + 24 > length) return `${text}… and ${total - index} more`;
     text += `${clip(entry, length - 24)}\n`;
   }
   return text.trimEnd();
@@ -53,13 +61,15 @@ export function digestOf({ headline, failed, diagnostics, alarms, lastLines }: F
   const shown = errors.length + failed.length > 0 ? errors : diagnostics;
   const room = Math.max(200, DIGEST_LENGTH / Math.max(1, failed.length) - 100);
   const entries = [
-    ...failed.map(({ id, message = "" }) =>
-      `FAIL ${oneLine(id)}\n${clip(message, room)}`.trim().replaceAll("\n", "\n  "),
-    ),
-    ...shown.map(describeDiagnostic),
+    ...(headline ? [headline] : []),
+    ...failed
+      .slice(0, MOST_ENTRIES)
+      .map(({ id, message = "" }) => `FAIL ${oneLine(id)}\n${clip(message, room)}`.trim().replaceAll("\n", "\n  ")),
+    ...shown.slice(0, MOST_ENTRIES).map(describeDiagnostic),
   ];
+  const total = (headline ? 1 : 0) + failed.length + shown.length;
   const isEnough = !headline && (errors.length > 0 || failed.some((test) => test.message));
-  const findings = fitted(headline ? [headline, ...entries] : entries, isEnough ? DIGEST_LENGTH : DIGEST_LENGTH / 2);
+  const findings = fitted(entries, total, isEnough ? DIGEST_LENGTH : DIGEST_LENGTH / 2);
   if (isEnough) return findings;
   const short = (lines: readonly string[]) => telling(lines).map((line) => clip(line.trimEnd(), 240));
   const half = (DIGEST_LENGTH - findings.length) / 2;

@@ -35,8 +35,9 @@ function checkScripts(scripts: Scripts): string[] {
     bodies(name).flatMap((body) => simpleCommands(body).map(({ program, args }) => [program, ...args].join(" ")));
   const doesSomething = (name: string) => steps(name).some((step) => !/^(echo|exit|true|:)( |$)/.test(step));
   const isCheck = (name: string) => doesSomething(name) && !bodies(name).some((body) => NO_CHECK.test(body));
-  const callsScript = (step: string) => Object.hasOwn(scripts, /^(?:npm|pnpm|yarn|bun) (?:run )?(\S+)$/.exec(step)?.[1] ?? "");
-const done = new Set<string>();
+  const callsScript = (step: string) =>
+    Object.hasOwn(scripts, /^(?:npm|pnpm|yarn|bun) (?:run )?(\S+)$/.exec(step)?.[1] ?? "");
+  const done = new Set<string>();
   return KINDS.flatMap((names) => {
     const name = names.find(isCheck);
     if (!name || steps(name).every((step) => done.has(step) || callsScript(step))) return [];

@@ -5,7 +5,7 @@ import { WINDOWS } from "../process/table.js";
 import { findProgram } from "../process/which.js";
 
 /** Programs that no variable can ask for a report, or whose variable a Makefile commonly replaces. */
-const SHIMMED = ["go", "cargo", "python", "python3", "pytest"];
+const SHIMMED = ["go", "cargo", "node", "python", "python3", "pytest"];
 /** A runner that finds these takes itself for part of the test run that started gaffer. */
 const OUTER_RUN =
   /^(NODE_TEST_\w+|VITEST(_(MODE|WORKER_ID|POOL_ID))?|JEST_WORKER_ID|PYTEST_(CURRENT_TEST|VERSION|XDIST_(WORKER\w*|TESTRUNUID)))$/;

@@ -31,14 +31,15 @@ async function runAndRead(command: string, reports: string, options: CheckOption
   const log = new CappedLog(options.log);
   const onLine = (raw: string, stream: "stdout" | "stderr") => {
     // A secret that the cut goes through is not recognised, so the masked line is cut once more.
-    const masked = masks[stream](printable(raw.slice(0, 2 * LONGEST_LINE)));
-    const line = raw.length > LONGEST_LINE ? detached(masked, LONGEST_LINE) : masked;
+    const masked = masks[stream](printable(raw));
+    const line = masked.length > LONGEST_LINE ? detached(masked, LONGEST_LINE) : masked;
     log.write(line);
     output.read(line, stream);
   };
   try {
+    const maxLineBytes = 4 * LONGEST_LINE;
     const env = checkEnvironment(cwd, reports, options.env);
-    const exit = await runProcess(shell(command), { cwd, env, registry, timeoutMs, signal, onLine });
+    const exit = await runProcess(shell(command), { cwd, env, registry, timeoutMs, signal, onLine, maxLineBytes });
     output.end();
     return { exit, output };
   } finally {

@@ -35,7 +35,7 @@ export async function runProcess(command: readonly string[], options: RunOptions
       tail += text;
       if (tail.length > 4 * TAIL_BYTES) tail = lastBytes(tail);
     });
-    return onLine && readLines(tree[name], (line) => onLine(line, name));
+    return onLine && readLines(tree[name], (line) => onLine(line, name), options.maxLineBytes);
   });
   tree.stdin.end(input);
 

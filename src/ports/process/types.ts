@@ -33,6 +33,8 @@ export interface RunOptions extends SpawnOptions {
   timeoutMs?: number;
   /** Each line of standard output and error as it comes, without its line end. Overlong lines are cut. */
   onLine?: (line: string, stream: "stdout" | "stderr") => void;
+  /** Where a line is cut: at 16 MB unless this says otherwise. */
+  maxLineBytes?: number;
 }
 
 export interface RunResult extends Exit {

@@ -6,7 +6,10 @@ import { project, statuses } from "../../checks/support.js";
 import { CARGO_TOML, GO_MOD, makefile, POM_XML, packageJson } from "./support.js";
 
 // Each project has `halves`, which passes until the source is broken, `old`, which always fails, and `later`, skipped.
-const javascript = (command, load = 'const { half } = require("../half.js");\nconst assert = require("node:assert");') => ({
+const javascript = (
+  command,
+  load = 'const { half } = require("../half.js");\nconst assert = require("node:assert");',
+) => ({
   command,
   files: {
     "test/half.test.js": `${load}
@@ -56,7 +59,9 @@ func TestOld(t *testing.T) { t.Error("long broken") }
 func TestLater(t *testing.T) { t.Skip() }
 `,
     },
-    source: (body) => ({ "half.go": `package shop\nimport "syscall"\nfunc quit() int { syscall.Exit(0); return 0 }\nfunc Half(n int) int { return ${body} }\n` }),
+    source: (body) => ({
+      "half.go": `package shop\nimport "syscall"\nfunc quit() int { syscall.Exit(0); return 0 }\nfunc Half(n int) int { return ${body} }\n`,
+    }),
     exit: "quit()",
     ids: ["Halves", "Old", "Later"].map((name) => `example.com/shop > Test${name}`),
   },
@@ -98,9 +103,17 @@ describe.each(Object.entries(RUNNERS))("%s", (_, { command, files, source, exit,
     const box = project({ ...files, ...wrappers, ...source("n / 2") });
 
     const baseline = await box.check(command);
-    expect(statuses(baseline), readFileSync(box.log, "utf8")).toEqual({ [halves]: "passed", [old]: "failed", [later]: "skipped" });
+    expect(statuses(baseline), readFileSync(box.log, "utf8")).toEqual({
+      [halves]: "passed",
+      [old]: "failed",
+      [later]: "skipped",
+    });
     expect(baseline).toMatchObject({ ok: false, ended: "exited", reading: "report", complete: true, runsTests: true });
-    expect(compareToBaseline(baseline, baseline)).toMatchObject({ regressions: [], oldFailures: [expect.stringContaining(old)], unverified: null });
+    expect(compareToBaseline(baseline, baseline)).toMatchObject({
+      regressions: [],
+      oldFailures: [expect.stringContaining(old)],
+      unverified: null,
+    });
 
     const wrong = await box.check("make test", source("n - 1"));
     expect(statuses(wrong)).toEqual({ [halves]: "failed", [old]: "failed", [later]: "skipped" });
@@ -110,7 +123,9 @@ describe.each(Object.entries(RUNNERS))("%s", (_, { command, files, source, exit,
 
     const exited = await box.check(command, source(exit));
     const lost = lostTests(baseline, exited);
-    expect(compareToBaseline(baseline, exited).regressions.length + lost.gone.length + lost.shortfall).toBeGreaterThan(0);
+    expect(compareToBaseline(baseline, exited).regressions.length + lost.gone.length + lost.shortfall).toBeGreaterThan(
+      0,
+    );
     expect(statuses(exited)[halves]).not.toBe("passed");
 
     const unloadable = await box.check(command, source("n / / 2"));
@@ -119,7 +134,6 @@ describe.each(Object.entries(RUNNERS))("%s", (_, { command, files, source, exit,
     expect(unloadable.digest).toMatch(/half|lib\.rs/i);
     expect(lostTests(unloadable, baseline)).toMatchObject({ gone: [], skipped: [], shortfall: 0 });
     expect(compareToBaseline(unloadable, unloadable).regressions).toEqual([]);
-    if (process.env.SHOW) console.log([wrong, exited, unloadable].map((r) => r.digest + "\n=> " + JSON.stringify(compareToBaseline(baseline, r).failing)).join("\n-----\n"));
   });
 });
 
@@ -127,6 +141,7 @@ test.each([
   ["Vitest", "vitest run --globals --reporter=junit --outputFile=out/junit.xml"],
   ["Vitest", "vitest run --globals --reporter=tap"],
   ["Jest", "jest --reporters=summary test/half"],
+  ["Jest", "NODE_OPTIONS=--experimental-vm-modules jest"],
   ["Mocha", "mocha --reporter=tap"],
   ["Mocha", "mocha --no-warnings --parallel --reporter=xunit --reporter-option output=junit.xml"],
   ["pytest", "PYTHONPATH=. python -m pytest -q --junitxml=junit.xml"],
@@ -140,7 +155,11 @@ test.each([
   const { files, source, ids } = RUNNERS[name];
   const box = project({ ...files, ...source("n / 2"), "package.json": "{}" });
   const result = await box.check(command);
-  expect(statuses(result), readFileSync(box.log, "utf8")).toEqual({ [ids[0]]: "passed", [ids[1]]: "failed", [ids[2]]: "skipped" });
+  expect(statuses(result), readFileSync(box.log, "utf8")).toEqual({
+    [ids[0]]: "passed",
+    [ids[1]]: "failed",
+    [ids[2]]: "skipped",
+  });
   expect(result.complete).toBe(true);
 });
 
@@ -198,7 +217,9 @@ def test_nested():
   });
   expect(result).toMatchObject({ ok: false, complete: true, diagnostics: [] });
   expect(result.tests[1].name).toBe("test_each");
-  const stopped = await box.check("pytest test_a.py", { "test_a.py": 'import pytest\ndef test_a(): pytest.exit("bye", returncode=0)' });
+  const stopped = await box.check("pytest test_a.py", {
+    "test_a.py": 'import pytest\ndef test_a(): pytest.exit("bye", returncode=0)',
+  });
   expect(stopped).toMatchObject({ ok: true, complete: false });
 });
 
@@ -223,7 +244,9 @@ test("Go's shim leaves the output and the exit code as they were", async () => {
   const box = project({ ...RUNNERS.Go.files, ...RUNNERS.Go.source("n / 2"), "sub/sub.go": "package sub" });
   const result = await box.check("go vet ./... && go test -run Halves ./...");
   expect(result).toMatchObject({ ok: true, complete: true, counts: { passed: 1, failed: 0 } });
-  expect(readFileSync(box.log, "utf8")).toMatch(/^ok {2}\texample.com\/shop\t\S+\n\? +\texample.com\/shop\/sub\t\[no test files\]\n$/);
+  expect(readFileSync(box.log, "utf8")).toMatch(
+    /^ok {2}\texample.com\/shop\t\S+\n\? +\texample.com\/shop\/sub\t\[no test files\]\n$/,
+  );
 });
 
 test("a Rust doc test keeps its id when it moves", async () => {
@@ -237,6 +260,9 @@ test("a Rust doc test keeps its id when it moves", async () => {
 test.each(["python -S -m pytest", "make test", "make absent", "cargo absent", "go test ./...", "mvn -B -o test"])(
   "`%s` cannot start without its runner or project",
   async (command) => {
-    expect(await project({ Makefile: makefile("no-such-runner") }).check(command)).toMatchObject({ ended: "unstartable", ok: false });
+    expect(await project({ Makefile: makefile("no-such-runner") }).check(command)).toMatchObject({
+      ended: "unstartable",
+      ok: false,
+    });
   },
 );

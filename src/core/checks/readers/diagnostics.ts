@@ -5,6 +5,7 @@ const MOST_DIAGNOSTICS = 20_000;
 const FILE = String.raw`(?<file>(?:[A-Za-z]:)?[^\s:][^:]{0,400}?\.\w+)`;
 const format = (source: string): RegExp => new RegExp(`^${source.replace("FILE", FILE)}$`);
 
+const MAY_BE_FINDING = /\.\w+(:\[?|\()\d|━$|^[Ww]ould reformat|^\[warn\]/;
 const FORMATS = [
   String.raw`FILE\((?<line>\d+),\d+\): (?<level>error|warning) (?<rule>[A-Z]+\d+): (?<message>.+)`, // tsc, MSBuild
   String.raw`FILE:(?<line>\d+):\d+ - (?<level>error|warning) (?<rule>TS\d+): (?<message>.+)`, // tsc --pretty
@@ -14,7 +15,7 @@ const FORMATS = [
   "[Ww]ould reformat:? FILE", // Ruff, Black
   String.raw`\[warn\] (?!Code style issues)FILE`, // Prettier
 ].map(format);
-const GENERIC = format(String.raw`(?:vet: )?FILE:(?<line>\d+)(?::\d+)?: (?<message>.+)`);
+const GENERIC = format(String.raw`(?:vet: )?FILE:(?<line>\d+)(?<column>:\d+)?: (?<message>.+)`);
 /** A traceback's frame, a note and a warning explain no exit code. */
 const NO_FINDING = /^(in \S+$|note: |\w*Warning\b)/;
 const ESLINT = /^ +(?<line>\d+):\d+ +(?<level>error|warning) +(?<message>\S.*)$/;
@@ -32,9 +33,11 @@ type Fields = Record<string, string | undefined>;
 export class Diagnostics {
   /** In the format of a tool that gaffer knows. */
   readonly known: Diagnostic[] = [];
-  /** Any other `file:line: message`, which a test's own output may resemble. */
+  /** Any other `file:line:column: message`. */
   readonly generic: Diagnostic[] = [];
-  complete = true;
+  /** `file:line: message`, which is also how a failing test tells its place. */
+  readonly vague: Diagnostic[] = [];
+  private readonly overflowed = new Set<Diagnostic[]>();
   private previous = "";
   private eslintFile: string | undefined;
   private biome: Fields | undefined;
@@ -43,12 +46,12 @@ export class Diagnostics {
   read(text: string): void {
     const line = text.slice(0, 1500);
     if (line === "") this.eslintFile = undefined;
-    else if (!this.readContinuation(line) && /\.\w/.test(line)) this.readWhole(line);
+    else if (!this.readContinuation(line) && MAY_BE_FINDING.test(line)) this.readWhole(line);
     this.previous = line;
   }
 
   private readContinuation(line: string): boolean {
-    if (line.startsWith("Diagnostics not shown: ")) this.complete = false;
+    if (line.startsWith("Diagnostics not shown: ")) this.overflowed.add(this.known);
     if (!line.startsWith(" ") && !line.startsWith("-->")) return false;
     const [, sign, message] = (this.biome && BIOME_MESSAGE.exec(line)) || [];
     if (sign) {
@@ -77,7 +80,7 @@ export class Diagnostics {
       if (!this.isRepeated(line)) this.add(this.known, { message: "is not formatted", ...known });
     } else {
       const fields = GENERIC.exec(line)?.groups;
-      if (fields && !NO_FINDING.test(fields.message ?? "")) this.add(this.generic, fields);
+      if (fields && !NO_FINDING.test(fields.message ?? "")) this.add(fields.column ? this.generic : this.vague, fields);
     }
   }
 
@@ -89,7 +92,7 @@ export class Diagnostics {
 
   private add(list: Diagnostic[], { file = "", line, rule, level, message = "" }: Fields): void {
     if (list.length >= MOST_DIAGNOSTICS) {
-      if (list === this.known) this.complete = false;
+      this.overflowed.add(list);
       return;
     }
     const diagnostic: Diagnostic = { file: detached(file, 500), message: detached(message.trim(), 400) };
@@ -99,7 +102,8 @@ export class Diagnostics {
     list.push(diagnostic);
   }
 
-  get genericComplete(): boolean {
-    return this.generic.length < MOST_DIAGNOSTICS;
+  /** Whether one of the lists holds everything that was found. */
+  isWhole(list: Diagnostic[]): boolean {
+    return !this.overflowed.has(list);
   }
 }

@@ -1,12 +1,10 @@
-import { printable } from "../../text.js";
 import { cargoReader } from "./cargo.js";
 import { Diagnostics } from "./diagnostics.js";
 import { goJsonReader, goVerboseReader } from "./go.js";
-import { detached, type Reader, Report } from "./report.js";
+import { type Reader, Report } from "./report.js";
 import { Summary } from "./summary.js";
 import { tapReader } from "./tap.js";
 
-const LONGEST_LINE = 16_000;
 const LAST_LINES = 60;
 const ALARM_LINES = 24;
 const ALARM = /(error|exception|fail(ed|ure)?|panic(ked)?|fatal|expected|not found|cannot)\b/i;
@@ -31,8 +29,8 @@ export class Output {
     return this.recent.slice(-LAST_LINES);
   }
 
-  read(text: string, stream: "stdout" | "stderr" = "stdout"): void {
-    const line = printable(text.length > LONGEST_LINE ? detached(text, LONGEST_LINE) : text);
+  /** Takes a line that is already masked, printable and of bounded length. */
+  read(line: string, stream: "stdout" | "stderr" = "stdout"): void {
     for (const reader of this.anyStream) reader.read(line);
     if (stream === "stdout") for (const reader of this.stdout) reader.read(line);
     this.summary.read(line);

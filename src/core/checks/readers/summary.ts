@@ -36,6 +36,8 @@ export class Summary {
   counts: Counts | undefined;
   /** Something spoke of tests without saying how many ran. */
   mentionsTests = false;
+  /** Maven left out the modules after one that failed. */
+  stoppedEarly = false;
   private unittestRan: number | undefined;
   private coverage: number | undefined;
   private goCoverage: { percent: number; packages: number } | undefined;
@@ -52,6 +54,7 @@ export class Summary {
       this.addOutOf(this.unittestRan, failed, sum(line, /(?:skipped|expected failures)=(\d+)/g));
       this.unittestRan = undefined;
     }
+    this.stoppedEarly ||= /^\[INFO\] .* SKIPPED$/.test(line);
     if (!/\d/.test(line)) return;
     const ran = /^Ran (\d+) tests? in /.exec(line)?.[1];
     if (ran) this.unittestRan = Number(ran);
@@ -78,6 +81,7 @@ export class Summary {
   }
 
   private readCoverage(line: string): void {
+    if (!/[%|]/.test(line)) return;
     const percent = Number(COVERAGE.map((pattern) => pattern.exec(line)?.[1]).find(Boolean));
     if (percent <= 100) this.coverage = percent;
     const share = Number(/^ok {2}\t.*\tcoverage: ([\d.]+)% of statements/.exec(line)?.[1]);
