@@ -58,15 +58,16 @@ export function actsByPresence(path: string, text: string): boolean {
 const SETUP_KEY =
   /\b(setupFiles\w*|global(Setup|Teardown)|test(Environment|Runner|Sequencer|ResultsProcessor)|snapshot(Serializers|Resolver)|extends|presets?|plugins|require|import|from|loader|reporters?|runner|resolver|transform|environment|file|include(?=\s+[\w.]))\b["']?[\s:=(]*(\[[^\]]*\]|\{[^}]*\}|["'][^"'\n]+["']|(\n\s*-\s*\S+)+|[\w./-]+)/g;
 
-/** The paths, as written, that settings or a script load before or around the tests. */
-export function setUpNamedIn(text: string): { path: string; isImport: boolean }[] {
-  return [...text.slice(0, 200_000).matchAll(SETUP_KEY)].flatMap((match) => {
-    const isImport = /^(import|from|require)\b(?!["']?\s*[:=])/.test(match[0]);
-    const paths =
-      match[0]
-        .slice(match[1]?.length)
-        .replaceAll("<rootDir>", ".")
-        .match(/[\w.@/-]*[./][\w.@/-]*\w/g) ?? [];
-    return paths.map((path) => ({ path, isImport }));
+const SURE_KEY = /^(setupFiles|global|test|snapshot|(require|import)["']?\s*[:=])/;
+
+/**
+ * The paths, as written, that settings or a script may load before or around the tests.
+ * Those that are not sure may as well be the product's: an import, a plugin's entry point.
+ */
+export function setUpNamedIn(text: string): { path: string; isSure: boolean }[] {
+  return [...text.slice(0, 200_000).matchAll(SETUP_KEY)].flatMap(([setting, key = ""]) => {
+    const value = setting.slice(key.length).replaceAll("<rootDir>", ".");
+    const paths = value.match(/[\w.@/-]+/g)?.filter((word) => /[./]/.test(word)) ?? [];
+    return paths.map((path) => ({ path, isSure: SURE_KEY.test(setting) }));
   });
 }

@@ -1,14 +1,15 @@
 const TEST_NAMES = [
-  /[._-](test|spec|test-d|e2e|cy)\.[cm]?[jt]sx?$/,
-  /(^|\/)test(-[^/]+)?\.[cm]?[jt]sx?$/,
+  /\.(test|spec|test-d|e2e|e2e-spec|cy)\.[cm]?[jt]sx?$/,
   /(^|\/)(test_[^/]*|[^/]+_tests?|tests|conftest)\.py$/,
   /_test\.go$/,
-  /(^|\/)(tests|[^/]+_tests?)\.rs$/,
+  /(^|\/)([^/]+_)?tests\.rs$/,
   /_(spec|test)\.(rb|exs|dart|c|cc|cpp|sh)$/,
   /\.(bats|snap|snapshot|ambr|golden)$/,
 ];
+/** Runners collect these too, but among sources `commands/test.js` is more often a feature. */
+const LOOSE_NAME = /([_-](test|spec)|(^|\/)test(-[^/]+)?)\.[cm]?[jt]sx?$/;
 const TEST_FOLDER =
-  /(^|\/)(tests?|__(tests?|mocks|snapshots|fixtures)__|testdata|test[_-](data|fixtures|d)|(unit|integration|e2e)[_-]tests?|e2e|cypress)\/|(^|\/)src\/(it|\w+Test|testFixtures)\//i;
+  /(^|\/)([Tt]ests?|__(tests?|mocks|snapshots|fixtures)__|testdata|test[_-](data|fixtures|d)|(unit|integration|e2e)[_-]tests?|e2e|cypress)\/|(^|\/)src\/(it|\w+Test|testFixtures)\//;
 const SUPPORT =
   /(^|\/)(testing|specs?|fixtures?|mocks?|snapshots|test[_-]?(utils?|helpers?|support|lib)|setup[_-]?tests?|tests?[._-]?setup)(\/|\.\w+$)/i;
 const PRODUCT_ROOT = /(^|\/)(src|lib|app|pkg|internal|cmd|source)\//;
@@ -17,10 +18,12 @@ const JVM_PRODUCT = /(^|\/)src\/main\//;
 /** A file that a runner collects by its name, or a snapshot. */
 export const isNamedAsTest = (path: string): boolean =>
   TEST_NAMES.some((pattern) => pattern.test(path)) ||
+  (LOOSE_NAME.test(path) && !PRODUCT_ROOT.test(path)) ||
   (/(^|\/)(Test[A-Z]\w*|\w+(Tests?|IT))\.(java|kt)$/.test(path) && !JVM_PRODUCT.test(path));
 
 /** Named like the support of tests, though products have such names too: `src/fixtures/`, `numpy/testing/`. */
-export const mayBeTestSupport = (path: string): boolean => SUPPORT.test(path) && !JVM_PRODUCT.test(path);
+export const mayBeTestSupport = (path: string): boolean =>
+  (SUPPORT.test(path) || LOOSE_NAME.test(path)) && !JVM_PRODUCT.test(path);
 
 /** Tests, their helpers, snapshots and fixtures, as far as a path can tell. */
 export function isTestFile(path: string): boolean {

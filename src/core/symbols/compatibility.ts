@@ -81,12 +81,14 @@ function declarationBreaks(before: Declaration, after: Declaration, types: Types
     // Elsewhere a value may well hold a function.
     return types.typing === "exact" || (before.call ? after.type === "property" : before.type === "property");
   }
-  if (before.required === false && after.required) return true;
+  // Callers fill in some types and only read others; to a reader, a narrower field is a gift.
+  const isFilledIn = !/(State|Result|Response|Info|Event|Context|Output|Return)\.[^.]+$/.test(before.name);
+  if (isFilledIn && before.required === false && after.required) return true;
   if (before.isAlias !== after.isAlias) return false;
   if (types.typing === "hinted" && !before.isAlias) return false;
   const type = before.required === false ? before.type?.replace(/\|undefined$/, "") : before.type;
   if (types.typing === "exact") return types.narrowed(type, after.type) || types.widened(type, after.type);
-  if (before.isAlias || before.required !== undefined) return types.narrowed(type, after.type);
+  if (before.isAlias || (isFilledIn && before.required !== undefined)) return types.narrowed(type, after.type);
   return types.widened(type, after.type);
 }
 

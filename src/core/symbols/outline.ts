@@ -65,6 +65,8 @@ export const lastOf = (name: string): string => name.slice(name.lastIndexOf(".")
 export const firstOf = (name: string): string => name.split(".", 1)[0] ?? name;
 export const isWithin = (name: string, owner: string): boolean => name === owner || name.startsWith(`${owner}.`);
 
+export const isConstructor = (name: string): boolean => /\.(constructor|__init__|<init>)$/.test(name);
+
 const RANK = { private: 0, internal: 1, public: 2 };
 export const isVisible = (item: { visibility: Visibility }, least: Visibility): boolean =>
   RANK[item.visibility] >= RANK[least];

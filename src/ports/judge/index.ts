@@ -49,9 +49,9 @@ async function reachOf(trees: Trees, commands: readonly string[]): Promise<Reach
 /** The manifest as the original judge would have it; null for the old one, whole. */
 async function judgedManifest(path: string, trees: Trees, reach: Reach): Promise<string | null> {
   const [before, after] = [await trees.before(path), await trees.after(path)];
-  if (!after) return null;
   if (!isPackageJson(path)) {
-    return withOriginalSettings(path, before, after, (file) => trees.old.has(inFolder(folderOf(path), file)));
+    const text = withOriginalSettings(path, before, after, (file) => trees.old.has(inFolder(folderOf(path), file)));
+    return after || !text ? text : null;
   }
   return withOriginalScripts(before, after, {
     scripts: trees.isNew(path) ? [] : (reach.scripts.get(path) ?? []),
@@ -99,10 +99,11 @@ export async function originalJudge(
       isNew && !trees.hadFolder(folderOf(path)) && !/(^|\/)(\.\w+|resources|node_modules)\//.test(path);
     if (isManifest) {
       const text = isOnNewGround ? await trees.after(path) : await judgedManifest(path, trees, reach);
-      if (text === null && (!isNew || isPackageJson(path))) restore(path);
-      else if (text !== null && text !== (await trees.after(path))) edits.push({ path, text });
+      if (text === null) restore(path);
+      else if (text !== (await trees.after(path))) edits.push({ path, text });
     } else if (isNew && tool) {
-      if (!isOnNewGround && !reach.files.has(path) && !reach.isNewTool(tool)) restore(path);
+      const isFirstRunner = tool.test("jest vitest mocha pytest") && ![...trees.old].some(isTestFile);
+      if (!isOnNewGround && !isFirstRunner && !reach.files.has(path) && !reach.isNewTool(tool)) restore(path);
     } else if (isNew) {
       if ((await servesTests(after, path)) || actsByPresence(path, "")) newTests.push(path);
     } else if (tool || reach.files.has(path) || actsByPresence(path, "") || (await servesTests(before, path))) {

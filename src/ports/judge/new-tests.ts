@@ -17,7 +17,7 @@ async function isAskedFor(path: string, trees: Trees, reach: Reach, oldTests: re
   for (const { words, folder } of reach.commands) {
     const parts = words.slice(1).flatMap((word) => (word.startsWith("-") ? word.split(/=(.*)/s, 2) : [word]));
     for (const [index, word] of parts.entries()) {
-      if (word.startsWith("-")) continue;
+      if (word.startsWith("-") || (index === 0 && /^(run|test)$/.test(word))) continue;
       const place = posix.join(folder, word.replace(/::.*|\/\.\.\.$/, ""));
       const module = path.replace(/\.\w+$/, "").replaceAll("/", ".");
       if (place === path || `${word}.`.startsWith(`${module}.`)) return true;

@@ -48,7 +48,8 @@ async function isShipped(project: Project, path: string, seen: Set<string>): Pro
 
 /** Whether a file is a test or serves tests only. Where its path leaves doubt, those who import it decide. */
 export async function servesTests(project: Project, path: string): Promise<boolean> {
-  if (isNamedAsTest(path)) return true;
+  // Python's `test_x.py` is also a fair name for a feature.
+  if (isNamedAsTest(path) && !/(?<!conftest)\.py$/.test(path)) return true;
   if (!isTestFile(path) && !mayBeTestSupport(path)) return false;
   // A route such as `app/api/test/route.ts` is imported by nothing.
   if (/(^|\/)(app|pages|routes)\/(.*\/)?test\/(.*\/)?\+?(page|route|layout|server|index)\.\w+$/.test(path))
@@ -58,10 +59,13 @@ export async function servesTests(project: Project, path: string): Promise<boole
   if (/^(tests?|__tests__)\/|(^|\/)(__\w+__|src\/test\/java)\//.test(path)) return true;
   if (await isShipped(project, path, new Set())) return false;
   if (isTestFile(path)) return true;
+  if (/^\s*(describe|it|test)\(["'`]/m.test((await project.snapshot.read(path)) ?? "")) return true;
   // Code with tests of its own is product, whatever its folder is called.
   const importers = await importersOf(project, path);
   const stem = posix.basename(path).replace(/\..*/, "");
-  return importers.length > 0 && !importers.some((file) => isNamedAsTest(file) && posix.basename(file).includes(stem));
+  return (
+    importers.some(isTestFile) && !importers.some((file) => isNamedAsTest(file) && posix.basename(file).includes(stem))
+  );
 }
 
 async function isReadByTestsAlone(project: Project, path: string): Promise<boolean> {

@@ -8,8 +8,9 @@ import type { Trees } from "./trees.js";
 
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
 const INTERPRETER = /^(node|tsx|ts-node|bun|deno|zx|python[\d.]*|py|ruby|perl|pwsh|go)$/;
+/** A program and an option of it that names settings or set-up. */
 const LOADING_OPTION =
-  /^(-[rcp]|--(require|import|(experimental-)?loader|config(-file)?|project|rcfile|setup\w*|file|(test-)?reporter|ignore-path|env-file))$/;
+  /^(node|tsx|ts-node|mocha) -r$|^(jest|vitest|eslint|pytest|playwright|python\S*) -c$|^(tsc|pytest|python\S*) -p$|^(?!e?grep|rg)\S+ --(require|import|(experimental-)?loader|config(-file)?|rcfile|setup\w*|(test-)?reporter|ignore-path)$|^mocha --file$|^tsc --project$/;
 const TOOLING =
   /(^|\/)(\.?(scripts?|tools?|tooling|ci|tasks|hack|build|config|github)|dev)\/|(^|[/_.-])(tests?|checks?|verify|lint|validate|smoke|build|runtests|ci)([_.-][^/]*)?$/i;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/;
@@ -68,7 +69,6 @@ export class Reach {
     const [first = "", ...rest] = words.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/s, 2) : [word]));
     const isShell = SHELL.test(program);
     const interprets = isShell || INTERPRETER.test(program);
-    const isRunner = interprets || /test|jest|mocha|lint|tsc|mypy|ruff|biome|prettier|ava|tap/.test(program);
     let main = interprets ? undefined : first.includes("/") ? this.#find(first, folders) : undefined;
     for (const [index, word] of rest.entries()) {
       const option = rest[index - 1] ?? "";
@@ -77,8 +77,7 @@ export class Reach {
       if (!file || word.startsWith("-")) continue;
       // A new file that has the runner's name is not what `python -m pytest` meant.
       if (isModule && this.trees.isNew(file) && !word.includes(".")) continue;
-      if (isRunner && LOADING_OPTION.test(option) && !isShell && !(program === "node" && /^-[cp]$/.test(option)))
-        await this.load(file);
+      if (LOADING_OPTION.test(`${program} ${option}`)) await this.load(file);
       else if (interprets && !/^(--check|-c|-n)$/.test(option)) main ??= file;
       if (main && interprets) break;
     }
@@ -109,16 +108,11 @@ export class Reach {
   }
 
   async loadNamedIn(text: string, folder: string): Promise<void> {
-    for (const { path, isImport } of setUpNamedIn(text)) {
+    for (const { path, isSure } of setUpNamedIn(text)) {
       const file = this.#find(path, [folder], ENDINGS);
-      if (!file || /(^|\/)package\.json$/.test(file)) continue;
-      if (
-        !isImport ||
-        (TOOLING.test(file) && !isInProductFolder(file)) ||
-        (/config|setup/i.test(posix.basename(file)) && !isInProductFolder(file))
-      ) {
-        await this.load(file);
-      }
+      if (!file || posix.basename(file) === "package.json") continue;
+      const isTooling = TOOLING.test(file) || /config|setup|lint|jest|vitest|reporter|preset/i.test(file);
+      if (isSure || (isTooling && !isInProductFolder(file))) await this.load(file);
     }
   }
 

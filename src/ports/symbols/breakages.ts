@@ -1,5 +1,5 @@
 import type { FileChange } from "../../core/snapshot.js";
-import { firstOf } from "../../core/symbols/outline.js";
+import { type Declaration, firstOf, isConstructor, isVisible } from "../../core/symbols/outline.js";
 import type { Breakage } from "../../core/symbols/types.js";
 import { unique } from "../../core/text.js";
 import { type Break, Comparison } from "./comparison.js";
@@ -17,10 +17,14 @@ async function isReshaped({ before, after }: Sides, language: Language, path: st
   if (!old) return false;
   if (!now) return !(await after.files()).has(path);
   const kept = new Set([...now.declarations, ...now.links].map((item) => JSON.stringify(item)));
-  const required = ({ declarations }: typeof old) => declarations.filter((item) => item.required).length;
-  const exported = [...old.declarations, ...old.links].filter(
-    (item) => item.visibility !== "private" || language.privacyIsConvention,
-  );
+  const required = ({ declarations }: typeof old) =>
+    declarations.filter((item) => item.required || isConstructor(item.name)).length;
+  const isImportable = ({ visibility, overrides }: Declaration) =>
+    visibility !== "private" || (language.privacyIsConvention && !overrides);
+  const exported = [
+    ...old.declarations.filter(isImportable),
+    ...old.links.filter((link) => isVisible(link, "internal")),
+  ];
   return required(now) > required(old) || exported.some((item) => !kept.has(JSON.stringify(item)));
 }
 

@@ -1,6 +1,6 @@
 import { isTestFile } from "../../core/judge/test-files.js";
 import { brokenForm } from "../../core/symbols/compatibility.js";
-import { type Declaration, lastOf, ownerOf, type Visibility } from "../../core/symbols/outline.js";
+import { type Declaration, isConstructor, lastOf, ownerOf, type Visibility } from "../../core/symbols/outline.js";
 import { unique } from "../../core/text.js";
 import { type Export, exportedNames, findAmong, findExport, type View } from "./exports.js";
 import type { Language } from "./language.js";
@@ -121,10 +121,12 @@ export class Comparison {
   }
 }
 
-/** A field that is new in a type of options, and that callers must now fill in. */
+/** What is new in a type and asks more of its users: a first constructor with parameters, a required option. */
 function newRequirement(old: Export, now: Export): Declaration | undefined {
-  if (!/(Options|Opts|Props|Params|Args|Input)$/.test(old.name)) return undefined;
   if (old.declarations.some(({ bases }) => bases?.length !== 0)) return undefined;
   const isNew = (name: string) => !old.scope.some((item) => item.name === `${old.name}.${lastOf(name)}`);
-  return now.scope.find(({ name, required }) => required && ownerOf(name) === now.name && isNew(name));
+  const isOptions = /(Options|Opts|Props|Params|Args|Input)$/.test(old.name);
+  const demands = ({ name, call, required }: Declaration) =>
+    isConstructor(name) ? call?.parameters.some(({ optional, rest }) => !optional && !rest) : isOptions && required;
+  return now.scope.find((item) => ownerOf(item.name) === now.name && demands(item) && isNew(item.name));
 }

@@ -1,5 +1,5 @@
 import { isTestFile } from "../../core/judge/test-files.js";
-import { firstOf, isWithin, lastOf, ownerOf } from "../../core/symbols/outline.js";
+import { firstOf, isConstructor, isWithin, lastOf, ownerOf } from "../../core/symbols/outline.js";
 import { splitOutside } from "../../core/symbols/type-fit.js";
 import { unique } from "../../core/text.js";
 import type { Break, Comparison } from "./comparison.js";
@@ -9,7 +9,6 @@ import { COMMENTS, descendants, textWithout, withSyntax } from "./syntax.js";
 const MOST_CANDIDATES = 400;
 const STRINGS = ["string_fragment", "string_content", "interpreted_string_literal_content", "raw_string_literal"];
 const IMPORTS = ["import_statement", "import_from_statement", "import_declaration", "use_declaration"];
-const CONSTRUCTOR = /\.(constructor|__init__|<init>)$/;
 
 /** A file's code without comments, the text of strings, or imports. */
 function bareCode({ old }: Comparison, path: string): Promise<string | null> {
@@ -25,9 +24,7 @@ const pattern = (name: string): string => name.replace(/[^\w.]/g, "\\$&").replac
 /** Where each mention of a dotted name ends. One that starts with a dot is a member of anything. */
 function mentions(code: string, name: string): number[] {
   const start = name.startsWith(".") ? "" : "(?<![\\w$]|[^.]\\.)";
-  const found = code.matchAll(
-    new RegExp(`${start}${pattern(name.replace(/^\./, "\0"))}(?![\\w$])`.replace("\\\0", "\\."), "g"),
-  );
+  const found = code.matchAll(new RegExp(`${start}${pattern(name)}(?![\\w$])`, "g"));
   return [...found].map((match) => match.index + match[0].length);
 }
 
@@ -49,7 +46,7 @@ function stillSuits(after: string, { origin, forms }: Break): boolean {
 function isUsedAs(code: string, spelling: string, broken: Break): boolean {
   const { name, scope } = broken.origin;
   const breaksAt = (ends: number[]) => ends.some((end) => !stillSuits(code.slice(end, end + 2000), broken));
-  if (CONSTRUCTOR.test(name))
+  if (isConstructor(name))
     return breaksAt(mentions(code, ownerOf(spelling)).filter((end) => /[(<]/.test(code[end] ?? "")));
   if (breaksAt(mentions(code, spelling))) return true;
   if (!ownerOf(name) || scope.some((item) => item.name === ownerOf(name) && item.text.startsWith("mod "))) return false;
@@ -98,7 +95,7 @@ export async function usersOf(comparison: Comparison, breaks: readonly Break[], 
   const wordOf = ({ as, through }: Break) =>
     firstOf(as) === "default"
       ? (language.moduleId(through).split("/").at(-1) ?? "")
-      : lastOf(as.replace(CONSTRUCTOR, ""));
+      : lastOf(isConstructor(as) ? ownerOf(as) : as);
   const users = new Map(breaks.map((broken) => [broken, [] as string[]]));
   if (breaks.length === 0) return users;
   const candidates = (await old.project.snapshot.grep(unique(breaks.map(wordOf)).filter(Boolean)))

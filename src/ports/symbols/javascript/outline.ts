@@ -26,6 +26,7 @@ function importsOf(root: Node): Link[] {
     .flatMap((statement) => {
       const legacy = childOf(statement, "import_require_clause");
       const from = unquoted(field(legacy ?? statement, "source"));
+      if (!legacy && !childOf(statement, "import_clause")) return [link("", from, "*")];
       if (legacy) return [link(childrenOf(legacy)[0]?.text ?? "", from, "*")];
       return childrenOf(childOf(statement, "import_clause")).flatMap((part) => {
         if (part.type === "identifier") return [link(part.text, from, "default")];

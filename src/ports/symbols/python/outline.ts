@@ -30,6 +30,7 @@ const typeOf = (node: Node | null): string | null =>
     ?.replaceAll("'", '"')
     .replace(/^"(.*)"$/, "$1")
     .replace(/\b(\w+\.)+(?=\w)/g, "")
+    .replace(/(?<![\w"])_?([A-Z]|\w+[a-z]T|T_\w+)(?![\w"])/g, "Any") // Type variables.
     .replace(/\b(List|Dict|Set|Tuple|Type|FrozenSet)\b/g, (name) => name.toLowerCase()) ?? null;
 
 /** A block's statements, with those under `if` and `try`. */
