@@ -75,6 +75,13 @@ describe("capture", () => {
     expect(files.split("\n")).toEqual([".gitignore", "dir", "file/x", "inner/x", "kept.log", "link"]);
   });
 
+  test.runIf(process.platform === "linux")("takes a file whose name is not UTF-8", async () => {
+    const { user, base, acquire } = await project();
+    const { tree, sh } = await acquire();
+    sh(String.raw`echo x > "$(printf 'caf\351 [1]')"`);
+    expect(user.git("ls-tree", "--name-only", await tree.capture(base, "work"))).toContain(String.raw`caf\351 [1]`);
+  });
+
   test("leaves out droppings and run files, but not source with such names", async () => {
     const { base, acquire, changed } = await project({ "Cargo.toml": "", "old/node_modules/kept.js": "" });
     const { tree, write } = await acquire();

@@ -120,10 +120,12 @@ test.each([
 });
 
 test("a worktree deleted in use is no change that removes every file", async () => {
-  const { base, acquire } = await project();
+  const { base, acquire, changed } = await project();
   const { tree, sh, read } = await acquire();
   sh('rm -rf "$PWD"');
   expect([await tree.capture(base, "work"), read("a.txt")]).toEqual([base, "a\n"]);
+  sh('rm -rf "$PWD"; mkdir "$PWD"; echo x > "$PWD/late.txt"');
+  expect(await changed(await tree.capture(base, "work"))).toEqual(["late.txt"]);
 });
 
 test("an acquire that is cancelled in mid-copy leaves a worktree that the next one finishes", async () => {

@@ -26,6 +26,16 @@ export async function addToIndex(git: Git, { changed, untracked }: Differences):
   const added = new Set(untracked);
   const paths = [...changed.filter((path) => !liesIn(added, path)), ...untracked];
   await git.raw(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulTerminated(paths) });
+  // A name that is not UTF-8 cannot be spelt here, but a pattern finds it.
+  const garbled = paths.filter((path) => path.includes("\ufffd"));
+  if (garbled.length === 0) return;
+  const patterns = garbled.map(
+    (path) =>
+      `:(glob)${exactPattern(path)
+        .slice(1)
+        .replace(/\ufffd+/g, "?*")}`,
+  );
+  await git.raw(["add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], { input: nulTerminated(patterns) });
 }
 
 /** The copy keeps the time, by which git knows which files may have changed in the instant of writing. */

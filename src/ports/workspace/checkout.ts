@@ -11,7 +11,7 @@ import {
   withoutDroppings,
 } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
-import { namesIn, type Pace, remove, stampOf, statOf } from "./files.js";
+import { type Pace, remove, stampOf, statOf } from "./files.js";
 import type { Slot } from "./pool.js";
 import { detach, isRegistered, register } from "./registration.js";
 import { resetSubmodules, strandedSubmodules } from "./submodules.js";
@@ -56,11 +56,6 @@ export class Checkout {
     return isRegistered(this.slot) && existsSync(this.index);
   }
 
-  /** An emptied folder is one that was deleted, not a change that removes every file. */
-  get present(): boolean {
-    return namesIn(this.slot.path).length > 0;
-  }
-
   holds(tree: string): boolean {
     return this.tree === tree && this.intact;
   }
@@ -102,7 +97,7 @@ export class Checkout {
 
   /** Puts the files as they stand into the index, and gives their tree. */
   async stage(): Promise<string> {
-    if (!existsSync(this.index)) await this.git.raw(["read-tree", this.head]);
+    await this.ensureIndex();
     const [found, forced, stranded] = await Promise.all([
       this.differences(),
       this.forcedByAgent(),
@@ -120,6 +115,12 @@ export class Checkout {
     return this.tree;
   }
 
+  async restoreMissing(): Promise<void> {
+    await this.ensureIndex();
+    const input = await this.git.raw(["ls-files", "-z", "--deleted"]);
+    await this.git.raw(["checkout-index", "--force", "-z", "--stdin"], { input });
+  }
+
   /** Runs a command that changes the index, and the files with it. */
   async change(args: readonly string[]) {
     this.tree = undefined;
@@ -128,6 +129,10 @@ export class Checkout {
 
   excludes(): string[] {
     return this.kept.filter((path) => !path.includes("\n")).map((path) => `--exclude=${exactPattern(path)}`);
+  }
+
+  private async ensureIndex(): Promise<void> {
+    if (!existsSync(this.index)) await this.git.raw(["read-tree", this.head]);
   }
 
   /** A repo that the agent made inside this one loses its `.git`, so that its files count like any others. */

@@ -3,6 +3,7 @@ import type { Repo } from "../git/types.js";
 import type { Lock } from "../process/lock.js";
 import { checkCarry, findCarried } from "./carry.js";
 import { readCommitPolicy } from "./commit-policy.js";
+import { namesIn } from "./files.js";
 import { Pool, type Slot } from "./pool.js";
 import { isRegistered } from "./registration.js";
 import { projectsAt } from "./setup.js";
@@ -142,8 +143,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       const lock = slot?.claim((holder) => holder === owner);
       if (!slot || !lock) return null;
       try {
-        const worktree = adopt(slot);
-        const commit = worktree.files.present ? await worktree.capture(parent, message) : null;
+        const commit = namesIn(path).length > 0 ? await adopt(slot).capture(parent, message) : null;
         // The mark stays on disk: a crash before the caller has recorded this commit must lose nothing.
         salvaged.add(path);
         return commit;

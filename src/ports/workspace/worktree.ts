@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { listed } from "../../core/text.js";
 import { type Env, NO_BACKGROUND, settings } from "../git/command.js";
 import { asMessage, readCommit, writeCommit } from "../git/commits.js";
@@ -7,7 +8,7 @@ import { runProcess } from "../process/supervisor.js";
 import { Checkout, WHOLE_TREE } from "./checkout.js";
 import { type CommitPolicy, hasCommitHooks, hooksFor } from "./commit-policy.js";
 import { environmentFor } from "./environment.js";
-import { Pace } from "./files.js";
+import { Pace, statOf } from "./files.js";
 import type { Project } from "./installers.js";
 import { mirror } from "./mirror.js";
 import type { Slot } from "./pool.js";
@@ -66,20 +67,19 @@ export class PooledWorktree implements Omit<Worktree, "release"> {
   }
 
   async capture(parent: string, message: string): Promise<string> {
-    if (!this.files.present) await this.renew(parent);
-    await this.files.moveHead(parent);
+    await this.mend(parent);
     const tree = await this.files.stage();
     return tree === (await this.repo.treeOf(parent)) ? parent : this.repo.commitTree(tree, parent, message);
   }
 
   async apply(commit: string): Promise<Outcome> {
-    await this.files.moveHead(this.files.head);
+    await this.mend(this.files.head);
     return this.layOver(commit, await this.files.stage());
   }
 
   async pick(commit: string): Promise<Outcome<{ commit: string }>> {
     const { head } = this.files;
-    await this.files.moveHead(head);
+    await this.mend(head);
     const [before, details] = await Promise.all([this.files.stage(), readCommit(this.files.git, commit)]);
     if (before !== (await this.repo.treeOf(head))) await this.files.reset(head);
     const laid = await this.layOver(commit, before);
@@ -90,11 +90,11 @@ export class PooledWorktree implements Omit<Worktree, "release"> {
   }
 
   async refresh(signal: AbortSignal): Promise<Outcome> {
+    await this.mend(this.files.head);
     const { setup, files } = this;
     const plan = await setup?.due();
     if (!setup || !plan) return { ok: true };
     plan.settle(false);
-    await files.moveHead(files.head);
     const before = await files.stage();
     try {
       if (plan.restore) await this.restoreCarried(new Pace(signal));
@@ -122,6 +122,16 @@ export class PooledWorktree implements Omit<Worktree, "release"> {
     if (this.files.holds(tree)) await this.files.moveHead(commit);
     else await this.checkout(commit, signal);
     return { ok: true as const, commit };
+  }
+
+  /** What went missing along with `.git` was deleted under the agent's feet, and is no change of its making. */
+  private async mend(head: string): Promise<void> {
+    const deleted = !statOf(join(this.path, ".git"));
+    await this.files.moveHead(head);
+    if (!deleted) return;
+    await this.files.restoreMissing();
+    await this.restoreCarried(new Pace());
+    this.setup &&= new Setup(this.files, this.shared.options, this.shared.baseProjects);
   }
 
   private async commitAsUser(
