@@ -24,6 +24,8 @@ await build({
   banner: {
     js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
   },
+  // write-file-atomic salts its temporary names with __filename, which an ES module lacks.
+  define: { __filename: "import.meta.url" },
   logLevel: "warning",
 });
 chmodSync("dist/gaffer.js", 0o755);

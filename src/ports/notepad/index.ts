@@ -34,7 +34,7 @@ function untimedText(pieces: Piece[], section: NoteSection): string {
 }
 
 export function readNotepad(root: string, now = Date.now()): Notepad {
-  const text = plainText(load(root));
+  const text = printable(plainText(load(root)));
   const pieces = piecesOf(text);
   const timed = pieces.filter(({ time }) => time !== undefined && now - time <= KEPT_MS);
   const recent = [...timed.map((note) => note.text.replace(/\n {2}/g, "\n").trim()), untimedText(pieces, "working")];

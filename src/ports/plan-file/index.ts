@@ -7,7 +7,7 @@ import { unfenced } from "../user-files/pasted.js";
 import { readUserText } from "../user-files/text.js";
 import { inFile, type Tree } from "../user-files/tree.js";
 import { readMarkdown } from "./read-markdown.js";
-import { tooManyTasks } from "./size.js";
+import { countGoals, tooManyTasks } from "./size.js";
 import { parseYaml } from "./yaml.js";
 
 export { renderPlan } from "./render.js";
@@ -19,6 +19,7 @@ export function readPlanFile(path: string): Plan {
   return inFile(path, () => {
     const format = formatOf(path, text);
     if (format === "markdown") return readMarkdown(text);
+    countGoals(text);
     return planOf(format === "json" ? parseJson(text) : parseYaml(text));
   });
 }

@@ -31,10 +31,9 @@ const HEADING = /^(#{2,6}(?!#)|#(?=\s))/;
 const RULE = /^(?:-{3,}|={3,}|\*{3,}|_{3,}|\* \* \*|- - -)$/;
 
 /** Markdown's blocks with their lines. Kinder than CommonMark about indentation: any deeper bullet is a child. */
-export function outline(text: string): Part[] {
+export function* outline(text: string): Generator<Part> {
   const lines = text.split("\n");
   let part: Part = { line: 1, level: 0, title: "", blocks: [] };
-  const parts = [part];
   let items: { indent: number; item: Item }[] = [];
   let open: Text | undefined;
   let row = 0;
@@ -46,7 +45,6 @@ export function outline(text: string): Part[] {
 
   function startPart(level: number, title: string): void {
     part = { line: row + 1, level, title, blocks: [] };
-    parts.push(part);
     items = [];
     if (!folded(title).startsWith(folded(NOTES_HEADING).slice(0, "generatedbygaffer".length))) return;
     part.title = NOTES_HEADING;
@@ -127,8 +125,12 @@ export function outline(text: string): Part[] {
     return undefined;
   }
 
-  for (; row < lines.length; row++) open = read(lines[row] ?? "");
-  return parts;
+  for (; row < lines.length; row++) {
+    const current = part;
+    open = read(lines[row] ?? "");
+    if (part !== current) yield current;
+  }
+  yield part;
 }
 
 const unquoted = (content: string): string => content.replace(/^> ?/, "");

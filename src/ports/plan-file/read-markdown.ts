@@ -47,12 +47,14 @@ export function readMarkdown(text: string): Plan {
   return planSchema.parse({ ...plan, goal });
 }
 
-function sortParts(parts: Part[]): { title: string | undefined; found: Map<Section, Part>; steps: Part[] } {
+function sortParts(parts: Iterable<Part>): { title: string | undefined; found: Map<Section, Part>; steps: Part[] } {
   const found = new Map<Section, Part>();
   const steps: Part[] = [];
   let title: string | undefined;
   let stepsLevel: number | undefined;
-  for (const [index, part] of parts.entries()) {
+  let index = -1;
+  for (const part of parts) {
+    index++;
     if (stepsLevel !== undefined && part.level > stepsLevel && part.title !== NOTES_HEADING) {
       if (steps.push(part) > MAX_TASKS) throw tooManyTasks(part.line);
       continue;
@@ -90,7 +92,10 @@ function readSection(section: Section, { blocks }: Part, steps: Part[]): unknown
         if (!item.mark || first?.kind !== "paragraph") throw notUnderstood(item, STEP_EXAMPLE);
         return { line: item.line, level: 3, title: readText([first]), blocks: rest };
       });
-      return [...listed, ...steps].map(readStep);
+      const all = [...listed, ...steps];
+      const extra = all[MAX_TASKS];
+      if (extra) throw tooManyTasks(extra.line);
+      return all.map(readStep);
     }
     case "verification":
       return itemsOf(blocks.filter((block) => readText([block]) !== VERIFICATION)).flatMap(readVerification);

@@ -67,7 +67,7 @@ function readCodes(block: Block, kind: Kind): string[] {
       continue;
     }
     const bare = kind === "names" ? (/^(?:[^,;{]+|\{[^{}]*\}|\{)*/.exec(rest)?.[0] ?? rest) : rest;
-    if (bare.includes("`") || (kind === "names" && /:\s|\s\(.*\)$/.test(bare))) throw refuse();
+    if (bare.includes("`") || (kind === "names" && /:\s|\s\([^()]*\)$/.test(bare))) throw refuse();
     if (bare.trim()) codes.push(...(kind === "names" ? bareNames(bare.trim()) : [bare]));
     rest = rest.slice(bare.length + 1).replace(/^\s*(?:and\s+)?/, "");
   }

@@ -1,11 +1,9 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, type YAMLMap } from "yaml";
-import { MAX_TASKS } from "../../core/plan/schema.js";
 import { oneLine } from "../../core/text.js";
 import { withBackslashes } from "../user-files/backslashes.js";
 import { withPlainIndents } from "../user-files/pasted.js";
 import { MAX_FILE_BYTES } from "../user-files/text.js";
 import { givenTwice, LineFault, MAX_DEPTH, type Tree, tooDeep } from "../user-files/tree.js";
-import { tooManyTasks } from "./size.js";
 
 const QUOTE_IT = 'Indent with spaces, and put text in single quotes if it holds ": " or starts with * ! & [ { ` or @.';
 const WEIGHT_OF_A_VALUE = 32;
@@ -13,7 +11,6 @@ const WEIGHT_OF_A_VALUE = 32;
 /** YAML in which every scalar is text as typed, so that `id: 1.10` and `checks: [true]` mean what they say. */
 export function parseYaml(source: string): Tree {
   const text = withPlainIndents(source);
-  refuseEarly(text);
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
   const document = parseDocument(text, {
@@ -92,12 +89,4 @@ export function parseYaml(source: string): Tree {
   }
 
   return convert(document.contents, 0);
-}
-
-/** Parsing YAML is slow, so the tasks' ids are counted first. */
-function refuseEarly(text: string): void {
-  let count = 0;
-  for (const { index } of text.matchAll(/^[ \t]*(?:- +)?(?:\{ *)?"?id"?:/gm)) {
-    if (++count > MAX_TASKS) throw tooManyTasks(text.slice(0, index).split("\n").length);
-  }
 }
