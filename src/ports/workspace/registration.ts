@@ -49,6 +49,7 @@ export async function detach(repo: Repo, slot: Slot, git: Git, commit: string): 
     await remove(join(slot.gitDir, "reftable", "tables.list.lock"));
     const stale = ["ORIG_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"].map((ref) => `delete ${ref}\n`);
     await git.raw(["update-ref", "--no-deref", "--stdin"], { input: `update HEAD ${commit}\n${stale.join("")}` });
+    await git.attempt(["reflog", "expire", "--expire=all", "HEAD"]);
   } else if (textOf(head) !== `${commit}\n`) {
     writeFileSync(`${head}.lock`, `${commit}\n`);
     renameSync(`${head}.lock`, head);
