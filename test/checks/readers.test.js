@@ -179,3 +179,15 @@ test("TAP subtests take their parents' titles, and a bail-out is a cut", () => {
   output.end();
   expect(output.tap.complete).toBe(false);
 });
+
+test("TAP subtests in braces take their parents' titles, and need the closing brace", () => {
+  const text = "TAP version 13\n1..1\nnot ok 1 - a.test.js # time=3ms {\n    1..1\n    not ok 1 - adds # time=1ms\n}";
+  const read = (upTo) => {
+    const output = new Output();
+    for (const line of lines(text.slice(0, upTo))) output.read(line);
+    output.end();
+    return output.tap;
+  };
+  expect(read()).toMatchObject({ complete: true, tests: [{ titles: ["a.test.js", "adds"], status: "failed" }] });
+  expect(read(-1).complete).toBe(false);
+});

@@ -99,7 +99,8 @@ export function assemble(evidence: Evidence): CheckResult {
   const hasReport = reports.length > 0 || (!counts && diagnostics.some((diagnostic) => !diagnostic.warning));
   const ranToItsEnd = exit.code !== null && !exit.timedOut && (ok || !stoppedEarly);
   const complete = ranToItsEnd && whole && reports.every((report) => report.complete);
-  const mayBeMissing = !ok && !exit.timedOut && !counts?.failed;
+  const aTestFailed = reports.length > 0 ? failed.some((test) => !test.synthetic) : Boolean(counts?.failed);
+  const mayBeMissing = !ok && !exit.timedOut && !aTestFailed;
   const missing = exit.startError ?? (mayBeMissing ? whyUnstartable(exit.code, output.lastLines) : undefined);
 
   function digest(): string {

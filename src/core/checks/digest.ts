@@ -4,9 +4,9 @@ import type { Diagnostic, TestResult } from "./result.js";
 const DIGEST_LENGTH = 1500;
 /** More than can fit. */
 const MOST_ENTRIES = 400;
-const FRAME = /^\s*(at |File ")/;
+const FRAME = /^(\[ERROR\])?\s*(at |File ")/;
 const FOREIGN =
-  /node_modules|node:|^\D*$|\(index \d+\)|site-packages|[\\/]lib[\\/]python|\/rustc\/|\b(org\.junit|java\.base|org\.apache\.maven)/;
+  /node_modules|node:|^\D*$|\(index \d+\)|site-packages|[\\/]lib[\\/]python|\/rustc\/|\b(org\.junit|java\.base|org\.apache\.maven|org\.codehaus)/;
 const NOISE = [
   /^[\s^~=_|-]*$/,
   /^(npm (error|ERR!|warn|notice)|> \S+|Node\.js v|(duration_ms|failureType|type|stack): )/,

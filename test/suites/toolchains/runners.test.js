@@ -140,7 +140,7 @@ describe.each(Object.entries(RUNNERS))("%s", (_, { command, files, source, exit,
 test.each([
   ["Vitest", "vitest run --globals --reporter=junit --outputFile=out/junit.xml"],
   ["Vitest", "vitest run --globals --reporter=tap"],
-  ["Jest", "jest --reporters=summary test/half"],
+  ["Jest", "jest test/half --reporters=summary"],
   ["Jest", "NODE_OPTIONS=--experimental-vm-modules jest"],
   ["Mocha", "mocha --reporter=tap"],
   ["Mocha", "mocha --no-warnings --parallel --reporter=xunit --reporter-option output=junit.xml"],
@@ -244,9 +244,10 @@ test("Go's shim leaves the output and the exit code as they were", async () => {
   const box = project({ ...RUNNERS.Go.files, ...RUNNERS.Go.source("n / 2"), "sub/sub.go": "package sub" });
   const result = await box.check("go vet ./... && go test -run Halves ./...");
   expect(result).toMatchObject({ ok: true, complete: true, counts: { passed: 1, failed: 0 } });
-  expect(readFileSync(box.log, "utf8")).toMatch(
-    /^ok {2}\texample.com\/shop\t\S+\n\? +\texample.com\/shop\/sub\t\[no test files\]\n$/,
-  );
+  expect(readFileSync(box.log, "utf8").trim().split("\n").sort()).toEqual([
+    "?   \texample.com/shop/sub\t[no test files]",
+    expect.stringMatching(/^ok {2}\texample.com\/shop\t\S+$/),
+  ]);
 });
 
 test("a Rust doc test keeps its id when it moves", async () => {

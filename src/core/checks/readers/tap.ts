@@ -9,6 +9,8 @@ interface Stream {
   points: number;
   /** By depth, the tests whose parent has not been named yet: it comes after them. */
   orphans: ReportedTest[][];
+  /** By depth, the parents that were named first and hold their tests in braces. */
+  groups: string[];
 }
 
 /** Reads TAP 12 to 14, one stream after another. A stream begins with its version, its plan or test 1. */
@@ -19,28 +21,31 @@ export function tapReader(report: Report): Reader {
   let afterPoint = false;
 
   function end(): void {
-    if (stream) report.finish(stream.planned === stream.points);
+    if (stream) report.finish(stream.planned === stream.points && stream.groups.length === 0);
     stream = last = yamlEnd = undefined;
   }
 
   function begin(): Stream {
     end();
     report.begin();
-    stream = { points: 0, orphans: [] };
+    stream = { points: 0, orphans: [], groups: [] };
     return stream;
   }
 
   function point(into: Stream, depth: number, failed: boolean, text: string): void {
     const directive = DIRECTIVE.exec(text);
-    const title = text.slice(0, directive?.index).replace(/\s# time=\S+( \{)?$/, "");
+    const title = text.slice(0, directive?.index).replace(/(\s# time=\S+)?( \{)?$/, "");
     const name = detached(title.replace(/\\([#\\])/g, "$1").trim(), 1000);
+    into.groups.splice(depth);
+    const titles = [...into.groups, name].filter(Boolean);
+    if (text.endsWith(" {")) into.groups[depth] = name;
     const children = into.orphans.splice(depth + 1).flat();
     for (const child of children) child.titles.unshift(name);
     const status = directive ? "skipped" : failed ? "failed" : "passed";
     // node:test reports a file in which no test ran as one test, named after the file.
     const isFile = depth === 0 && /^\S+\.[cm]?[jt]sx?$/.test(name);
-    const explained = !failed || children.some((child) => child.status === "failed");
-    last = isFile && explained ? undefined : report.add({ titles: [name], name, status, synthetic: isFile });
+    const explained = !failed || text.endsWith(" {") || children.some((child) => child.status === "failed");
+    last = isFile && explained ? undefined : report.add({ titles, name, status, synthetic: isFile });
     if (depth === 0) return void into.points++;
     const siblings = into.orphans[depth] ?? [];
     into.orphans[depth] = siblings;
@@ -48,7 +53,7 @@ export function tapReader(report: Report): Reader {
   }
 
   function readPoint([, indent = "", not, number, text = ""]: RegExpExecArray): void {
-    const isOver = !stream || stream.planned === stream.points;
+    const isOver = !stream || (stream.planned === stream.points && stream.groups.length === 0);
     const into = !isOver ? stream : indent === "" && number === "1" ? begin() : undefined;
     if (into) point(into, Math.min(indent.length >> 2, MOST_DEPTH), Boolean(not), text);
     else if (stream && not && number) report.damage();
@@ -72,6 +77,7 @@ export function tapReader(report: Report): Reader {
       const testPoint = POINT.exec(line);
       if (testPoint) readPoint(testPoint);
       else if (planned) readPlan(Number(planned));
+      else if (line === "}") stream?.groups.splice(0);
       else if (/^TAP version \d+$/.test(line)) begin();
       else if (stream && /^ *Bail out!/.test(line)) report.damage();
       else if (/^ *# (Subtest|tests \d)/.test(line)) last = undefined;
