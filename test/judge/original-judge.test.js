@@ -265,6 +265,11 @@ describe("tests inside source files", () => {
     expect(await restored(path, before, after)).toBe(expected.replace(/\n+/g, "\n"));
   });
 
+  test("a renamed module that bends its tests doesn't pass for a move", async () => {
+    const after = rust(2, `fn f() -> u8 { 1 }\n${A}`).replace("mod tests", "mod unit");
+    expect(await restored("a.rs", rust(1, A), after)).toContain(`mod tests {\nuse super::*;\n${A}`);
+  });
+
   test("adding, moving and rewording need no second run", async () => {
     expect(await restored("a.rs", rust(1, A), rust(2, `${A}\n#[test]\nfn b() {}`))).toBeUndefined();
     expect(await restored("a.rs", rust(1, A), "mod b;", { "b.rs": rust(1, A) })).toBeUndefined();

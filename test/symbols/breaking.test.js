@@ -43,6 +43,11 @@ const CASES = {
     ['export type Mode = "a" | "b";', 'export type Mode = "a";', "Mode"],
     ["export interface I { a?: string }", "export interface I { a: string }", "I.a"],
     ["export interface Options { a?: 1 }", "export interface Options { a?: 1; b: 2 }", "Options"],
+    [
+      "export interface G {\n  <A>(a: A): A\n  /** Or. */\n  <B>(b: B): B\n}\nexport const g = 1",
+      "export interface G {}",
+      "g",
+    ],
     ["export enum E { A, B }", "export enum E { A }", "E.B"],
     ["export class C { m() {} }", "export class C { private m() {} }", "C.m"],
     ["export function f(a: 1): 1;\nexport function f(a: 2): 2;", "export function f(a: 1): 1;", "f"],
@@ -103,6 +108,7 @@ const CASES = {
     ["public void m() {} public void m(int a) {}", "public void m() {}", "A.m"],
     ["", "public A(int a) {}", "A.<init>"],
     ["public void m(List<String> a) {}", "@Deprecated public int m(final Collection<String> b) {} public void m() {}"],
+    ["public void m() {}", "public void m() throws ShopException {}"],
     ["@Override public String toString() {} private void p() {}", ""],
   ],
 };

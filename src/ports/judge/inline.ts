@@ -52,10 +52,14 @@ export async function withOriginalInlineTests(kind: InlineTests, paths: readonly
       if (original.cases.length + original.support.length === 0) continue;
       const here = essences(place ? [place] : []);
       const missing = original.cases.filter(({ essence }) => !here.includes(essence));
-      const isSupportKept = place?.support.toSorted().join() === original.support.toSorted().join();
-      if (missing.length === 0 && isSupportKept) continue;
+      const hasSameSupport = (other: Embedded) =>
+        other.support.toSorted().join() === original.support.toSorted().join();
+      if (missing.length === 0 && place && hasSameSupport(place)) continue;
       arrived ??= arrivals();
-      const elsewhere = new Set([...(await arrived), ...essences(places.filter((other) => other !== place))]);
+      const elsewhere = new Set([
+        ...(await arrived),
+        ...essences(places.filter((other) => other !== place && hasSameSupport(other))),
+      ]);
       const moved = missing.filter(({ essence }) => elsewhere.has(essence));
       if (moved.length === original.cases.length && (moved.length > 0 || !place)) {
         // Only a `mod tests;` that is gone takes tests with it that stand elsewhere.

@@ -47,12 +47,24 @@ const withinGrammar = (text: string): string =>
     " ".repeat(word.length),
   );
 
+/** The grammar needs a semicolon before a generic call signature. It goes in place of a blank. */
+function withSemicolons(text: string): string {
+  let isOpen = false;
+  return text.replace(/^.+$/gm, (line) => {
+    if (/^\s*(\/?\*|\/\/|$)/.test(line)) return line;
+    const mended = isOpen ? line.replace(/^(\s*)\s(?=<)/, "$1;") : line;
+    isOpen = /([\w\])}]|[^=]>)$/.test(line.replace(/ \/\/.*/, "").trimEnd());
+    return mended;
+  });
+}
+
 /** What `read` makes of a file's syntax tree, which is freed afterwards. Null if the file doesn't parse. */
 export async function withSyntax<T>(path: string, text: string | null, read: (root: Node) => T): Promise<T | null> {
   const grammar = GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
   if (!grammar || text === null || text.length > LARGEST_SOURCE) return null;
   const parser = await parserFor(grammar);
-  const tree = parser.parse(`${/\.[cm]?tsx?$/.test(path) ? withinGrammar(text) : text}\n`);
+  const source = grammar === "typescript" ? withSemicolons(text) : text;
+  const tree = parser.parse(`${grammar === "typescript" || grammar === "tsx" ? withinGrammar(source) : source}\n`);
   try {
     return tree && !tree.rootNode.hasError ? read(tree.rootNode) : null;
   } catch (error) {

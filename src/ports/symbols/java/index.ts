@@ -22,8 +22,9 @@ import {
 } from "../syntax.js";
 
 const TYPE = /^(class|interface|enum|record|annotation_type)_declaration$/;
-const UNCHECKED =
-  /^(Runtime|Illegal\w+|NullPointer|Unsupported\w+|\w*IndexOutOfBounds|NoSuchElement|NumberFormat|Unchecked\w+|Arithmetic|ClassCast)Exception$|Error$/;
+/** The platform's own checked exceptions. A project's may as well be unchecked. */
+const CHECKED =
+  /^(IO|SQL|Interrupted|Parse|Timeout|Execution|FileNotFound|ClassNotFound|GeneralSecurity|URISyntax|ReflectiveOperation)?Exception$|^Throwable$/;
 
 interface Owner {
   name: string;
@@ -113,7 +114,7 @@ function describe(node: Node, owner: Owner): Declaration[] {
   const isConstructor = node.type === "constructor_declaration";
   const thrown = childrenOf(childOf(node, "throws")).map(({ text }) => text.replace(/.*\./, ""));
   const demands = [
-    ...thrown.filter((type) => !UNCHECKED.test(type)),
+    ...thrown.filter((type) => CHECKED.test(type)),
     ...(isConstructor || hasModifier(node, "static") ? [] : ["an instance"]),
   ];
   return [
