@@ -13,8 +13,8 @@ const OVERFLOW =
   /context[ _](length|window)|(prompt|input) is too long|too many (input )?tokens|maximum (prompt|context) length|request[ _]too[ _]large|token count.{0,40}exceeds/i;
 const UNPAID = /insufficient[ _](quota|credits|balance)|credit balance|exceeded your current quota/i;
 const WORDINGS: [FailureKind, RegExp][] = [
-  ["auth", /api[ _-]?key|unauthori[sz]ed|authenticat|not (logged|signed) in|credential|token.{0,20}(expired|invalid)/i],
   ["rate_limit", /(rate|usage)[ _-]?limit|too many requests|quota|resource[ _]exhausted/i],
+  ["auth", /api[ _-]?key|unauthori[sz]ed|authenticat|not (logged|signed) in|credential|token.{0,20}(expired|invalid)/i],
   ["setup", /model.{0,60}(not[ _]found|not exist|not supported)|(unknown|no) model/i],
   [
     "transient",

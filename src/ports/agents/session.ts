@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentEvent } from "../../core/agent-events.js";
 import type { AgentSpec } from "../../core/config.js";
@@ -14,6 +15,8 @@ import type { AgentRequest, AgentSession } from "./types.js";
 
 const INTERRUPT_MS = 400;
 const LONGEST_LOG_LINE = 8000;
+// An agent may ask for ever and read no reply.
+const MOST_UNREAD = 32 * 1024 * 1024;
 const STDERR_KEPT = 1500;
 
 /** One call's process, from its start until all that it started is gone. */
@@ -35,6 +38,7 @@ export class Session implements AgentSession {
     private readonly request: AgentRequest,
     private readonly emit: (event: AgentEvent) => void,
   ) {
+    setMaxListeners(0, this.gone.signal);
     this.tools = new OpenTools(emit, request.readOnly);
     this.driver = adapter({
       agent,
@@ -117,7 +121,7 @@ export class Session implements AgentSession {
 
   private send(message: unknown): void {
     const stdin = this.tree?.stdin;
-    if (!stdin || stdin.writableEnded) return;
+    if (!stdin || stdin.writableEnded || stdin.writableLength > MOST_UNREAD) return;
     // Some line readers break at these two, which JSON leaves raw.
     const line = JSON.stringify(message).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
     stdin.write(`${line}\n`);

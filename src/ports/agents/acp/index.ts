@@ -18,7 +18,9 @@ const NUDGE = "That was refused: it is outside what this task may do. Go on with
 const hello = z.object({ protocolVersion: z.literal(PROTOCOL_VERSION) });
 const newSession = z.object({
   sessionId: z.string(),
-  configOptions: z.array(z.object({ id: z.string(), category: maybe(z.string()) })).catch([]),
+  configOptions: z
+    .array(z.object({ id: z.string(), category: maybe(z.string()), currentValue: maybe(z.string()) }))
+    .catch([]),
 });
 const usageUpdate = z.object({
   size: maybe(z.number().positive()),
@@ -41,7 +43,7 @@ export const acp: Adapter = (link) => {
   let message: { id: unknown; text: Tail } | undefined;
   let lastText = "";
   let contextWindow: number | undefined;
-  let costSoFar = 0;
+  const cost = { total: 0, reported: 0 };
   let prompts = 0;
   /** Steers that wait for the turn's end: ACP has no steering, though opencode takes a second prompt as one. */
   const queued: string[] = [];
@@ -73,11 +75,16 @@ export const acp: Adapter = (link) => {
   }
 
   function readUsage(update: unknown): void {
-    const { size, cost } = usageUpdate.parse(update);
+    const { size, cost: given } = usageUpdate.parse(update);
     contextWindow = size ?? contextWindow;
-    if (!cost || cost.amount <= costSoFar || opencode?.counted) return;
-    emit({ type: "usage", inputTokens: 0, outputTokens: 0, costUsd: cost.amount - costSoFar });
-    costSoFar = cost.amount;
+    cost.total = Math.max(cost.total, given?.amount ?? 0);
+    if (!opencode) reportCost();
+  }
+
+  function reportCost(): void {
+    const costUsd = cost.total - cost.reported;
+    cost.reported = cost.total;
+    if (costUsd > 0) emit({ type: "usage", inputTokens: 0, outputTokens: 0, costUsd });
   }
 
   function asked(method: string, params: Record<string, unknown>): unknown {
@@ -90,12 +97,15 @@ export const acp: Adapter = (link) => {
   function prompt(text: string): void {
     prompts++;
     rpc.ask("session/prompt", { sessionId, prompt: [{ type: "text", text }] }, (reply) => {
-      if (--prompts === 0 || reply.error) endTurn(reply);
+      if (--prompts > 0 && !reply.error) return;
+      if (opencode) opencode.whenCaughtUp(() => endTurn(reply));
+      else endTurn(reply);
     });
   }
 
   function endTurn({ result, error }: Reply): void {
     endMessage();
+    if (!opencode?.counted) reportCost();
     const failed = error ? (opencode?.error ?? failureOf(error)) : readTurnEnd(result);
     // Some agents end their turn at a refusal, as if they were done.
     if (justRefused && nudges++ < MOST_NUDGES) queued.unshift(NUDGE);
@@ -144,7 +154,7 @@ export const acp: Adapter = (link) => {
       const option = session.configOptions.find(({ category }) => category === "model");
       const refusal = request.model && (await chooseModel(option?.id, request.model));
       if (refusal) return finish(failure(agent, "setup", `cannot use the model ${request.model}: ${refusal.message}`));
-      await opencode?.listen();
+      await opencode?.listen(request.model ?? option?.currentValue);
       prompt(asMessage(promptWithSchema(request)));
     },
     read: rpc.read,

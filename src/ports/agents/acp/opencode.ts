@@ -2,8 +2,10 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { get, type IncomingMessage } from "node:http";
 import { createServer } from "node:net";
+import { json } from "node:stream/consumers";
 import * as z from "zod";
 import type { AgentError } from "../../../core/agent-events.js";
+import { messageOf } from "../../../core/errors.js";
 import { readLines } from "../../process/lines.js";
 import type { Launch, Link } from "../driver.js";
 import { failure, kindOfProviderError, SHORT_WAIT_MS } from "../failures.js";
@@ -11,6 +13,7 @@ import { isRecord, maybe, parseObject, tokens } from "../json.js";
 import type { AgentRequest } from "../types.js";
 
 const HOST = "127.0.0.1";
+const LONGEST_LAG_MS = 2000;
 
 const step = z.object({
   type: z.literal("step-finish"),
@@ -28,6 +31,10 @@ const sessionError = z.object({
   name: z.string(),
   data: z.object({ message: z.string().catch(""), statusCode: maybe(z.number()) }),
 });
+const modelLimit = maybe(z.object({ limit: z.object({ context: z.number().positive() }) }));
+const modelCatalog = z
+  .object({ providers: z.array(z.object({ id: z.string(), models: z.record(z.string(), modelLimit) })) })
+  .catch({ providers: [] });
 const busEvent = z.object({
   type: z.string(),
   properties: z.object({ part: maybe(step), status: maybe(retry), error: maybe(sessionError) }),
@@ -45,6 +52,9 @@ export class Opencode {
   private readonly password = randomUUID();
   private port = 0;
   private lastStep = "";
+  private listening = false;
+  private idle = false;
+  private contextWindow: number | undefined;
 
   constructor(private readonly link: Link) {}
 
@@ -65,29 +75,57 @@ export class Opencode {
   }
 
   /** Settles once the events flow, or it is clear that they won't: the call works without them. */
-  async listen(): Promise<void> {
+  async listen(model: string | undefined): Promise<void> {
+    const [events, catalog] = await Promise.all([this.open("/event"), this.open("/config/providers")]);
+    const { providers } = modelCatalog.parse(catalog && (await json(catalog).catch(() => undefined)));
+    const [provider, ...id] = (model ?? "").split("/");
+    this.contextWindow = providers.find((each) => each.id === provider)?.models[id.join("/")]?.limit.context;
+    if (!events) return;
+    this.listening = true;
+    readLines(events, (line) => this.read(line)).catch((error: unknown) =>
+      this.link.finish(failure(this.link.agent, "fatal", messageOf(error))),
+    );
+  }
+
+  /** The events come by another way than ACP's replies, and may lag behind them. */
+  whenCaughtUp(action: () => void, waited = 0): void {
+    if (!this.listening || this.idle || waited >= LONGEST_LAG_MS) action();
+    else this.link.after(20, () => this.whenCaughtUp(action, waited + 20));
+  }
+
+  private open(route: string): Promise<IncomingMessage | undefined> {
     const { request, gone } = this.link;
-    const path = `/event?directory=${encodeURIComponent(request.cwd)}`;
-    const response = await new Promise<IncomingMessage | undefined>((resolve) => {
-      const auth = `opencode:${this.password}`;
-      get({ host: HOST, port: this.port, path, auth, agent: false, signal: gone }, resolve).on("error", () =>
-        resolve(undefined),
-      );
+    const path = `${route}?directory=${encodeURIComponent(request.cwd)}`;
+    const options = {
+      host: HOST,
+      port: this.port,
+      path,
+      auth: `opencode:${this.password}`,
+      agent: false,
+      signal: gone,
+    };
+    return new Promise((resolve) => {
+      get(options, (response) => {
+        response.on("error", () => {});
+        resolve(response.statusCode === 200 ? response : undefined);
+      }).on("error", () => resolve(undefined));
     });
-    if (!response) return;
-    response.on("error", () => {});
-    readLines(response, (line) => this.link.after(0, () => this.read(line)));
   }
 
   private read(line: string): void {
     const { agent, emit, finish } = this.link;
-    const { part, status, error } = busEvent.safeParse(parseObject(line.replace(/^data:/, ""))).data?.properties ?? {};
+    const event = busEvent.safeParse(parseObject(line.replace(/^data:/, ""))).data;
+    if (!event) return;
+    const { part, status, error } = event.properties;
+    if (event.type === "session.status" || event.type === "session.idle") this.idle = event.type === "session.idle";
     if (part && part.id !== this.lastStep) {
       const { input, output, reasoning, cache } = part.tokens;
       this.lastStep = part.id;
       this.counted = true;
       const inputTokens = input + cache.read + cache.write;
-      emit({ type: "usage", inputTokens, outputTokens: output + reasoning, costUsd: part.cost });
+      const { contextWindow } = this;
+      if (inputTokens + output > 0)
+        emit({ type: "usage", inputTokens, outputTokens: output + reasoning, costUsd: part.cost, contextWindow });
     }
     if (status) {
       const wait = status.next - Date.now();

@@ -10,6 +10,9 @@ import { strictSchema } from "./strict-schema.js";
 
 const LONGEST_INPUT = 1_000_000;
 
+// These reach outside the sandbox, or carry something from one call to the next.
+const FEATURES_OFF = ["hooks", "plugins", "apps", "browser_use", "computer_use", "memories", "goals", "multi_agent"];
+
 const userConfig = z.object({ config: z.object({ mcp_servers: fields }) });
 
 /** No `cwd`: Codex would record it as trusted in the user's config. It uses its process's folder. */
@@ -22,12 +25,16 @@ export function threadParams(request: AgentRequest, configRead: unknown): object
     model: request.model,
     experimentalRawEvents: true,
     config: {
-      // MCP servers and hooks run outside the sandbox, and gaffer's own would start gaffer inside gaffer.
+      // MCP servers run outside the sandbox, and gaffer's own would start gaffer inside gaffer.
       mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])),
       notify: [],
-      "features.hooks": false,
-      "features.memories": false,
-      "features.multi_agent": false,
+      features: {
+        ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+        // Or a steer would drop the model call under way, whose tokens are then never told.
+        instant_interrupt: false,
+        // Or a network that is down would hold the call for ever.
+        unbounded_connection_retries: false,
+      },
       web_search: request.webSearch ? "live" : "disabled",
       project_doc_fallback_filenames: ["CLAUDE.md"],
     },
