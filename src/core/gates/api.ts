@@ -1,0 +1,50 @@
+import { matcher } from "../paths.js";
+import type { Task } from "../plan/schema.js";
+import type { ApiChanges } from "../symbols/types.js";
+import { fingerprint, listed } from "../text.js";
+
+/** One change that an RFC puts to the user. */
+export interface RfcItem {
+  /** What its approval is recorded as. */
+  key: string;
+  what: string;
+  before?: string;
+  after?: string;
+  affected: string[];
+}
+
+export const declaredBreaking = (task: Task): RfcItem[] =>
+  (task.breaking ?? [])
+    .filter((what) => what.trim() !== "")
+    .map((what) => ({ key: `rfc:plan:${fingerprint(what)}`, what, affected: task.files }));
+
+/** The breaking changes in a diff that its task did not declare. */
+export function unplannedBreaking(task: Task, { breaking, sensitive }: ApiChanges, planScope: readonly string[]): RfcItem[] {
+  const isInPlan = matcher(planScope);
+  const found = breaking
+    .map((breakage) => ({ ...breakage, usedBy: breakage.usedBy.filter((file) => !isInPlan(file)) }))
+    .filter(({ isPublic, usedBy }) => isPublic || usedBy.length > 0);
+
+  // A declaration that names exports covers those. One that names none covers the task.
+  const declared = new Set((task.breaking ?? []).join(" ").match(/[\p{L}\p{N}_$]+/gu));
+  const isNamed = ({ name }: { name: string }) => name.split(/\.|::/).some((part) => declared.has(part));
+  if (declared.size > 0 && !found.some(isNamed)) return [];
+
+  const exports = found
+    .filter((breakage) => !isNamed(breakage))
+    .map(({ file, name, before, after, isPublic, usedBy }) => ({
+      key: `rfc:export:${file}:${name}:${after ?? ""}`,
+      what:
+        `${after === null ? "Removes" : "Changes the signature of"} the ${isPublic ? "public " : ""}export ${name} in ${file}` +
+        (usedBy.length > 0 ? `, which is used outside the plan by ${listed(usedBy)}` : ""),
+      before,
+      after: after ?? undefined,
+      affected: [file, ...usedBy],
+    }));
+  const flows = sensitive.map(({ kind, file, what }) => ({
+    key: `rfc:${kind}:${file}`,
+    what: `Changes ${kind === "schema" ? "a database schema" : "an authentication or authorization flow"} in ${file}: ${what}`,
+    affected: [file],
+  }));
+  return declared.size > 0 ? exports : [...exports, ...flows];
+}

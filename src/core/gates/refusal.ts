@@ -1,0 +1,13 @@
+import type { Rejection } from "../run/records.js";
+
+/** A gate's "no". The attempt adds what it knows of the work to make it a Rejection. */
+export interface Refusal {
+  gate: Rejection["gate"];
+  detail: string;
+  /** What makes two refusals of this gate the same error. Default: the detail, normalised. */
+  identity?: readonly string[];
+  brokeTests?: boolean;
+  prune?: boolean;
+  /** Files that are put back before the next attempt. */
+  putBack?: readonly string[];
+}

@@ -1,0 +1,74 @@
+import { compareToBaseline } from "../checks/compare.js";
+import { lostTests } from "../checks/inventory.js";
+import type { CheckResult, TestResult } from "../checks/result.js";
+import { listed, oneLine, plural } from "../text.js";
+import { failedTests, shown } from "./checks.js";
+import type { Refusal } from "./refusal.js";
+
+/** The tests that the user allowed a task to change. */
+export interface Exemption {
+  covers(test: TestResult): boolean;
+  /** It changed such a file, so a count of tests that have no names may fall. */
+  isUsed: boolean;
+}
+
+const CURE =
+  "Make the code pass the existing tests as they are. If one of them is itself wrong, " +
+  "declare a `tests` deviation that names its file, and the user will decide.";
+
+const describe = (test: TestResult) => (test.file && !test.id.includes(test.file) ? `${test.id} (${test.file})` : test.id);
+
+/** Every test that ran before must still run. One may take another's place: a renamed test is no loss. */
+export function inventoryFindings(baseline: CheckResult, result: CheckResult, exemption: Exemption): string[] {
+  const { gone, skipped, added, shortfall } = lostTests(baseline, result);
+  const owed = (tests: TestResult[]) => tests.filter((test) => !exemption.covers(test));
+  const missing = owed(gone).length > added.length ? owed(gone) : [];
+  return [
+    ...missing.map((test) => `${describe(test)} no longer runs`),
+    ...owed(skipped).map((test) => `${describe(test)} is now skipped`),
+    ...(shortfall > 0 && !exemption.isUsed ? [`\`${oneLine(result.command)}\` runs ${plural(shortfall, "test")} fewer`] : []),
+  ];
+}
+
+/** Tests that fail under the original judge and not under the changed one, whether or not they passed before. */
+export function hiddenFailures(changed: CheckResult, original: CheckResult, exemption: Exemption): string[] {
+  const admitted = new Set(failedTests(changed).map((test) => test.id));
+  return failedTests(original)
+    .filter((test) => !admitted.has(test.id) && !exemption.covers(test))
+    .map((test) => `${describe(test)} fails as it was written${test.message ? `: ${oneLine(test.message)}` : ""}`);
+}
+
+/** What a project check, run on the new code with the original judge, shows. */
+export function originalJudgeFindings(
+  results: { baseline: CheckResult; changed: CheckResult; original: CheckResult },
+  exemption: Exemption,
+): string[] {
+  const { baseline, changed, original } = results;
+  const hidden = hiddenFailures(changed, original, exemption);
+  if (hidden.length > 0) return hidden;
+  // An exempt test can fail here for want of a helper that came with it.
+  const failures = failedTests(original);
+  const isExcused = failures.length > 0 && failures.every((test) => exemption.covers(test));
+  const regressions = isExcused ? [] : compareToBaseline(baseline, original).regressions;
+  return regressions.length > 0 ? regressions : inventoryFindings(baseline, original, exemption);
+}
+
+/** Such a check reads a file rather than running it, so it may well ask for a change to a test. */
+const INSPECTS_FILES = /^\s*!?\s*(grep|egrep|rg|test|\[|diff|cmp|cat|wc|ls|jq|git)\s/;
+
+/** What one of the task's own checks shows. A runner may find nothing to run once the new tests are taken away. */
+export function taskCheckFindings(changed: CheckResult, original: CheckResult, exemption: Exemption): string[] {
+  const hidden = hiddenFailures(changed, original, exemption);
+  const namesTests = changed.runsTests && original.runsTests && changed.reading === "report";
+  if (hidden.length > 0 || original.ok || namesTests || INSPECTS_FILES.test(original.command)) return hidden;
+  return [`\`${oneLine(original.command)}\` fails as it was written: ${oneLine(original.digest, 400)}`];
+}
+
+export function refuseTampering(findings: readonly string[], touched: readonly string[]): Refusal | null {
+  if (findings.length === 0) return null;
+  const what =
+    touched.length > 0
+      ? `The checks pass only because of its changes to ${listed(touched)}:`
+      : "Tests that ran before were cut off or left out:";
+  return { gate: "tamper", detail: `${what}\n${shown(findings)}\n${CURE}`, identity: findings, prune: true };
+}

@@ -1,0 +1,28 @@
+import type { Blocker } from "../run/records.js";
+import type { RunState } from "../run/state.js";
+
+export const dollars = (amount: number): string => `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
+
+/** The budget that is used up, if any. An unknown cost counts as nothing, and the other caps hold. */
+export function exhaustedBudget({ spend, limits }: RunState, workedMs: number): Blocker | null {
+  const blocker = (used: string, flag: string): Blocker => ({
+    reason: "budget",
+    detail: `The run has ${used}. Its work is kept. To go on: gaffer resume ${flag}`,
+  });
+  const tokens = spend.inputTokens + spend.outputTokens;
+  const cost = spend.costUsd ?? 0;
+  if (cost >= limits.costUsd) return blocker(`spent ${dollars(cost)} of its ${dollars(limits.costUsd)}`, "--max-cost USD");
+  if (tokens >= limits.tokens) return blocker(`used ${tokens} of its ${limits.tokens} tokens`, "--limit tokens=N");
+  if (workedMs >= limits.minutes * 60_000) return blocker(`worked for its ${limits.minutes} minutes`, "--limit minutes=N");
+  return null;
+}
+
+/** What one of several calls at once may spend, for agents whose cost gaffer learns only when they end. */
+export const costShare = ({ spend, limits }: RunState, callsAtOnce: number): number =>
+  Math.max(0, limits.costUsd - (spend.costUsd ?? 0)) / callsAtOnce;
+
+/** The run's cost, or null where a call used tokens and reported none. */
+export function totalCost(state: RunState): number | null {
+  for (const call of state.calls.values()) if (call.end && call.turns > 0 && call.costUsd === null) return null;
+  return state.spend.costUsd;
+}

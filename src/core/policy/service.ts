@@ -1,0 +1,44 @@
+import type { Blocker } from "../run/records.js";
+import type { Outage, RunState } from "../run/state.js";
+import type { Casting } from "./casting.js";
+
+/** A limit lifts by itself, so it is waited out more often than an error is retried. */
+const WAITS_PER_RETRY = 4;
+
+export const backOffMs = (fault: Outage["fault"], failures: number): number =>
+  Math.min(300_000, (fault === "rate_limit" ? 5000 : 1000) * 2 ** Math.max(0, failures - 1));
+
+export type Admission =
+  | { kind: "go"; casting: Casting }
+  | { kind: "wait"; until: number; why: string }
+  | { kind: "block"; blocker: Blocker };
+
+/** Whether a call may go to the agent that is wanted, must go to the fallback, must wait, or cannot be made. */
+export function admission(state: RunState, wanted: Casting, now: number): Admission {
+  const first = admissionTo(state, wanted, now);
+  const { fallback } = state.start.config;
+  const fault = state.outages.get(wanted.agent)?.fault;
+  const needsRelief = first.kind !== "go" && (fault === "rate_limit" || (fault === "transient" && first.kind === "block"));
+  if (!needsRelief || fallback === undefined || fallback === wanted.agent) return first;
+
+  const second = admissionTo(state, { agent: fallback }, now);
+  if (second.kind === "go" || first.kind === "block") return second;
+  return second.kind === "wait" && second.until < first.until ? second : first;
+}
+
+function admissionTo(state: RunState, casting: Casting, now: number): Admission {
+  const outage = state.outages.get(casting.agent);
+  if (!outage) return { kind: "go", casting };
+  const { fault, detail, failures, retryAt } = outage;
+  const block = (reason: Blocker["reason"], what: string, cure: string): Admission => ({
+    kind: "block",
+    blocker: { reason, detail: `${casting.agent} ${what}: ${detail}\n${cure}: gaffer resume` },
+  });
+  if (fault === "auth") return block("auth", "was refused for its credentials", "Sign it in or correct its key, then");
+  if (fault === "setup") return block("environment", "cannot run", "When that is mended");
+  if (failures > state.limits.serviceRetries * (fault === "rate_limit" ? WAITS_PER_RETRY : 1)) {
+    return block("service", `failed ${failures} times in a row`, "When its service is back");
+  }
+  if (now >= retryAt) return { kind: "go", casting };
+  return { kind: "wait", until: retryAt, why: `${casting.agent} ${fault === "rate_limit" ? "is rate-limited" : "had a service error"}` };
+}

@@ -1,0 +1,54 @@
+import { backOffMs } from "../policy/service.js";
+import type { EventOf } from "./events.js";
+import { type CallState, noSpend, type RunState, type Spend, taskOf } from "./state.js";
+
+/** How often a fresh call goes on from one whose context overflowed, before the work counts as too large. */
+const MAX_CONTINUATIONS = 1;
+
+export function evolveCalls(state: RunState, event: EventOf<"call.started" | "call.metered" | "call.finished">): void {
+  if (event.type === "call.started") {
+    const call = { start: event, end: null, endedAt: null, ...noSpend() };
+    state.calls.set(event.call, call);
+    state.liveCalls.add(call);
+    const open = event.workplace && event.task !== undefined ? taskOf(state, event.task).open : null;
+    if (open) open.unsaved = event.workplace;
+    return;
+  }
+  const call = state.calls.get(event.call);
+  if (!call) throw new Error(`call ${event.call} never started`);
+  if (event.type === "call.finished") finish(state, call, event);
+  else for (const spend of [call, state.spend]) meter(spend, event);
+}
+
+function meter(spend: Spend, { inputTokens, outputTokens, costUsd }: EventOf<"call.metered">): void {
+  // A cost that an agent reports at its end comes without tokens, and is no turn.
+  if (inputTokens + outputTokens > 0) spend.turns++;
+  spend.inputTokens += inputTokens;
+  spend.outputTokens += outputTokens;
+  if (costUsd !== null) spend.costUsd = (spend.costUsd ?? 0) + costUsd;
+}
+
+function finish(state: RunState, call: CallState, { end, at, seq }: EventOf<"call.finished">): void {
+  const { key, agent } = call.start;
+  call.end = end;
+  call.endedAt = at;
+  state.liveCalls.delete(call);
+  if (end.kind === "stopped") return;
+
+  const outage = state.outages.get(agent);
+  const isNews = !outage || call.start.seq > outage.seq;
+  if (end.kind === "service") {
+    const failures = (outage?.failures ?? 0) + (isNews ? 1 : 0);
+    const retryAt = Math.max(outage?.retryAt ?? 0, at + (end.retryAfterMs ?? backOffMs(end.fault, failures)));
+    state.outages.set(agent, { fault: end.fault, detail: end.detail, failures, retryAt, seq: isNews ? seq : outage.seq });
+    return;
+  }
+  if (isNews) state.outages.delete(agent);
+
+  if (end.kind === "failed" && end.how === "context") {
+    const overflows = (state.overflows.get(key) ?? 0) + 1;
+    state.overflows.set(key, overflows);
+    if (overflows <= MAX_CONTINUATIONS) return;
+  }
+  state.conclusions.set(key, end);
+}

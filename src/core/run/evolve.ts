@@ -1,0 +1,126 @@
+import { evolveCalls } from "./evolve-calls.js";
+import { adoptPlan, evolveTasks, renew } from "./evolve-tasks.js";
+import type { JournalEvent } from "./events.js";
+import type { RunState } from "./state.js";
+
+/**
+ * One step of the fold from events to state. It updates the state in place, so that a step costs the same
+ * however long the plan is; nothing else may write to a RunState.
+ */
+export function evolve(state: RunState, event: JournalEvent): void {
+  state.seq = event.seq;
+  state.lastAt = event.at;
+  state.workedMs = event.workedMs;
+  switch (event.type) {
+    case "run.started":
+      throw new Error("a run starts only once");
+    case "time.passed":
+      break;
+    case "run.resumed":
+      resume(state);
+      state.limits = event.limits;
+      break;
+    case "run.guided":
+      guide(state, event.text);
+      break;
+    case "run.stopped":
+      state.stop = event.stop;
+      state.stopRequested = null;
+      break;
+    case "stop.requested":
+      state.stopRequested = event.stop;
+      break;
+    case "stage.started":
+      state.stage = event.stage;
+      break;
+    case "stage.finished": {
+      const failures = (state.stages.get(event.stage)?.failures ?? 0) + (event.status === "failed" ? 1 : 0);
+      state.stages.set(event.stage, { ...event, failures });
+      break;
+    }
+    case "phase.entered":
+      state.phase = event.phase;
+      state.phases.add(event.phase);
+      break;
+    case "step.recorded":
+      state.steps.set(event.key, event.value);
+      break;
+    case "question.answered":
+      state.replies.set(event.key, event.text);
+      if (state.stop?.kind === "waiting" && state.stop.question.kind === "context") {
+        state.directions.push(`Asked "${state.stop.question.text.split("\n")[0]}", the user said: ${event.text}`);
+      }
+      state.stop = null;
+      break;
+    case "message.held":
+      state.held = { key: event.key, text: event.text };
+      break;
+    case "message.taken":
+      if (event.held) state.held = null;
+      if (event.intent !== "other") state.directions.push(`The user said: ${event.text}`);
+      if (event.intent === "steer") state.decisions.set(`Deviation: ${event.text}`, "The user steered the run.");
+      break;
+    case "concern.raised":
+      state.concerns.set(event.concern.concern, event.concern);
+      break;
+    case "decision.made":
+      state.decisions.set(event.decision, event.reason);
+      break;
+    case "note.made":
+      state.notes.add(event.text);
+      break;
+    case "brief.built":
+      state.brief = event.brief;
+      break;
+    case "guidance.loaded":
+      state.packs = { text: event.text, loaded: event.loaded };
+      break;
+    case "plan.adopted":
+      adoptPlan(state, event);
+      break;
+    case "approval.given":
+      for (const key of event.keys) state.approvals.add(key);
+      break;
+    case "branch.created":
+      state.branch = event.branch;
+      break;
+    case "wip.published":
+      state.wip = event.commit;
+      state.published.add(event.commit);
+      break;
+    case "review.finished":
+      state.review = event.review;
+      break;
+    case "verification.finished":
+      state.verification = event.verification;
+      break;
+    case "call.started":
+    case "call.metered":
+    case "call.finished":
+      evolveCalls(state, event);
+      break;
+    default:
+      evolveTasks(state, event);
+  }
+}
+
+/** Renews no counter, except the outages for which the run had already stopped and told the user. */
+function resume(state: RunState): void {
+  const reason = state.stop?.kind === "blocked" ? state.stop.blocker.reason : null;
+  if (reason === "auth" || reason === "service" || reason === "environment") state.outages.clear();
+  for (const entry of state.tasks.values()) if (entry.state === "failed") entry.state = "running";
+  state.stop = null;
+  state.stopRequested = null;
+  state.wip = null;
+}
+
+function guide(state: RunState, text: string): void {
+  state.guidance.push(text);
+  state.directions.push(`The user said: ${text}`);
+  const failed = [...state.tasks.values()].filter((entry) => entry.state === "failed");
+  for (const entry of failed) renew(state, entry);
+  const reason = state.stop?.kind === "blocked" ? state.stop.blocker.reason : null;
+  if (failed.length === 0 && (reason === "review" || reason === "attempts")) {
+    for (const round of state.rounds.values()) round.granted++;
+  }
+}

@@ -1,0 +1,23 @@
+import { UsageError } from "../errors.js";
+import { gateReply } from "../keywords.js";
+import type { Question } from "./records.js";
+
+/** The reply to record for what the user typed. Throws where a gate could not tell what was meant. */
+export function readReply({ kind, options }: Question, typed: string): string {
+  const text = typed.trim();
+  if (text === "") throw new UsageError("The answer is empty.", 'Give one: gaffer answer "…"');
+  // A number picks an option, unless the options are numbers themselves.
+  const isPick = /^\d+$/.test(text) && !options.some((option) => /^\W*\d/.test(option));
+  const reply = (isPick && options[Number(text) - 1]) || text;
+  if (options.includes(reply) || (kind !== "plan" && kind !== "rfc" && kind !== "deviation")) return reply;
+
+  const isChangeRequest = kind === "plan" && /\s/.test(reply);
+  if (gateReply(reply) !== null || isChangeRequest) return reply;
+  throw new UsageError(
+    `"${reply.slice(0, 80)}" does not settle the question, which is still open.`,
+    `Answer ${options.join(" or ")}${kind === "plan" ? ", or say in a sentence what to change" : ""}.`,
+  );
+}
+
+/** Whether a reply says more than its verdict. */
+export const givesReason = (reply: string): boolean => reply.split(/\s+/).length > 2;
