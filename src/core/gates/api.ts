@@ -20,6 +20,7 @@ export const declaredBreaking = (task: Task): RfcItem[] =>
 
 /** The breaking changes in a diff that its task did not declare. */
 export function unplannedBreaking(task: Task, { breaking, sensitive }: ApiChanges, planScope: readonly string[]): RfcItem[] {
+  if (breaking.length + sensitive.length === 0) return [];
   const isInPlan = matcher(planScope);
   const found = breaking
     .map((breakage) => ({ ...breakage, usedBy: breakage.usedBy.filter((file) => !isInPlan(file)) }))

@@ -1,12 +1,12 @@
 import type { Replacement } from "../run/events.js";
-import type { Blocker } from "../run/records.js";
+import type { Acceptance, Blocker } from "../run/records.js";
 import { isSettled, type OpenAttempt, type RunState, type TaskState } from "../run/state.js";
 import { bullets, oneLine, plural } from "../text.js";
 import { DECAY_LIMIT } from "./decay.js";
 
 export type Move =
   | { kind: "settled" }
-  | { kind: "land" }
+  | { kind: "land"; acceptance: Acceptance }
   | { kind: "carry-out"; attempt: OpenAttempt }
   | { kind: "start"; rung: OpenAttempt["rung"] }
   | { kind: "debug" }
@@ -14,10 +14,10 @@ export type Move =
   | { kind: "replace"; how: Replacement }
   | { kind: "block"; blocker: Blocker };
 
-/** What happens next to a task. Every move but the last two kinds records an event that spends a capped counter. */
+/** What happens next to a task. Whatever costs money either spends a capped counter or follows a word from the user. */
 export function nextMove(state: RunState, entry: TaskState): Move {
   if (isSettled(entry)) return { kind: "settled" };
-  if (entry.acceptance) return { kind: "land" };
+  if (entry.acceptance) return { kind: "land", acceptance: entry.acceptance };
   if (entry.open) return { kind: "carry-out", attempt: entry.open };
   if (entry.objection !== null && entry.origin === "plan") return { kind: "replace", how: "revise" };
 

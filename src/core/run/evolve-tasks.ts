@@ -83,6 +83,7 @@ function newEntry(state: RunState, task: Task, origin: string, number = ++state.
     work: null,
     frozen: null,
     objection: null,
+    addedAt: state.seq,
     acceptance: null,
     commit: null,
   };
@@ -91,6 +92,7 @@ function newEntry(state: RunState, task: Task, origin: string, number = ++state.
 /** Tasks that are already done stay: a pipeline may plan more than once. */
 export function adoptPlan(state: RunState, { plan, path }: EventOf<"plan.adopted">): void {
   state.plan = plan;
+  state.plansAdopted++;
   state.planPath = path;
   for (const [id, entry] of state.tasks) if (entry.state !== "done") state.tasks.delete(id);
   state.tasksNumbered = Math.max(0, ...[...state.tasks.values()].map((entry) => entry.number));

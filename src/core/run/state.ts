@@ -1,4 +1,4 @@
-import type { Concern, Diagnosis } from "../answers.js";
+import type { Concern, Deviation, Diagnosis } from "../answers.js";
 import type { Limits } from "../config.js";
 import type { Plan, Task } from "../plan/schema.js";
 import type { Breakage } from "../symbols/types.js";
@@ -46,6 +46,8 @@ export interface TaskState {
   frozen: FrozenTests | null;
   /** The user turned down its breaking change, in these words. */
   objection: string | null;
+  /** The journal line that added it, which tells it from an earlier task with its id. */
+  addedAt: number;
   acceptance: Acceptance | null;
   /** Its commit on the branch. */
   commit: string | null;
@@ -112,6 +114,7 @@ export interface RunState {
   brief: Brief | null;
   packs: Pick<EventOf<"guidance.loaded">, "text" | "loaded"> | null;
   plan: Plan | null;
+  plansAdopted: number;
   planPath: EventOf<"plan.adopted">["path"] | null;
   tasks: Map<string, TaskState>;
   tasksNumbered: number;
@@ -171,6 +174,7 @@ export function initialState(start: EventOf<"run.started">): RunState {
     brief: null,
     packs: null,
     plan: null,
+    plansAdopted: 0,
     planPath: null,
     tasks: new Map(),
     tasksNumbered: 0,
@@ -202,3 +206,9 @@ export const isSettled = ({ state }: TaskState): boolean => state === "done" || 
 
 export const plannedTasks = (state: RunState): TaskState[] =>
   [...state.tasks.values()].filter((entry) => entry.origin === "plan");
+
+/** The existing tests that the user has let a task change, at the plan gate or as a deviation. */
+export const changeableTests = (task: Task, deviations: readonly Deviation[] = []): string[] => [
+  ...(task.changesTests ?? []),
+  ...deviations.flatMap(({ kind, files }) => (kind === "tests" ? files : [])),
+];

@@ -1,0 +1,137 @@
+import type { Concern, Status } from "../answers.js";
+import { reviewConcerns, verdictOf } from "../gates/review.js";
+import { totalCost } from "../policy/budget.js";
+import type { Blocker, Question, Rejection, Stop, Verification } from "../run/records.js";
+import { type CallState, isSettled, plannedTasks, type RunState, type TaskState } from "../run/state.js";
+import { clip, oneLine, unique } from "../text.js";
+
+export interface CallReport {
+  call: number;
+  role: string;
+  purpose: string | null;
+  task: string | null;
+  agent: string;
+  model: string | null;
+  /** Null where the agent reported no usage. */
+  turns: number | null;
+  tokens: number | null;
+  costUsd: number | null;
+  durationMs: number | null;
+}
+
+export interface Report {
+  run: string;
+  state: "running" | "waiting" | "paused" | "interrupted" | "finished";
+  status: Status | null;
+  branch: string | null;
+  commit: string | null;
+  tasks: { id: string; goal: string; state: TaskState["state"]; attempts: number }[];
+  rejections: { task: string | null; gate: Rejection["gate"]; detail: string }[];
+  concerns: Concern[];
+  question: Question | null;
+  blocker: Blocker | null;
+  usage: { calls: number; inputTokens: number; outputTokens: number; costUsd: number | null };
+
+  kind: string;
+  goal: string;
+  base: string;
+  startedAt: string;
+  workedMs: number;
+  phase: string | null;
+  phases: string[];
+  percent: number;
+  planPath: RunState["planPath"];
+  commits: { commit: string; task: string; subject: string }[];
+  files: string[];
+  checks: Verification["checks"];
+  tests: Verification["tests"];
+  deliverables: Verification["deliverables"];
+  /** Null before the reviews, and empty in fast mode. */
+  reviews: { purpose: string; verdict: ReturnType<typeof verdictOf> }[] | null;
+  decisions: { decision: string; reason: string }[];
+  notes: string[];
+  calls: CallReport[];
+}
+
+/** Why the run is not working. A cancel or a pause holds even if the process died while winding down. */
+export const stopOf = (state: RunState, isLive: boolean): Stop | null => state.stop ?? (isLive ? null : state.stopRequested);
+
+export function concernsOf(state: RunState): Concern[] {
+  const skipped = plannedTasks(state)
+    .filter((entry) => entry.state === "skipped")
+    .map(({ task }) => ({
+      concern: `Task ${task.id} was skipped.`,
+      impact: `Not done: ${oneLine(task.goal)}`,
+      remedy: "Give it to a new run.",
+    }));
+  const reviewed = state.review ? reviewConcerns(state.review) : [];
+  return [...state.concerns.values(), ...skipped, ...reviewed, ...(state.verification?.concerns ?? [])];
+}
+
+/** Planning and verification count as a tenth each. */
+export function percentDone(state: RunState): number {
+  if (state.stop?.kind === "done") return 100;
+  const tasks = plannedTasks(state);
+  return tasks.length === 0 ? 0 : 10 + Math.floor((80 * tasks.filter(isSettled).length) / tasks.length);
+}
+
+const STATES = { done: "finished", blocked: "finished", waiting: "waiting", paused: "paused" } as const;
+
+function statusOf(stop: Stop | null, concerns: readonly Concern[]): Status | null {
+  if (stop?.kind === "done") return concerns.length > 0 ? "DONE_WITH_CONCERNS" : "DONE";
+  if (stop?.kind === "blocked") return "BLOCKED";
+  return stop?.kind === "waiting" ? "NEEDS_CONTEXT" : null;
+}
+
+const callReport = ({ start, turns, inputTokens, outputTokens, costUsd, endedAt }: CallState): CallReport => ({
+  call: start.call,
+  role: start.role,
+  purpose: start.purpose ?? null,
+  task: start.task ?? null,
+  agent: start.agent,
+  model: start.model ?? null,
+  turns: turns || null,
+  tokens: turns ? inputTokens + outputTokens : null,
+  costUsd,
+  durationMs: endedAt === null ? null : endedAt - start.at,
+});
+
+/** `isLive`: a process holds the run's lock. */
+export function buildReport(state: RunState, isLive: boolean): Report {
+  const { start, spend, verification } = state;
+  const stop = stopOf(state, isLive);
+  const concerns = concernsOf(state);
+  return {
+    run: start.run,
+    state: stop ? STATES[stop.kind] : isLive ? "running" : "interrupted",
+    status: statusOf(stop, concerns),
+    branch: state.branch,
+    commit: state.branch === null ? null : (state.wip ?? state.tip),
+    tasks: plannedTasks(state).map(({ task, state, attempts }) => ({ id: task.id, goal: oneLine(task.goal), state, attempts })),
+    rejections: state.rejections.map(({ task, gate, detail }) => ({ task, gate, detail })),
+    concerns,
+    question: stop?.kind === "waiting" ? stop.question : null,
+    blocker: stop?.kind === "blocked" ? stop.blocker : null,
+    usage: { calls: state.calls.size, inputTokens: spend.inputTokens, outputTokens: spend.outputTokens, costUsd: totalCost(state) },
+    kind: start.kind,
+    goal: clip(start.goal, 2000),
+    base: start.base,
+    startedAt: new Date(start.at).toISOString(),
+    workedMs: state.workedMs,
+    phase: state.phase,
+    phases: [...state.phases],
+    percent: percentDone(state),
+    planPath: state.planPath,
+    commits: state.landed.flatMap(({ commit, task, acceptance }) =>
+      commit && acceptance ? { commit, task: task.id, subject: acceptance.subject } : [],
+    ),
+    files: unique(state.landed.flatMap(({ acceptance }) => acceptance?.files ?? [])).sort(),
+    checks: verification?.checks ?? [],
+    tests: verification?.tests ?? null,
+    deliverables: verification?.deliverables ?? [],
+    reviews: state.review?.reviewers.map((reviewer) => ({ purpose: reviewer.purpose, verdict: verdictOf(reviewer) })) ?? null,
+    decisions: [...state.decisions].map(([decision, reason]) => ({ decision, reason })),
+    notes: [...state.notes],
+    calls: [...state.calls.values()].map(callReport),
+  };
+}

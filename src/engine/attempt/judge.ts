@@ -1,0 +1,122 @@
+import { type Concern, parseWith, workerFields } from "../../core/answers.js";
+import { unplannedBreaking } from "../../core/gates/api.js";
+import { refuseChecks } from "../../core/gates/checks.js";
+import type { Refusal } from "../../core/gates/refusal.js";
+import { deviationKeys, judgeScope } from "../../core/gates/scope.js";
+import { commitMessage, commitSubject, twoSentences } from "../../core/run/naming.js";
+import { changeableTests } from "../../core/run/state.js";
+import type { Diff } from "../../core/snapshot.js";
+import type { ApiChanges } from "../../core/symbols/types.js";
+import { failpoint } from "../../ports/failpoints.js";
+import { apiChanges, signaturesOf } from "../../ports/symbols/index.js";
+import { scanWork } from "./leaks.js";
+import { findTampering } from "./tamper.js";
+import { changedFrozenTests, judgeTests, unrunFrozenTests } from "./tests-first.js";
+import { checkIn, type Trial } from "./trial.js";
+import type { Verdict } from "./types.js";
+
+const MOST_SIGNATURES = 50;
+
+/** Takes a candidate through the gates, cheap ones first, and commits it if it passes them all. */
+export async function judge(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
+  const { bench, spec, worktree, link, answer } = trial;
+  if (spec.role === "tester") return judgeTests(trial, candidate);
+
+  const verdict = await passGates(trial, candidate);
+  if ("gate" in verdict || verdict.kind !== "accepted" || candidate === spec.base) return verdict;
+
+  const message = commitMessage(verdict.acceptance.subject, answer.summary, bench.run, spec.task.id);
+  const made = await worktree.commit(candidate, spec.base, message, link.signal);
+  failpoint("work committed");
+  if (!made.ok) {
+    return { gate: "checks", detail: `git commit failed, most likely in one of the project's hooks. It must succeed.\n${made.output.slice(-1500)}` };
+  }
+  if ((await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(candidate))) {
+    return { ...verdict, acceptance: { ...verdict.acceptance, commit: made.commit } };
+  }
+  // A hook changed the files, and what lands must be what was judged.
+  const hooked = await bench.repo.diff(candidate, made.commit);
+  const task = { ...spec.task, files: [...spec.task.files, ...hooked.changes.map(({ path }) => path)] };
+  return (await scanWork(bench, spec.base, made.commit)).refusal ?? passGates({ ...trial, spec: { ...spec, task } }, made.commit);
+}
+
+async function passGates(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
+  const { bench, spec, answer } = trial;
+  const { task, base, baseline } = spec;
+  const fields = parseWith(workerFields, answer);
+  if (!fields.ok) return { gate: "answer", detail: fields.problem };
+
+  const diff = await bench.repo.diff(base, candidate);
+  const files = diff.changes.map(({ path }) => path);
+  const isEmpty = files.length === 0;
+  if (isEmpty && !(spec.isPlanned && task.checks?.length)) return emptyRefusal("");
+
+  const scope = judgeScope(task, files, fields.value.deviations ?? [], bench.config.protected);
+  const misplaced = scope.refusal ?? (await changedFrozenTests(trial, candidate));
+  if (misplaced) return misplaced;
+
+  const approvals = new Set(spec.approvals);
+  const deviations = scope.toApprove.filter((each) => !deviationKeys(task, each).every((key) => approvals.has(key)));
+  if (deviations.length > 0) return { kind: "deviates", deviations };
+
+  const api = await apiChanges(diff);
+  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(({ key }) => !approvals.has(key));
+  if (items.length > 0) return { kind: "breaks", items };
+
+  const checked = await checkIn(trial, candidate, { baseline, required: task.checks });
+  const failed = refuseChecks(checked.failures);
+  if (failed) return isEmpty ? emptyRefusal(failed.detail) : failed;
+
+  const changesTests = changeableTests(task, scope.deviations);
+  const tampering = unrunFrozenTests(trial, diff, checked) ?? (await findTampering(trial, candidate, { diff, changesTests, checked }));
+  if (tampering) return tampering;
+
+  return {
+    kind: "accepted",
+    results: baseline.flatMap(({ command }) => checked.results.get(command) ?? []),
+    acceptance: {
+      base,
+      commit: candidate,
+      subject: commitSubject(task.goal, fields.value.commitSubject),
+      summary: twoSentences(answer.summary),
+      files,
+      signatures: api.signatures.slice(0, MOST_SIGNATURES),
+      breaking: api.breaking,
+      deviations: scope.deviations,
+      concerns: [...workerConcerns(trial), ...checked.concerns, ...(isEmpty ? [alreadyDone(task.id)] : [])],
+    },
+  };
+}
+
+/** What this run itself added has no users yet, so changing it again breaks no one. */
+async function releasedPart({ bench, spec }: Trial, api: ApiChanges, diff: Diff): Promise<ApiChanges> {
+  if (spec.base === spec.runBase || api.breaking.length + api.sensitive.length === 0) return api;
+  const start = bench.repo.at(spec.runBase);
+  const files = new Set(await start.files());
+  const paths = diff.changes.map(({ path }) => path);
+  const namesIn = async (snapshot: typeof start) => new Set((await signaturesOf(snapshot, paths)).map(({ file, name }) => `${file}:${name}`));
+  const [atStart, atBase] = [await namesIn(start), await namesIn(diff.before)];
+  const isNew = (file: string, name: string) => atBase.has(`${file}:${name}`) && !atStart.has(`${file}:${name}`);
+  return {
+    ...api,
+    breaking: api.breaking.filter(({ file, name }) => !isNew(file, name)),
+    sensitive: api.sensitive.filter(({ kind, file }) => kind === "schema" || files.has(file)),
+  };
+}
+
+const emptyRefusal = (failures: string): Refusal => ({
+  gate: "empty",
+  detail: `It changed no file, so the task is not done.\n${failures}`.trim(),
+  identity: [],
+});
+
+const alreadyDone = (task: string): Concern => ({
+  concern: `Task ${task} changed nothing: its checks already passed.`,
+  impact: "Either the work was done before, or these checks do not test it.",
+  remedy: "See for yourself that the behaviour is there.",
+});
+
+function workerConcerns({ answer, spec }: Trial): Concern[] {
+  if (answer.concerns?.length) return answer.concerns;
+  return answer.status === "DONE_WITH_CONCERNS" ? [{ concern: `Task ${spec.task.id}: ${twoSentences(answer.summary)}` }] : [];
+}

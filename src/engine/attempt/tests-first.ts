@@ -1,0 +1,58 @@
+import { refuseChecks } from "../../core/gates/checks.js";
+import { checksMadeRed, refuseGreenTests, skipsNewTests } from "../../core/gates/red.js";
+import type { Refusal } from "../../core/gates/refusal.js";
+import { judgeScope } from "../../core/gates/scope.js";
+import { isTestFile } from "../../core/judge/test-files.js";
+import { matcher } from "../../core/paths.js";
+import type { Diff } from "../../core/snapshot.js";
+import { listed } from "../../core/text.js";
+import type { Checked } from "../checking.js";
+import { checkIn, type Trial } from "./trial.js";
+import type { Verdict } from "./types.js";
+
+/** The tester's gates: only tests have changed, and a check now fails because of them. */
+export async function judgeTests(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
+  const { bench, spec } = trial;
+  const { task, baseline } = spec;
+  const files = (await bench.repo.diff(spec.base, candidate)).changes.map(({ path }) => path);
+  if (files.length === 0) return { gate: "empty", detail: `It wrote no test. Write ${listed(task.tests ?? [])}.`, identity: [] };
+  const { refusal } = judgeScope({ ...task, files: [] }, files, [], bench.config.protected);
+  if (refusal) {
+    return { ...refusal, detail: `It changed ${listed(refusal.putBack ?? [])}, now put back. A tester changes only ${listed(task.tests ?? [])}.` };
+  }
+
+  const own = task.checks ?? [];
+  const { results, failures } = await checkIn(trial, candidate, { observed: [...baseline.map(({ command }) => command), ...own] });
+  const project = baseline.flatMap((before) => {
+    const result = results.get(before.command);
+    return result ? { baseline: before, result } : [];
+  });
+  const failingChecks = checksMadeRed(files, project, own.flatMap((command) => results.get(command) ?? []));
+  if (failingChecks.length === 0) return refuseChecks(failures) ?? refuseGreenTests(files);
+
+  // Tests that live inside a source file cannot be frozen with it, since the worker must change that file.
+  const isSource = (file: string) => matcher(task.files)(file) && !isTestFile(file);
+  return { kind: "red", tests: { commit: candidate, files: files.filter((file) => !isSource(file)), failingChecks } };
+}
+
+export async function changedFrozenTests({ bench, spec: { frozen } }: Trial, candidate: string): Promise<Refusal | null> {
+  if (!frozen) return null;
+  const { changes } = await bench.repo.diff(frozen.commit, candidate);
+  const changed = changes.map(({ path }) => path).filter((path) => frozen.files.includes(path));
+  if (changed.length === 0) return null;
+  const detail = `It changed ${listed(changed)}, the tests that were written for this task. They are frozen: make the code pass them as they are.`;
+  return { gate: "tamper", detail, identity: changed, prune: true };
+}
+
+/** New test files that made the project's checks red must have run, and not merely have stopped failing. */
+export function unrunFrozenTests({ spec: { frozen, baseline } }: Trial, diff: Diff, { results }: Checked): Refusal | null {
+  const added = diff.changes.filter(({ path, status }) => status === "added" && frozen?.files.includes(path) && isTestFile(path));
+  const witnesses = baseline.filter(({ command, runsTests }) => runsTests && frozen?.failingChecks.includes(command));
+  const isSkipped = witnesses.every((before) => {
+    const result = results.get(before.command);
+    return result !== undefined && skipsNewTests(before, result);
+  });
+  if (added.length === 0 || witnesses.length === 0 || !isSkipped) return null;
+  const detail = `No test in ${listed(added.map(({ path }) => path))} ran. They must run to their end and pass.`;
+  return { gate: "tamper", detail, prune: true };
+}

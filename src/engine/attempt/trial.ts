@@ -1,0 +1,25 @@
+import type { Answer } from "../../core/answers.js";
+import { oneLine } from "../../core/text.js";
+import type { Worktree } from "../../ports/workspace/types.js";
+import type { Bench } from "../bench.js";
+import type { Link } from "../calls/types.js";
+import { type Checked, type CheckOrder, checkCommit } from "../checking.js";
+import type { AttemptSpec } from "./types.js";
+
+/** What every gate works with while a candidate is judged. */
+export interface Trial {
+  bench: Bench;
+  spec: AttemptSpec;
+  worktree: Worktree;
+  link: Link;
+  answer: Answer;
+}
+
+export function checkIn(
+  { bench, worktree, link }: Trial,
+  commit: string,
+  commands: Pick<CheckOrder, "baseline" | "required" | "observed">,
+): Promise<Checked> {
+  const onCheck = (command: string) => link.report({ type: "activity", text: `checking: ${oneLine(command)}` });
+  return checkCommit(bench, { ...commands, worktree, commit, signal: link.signal, onCheck });
+}

@@ -1,0 +1,45 @@
+import type { Deviation } from "../../core/answers.js";
+import type { CheckResult } from "../../core/checks/result.js";
+import type { RfcItem } from "../../core/gates/api.js";
+import type { Task } from "../../core/plan/schema.js";
+import type { Acceptance, Conclusion, FrozenTests, Question, Rejection } from "../../core/run/records.js";
+import type { CallSpec, Link } from "../calls/types.js";
+
+/** All that an attempt needs, as plain data. */
+export interface AttemptSpec {
+  task: Task;
+  role: "tester" | "worker";
+  /** The commit that the work goes on. */
+  base: string;
+  /** The commit that the run started from. */
+  runBase: string;
+  /** Earlier work to go on from, or to judge. */
+  from: string | null;
+  frozen: FrozenTests | null;
+  /** The call to make, or how it ended if it has been made. */
+  work: { call: CallSpec } | { conclusion: Conclusion };
+  /** Start from dependencies that no agent has touched. */
+  clean: boolean;
+  /** A task from the plan, whose checks may turn out to pass already. */
+  isPlanned: boolean;
+  /** The project's checks, as their results on `base`. */
+  baseline: CheckResult[];
+  /** The files of the whole plan. */
+  planScope: string[];
+  /** The deviations and breaking changes that the user has approved. */
+  approvals: string[];
+}
+
+export type Verdict =
+  /** The call has no conclusion yet. Its work is saved. */
+  | { kind: "interrupted" }
+  | { kind: "asks"; question: Question }
+  | { kind: "deviates"; deviations: Deviation[] }
+  | { kind: "breaks"; items: RfcItem[] }
+  | { kind: "rejected"; rejection: Rejection }
+  | { kind: "red"; tests: FrozenTests }
+  /** `results` are the project's checks on the accepted commit: the next baseline. */
+  | { kind: "accepted"; acceptance: Acceptance; results: CheckResult[] };
+
+/** Carries out an attempt, here or on another machine. */
+export type Executor = (spec: AttemptSpec, link: Link) => Promise<Verdict>;

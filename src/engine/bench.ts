@@ -1,0 +1,37 @@
+import type { Config, Limits } from "../core/config.js";
+import type { Repo } from "../ports/git/types.js";
+import type { RunFiles } from "../ports/journal/store.js";
+import { createSecrets, type Secrets } from "../ports/secrets/index.js";
+import type { Workspace } from "../ports/workspace/types.js";
+import { openWorkspace } from "../ports/workspace/workspace.js";
+import { ResultCache } from "./result-cache.js";
+
+/** What calls and attempts need from the machine that they run on. It knows nothing of the journal. */
+export interface Bench {
+  run: string;
+  repo: Repo;
+  config: Config;
+  limits: Limits;
+  files: RunFiles;
+  workspace: Workspace;
+  secrets: Secrets;
+  results: ResultCache;
+}
+
+export async function openBench(
+  parts: Pick<Bench, "run" | "repo" | "config" | "limits" | "files">,
+  /** The commit that this checkout's ignored dependencies were installed for. */
+  base: string,
+): Promise<Bench> {
+  const { run, repo, config, limits, files } = parts;
+  const workspace = openWorkspace(repo, {
+    owner: run,
+    carry: config.carry,
+    setup: config.setup,
+    base,
+    timeoutMs: limits.checkSeconds * 1000,
+    registry: files.processes,
+    logDir: files.logs,
+  });
+  return { ...parts, workspace, secrets: await createSecrets(repo.root), results: new ResultCache(files.logs) };
+}

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { UsageError } from "../core/errors.js";
+import { branchName } from "../core/run/naming.js";
+import { isSettled } from "../core/run/state.js";
+import { failpoint } from "../ports/failpoints.js";
+import { withLock } from "../ports/process/lock.js";
+import { ensureGafferDir } from "../ports/project-files.js";
+import type { Run } from "./run.js";
+
+/** Where a run keeps work that is not on its branch. */
+export const refsOf = (run: string, kind: "" | "rejected" | "wip" = ""): string => `refs/gaffer/${run}/${kind}`;
+
+export async function createBranch(run: Run): Promise<void> {
+  if (run.state.branch !== null) return;
+  const { repo } = run.bench;
+  // Two runs with one goal must not pick the same free name.
+  await withLock(join(ensureGafferDir(repo.root), "branch.lock"), async () => {
+    run.record({ type: "branch.created", branch: await repo.freeBranchName(branchName(run.state.start.goal)) });
+    await syncBranch(run);
+  });
+}
+
+/** Moves the branch to where the journal says that it is, unless the user has made it their own. */
+export async function syncBranch({ state, bench: { repo } }: Run): Promise<void> {
+  const { branch: name, published } = state;
+  if (name === null) return;
+  const target = state.wip ?? state.tip;
+  const branch = await repo.branch(name);
+  if (branch?.commit === target) return;
+  if (branch?.checkedOutAt) {
+    throw new UsageError(`The run's branch ${name} is checked out in ${branch.checkedOutAt}, so gaffer cannot move it.`, "Switch to another branch there, then: gaffer resume");
+  }
+  if (branch && !published.has(branch.commit)) {
+    throw new UsageError(`The run's branch ${name} has commits that gaffer did not make.`, `Keep them under another name (git branch -m ${name} my-work), then: gaffer resume`);
+  }
+  await repo.setRef(`refs/heads/${name}`, target, branch?.commit ?? null);
+  failpoint("branch moved");
+}
+
+/** Puts unfinished work under refs, where git's garbage collection cannot take it. Returns its commits. */
+export async function keepUnfinishedWork({ id, state, bench: { repo } }: Run): Promise<string[]> {
+  const unfinished = [...state.tasks.values()].filter((entry) => !isSettled(entry) && entry.attempts > 0);
+  await repo.deleteRefs(refsOf(id, "wip"));
+  const commits: string[] = [];
+  for (const { number, work, frozen, acceptance } of unfinished) {
+    const commit = acceptance?.commit ?? work;
+    if (frozen) await repo.setRef(`${refsOf(id, "wip")}/${number}-tests`, frozen.commit);
+    if (commit === null || state.published.has(commit)) continue;
+    await repo.setRef(`${refsOf(id, "wip")}/${number}`, commit);
+    commits.push(commit);
+  }
+  return commits;
+}
+
+/** Shows a paused run's work in progress as one `wip:` commit on its branch. Returns the files in it. */
+export async function publishWip(run: Run, commits: readonly string[]): Promise<string[]> {
+  const { repo, workspace } = run.bench;
+  const { tip } = run.state;
+  if (commits.length === 0) return [];
+  const worktree = await workspace.acquire(tip, "read", new AbortController().signal);
+  try {
+    for (const commit of commits) await worktree.apply(commit);
+    const commit = await worktree.capture(tip, "wip: unverified work of a paused run");
+    if (commit === tip) return [];
+    run.record({ type: "wip.published", commit });
+    await syncBranch(run);
+    return (await repo.diff(tip, commit)).changes.map(({ path }) => path);
+  } finally {
+    await worktree.release();
+  }
+}

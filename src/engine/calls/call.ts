@@ -1,0 +1,163 @@
+import type { AgentError, AgentEvent, ToolStep } from "../../core/agent-events.js";
+import { parseAnswer } from "../../core/answers.js";
+import { UsageError } from "../../core/errors.js";
+import { type Intervention, Watchdog } from "../../core/policy/watchdog.js";
+import type { CallEnd } from "../../core/run/records.js";
+import { clip, listed, oneLine } from "../../core/text.js";
+import { resolveAgent, startAgent } from "../../ports/agents/index.js";
+import type { AgentSession } from "../../ports/agents/types.js";
+import { failpoint } from "../../ports/failpoints.js";
+import { transcriptPath } from "../../ports/journal/store.js";
+import { Transcript } from "../../ports/journal/transcript.js";
+import type { Worktree } from "../../ports/workspace/types.js";
+import type { Bench } from "../bench.js";
+import { writesToCheckout } from "./escape.js";
+import type { CallSpec, Link } from "./types.js";
+
+/** Set for every agent that gaffer starts, so that it cannot start runs of its own. */
+export const INSIDE_RUN = "GAFFER_INSIDE_RUN";
+
+const WATCH_EVERY_MS = 200;
+
+type Place = Pick<Worktree, "path" | "env">;
+
+/** Makes one agent call, watches it, and reports it through the link from its beginning to its end. */
+export async function makeCall(bench: Bench, spec: CallSpec, place: Place, link: Link): Promise<CallEnd> {
+  link.signal.throwIfAborted();
+  const transcript = new Transcript(transcriptPath(bench.files, spec.call), bench.secrets.mask);
+  try {
+    transcript.add({ type: "prompt", text: spec.prompt });
+    link.report({ type: "began", worktree: place.path });
+    const end = await new LiveCall(bench, spec, place, link, transcript).finish();
+    if (end.kind === "answered") transcript.add({ type: "answer", text: JSON.stringify(end.answer, null, 2) });
+    else transcript.add({ type: "error", text: end.kind === "stopped" ? "The call was stopped." : end.detail });
+    link.report({ type: "ended", end });
+    return end;
+  } finally {
+    transcript.close();
+  }
+}
+
+class LiveCall {
+  private readonly watchdog: Watchdog;
+  private readonly startedAt = Date.now();
+  private session: AgentSession | null = null;
+  private result: { value: unknown } | null = null;
+  private error: AgentError | null = null;
+  /** Why gaffer ended it. */
+  private verdict: CallEnd | null = null;
+  private inspections: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly bench: Bench,
+    private readonly spec: CallSpec,
+    private readonly place: Place,
+    private readonly link: Link,
+    private readonly transcript: Transcript,
+  ) {
+    this.watchdog = new Watchdog(bench.limits, spec.readOnly, performance.now());
+  }
+
+  async finish(): Promise<CallEnd> {
+    const { bench, spec, place, link } = this;
+    const request = { ...spec, cwd: place.path, env: { ...place.env, [INSIDE_RUN]: bench.run }, registry: bench.files.processes };
+    try {
+      this.session = startAgent(resolveAgent(bench.config, spec.agent), request, (event) => this.take(event));
+    } catch (error) {
+      if (error instanceof UsageError) return { kind: "service", fault: "setup", detail: error.message };
+      throw error;
+    }
+    failpoint("agent started");
+    const stop = () => this.intervene({ end: { kind: "stopped" } });
+    const stopListening = link.onSteer((steer) => this.intervene({ steer }));
+    const watch = setInterval(() => this.intervene(this.watchdog.check(performance.now())), WATCH_EVERY_MS);
+    link.signal.addEventListener("abort", stop);
+    if (link.signal.aborted) stop();
+
+    await this.session.done;
+    clearInterval(watch);
+    stopListening();
+    link.signal.removeEventListener("abort", stop);
+    await this.inspections;
+    return this.conclude();
+  }
+
+  private take(event: AgentEvent): void {
+    const { transcript, link } = this;
+    switch (event.type) {
+      case "result":
+        this.result = { value: event.value };
+        break;
+      case "error":
+        this.error ??= event;
+        break;
+      case "usage": {
+        const { inputTokens, outputTokens, costUsd = null } = event;
+        if (inputTokens + outputTokens > 0 || costUsd) link.report({ type: "usage", inputTokens, outputTokens, costUsd });
+        break;
+      }
+      case "log":
+        transcript.add({ type: "log", text: event.line });
+        break;
+      case "text":
+        transcript.add({ type: "text", text: event.text });
+        this.show(event.text);
+        break;
+      case "tool_start":
+        this.show(toolText(event));
+        break;
+      case "tool":
+        transcript.add({ type: "tool", text: toolText(event), output: asText(event.result), failed: event.error });
+        this.show(toolText(event));
+        this.inspect(event);
+        break;
+    }
+    this.intervene(this.watchdog.observe(event, performance.now()));
+  }
+
+  private show(text: string): void {
+    this.link.report({ type: "activity", text: oneLine(this.bench.secrets.mask(text.slice(0, 1000))) });
+  }
+
+  private inspect(step: ToolStep): void {
+    const escaped = writesToCheckout(this.bench.repo, step, this.place.path, this.startedAt).catch(() => []);
+    this.inspections = Promise.all([escaped, this.inspections]).then(([files]) => {
+      if (files.length === 0) return;
+      const detail = `The agent wrote to ${listed(files)} in the user's own checkout, and was stopped. It may change files only under its working directory.`;
+      this.verdict = { kind: "failed", how: "escaped", detail };
+      void this.session?.stop();
+    });
+  }
+
+  private intervene(intervention: Intervention): void {
+    if (!intervention || this.verdict) return;
+    if ("end" in intervention) {
+      this.verdict = intervention.end;
+      void this.session?.stop();
+    } else if (this.session?.steer(intervention.steer)) this.transcript.add({ type: "steer", text: intervention.steer });
+  }
+
+  /** An answer counts even if the call was then stopped, unless gaffer had caught the agent misbehaving. */
+  private conclude(): CallEnd {
+    const { verdict, result, error } = this;
+    const { mask } = this.bench.secrets;
+    const masked = (detail: string) => clip(mask(detail.slice(0, 8000)), 2000);
+    if (verdict?.kind === "failed" && !(verdict.how === "timeout" && result)) return { ...verdict, detail: masked(verdict.detail) };
+
+    const parsed = result && parseAnswer(result.value);
+    const answer = parsed?.ok ? parseAnswer(JSON.parse(mask(JSON.stringify(parsed.value)))) : parsed;
+    if (answer?.ok && error?.kind !== "fatal") return { kind: "answered", answer: answer.value };
+    if (verdict) return verdict;
+    if (!error) return { kind: "failed", how: "invalid", detail: answer?.ok === false ? masked(answer.problem) : "The agent gave no answer." };
+
+    const detail = masked(error.message);
+    if (error.kind === "fatal") return { kind: "failed", how: "invalid", detail };
+    if (error.kind === "context") return { kind: "failed", how: "context", detail: `The agent's context overflowed: ${detail}` };
+    if (error.kind === "budget") return { kind: "service", fault: "transient", detail, retryAfterMs: 0 };
+    return { kind: "service", fault: error.kind, detail, retryAfterMs: error.retryAfterMs };
+  }
+}
+
+const asText = (value: unknown): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
+
+const toolText = ({ name, args }: { name: string; args?: unknown }): string => `${name} ${asText(args)}`.trim();

@@ -1,0 +1,70 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type * as z from "zod";
+import { type Answer, type Parsed, parseWith } from "../../core/answers.js";
+import { blockerOf, questionOf } from "../../core/gates/answer.js";
+import type { Conclusion } from "../../core/run/records.js";
+import { clip } from "../../core/text.js";
+import type { WorktreeUse } from "../../ports/workspace/types.js";
+import type { Run } from "../run.js";
+import { makeCall } from "./call.js";
+import { admitCall, type CallOrder, linkTo } from "./dispatch.js";
+
+export interface Consultation<Fields extends z.ZodObject> extends CallOrder {
+  fields: Fields;
+  /** The commit that the role sees: the branch's tip by default, and null for an empty folder. */
+  at?: string | null;
+  /** `work` for a role that needs the project's dependencies. */
+  use?: WorktreeUse;
+  /** For a role whose NEEDS_CONTEXT must not stop the run. */
+  mayAsk?: boolean;
+}
+
+/**
+ * Asks a read-only role, in a worktree whose changes are thrown away. Service errors are waited out, its
+ * questions go to the user, and its concerns to the report. After a restart, its recorded answer comes back.
+ */
+export async function consult<Fields extends z.ZodObject>(
+  run: Run,
+  order: Consultation<Fields>,
+): Promise<Parsed<z.infer<Fields> & Pick<Answer, "summary">>> {
+  for (let asked = 0; ; asked++) {
+    const key = asked === 0 ? order.key : `${order.key}:after-question-${asked}`;
+    const end = await conclusionOf(run, { ...order, key });
+    if (end.kind === "failed") return { ok: false, problem: end.detail };
+
+    const { answer } = end;
+    if (answer.status === "NEEDS_CONTEXT" && order.mayAsk !== false) {
+      run.ask(key, questionOf(answer));
+      continue;
+    }
+    if (answer.status === "BLOCKED") return { ok: false, problem: `The ${order.role} is blocked: ${clip(blockerOf(answer), 2000)}` };
+    const own = parseWith<z.infer<Fields>>(order.fields as z.ZodType<z.infer<Fields>>, answer);
+    if (!own.ok) return own;
+    const bare = answer.status === "DONE_WITH_CONCERNS" && order.role !== "scout" && order.role !== "reviewer" ? [{ concern: answer.summary }] : [];
+    for (const concern of answer.concerns?.length ? answer.concerns : bare) run.raise(concern);
+    return { ok: true, value: Object.assign({ summary: answer.summary }, own.value) };
+  }
+}
+
+async function conclusionOf(run: Run, order: Consultation<z.ZodObject>): Promise<Conclusion> {
+  for (;;) {
+    const conclusion = run.state.conclusions.get(order.key);
+    if (conclusion) return conclusion;
+    const spec = await admitCall(run, order, true);
+    const link = linkTo(run, order, spec);
+    const place = await placeFor(run, order, link.signal);
+    try {
+      await makeCall(run.bench, spec, place, link);
+    } finally {
+      await place.release();
+    }
+  }
+}
+
+async function placeFor(run: Run, { at = run.state.tip, use = "read" }: Consultation<z.ZodObject>, signal: AbortSignal) {
+  if (at !== null) return run.bench.workspace.acquire(at, use, signal);
+  const path = mkdtempSync(join(tmpdir(), "gaffer-"));
+  return { path, env: {}, release: async () => rmSync(path, { recursive: true, force: true }) };
+}

@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type * as z from "zod";
+import { jsonSchemaOf } from "../../core/answers.js";
+import { costShare } from "../../core/policy/budget.js";
+import { type Casting, cast } from "../../core/policy/casting.js";
+import { admission } from "../../core/policy/service.js";
+import { paragraphs, section } from "../../core/template.js";
+import { bullets } from "../../core/text.js";
+import { durationText } from "../../core/views/format.js";
+import { readNotepad } from "../../ports/notepad/index.js";
+import { Halt } from "../halt.js";
+import type { Run } from "../run.js";
+import type { CallSpec, Link, Progress } from "./types.js";
+
+export interface CallOrder {
+  /** Names what is asked, the same after a restart. A key that has a conclusion is never called again. */
+  key: string;
+  role: string;
+  purpose?: string;
+  task?: string;
+  /** Built only when a call is really made. */
+  prompt: string | (() => Promise<string>);
+  /** The role's own fields in the answer. */
+  fields: z.ZodObject;
+  /** Use the configured stronger model. */
+  strong?: boolean;
+  /** In place of the agent that the config gives the role. */
+  agent?: string;
+  webSearch?: boolean;
+  /** How many calls share the budget at once. */
+  callsAtOnce?: number;
+  /** In place of the run's own. */
+  signal?: AbortSignal;
+}
+
+/** Waits until the budget and the agent's service allow a call, and describes it. Halts the run where they never will. */
+export async function admitCall(run: Run, order: CallOrder, readOnly: boolean): Promise<CallSpec> {
+  const { role, purpose, task, webSearch } = order;
+  const casting = await availableAgent(run, order);
+  const prompt = paragraphs(typeof order.prompt === "string" ? order.prompt : await order.prompt(), standingContext(run));
+  const maxCostUsd = costShare(run.state, order.callsAtOnce ?? 1);
+  return { call: run.nextCallNumber(), ...casting, role, purpose, task, prompt, schema: jsonSchemaOf(order.fields), readOnly, webSearch, maxCostUsd };
+}
+
+async function availableAgent(run: Run, { role, task, strong, agent, signal = run.signal }: CallOrder): Promise<Casting> {
+  const { config, options } = run.state.start;
+  const usual = cast(config, role, { strong, eco: options.eco });
+  const wanted = agent === undefined || agent === usual.agent ? usual : { agent };
+  for (;;) {
+    run.enforceBudget();
+    signal.throwIfAborted();
+    const next = admission(run.state, wanted, Date.now());
+    if (next.kind === "block") throw new Halt({ kind: "blocked", blocker: next.blocker });
+    if (next.kind === "go") {
+      if (next.casting !== wanted) run.decide(`Moved calls from ${wanted.agent} to ${next.casting.agent}`, `${wanted.agent} was not available.`);
+      return next.casting;
+    }
+    const until = new Date(next.until).toTimeString().slice(0, 8);
+    run.show(task ?? role, `${next.why}: waiting ${durationText(next.until - Date.now())}, until ${until}`, true);
+    await run.clock.whileWaiting(sleepUntil(next.until, signal));
+  }
+}
+
+/** Goes by the wall clock in short naps, since a timer does not count the time that a laptop sleeps. */
+async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
+  while (Date.now() < time && !signal.aborted) await sleep(Math.min(200, time - Date.now()));
+}
+
+function standingContext(run: Run): string {
+  const { priority } = readNotepad(run.bench.repo.root);
+  return paragraphs(section("Priority notes", priority), section("From the user", bullets(run.state.directions)));
+}
+
+/** The link that writes a call's progress to the journal. `base` is set for an attempt, whose work must be kept. */
+export function linkTo(run: Run, order: CallOrder, spec: CallSpec | null, base?: string): Link {
+  const directionsKnown = run.state.directions.length;
+  return {
+    signal: order.signal ?? run.signal,
+    report(progress) {
+      try {
+        recordProgress(run, order, spec, progress, base);
+      } catch (error) {
+        // Usage arrives inside a stream's handler, where a throw would take the process down.
+        run.abort(error);
+        if (progress.type !== "usage") throw error;
+      }
+    },
+    onSteer(listener) {
+      if (order.role === "classifier") return () => {};
+      // What was said while its worktree was being prepared is not in its prompt.
+      for (const missed of run.state.directions.slice(directionsKnown)) listener(missed);
+      run.steerable.add(listener);
+      return () => run.steerable.delete(listener);
+    },
+  };
+}
+
+function recordProgress(run: Run, { key, role, purpose, task }: CallOrder, spec: CallSpec | null, progress: Progress, base?: string): void {
+  if (progress.type === "activity") run.show(task ?? (role === "reviewer" ? (purpose ?? role) : role), progress.text);
+  if (progress.type === "saved" && task !== undefined) run.record({ type: "work.saved", task, commit: progress.commit });
+  if (!spec) return;
+
+  const { call, agent, model } = spec;
+  if (progress.type === "began") {
+    const workplace = base === undefined ? undefined : { base, worktree: progress.worktree };
+    run.record({ type: "call.started", call, key, role, purpose, task, agent, model, promptBytes: Buffer.byteLength(spec.prompt), workplace });
+  } else if (progress.type === "usage") {
+    run.record({ ...progress, type: "call.metered", call });
+    run.enforceBudget();
+  } else if (progress.type === "ended") {
+    const { end } = progress;
+    run.record({ type: "call.finished", call, end });
+    if (end.kind === "failed" && end.how === "escaped") {
+      run.raise({ concern: end.detail, impact: "Your checkout has changes that you did not make.", remedy: "Look at `git status` there." });
+    }
+  }
+}

@@ -1,0 +1,33 @@
+import type { CallEnd } from "../../core/run/records.js";
+
+/** One agent call, as plain data. The agent is named, and resolved on the machine that makes the call. */
+export interface CallSpec {
+  call: number;
+  agent: string;
+  model?: string;
+  role: string;
+  purpose?: string;
+  task?: string;
+  prompt: string;
+  schema: Record<string, unknown>;
+  readOnly: boolean;
+  webSearch?: boolean;
+  maxCostUsd: number;
+}
+
+/** What a call or an attempt tells its run as it goes. */
+export type Progress =
+  /** `worktree` is null where it is on another machine. */
+  | { type: "began"; worktree: string | null }
+  | { type: "usage"; inputTokens: number; outputTokens: number; costUsd: number | null }
+  | { type: "activity"; text: string }
+  | { type: "ended"; end: CallEnd }
+  | { type: "saved"; commit: string };
+
+/** Ties work to the run that ordered it, on this machine or over a network. */
+export interface Link {
+  signal: AbortSignal;
+  report(progress: Progress): void;
+  /** Returns the function that stops listening. */
+  onSteer(listener: (text: string) => void): () => void;
+}

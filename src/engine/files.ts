@@ -1,0 +1,55 @@
+// The Markdown views of a run. Each can be written again from the journal at any time.
+import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { inline } from "../core/views/format.js";
+import { continueHere } from "../core/views/progress.js";
+import { buildReport } from "../core/views/report.js";
+import { concernText, reportMarkdown } from "../core/views/report-markdown.js";
+import { resultText } from "../core/views/results.js";
+import { ensureGafferDir, gafferPath, writeWhole } from "../ports/project-files.js";
+import type { Run } from "./run.js";
+
+export function writeRunFile(run: Run, name: string, text: string): string {
+  const path = join(run.bench.files.folder, name);
+  writeWhole(path, text, { durable: false });
+  return path;
+}
+
+/** Keeps `results.md` up to date, and removes `.continue-here.md` once the paused task is through. */
+export function maintainFiles(run: Run): () => void {
+  const { state } = run;
+  const results = writeRunFile(run, "results.md", `# Results\n\n${state.landed.map((entry) => `${resultText(entry)}\n\n`).join("")}`);
+  return run.subscribe((event) => {
+    const entry = event.type === "task.landed" && state.tasks.get(event.task);
+    if (entry) appendFileSync(results, `${resultText(entry)}\n\n`);
+    if (entry || event.type === "tasks.skipped") removeContinueHere(run);
+  });
+}
+
+const continueHerePath = (run: Run) => gafferPath(run.bench.repo.root, ".continue-here.md");
+
+export function writeContinueHere(run: Run, wipFiles: readonly string[]): void {
+  writeWhole(continueHerePath(run), continueHere(run.state, wipFiles));
+}
+
+export function removeContinueHere(run: Run): void {
+  const path = continueHerePath(run);
+  if (existsSync(path) && readFileSync(path, "utf8").includes(run.id)) rmSync(path, { force: true });
+}
+
+export function writeReport(run: Run): void {
+  const report = buildReport(run.state, false);
+  writeRunFile(run, "report.md", reportMarkdown(report));
+  appendToLog(run, "decisions.md", report.decisions.map(({ decision, reason }) => `${decision}: ${reason}`));
+  if (report.state !== "finished") return;
+  const outcome = `${report.status}: ${inline(report.goal, 200)}${report.branch ? ` (${report.branch})` : ""}`;
+  appendToLog(run, "progress.md", [outcome, ...report.concerns.map((concern) => `Concern: ${concernText(concern)}`)]);
+}
+
+/** Adds to one of the project's running lists whatever it does not hold yet, so that a resume doubles nothing. */
+export function appendToLog(run: Run, name: string, entries: readonly string[]): void {
+  const path = join(ensureGafferDir(run.bench.repo.root), name);
+  const existing = existsSync(path) ? readFileSync(path, "utf8") : "";
+  const lines = entries.map((entry) => `- [${run.id}] ${inline(entry, 20_000)}`).filter((line) => !existing.includes(line));
+  if (lines.length > 0) appendFileSync(path, `${existing === "" || existing.endsWith("\n") ? "" : "\n"}${lines.join("\n")}\n`);
+}

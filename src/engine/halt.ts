@@ -1,0 +1,18 @@
+import type { Blocker, Stop } from "../core/run/records.js";
+
+/** Unwinds the stages when a run must stop. It is also the reason of the run's AbortSignal. */
+export class Halt extends Error {
+  override readonly name = "Halt";
+
+  constructor(readonly stop: Stop) {
+    super(stop.kind === "blocked" ? stop.blocker.detail : `The run is ${stop.kind}.`);
+  }
+}
+
+export const blocked = (reason: Blocker["reason"], detail: string): Halt => new Halt({ kind: "blocked", blocker: { reason, detail } });
+
+/** Like Promise.all, but no work is left running behind the first failure. */
+export async function allFinished<T>(work: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

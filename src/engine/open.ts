@@ -1,0 +1,60 @@
+import { mkdirSync } from "node:fs";
+import type { Limits } from "../core/config.js";
+import { UsageError } from "../core/errors.js";
+import { type EventOf, JOURNAL_VERSION, journalEventSchema } from "../core/run/events.js";
+import { initialState, type RunState } from "../core/run/state.js";
+import type { Repo } from "../ports/git/types.js";
+import { dropStaleMessages } from "../ports/journal/inbox.js";
+import { JournalReader } from "../ports/journal/reader.js";
+import { newRunId, type RunFiles, runFiles } from "../ports/journal/store.js";
+import { JournalWriter } from "../ports/journal/writer.js";
+import { lockHolder, tryLock } from "../ports/process/lock.js";
+import { ensureGafferDir } from "../ports/project-files.js";
+import { openBench } from "./bench.js";
+import { Run } from "./run.js";
+
+export type RunStart = Pick<EventOf<"run.started">, "kind" | "goal" | "input" | "base" | "config" | "options" | "checks" | "plan">;
+
+/** Writes a new run's first line, and holds its lock. */
+export function createRun(repo: Repo, start: RunStart): Promise<Run> {
+  const id = newRunId();
+  const files = runFiles(repo.root, id);
+  ensureGafferDir(repo.root, "runs", id);
+  return locked(repo, id, files, () => {
+    const first = journalEventSchema.parse({ seq: 1, at: Date.now(), workedMs: 0, type: "run.started", version: JOURNAL_VERSION, run: id, ...start });
+    if (first.type !== "run.started") throw new Error("a journal begins with run.started");
+    const journal = new JournalWriter(files.journal, 0);
+    journal.append([first]);
+    return { state: initialState(first), journal, limits: first.config.limits };
+  });
+}
+
+/** Takes the lock of a run that no process is working on. `limits` are laid over its own. */
+export function openRun(repo: Repo, id: string, limits: Partial<Limits> = {}): Promise<Run> {
+  const files = runFiles(repo.root, id);
+  if (lockHolder(files.lock) === null) dropStaleMessages(files);
+  return locked(repo, id, files, () => {
+    const { state, bytes } = new JournalReader(files.journal).catchUp();
+    if (!state) throw new UsageError(`Run ${id} was killed before it had begun.`, "Start a new one with `gaffer run`.");
+    return { state, journal: new JournalWriter(files.journal, bytes), limits: { ...state.limits, ...limits } };
+  });
+}
+
+async function locked(repo: Repo, id: string, files: RunFiles, load: () => { state: RunState; journal: JournalWriter; limits: Limits }): Promise<Run> {
+  const lock = tryLock(files.lock);
+  if (!lock) {
+    throw new UsageError(
+      `Run ${id} is live in process ${lockHolder(files.lock)?.pid ?? "unknown"}.`,
+      "Watch it with `gaffer status`, or talk to it with `gaffer say`.",
+    );
+  }
+  try {
+    const { state, journal, limits } = load();
+    mkdirSync(files.logs, { recursive: true });
+    const bench = await openBench({ run: id, repo, config: state.start.config, limits, files }, state.start.base);
+    return new Run(bench, state, journal, () => lock.release());
+  } catch (error) {
+    lock.release();
+    throw error;
+  }
+}

@@ -1,0 +1,26 @@
+import { endLeftovers } from "../ports/process/supervisor.js";
+import { scanWork } from "./attempt/leaks.js";
+import type { Run } from "./run.js";
+
+/** Settles what a killed process left: its agents, its open calls, and the work in its worktrees. */
+export async function recover(run: Run): Promise<void> {
+  await endLeftovers(run.bench.files.processes);
+  await salvage(run);
+}
+
+/** Saves the work of every attempt that was cut off, and only then gives up the worktrees. */
+export async function salvage(run: Run): Promise<void> {
+  const { bench, state } = run;
+  for (const { start } of [...state.liveCalls]) run.record({ type: "call.finished", call: start.call, end: { kind: "stopped" } });
+
+  for (const { task, open } of state.tasks.values()) {
+    if (!open?.unsaved) continue;
+    const { base, worktree } = open.unsaved;
+    const work = worktree === null ? null : await bench.workspace.salvage(worktree, base);
+    const scanned = work === null ? null : await scanWork(bench, base, work);
+    const saved = { type: "work.saved", task: task.id, commit: scanned?.keepable ?? null } as const;
+    // Without the files that hold a credential, the work no longer bears out its answer.
+    run.record(saved, ...(scanned?.refusal ? [{ type: "attempt.continued", task: task.id } as const] : []));
+  }
+  await bench.workspace.releaseAll();
+}

@@ -1,0 +1,92 @@
+import { rmSync } from "node:fs";
+import { messageOf, UsageError } from "../core/errors.js";
+import type { Stop } from "../core/run/records.js";
+import { buildReport, type Report } from "../core/views/report.js";
+import { takeMessages } from "../ports/journal/inbox.js";
+import { keepUnfinishedWork, publishWip, syncBranch } from "./branch.js";
+import { MessageDesk, settleHeldMessage } from "./control/messages.js";
+import { maintainFiles, removeContinueHere, writeContinueHere, writeReport } from "./files.js";
+import { Halt } from "./halt.js";
+import { runStages, type Stage } from "./pipeline.js";
+import { recover, salvage } from "./recovery.js";
+import type { Run } from "./run.js";
+
+const TICK_MS = 100;
+/** Working time reaches the journal at least this often, so that a crash cannot refill the time budget. */
+const RECORD_TIME_EVERY_MS = 15_000;
+
+/**
+ * Works on a run until it stops, and gives up its lock. Starting and resuming are the same call.
+ * A fault of the environment that shows before any agent was called is thrown, and leaves no run behind.
+ */
+export async function drive(run: Run, stages: readonly Stage[], desk = new MessageDesk(run)): Promise<Report> {
+  const isNew = run.state.seq === 1;
+  const ticker = setInterval(() => tick(run, desk), TICK_MS);
+  try {
+    const failure = await work(run, stages, desk, isNew);
+    if (isNew && failure instanceof UsageError && run.state.calls.size === 0 && run.state.branch === null) {
+      await run.bench.workspace.releaseAll();
+      rmSync(run.bench.files.folder, { recursive: true, force: true });
+      throw failure;
+    }
+    return await windDown(run, run.state.stopRequested ?? stopFor(run, failure));
+  } finally {
+    clearInterval(ticker);
+    run.close();
+  }
+}
+
+/** Returns what ended the work early, or null. */
+async function work(run: Run, stages: readonly Stage[], desk: MessageDesk, isNew: boolean): Promise<unknown> {
+  let failure: unknown = null;
+  try {
+    if (!isNew) await recover(run);
+    await syncBranch(run);
+    maintainFiles(run);
+    settleHeldMessage(run);
+    await runStages(run, stages);
+  } catch (error) {
+    failure = error;
+  }
+  await desk.settled();
+  const ending = run.signal.aborted ? run.signal.reason : failure;
+  run.abort(new Halt({ kind: "done" }));
+  return ending;
+}
+
+function stopFor(run: Run, failure: unknown): Stop {
+  if (failure === null) return { kind: "done" };
+  if (failure instanceof Halt) return failure.stop;
+  const detail = run.bench.secrets.mask(failure instanceof UsageError ? failure.message : `${messageOf(failure)}\nWhen that is mended: gaffer resume`);
+  return { kind: "blocked", blocker: { reason: "environment", detail } };
+}
+
+/** Saves all that is unfinished and records why the run stops. */
+export async function windDown(run: Run, stop: Stop): Promise<Report> {
+  await salvage(run);
+  const unfinished = await keepUnfinishedWork(run);
+  if (stop.kind === "paused") writeContinueHere(run, await publishWip(run, unfinished));
+  if (stop.kind === "done") removeContinueHere(run);
+  // A cancel may have come while a pause was being saved.
+  run.record({ type: "run.stopped", stop: stop.kind === "done" ? stop : (run.state.stopRequested ?? stop) });
+  writeReport(run);
+  return buildReport(run.state, false);
+}
+
+function tick(run: Run, desk: MessageDesk): void {
+  try {
+    for (const { text, reply } of takeMessages(run.bench.files)) {
+      desk
+        .hear(text)
+        .then(reply)
+        .catch((error) => run.abort(error));
+    }
+    if (run.signal.aborted) return;
+    const workedMs = run.clock.read();
+    if (workedMs - run.state.workedMs > RECORD_TIME_EVERY_MS) run.record({ type: "time.passed" });
+    // Money and tokens are looked at when they are spent, so that a run with all its calls made can still finish.
+    if (workedMs >= run.state.limits.minutes * 60_000) run.enforceBudget();
+  } catch (error) {
+    run.abort(error);
+  }
+}

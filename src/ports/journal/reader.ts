@@ -1,0 +1,77 @@
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { messageOf, UsageError } from "../../core/errors.js";
+import { JOURNAL_VERSION, type JournalEvent, journalEventSchema } from "../../core/run/events.js";
+import { evolve } from "../../core/run/evolve.js";
+import { initialState, type RunState } from "../../core/run/state.js";
+
+/** Folds a journal into its state. It can be asked again as the journal grows, and reads only what is new. */
+export class JournalReader {
+  /** Null until the first line is whole. */
+  state: RunState | null = null;
+  /** Where the last sound line ends. What follows it is torn. */
+  bytes = 0;
+
+  constructor(readonly path: string) {}
+
+  catchUp(visit?: (event: JournalEvent) => void): this {
+    const fresh = readFrom(this.path, this.bytes);
+    let start = 0;
+    for (let end = fresh.indexOf(10); end >= 0; end = fresh.indexOf(10, start)) {
+      const event = this.fold(fresh.toString("utf8", start, end), end === fresh.length - 1);
+      if (!event) break;
+      this.bytes += end + 1 - start;
+      start = end + 1;
+      visit?.(event);
+    }
+    return this;
+  }
+
+  private fold(line: string, isLast: boolean): JournalEvent | null {
+    const number = (this.state?.seq ?? 0) + 1;
+    let value: unknown;
+    try {
+      value = JSON.parse(line);
+    } catch {
+      if (isLast) return null;
+      throw this.damage(number, "it is not JSON");
+    }
+    if (number === 1) this.checkVersion(value);
+    const { data: event, error } = journalEventSchema.safeParse(value);
+    if (!event) throw this.damage(number, `${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
+    if (event.seq !== number) throw this.damage(number, `it holds event ${event.seq}, so a line is missing or doubled`);
+    try {
+      if (this.state) evolve(this.state, event);
+      else if (event.type === "run.started") this.state = initialState(event);
+      else throw new Error("it does not start a run");
+    } catch (cause) {
+      throw this.damage(number, messageOf(cause));
+    }
+    return event;
+  }
+
+  private checkVersion(first: unknown): void {
+    const version = typeof first === "object" && first !== null && "version" in first ? first.version : undefined;
+    if (typeof version !== "number" || version <= JOURNAL_VERSION) return;
+    throw new UsageError(
+      `${this.path} has format version ${version}, and this gaffer reads up to version ${JOURNAL_VERSION}.`,
+      "Upgrade gaffer to open this run.",
+    );
+  }
+
+  private damage(line: number, why: string): UsageError {
+    return new UsageError(
+      `The journal ${this.path} is damaged at line ${line}: ${why}.`,
+      "Nothing was changed, and the run's branch keeps its commits. Restore that line, or start a new run.",
+    );
+  }
+}
+
+function readFrom(path: string, offset: number): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const buffer = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - offset));
+    return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, offset));
+  } finally {
+    closeSync(file);
+  }
+}

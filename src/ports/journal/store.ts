@@ -1,0 +1,68 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import type { RunState } from "../../core/run/state.js";
+import { oneLine } from "../../core/text.js";
+import { lockHolder } from "../process/lock.js";
+import { gafferPath } from "../project-files.js";
+import { JournalReader } from "./reader.js";
+
+/** Where a run keeps its files. */
+export function runFiles(root: string, id: string) {
+  const folder = gafferPath(root, "runs", id);
+  return {
+    folder,
+    journal: join(folder, "journal.jsonl"),
+    lock: join(folder, "lock"),
+    inbox: join(folder, "inbox"),
+    processes: join(folder, "processes"),
+    /** Transcripts, check output and cached results: all that `clean` may remove. */
+    logs: join(folder, "logs"),
+  };
+}
+export type RunFiles = ReturnType<typeof runFiles>;
+
+export const transcriptPath = (files: RunFiles, call: number): string => join(files.logs, `call-${call}.jsonl`);
+
+/** Ids sort by the time at which their runs started. */
+export function newRunId(now = new Date()): string {
+  const time = now.toISOString().replace(/[-:]/g, "").replace("T", "-").slice(0, 15);
+  return `${time}-${now.getMilliseconds().toString(36).padStart(2, "0")}${randomBytes(1).toString("hex")}`;
+}
+
+/** Newest first. */
+export function runIds(root: string): string[] {
+  const folder = gafferPath(root, "runs");
+  const ids = existsSync(folder) ? readdirSync(folder) : [];
+  return ids
+    .filter((id) => existsSync(runFiles(root, id).journal))
+    .sort()
+    .reverse();
+}
+
+export interface StoredRun {
+  id: string;
+  files: RunFiles;
+  state: RunState;
+  /** A process holds its lock. */
+  isLive: boolean;
+}
+
+/** Null for a run that was killed before its first line was written. */
+export function readRun(root: string, id: string): StoredRun | null {
+  const files = runFiles(root, id);
+  // Asked first, so that a run which ends in between is seen as finished and never as interrupted.
+  const isLive = lockHolder(files.lock) !== null;
+  const { state } = new JournalReader(files.journal).catchUp();
+  return state && { id, files, state, isLive };
+}
+
+/** The run with this id, or the only one whose id ends so. */
+export function namedRun(root: string, name: string): StoredRun {
+  const ids = runIds(root);
+  const matches = ids.includes(name) ? [name] : ids.filter((id) => name !== "" && id.endsWith(name));
+  const run = matches.length === 1 && matches[0] ? readRun(root, matches[0]) : null;
+  if (!run) throw new UsageError(`There is no run "${oneLine(name, 80)}" in this repo.`, "`gaffer runs` lists them.");
+  return run;
+}

@@ -1,0 +1,19 @@
+import { normalisePath } from "../core/paths.js";
+import type { Snapshot } from "../core/snapshot.js";
+import { lineCount } from "../core/views/large-files.js";
+
+/** A path as an agent gave it, in the repo's terms. Agents often give the absolute path in their worktree. */
+export function repoPath(path: string, tracked: ReadonlySet<string>): string {
+  const normal = normalisePath(path);
+  const parts = /^(\/|[a-z]:)/i.test(normal) ? normal.split("/") : [];
+  return parts.map((_, index) => parts.slice(index).join("/")).find((rest) => tracked.has(rest)) ?? normal;
+}
+
+/** The repo's path for a place that an agent cites, or null where there is no such file or line. */
+export async function locate(files: Snapshot, cited: string, line?: number): Promise<string | null> {
+  const tracked = new Set(await files.files());
+  const path = repoPath(cited, tracked);
+  if (!tracked.has(path)) return null;
+  const text = line === undefined ? null : await files.read(path);
+  return text === null || line === undefined || (line >= 1 && line <= Math.max(1, lineCount(text))) ? path : null;
+}

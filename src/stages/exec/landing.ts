@@ -1,0 +1,92 @@
+import type { Concern } from "../../core/answers.js";
+import { refuseChecks } from "../../core/gates/checks.js";
+import type { Refusal } from "../../core/gates/refusal.js";
+import { inventoryFindings, refuseTampering } from "../../core/gates/tamper.js";
+import type { Acceptance } from "../../core/run/records.js";
+import { changeableTests, type TaskState } from "../../core/run/state.js";
+import { oneLine, unique } from "../../core/text.js";
+import { CONFLICT, rejectionOf } from "../../engine/attempt/attempt.js";
+import { exemptionFor } from "../../engine/attempt/tamper.js";
+import { baselineAt } from "../../engine/baseline.js";
+import { syncBranch } from "../../engine/branch.js";
+import { checkCommit } from "../../engine/checking.js";
+import type { Run } from "../../engine/run.js";
+import { reject } from "./carry-out.js";
+
+interface Arrival {
+  entry: TaskState;
+  acceptance: Acceptance;
+}
+
+type Combination = { landed: { task: string; commit: string }[]; concerns: Concern[] } | Refusal;
+
+/** Moves the branch, one batch at a time, and only to a tree on which the checks have passed. */
+export class Landing {
+  private waiting: Arrival[] = [];
+  private turn: Promise<void> = Promise.resolve();
+
+  constructor(private readonly run: Run) {}
+
+  /** Resolves once the task has landed or has been sent back. Those that arrive meanwhile are checked together. */
+  land(entry: TaskState, acceptance: Acceptance): Promise<void> {
+    this.waiting.push({ entry, acceptance });
+    this.turn = this.turn.then(() => this.landAll(this.waiting.splice(0)));
+    return this.turn;
+  }
+
+  private async landAll(batch: readonly Arrival[]): Promise<void> {
+    const { run } = this;
+    const [first] = batch;
+    if (!first) return;
+    const ready = batch.find(({ acceptance: { base, commit } }) => base === run.state.tip || commit === base);
+    if (ready) {
+      const { base, commit } = ready.acceptance;
+      run.record({ type: "task.landed", task: ready.entry.task.id, commit: commit === base ? run.state.tip : commit });
+      await syncBranch(run);
+      return this.landAll(batch.filter((arrival) => arrival !== ready));
+    }
+
+    const combined = await this.combine(batch);
+    if ("landed" in combined) {
+      for (const concern of combined.concerns) run.raise(concern);
+      run.record(...combined.landed.map((landed) => ({ type: "task.landed" as const, ...landed })));
+      await syncBranch(run);
+    } else if (batch.length === 1) {
+      const { base, commit } = first.acceptance;
+      await reject(run, first.entry.task.id, await rejectionOf(run.bench, combined, base, commit));
+    } else {
+      const half = Math.ceil(batch.length / 2);
+      await this.landAll(batch.slice(0, half));
+      await this.landAll(batch.slice(half));
+    }
+  }
+
+  private async combine(batch: readonly Arrival[]): Promise<Combination> {
+    const { run } = this;
+    const { bench, signal } = run;
+    const { tip } = run.state;
+    const baseline = await baselineAt(run, tip);
+    const worktree = await bench.workspace.acquire(tip, "work", signal);
+    try {
+      const landed: { task: string; commit: string }[] = [];
+      for (const { entry, acceptance } of batch) {
+        const picked = await worktree.pick(acceptance.commit);
+        if (!picked.ok) return CONFLICT;
+        landed.push({ task: entry.task.id, commit: picked.commit });
+      }
+      const commit = landed.at(-1)?.commit ?? tip;
+      const required = unique(batch.flatMap(({ entry }) => entry.task.checks ?? []));
+      const onCheck = (command: string) => run.show("landing", `checking together: ${oneLine(command)}`);
+      const { results, failures, concerns } = await checkCommit(bench, { worktree, commit, baseline, required, signal, onCheck });
+      const red = refuseChecks(failures);
+      if (red) return { gate: "checks", identity: red.identity, detail: `It passed alone, but fails with the tasks that have landed since.\n${red.detail}` };
+
+      const changeable = batch.flatMap(({ entry, acceptance }) => changeableTests(entry.task, acceptance.deviations));
+      const exemption = await exemptionFor(changeable, () => bench.repo.diff(tip, commit));
+      const lost = baseline.flatMap((before) => inventoryFindings(before, results.get(before.command) ?? before, exemption));
+      return refuseTampering(lost, []) ?? { landed, concerns };
+    } finally {
+      await worktree.release();
+    }
+  }
+}

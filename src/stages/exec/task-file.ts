@@ -1,0 +1,73 @@
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isGlob } from "../../core/paths.js";
+import { isSettled, type TaskState } from "../../core/run/state.js";
+import type { Snapshot } from "../../core/snapshot.js";
+import { fill } from "../../core/template.js";
+import { clip, listed, unique } from "../../core/text.js";
+import { briefMarkdown, signatureText } from "../../core/views/brief.js";
+import { targetText } from "../../core/views/large-files.js";
+import { refreshedSignatures, resultsFor } from "../../core/views/results.js";
+import type { Run } from "../../engine/run.js";
+import { signaturesOf } from "../../ports/symbols/index.js";
+import testerPrompt from "../../prompts/tester.md";
+import workerPrompt from "../../prompts/worker.md";
+
+const MOST_OF_THE_JOB = 8000;
+const MOST_FILES_READ = 30;
+
+/** The brief, cut down to one task and true of the branch's tip. */
+async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot): Promise<string> {
+  const { start, plan, breaking } = run.state;
+  const paths = task.files.filter((path) => !isGlob(path)).slice(0, MOST_FILES_READ);
+  const texts = new Map(await Promise.all(paths.map(async (path) => [path, await files.read(path)] as const)));
+  const parsed = await signaturesOf(files, paths.filter((path) => texts.get(path)));
+  const job = task.goal === start.goal ? [] : [`The whole job: ${clip(start.goal, MOST_OF_THE_JOB)}`];
+  return briefMarkdown({
+    goal: task.goal,
+    background: [...job, ...[plan?.background, task.background].flatMap((text) => text || [])],
+    failures,
+    constraints: [
+      ...(plan?.constraints ?? []),
+      ...(task.constraints ?? []),
+      ...unique([...(task.checks ?? []), ...start.checks]).map((check) => `Checked by: ${check}`),
+      ...(task.breaking ?? []).map((change) => `Planned break: ${change}`),
+    ],
+    targets: [
+      ...task.files.map((path) => targetText(path, texts.get(path) ?? null, task.goal)),
+      ...(task.tests ?? []).map((path) => `${path} (its tests)`),
+      ...(task.changesTests ?? []).map((path) => `${path} (existing tests that may change)`),
+    ],
+    signatures: unique([...refreshedSignatures(task, breaking), ...parsed.map(signatureText)]),
+  });
+}
+
+async function writeTaskFile(run: Run, entry: TaskState): Promise<string> {
+  const text = await taskText(run, entry, run.bench.repo.at(run.state.tip));
+  writeFileSync(join(run.bench.files.folder, `task${entry.number}.md`), `# Task ${entry.number}: ${entry.task.id}\n\n${text}\n`);
+  return text;
+}
+
+/** Writes `taskN.md` for every task that is still to do, and removes those of tasks that were replaced. */
+export async function writeTaskFiles(run: Run): Promise<void> {
+  const { folder } = run.bench.files;
+  const entries = [...run.state.tasks.values()];
+  const names = new Set(entries.map(({ number }) => `task${number}.md`));
+  for (const name of readdirSync(folder)) if (/^task\d+\.md$/.test(name) && !names.has(name)) rmSync(join(folder, name));
+  for (const entry of entries) {
+    run.signal.throwIfAborted();
+    if (!isSettled(entry)) await writeTaskFile(run, entry);
+  }
+}
+
+/** The prompt for a task's next call. Its task file is refreshed on the way. */
+export async function taskPrompt(run: Run, entry: TaskState, role: "tester" | "worker"): Promise<string> {
+  const { task, frozen, work } = entry;
+  const shared = { task: await writeTaskFile(run, entry), results: resultsFor(run.state, task) };
+  if (role === "tester") return fill(testerPrompt, { ...shared, tests: listed(task.tests ?? []) });
+  const situation = [
+    frozen && `Failing tests are in place: make ${listed(task.tests ?? [])} pass as written.`,
+    work !== null && work !== frozen?.commit && "Earlier work on this task is in the working tree: go on from it.",
+  ];
+  return fill(workerPrompt, { ...shared, packs: run.state.packs?.text ?? "", situation: situation.filter(Boolean).join(" ") });
+}

@@ -1,0 +1,63 @@
+import { type Move, nextMove } from "../../core/policy/ladder.js";
+import { readyTasks } from "../../core/policy/schedule.js";
+import type { Blocker } from "../../core/run/records.js";
+import { isSettled, type TaskState } from "../../core/run/state.js";
+import { createBranch } from "../../engine/branch.js";
+import { Halt } from "../../engine/halt.js";
+import type { Run } from "../../engine/run.js";
+import type { Crew } from "./crew.js";
+import { Landing } from "./landing.js";
+import { replaceTasks } from "./replace.js";
+import { type Team, workOn } from "./task.js";
+
+/** Works through every unfinished task. Returns null when all are through, or the blocker of one that cannot be. */
+export async function runTasks(run: Run, crew: Crew): Promise<Blocker | null> {
+  await createBranch(run);
+  const landing = new Landing(run);
+  for (;;) {
+    const stuck = findStuck(run);
+    if (stuck?.move.kind === "block") {
+      run.record({ type: "task.failed", task: stuck.entry.task.id });
+      return stuck.move.blocker;
+    }
+    if (stuck?.move.kind === "replace") await replaceTasks(run, stuck.entry, stuck.move.how);
+    else if (readyTasks(run.state, new Set(), 1).length > 0) await workTogether(run, { ...crew, landing, isHolding: false });
+    else return unreachableTask(run);
+  }
+}
+
+function findStuck({ state }: Run): { entry: TaskState; move: Move } | undefined {
+  return [...state.tasks.values()]
+    .map((entry) => ({ entry, move: nextMove(state, entry) }))
+    .find(({ move }) => move.kind === "block" || move.kind === "replace");
+}
+
+function unreachableTask({ state }: Run): Blocker | null {
+  const left = [...state.tasks.values()].find((entry) => !isSettled(entry));
+  return left ? { reason: "plan", detail: `Task ${left.task.id} needs a task that will never be done. Start a new run.` } : null;
+}
+
+/**
+ * Keeps the workers busy until nothing is ready, or one task needs the user or the planner. The others then
+ * finish the attempt that they are on, so that what has been paid for lands.
+ */
+async function workTogether(run: Run, team: Team): Promise<void> {
+  const active = new Map<string, Promise<void>>();
+  const errors: unknown[] = [];
+  const begin = async (entry: TaskState) => {
+    await workOn(run, team, entry).catch((error) => {
+      errors.push(error);
+      // Bad credentials, a service that is down or a full disk stop everyone now; a question can wait.
+      if (!(error instanceof Halt) || (error.stop.kind === "blocked" && error.stop.blocker.reason !== "attempts")) run.abort(error);
+    });
+    if (!isSettled(entry)) team.isHolding = true;
+    active.delete(entry.task.id);
+  };
+  for (;;) {
+    const ready = team.isHolding || errors.length > 0 ? [] : readyTasks(run.state, new Set(active.keys()), team.workers);
+    for (const entry of ready) active.set(entry.task.id, begin(entry));
+    if (active.size === 0) break;
+    await Promise.race(active.values());
+  }
+  if (errors.length > 0) throw errors[0];
+}

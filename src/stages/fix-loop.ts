@@ -1,0 +1,65 @@
+import { scopeOf, type Task } from "../core/plan/schema.js";
+import type { Blocker } from "../core/run/records.js";
+import { changeableTests, isSettled, plannedTasks } from "../core/run/state.js";
+import { clip, plural, unique } from "../core/text.js";
+import { blocked } from "../engine/halt.js";
+import type { Run } from "../engine/run.js";
+import type { Crew } from "./exec/crew.js";
+import { runTasks } from "./exec/team.js";
+
+export interface Shortfall {
+  /** What is wrong, for a worker and for the user. */
+  detail: string;
+  /** Commands that the fix must make pass. */
+  checks?: string[];
+}
+
+export interface FixLoop {
+  /** Names its fixes and their counter in the journal. */
+  origin: string;
+  /** The most rounds of fixing. */
+  cap: number;
+  /** The `--limit` that raises the cap. */
+  limit: string;
+  reason: Blocker["reason"];
+  /** The first line of each fix's goal, and so its commit's subject. */
+  title: string;
+  crew?: Partial<Crew>;
+  /** Looks at the branch's tip. It must call no agent twice for one commit. */
+  inspect(): Promise<Shortfall | null>;
+}
+
+/** Inspects, has what is wrong fixed through the usual gates, and inspects again. A round that changes nothing is the last. */
+export async function fixUntilSound(run: Run, loop: FixLoop): Promise<void> {
+  const { state } = run;
+  const { origin, cap, reason } = loop;
+  for (;;) {
+    const { begun = 0, granted = 0, task } = state.rounds.get(origin) ?? {};
+    const fix = task === undefined ? undefined : state.tasks.get(task);
+    if (fix && !isSettled(fix)) {
+      const blocker = await runTasks(run, { ...loop.crew, workers: 1 });
+      if (blocker) throw blocked(blocker.reason === "attempts" ? reason : blocker.reason, `${clip(fix.task.goal, 4000)}\n${blocker.detail}`);
+    }
+    const shortfall = await loop.inspect();
+    if (!shortfall) return;
+    if (begun >= cap + granted || (fix?.state === "skipped" && granted === 0)) {
+      const cure = `To go on: gaffer resume "your guidance", or gaffer resume --limit ${loop.limit}=N`;
+      throw blocked(reason, `This still stands after ${plural(begun, "round")} of fixing:\n${clip(shortfall.detail, 4000)}\n${cure}`);
+    }
+    run.record({ type: "task.added", origin, task: fixTask(run, loop, begun + 1, shortfall) });
+  }
+}
+
+/** A fix stays within the plan's files, and may change only the tests that the user has agreed to. */
+function fixTask({ state }: Run, { origin, title }: FixLoop, round: number, { detail, checks }: Shortfall): Task {
+  const done = plannedTasks(state).filter((entry) => entry.state === "done");
+  let id = `${origin}-fix-${round}`;
+  while (state.tasks.has(id)) id += "+";
+  return {
+    id,
+    goal: `${title}\n${detail}`,
+    files: unique(done.flatMap(({ task, acceptance }) => [...scopeOf(task), ...(acceptance?.files ?? [])])),
+    changesTests: unique(done.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations))),
+    checks,
+  };
+}

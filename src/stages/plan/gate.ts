@@ -1,0 +1,39 @@
+import { gateReply } from "../../core/keywords.js";
+import { isGlob } from "../../core/paths.js";
+import { measurePlan } from "../../core/plan/quality.js";
+import type { Plan } from "../../core/plan/schema.js";
+import { givesReason } from "../../core/run/replies.js";
+import { unique } from "../../core/text.js";
+import { splitProposal } from "../../core/views/large-files.js";
+import { planSummary } from "../../core/views/plan-summary.js";
+import type { Run } from "../../engine/run.js";
+
+/** Puts a plan to the user. Returns null once they approve it, or else what they want changed. */
+export async function askApproval(run: Run, key: string, summary: string): Promise<string | null> {
+  for (let deferred = 0; ; deferred++) {
+    const reply = run.ask(`${key}:${deferred}`, { kind: "plan", text: summary, options: ["approve", "reject"] });
+    const verdict = gateReply(reply);
+    if (verdict === "approve") return null;
+    if (verdict === "defer") continue;
+    if (verdict === null || givesReason(reply)) return reply;
+    return run.blockUntilGuided(key, {
+      reason: "plan",
+      detail: 'You rejected the plan, and none of it was carried out. To have it revised: gaffer resume "what to change"',
+    });
+  }
+}
+
+/** The plan gate. `--yes` waives it, and the user's own plan has passed it. */
+export async function planGate(run: Run, plan: Plan): Promise<string | null> {
+  const { start, planPath, plansAdopted, tip } = run.state;
+  const files = run.bench.repo.at(tip);
+  const targets = unique(plan.tasks.flatMap((task) => task.files)).filter((path) => !isGlob(path));
+  const splits = (await Promise.all(targets.map(async (path) => splitProposal(path, await files.read(path))))).flatMap((text) => text ?? []);
+  for (const proposal of splits) run.note(proposal);
+  if (start.options.yes || planPath === "given") return null;
+
+  run.enter("plan gate");
+  const curated = planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
+  const remarks = [...curated, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
+  return askApproval(run, `plan-gate:${plansAdopted}`, planSummary(plan, start.checks, remarks));
+}

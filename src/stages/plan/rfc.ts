@@ -1,0 +1,51 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import type { RfcItem } from "../../core/gates/api.js";
+import { gateReply } from "../../core/keywords.js";
+import { bullets, fingerprint, printable, slug } from "../../core/text.js";
+import { type Rfc, rfcMarkdown } from "../../core/views/rfc.js";
+import type { Run } from "../../engine/run.js";
+import { withLock } from "../../ports/process/lock.js";
+import { ensureGafferDir, writeWhole } from "../../ports/project-files.js";
+
+const STATUS = { approve: "Approved", reject: "Rejected", defer: "Deferred" } as const;
+const filedSchema = z.object({ number: z.string(), name: z.string(), date: z.string() });
+
+/** The RFC gate. Returns null once the changes are approved, or else what the planner must do instead. */
+export async function rfcGate(run: Run, occasion: string, proposed: readonly RfcItem[]): Promise<string | null> {
+  const items = proposed.filter(({ key }) => !run.state.approvals.has(key));
+  if (items.length === 0) return null;
+  const { goal, base, options } = run.state.start;
+  const keys = items.map((item) => item.key);
+  const key = `rfc:${occasion}:${fingerprint(keys.join("\n"))}`;
+  const folder = ensureGafferDir(run.bench.repo.root, "rfc");
+  const { number, name, date } = await run.step(key, filedSchema, () => reserveFile(folder, goal));
+  const author = await run.bench.repo.identity();
+  const write = (status: Rfc["status"]) =>
+    writeWhole(join(folder, name), run.bench.secrets.mask(rfcMarkdown({ number, goal, date, author, status, run: run.id, base, items })));
+
+  write("Proposed");
+  const changes = printable(bullets(items.map(({ what }) => what)));
+  const text = `This is a breaking change:\n${changes}\nThe RFC is in .gaffer/rfc/${name}. Approve goes on, reject revises the plan, defer plans a non-breaking alternative.`;
+  const reply = options.allowBreaking ? "approve" : run.ask(key, { kind: "rfc", text, options: Object.keys(STATUS) });
+  const verdict = gateReply(reply) ?? "reject";
+  write(STATUS[verdict]);
+  run.decide(`${STATUS[verdict]} ${name}`, options.allowBreaking ? "--allow-breaking was given." : `The user said: ${reply}`);
+  if (verdict === "approve") {
+    run.record({ type: "approval.given", keys });
+    return null;
+  }
+  const instead = verdict === "defer" ? "Plan an alternative that breaks nothing: add the new beside the old, and keep the old working." : "Reach the goal without them.";
+  return `The user said "${reply}" to these breaking changes:\n${changes}\n${instead}`;
+}
+
+function reserveFile(folder: string, goal: string): Promise<z.infer<typeof filedSchema>> {
+  return withLock(join(folder, "..", "rfc.lock"), () => {
+    const taken = readdirSync(folder).map((name) => Number(/^RFC-(\d+)/.exec(name)?.[1] ?? 0));
+    const number = String(Math.max(0, ...taken) + 1).padStart(3, "0");
+    const name = `RFC-${number}-${slug(goal)}.md`;
+    writeFileSync(join(folder, name), "");
+    return { number, name, date: new Date().toISOString().slice(0, 10) };
+  });
+}

@@ -1,0 +1,76 @@
+import { scoutFields } from "../../core/answers.js";
+import { isGlob, normalisePath } from "../../core/paths.js";
+import { pathFault } from "../../core/plan/check.js";
+import type { Brief } from "../../core/run/records.js";
+import type { Failure } from "../../core/run/state.js";
+import { fill } from "../../core/template.js";
+import { clip, oneLine } from "../../core/text.js";
+import { briefMarkdown, signatureText } from "../../core/views/brief.js";
+import { consult } from "../../engine/calls/consult.js";
+import { writeRunFile } from "../../engine/files.js";
+import type { Run } from "../../engine/run.js";
+import { readNotepad } from "../../ports/notepad/index.js";
+import { loadGuidance } from "../../ports/packs/index.js";
+import { signaturesOf } from "../../ports/symbols/index.js";
+import scoutPrompt from "../../prompts/scout.md";
+import { repoPath } from "../citations.js";
+
+const MOST_TARGETS = 40;
+const NO_BRIEF: Brief = { background: [], targets: [], signatures: [] };
+
+/** Sends the scout, and builds the brief from what it found and what the user has noted. */
+export async function understand(run: Run): Promise<void> {
+  if (run.state.brief) return;
+  run.enter("understand");
+  const { repo } = run.bench;
+  const { goal } = run.state.start;
+  const files = repo.at(run.state.tip);
+  const scouted = await consult(run, { key: "scout", role: "scout", fields: scoutFields, prompt: fill(scoutPrompt, { goal }) });
+  const found = scouted.ok ? scouted.value.files : [];
+  if (found.length === 0) run.note(`The scout found nothing${scouted.ok ? "" : ` (${oneLine(scouted.problem)})`}, so planning went on from the goal.`);
+
+  const tracked = new Set(await files.files());
+  const named = (goal.slice(0, 20_000).match(/[\p{L}\p{N}_./\\-]+\.\w+/gu) ?? [])
+    .map(normalisePath)
+    .filter((path) => tracked.has(path) || (path.includes("/") && !path.startsWith("/")));
+  const targets = new Map<string, string>();
+  for (const { path, why } of [...found, ...named.map((path) => ({ path, why: "named in the goal" }))]) {
+    const normal = repoPath(path, tracked);
+    if (!pathFault(normal) && !targets.has(normal) && targets.size < MOST_TARGETS) targets.set(normal, oneLine(why));
+  }
+
+  const { recent, manual } = readNotepad(repo.root);
+  const findings = scouted.ok && found.length > 0 ? [clip(scouted.value.summary, 2000)] : [];
+  const brief = {
+    background: [...findings, ...recent.slice(-20), ...(manual ? [clip(manual, 4000)] : [])],
+    targets: [...targets].map(([path, why]) => ({ path, why })),
+    signatures: await signaturesOf(files, [...targets.keys()].filter((path) => !isGlob(path))),
+  };
+  run.record({ type: "brief.built", brief });
+  writeRunFile(run, "brief.md", `${runBrief(run)}\n`);
+}
+
+export const briefOf = (run: Run): Brief => run.state.brief ?? NO_BRIEF;
+
+/** The whole job's brief, as planners get it. */
+export function runBrief(run: Run, failures: readonly Failure[] = []): string {
+  const { background, targets, signatures } = briefOf(run);
+  const { start, plan } = run.state;
+  return briefMarkdown({
+    goal: start.goal,
+    background,
+    failures,
+    constraints: [...(plan?.constraints ?? []), ...start.config.protected.map((path) => `${path} may not be changed.`)],
+    targets: targets.map(({ path, why }) => `${path}: ${why}`),
+    signatures: signatures.map(signatureText),
+  });
+}
+
+export async function loadPacks(run: Run): Promise<void> {
+  if (run.state.packs) return;
+  const { repo, config } = run.bench;
+  const { text, loaded, faults } = await loadGuidance(repo.root, config.packPaths, run.state.start.goal, repo.at(run.state.tip));
+  for (const fault of faults) run.note(`A pack was skipped: ${fault}`);
+  for (const { pack, skill, why } of loaded) run.note(`Loaded the skill ${skill} of pack ${pack}: ${why}`);
+  run.record({ type: "guidance.loaded", text, loaded });
+}

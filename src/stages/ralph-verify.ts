@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { seriousFindings } from "../core/gates/review.js";
+import { bullets } from "../core/text.js";
+import { completed, type Stage } from "../engine/pipeline.js";
+import type { Run } from "../engine/run.js";
+import type { Crew } from "./exec/crew.js";
+import { fixUntilSound } from "./fix-loop.js";
+import { verifyTip } from "./verify/final.js";
+import { reviewTip } from "./verify/review.js";
+
+const MOST_FAILURES_TOLD = 5;
+
+/** The three reviews and final verification, each with its capped loop of fixes. */
+export const ralphVerifyStage = ({ maxIterations, crew }: { maxIterations?: number; crew?: Partial<Crew> } = {}): Stage => ({
+  name: "ralph-verify",
+  async run(run) {
+    await run.step("reviews passed", z.null(), async () => {
+      await reviewUntilSound(run, crew);
+      return null;
+    });
+    await verifyUntilSound(run, maxIterations, crew);
+    const { branch, tip, verification } = run.state;
+    return completed({ branch, commit: tip, tests: verification?.tests ?? null, deliverables: verification?.deliverables ?? [] });
+  },
+});
+
+const reviewUntilSound = (run: Run, crew?: Partial<Crew>) =>
+  fixUntilSound(run, {
+    origin: "review",
+    cap: run.state.limits.qualityLoops,
+    limit: "qualityLoops",
+    reason: "review",
+    title: "Fix what the reviewers found",
+    crew,
+    async inspect() {
+      const findings = seriousFindings(await reviewTip(run));
+      return findings.length > 0 ? { detail: bullets(findings) } : null;
+    },
+  });
+
+export const verifyUntilSound = (run: Run, cap = run.state.limits.iterations, crew?: Partial<Crew>): Promise<void> =>
+  fixUntilSound(run, {
+    origin: "verify",
+    cap,
+    limit: "iterations",
+    reason: "attempts",
+    title: "Fix what fails in a clean checkout",
+    crew,
+    async inspect() {
+      const failures = (await verifyTip(run)).failures.slice(0, MOST_FAILURES_TOLD);
+      if (failures.length === 0) return null;
+      return { detail: failures.map(({ detail }) => detail).join("\n\n"), checks: failures.flatMap(({ command }) => command ?? []) };
+    },
+  });

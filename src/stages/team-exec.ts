@@ -1,0 +1,17 @@
+import { blocked } from "../engine/halt.js";
+import { completed, type Stage } from "../engine/pipeline.js";
+import type { Crew } from "./exec/crew.js";
+import { runTasks } from "./exec/team.js";
+
+/** For each task: failing tests first, the work, the gates, a commit. */
+export const teamExecStage = (crew: Partial<Crew> = {}): Stage => ({
+  name: "team-exec",
+  async run(run) {
+    const { state } = run;
+    if (state.tasks.size === 0) throw blocked("plan", "There are no tasks to carry out. Put a planning stage before team-exec.");
+    run.enter("implement");
+    const blocker = await runTasks(run, { ...crew, workers: crew.workers ?? state.start.config.workers });
+    if (blocker) throw blocked(blocker.reason, blocker.detail);
+    return completed({ branch: state.branch, commit: state.tip, tasks: state.landed.map(({ task }) => task.id) });
+  },
+});

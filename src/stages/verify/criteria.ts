@@ -1,0 +1,46 @@
+import { criteriaFields } from "../../core/answers.js";
+import type { Verification } from "../../core/run/records.js";
+import { fill } from "../../core/template.js";
+import { bullets, clip, oneLine } from "../../core/text.js";
+import { consult } from "../../engine/calls/consult.js";
+import type { Run } from "../../engine/run.js";
+import verifierPrompt from "../../prompts/verifier.md";
+import { changeFile } from "./change.js";
+
+type Judgement = Pick<Verification, "deliverables" | "failures" | "concerns">;
+
+/** Has the architect judge the criteria that no command proves. */
+export async function judgeCriteria(run: Run, criteria: readonly string[]): Promise<Judgement> {
+  if (criteria.length === 0) return { deliverables: [], failures: [], concerns: [] };
+  const { start, tip } = run.state;
+  const prompt = async () => fill(verifierPrompt, { goal: clip(start.goal, 8000), diff: await changeFile(run), criteria: bullets(criteria) });
+  const order = { role: "architect", purpose: "verify", fields: criteriaFields, prompt };
+  const first = await consult(run, { ...order, key: `criteria:${tip}` });
+  const answer = first.ok ? first : await consult(run, { ...order, key: `criteria:${tip}:again` });
+  if (!answer.ok) {
+    return {
+      deliverables: unjudged(criteria),
+      failures: [],
+      concerns: [{ concern: `The architect gave no judgement of the criteria. ${answer.problem}`, impact: "They are unverified.", remedy: "Check them yourself." }],
+    };
+  }
+
+  const { unmet, evidence = [], summary } = answer.value;
+  const isAbout = (text: string, criterion: string) => plain(text).includes(plain(criterion)) || plain(criterion).includes(plain(text));
+  // A complaint that quotes no criterion could be about any of them.
+  const general = unmet.find((text) => !criteria.some((criterion) => isAbout(text, criterion)));
+  return {
+    deliverables: criteria.map((criterion) => {
+      const lack = unmet.find((text) => isAbout(text, criterion)) ?? general;
+      const shown = evidence.find((each) => isAbout(each.criterion, criterion))?.evidence ?? summary;
+      return { criterion, delivered: lack === undefined, evidence: `The architect's judgement: ${oneLine(lack ?? shown, 500)}` };
+    }),
+    failures: unmet.map((text) => ({ detail: `The architect finds this unmet: ${clip(text, 2000)}` })),
+    concerns: [],
+  };
+}
+
+export const unjudged = (criteria: readonly string[]): Verification["deliverables"] =>
+  criteria.map((criterion) => ({ criterion, delivered: false, evidence: "Not judged." }));
+
+const plain = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();

@@ -1,0 +1,125 @@
+import type { Concern } from "../../core/answers.js";
+import { compareToBaseline } from "../../core/checks/compare.js";
+import type { CheckResult } from "../../core/checks/result.js";
+import { testTotals } from "../../core/checks/totals.js";
+import { hiddenFailures, refuseTampering } from "../../core/gates/tamper.js";
+import { matcher } from "../../core/paths.js";
+import type { Verification } from "../../core/run/records.js";
+import { changeableTests } from "../../core/run/state.js";
+import { listed, oneLine, unique } from "../../core/text.js";
+import { exemptionFor } from "../../engine/attempt/tamper.js";
+import { baselineAt } from "../../engine/baseline.js";
+import { type Checked, type CheckOrder, checkCommit } from "../../engine/checking.js";
+import type { Run } from "../../engine/run.js";
+import { originalJudge } from "../../ports/judge/index.js";
+import { judgeCriteria, unjudged } from "./criteria.js";
+
+/** Runs every check once more, in a worktree where nothing that an agent left behind can help. */
+export async function verifyTip(run: Run): Promise<Verification> {
+  const { state } = run;
+  const commit = state.tip;
+  if (state.verification?.commit === commit && state.verification.failures.length === 0) return state.verification;
+  run.enter("verify");
+
+  const criteria = state.plan?.criteria ?? [];
+  const required = unique([
+    ...state.landed.flatMap(({ task }) => task.checks ?? []),
+    ...criteria.flatMap(({ check }) => check || []),
+    ...state.start.options.finalChecks,
+  ]);
+  const baseline = await baselineAt(run, commit);
+  const { results, failures, concerns } = await checkInCleanWorktree(run, baseline, required);
+  const failed = new Set(failures.map(({ command }) => command));
+  const passed = (command: string) => results.has(command) && !failed.has(command);
+
+  const unproved = criteria.filter(({ check }) => !check).map(({ text }) => text);
+  const judged = failures.length === 0 ? await judgeCriteria(run, unproved) : { deliverables: unjudged(unproved), failures: [], concerns: [] };
+  const project = baseline.flatMap(({ command }) => results.get(command) ?? []);
+  const provedBy = (criterion: string, commands: readonly string[]) => ({
+    criterion: oneLine(criterion, 500),
+    delivered: commands.length > 0 && commands.every(passed),
+    evidence: listed(commands.map((command) => `\`${oneLine(command, 120)}\` ${passed(command) ? "passed" : "failed"}`), 4) || "Nothing checks it.",
+  });
+  // With no criteria in the plan, its tasks are what was to be delivered.
+  const tasks = criteria.length > 0 ? [] : [...state.tasks.values()].filter(({ origin }) => origin === "plan");
+
+  const verification: Verification = {
+    commit,
+    failures: [...failures.map(({ command, detail }) => ({ detail, command: required.includes(command) ? command : undefined })), ...judged.failures],
+    checks: [...results.values()].map(({ command, reading, ok }) => ({ command: oneLine(command, 500), passed: ok && passed(command), reading })),
+    tests: testTotals(project.length > 0 ? project : [...results.values()]),
+    deliverables: [
+      ...criteria.flatMap(({ text, check }) => (check ? provedBy(text, [check]) : [])),
+      ...judged.deliverables,
+      ...tasks.map(({ task, state: progress }) =>
+        progress === "done" ? provedBy(task.goal, task.checks?.length ? task.checks : state.start.checks) : { ...provedBy(task.goal, []), evidence: "Skipped." },
+      ),
+    ],
+    concerns: [...concerns, ...judged.concerns, ...standingConcerns(baseline, results), ...uncheckedTasks(run)],
+  };
+  run.record({ type: "verification.finished", verification });
+  return verification;
+}
+
+async function checkInCleanWorktree(run: Run, baseline: CheckResult[], required: string[]): Promise<Checked> {
+  const { bench, signal } = run;
+  const commit = run.state.tip;
+  if (baseline.length + required.length === 0) return { results: new Map(), failures: [], concerns: [] };
+  const worktree = await bench.workspace.acquire(commit, "clean", signal);
+  try {
+    const order = { worktree, signal, onCheck: (command: string) => run.show("verify", `checking: ${oneLine(command)}`) };
+    const checked = await checkCommit(bench, { ...order, commit, baseline, required, anew: true });
+    if (checked.failures.length === 0) checked.failures.push(...(await underFirstJudge(run, order, baseline, checked)));
+    return checked;
+  } finally {
+    await worktree.release();
+  }
+}
+
+/** One task may weaken a test while the code is still right, and the next break the code. The run's first judge sees that. */
+async function underFirstJudge(
+  { state, bench }: Run,
+  order: Pick<CheckOrder, "worktree" | "signal">,
+  project: readonly CheckResult[],
+  checked: Checked,
+): Promise<Checked["failures"]> {
+  const { base } = state.start;
+  const baseline = project.filter(({ runsTests }) => runsTests);
+  if (baseline.length === 0 || state.landed.filter(({ commit }) => commit).length < 2) return [];
+  const diff = await bench.repo.diff(base, state.tip);
+  const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
+  const { edits, touched } = await originalJudge(diff, { base, commands: baseline.map(({ command }) => command), exempt: matcher(changeable) });
+  const modified = new Set(diff.changes.filter(({ status }) => status === "modified").map(({ path }) => path));
+  if (!edits.some(({ path }) => modified.has(path))) return [];
+
+  // A test that has moved is judged where it lives now.
+  const moved = diff.changes.filter(({ status }) => status === "deleted").map(({ path }) => path);
+  const exemption = await exemptionFor([...changeable, ...moved], async () => diff);
+  const { results } = await checkCommit(bench, { ...order, commit: await bench.repo.amend(state.tip, edits), baseline });
+  return [...results].flatMap(([command, original]) => {
+    const refusal = refuseTampering(hiddenFailures(checked.results.get(command) ?? original, original, exemption), touched);
+    return refusal ? { command: `${command} (original tests)`, detail: refusal.detail, identity: [], brokeTests: false } : [];
+  });
+}
+
+function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap<string, CheckResult>): Concern[] {
+  return baseline.flatMap((before) => {
+    const { oldFailures, unverified } = compareToBaseline(before, results.get(before.command) ?? before);
+    const check = `\`${oneLine(before.command)}\``;
+    const old = {
+      concern: `${check} still has failures from before the run: ${listed(oldFailures.map((line) => oneLine(line)), 10)}`,
+      impact: "They did not block, and this run neither caused nor mended them.",
+      remedy: "Fix them in a run of their own.",
+    };
+    const unread = { concern: `${check} leaves something unverified: ${unverified}`, impact: "A regression could hide behind it.", remedy: "Run it yourself, or have it print TAP or write JUnit XML." };
+    return [...(oldFailures.length > 0 ? [old] : []), ...(unverified ? [unread] : [])];
+  });
+}
+
+function uncheckedTasks({ state }: Run): Concern[] {
+  const { checks, options } = state.start;
+  const hasOverallCheck = checks.length + options.finalChecks.length > 0 || state.plan?.criteria?.some(({ check }) => check);
+  const unchecked = state.landed.filter(({ origin, task }) => origin === "plan" && !task.checks?.length).map(({ task }) => task.id);
+  if (hasOverallCheck || unchecked.length === 0) return [];
+  return [{ concern: `No check covers ${listed(unchecked)}, so that work is unverified.`, impact: "It may not work at all.", remedy: "Set `checks` in .gaffer/config.json, or pass --check." }];
+}

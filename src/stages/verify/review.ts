@@ -1,0 +1,76 @@
+import { type Finding, reviewerFields } from "../../core/answers.js";
+import { isSensitiveCode, isSmallAndPlain, REVIEWERS, type Reviewer, unplaced } from "../../core/gates/review.js";
+import { suppressionsAdded } from "../../core/judge/suppressions.js";
+import type { Review } from "../../core/run/records.js";
+import type { Diff } from "../../core/snapshot.js";
+import { isSensitivePath } from "../../core/symbols/sensitivity.js";
+import { fill, paragraphs } from "../../core/template.js";
+import { clip, listed } from "../../core/text.js";
+import { consult } from "../../engine/calls/consult.js";
+import { allFinished } from "../../engine/halt.js";
+import type { Run } from "../../engine/run.js";
+import preflight from "../../prompts/review-preflight.md";
+import review from "../../prompts/review-review.md";
+import sentinel from "../../prompts/review-sentinel.md";
+import reviewerPrompt from "../../prompts/reviewer.md";
+import { locate } from "../citations.js";
+import { changeFile } from "./change.js";
+
+const FOCUS: Record<Reviewer, string> = { preflight, sentinel, review };
+const MOST_FINDINGS = 50;
+const MOST_SUPPRESSIONS = 20;
+
+/** The three reviews of the branch's tip, side by side. Fast mode leaves them out for a small, plain change. */
+export async function reviewTip(run: Run): Promise<Review> {
+  const { state } = run;
+  const commit = state.tip;
+  if (state.review?.commit === commit) return state.review;
+  run.enter("review");
+  const diff = await run.bench.repo.diff(state.start.base, commit);
+  const { isSensitive, suppressions } = await skim(run, diff);
+  const isFast = !state.review && isSmallAndPlain(diff.changes) && !isSensitive && suppressions.length === 0 && state.breaking.length === 0;
+
+  const reviewers = isFast ? [] : await allFinished(await reviewersOf(run, diff, isSensitive, suppressions));
+  const finished = { commit, reviewers };
+  run.record({ type: "review.finished", review: finished });
+  return finished;
+}
+
+async function skim({ state, bench }: Run, diff: Diff): Promise<{ isSensitive: boolean; suppressions: string[] }> {
+  const found = { isSensitive: diff.changes.some(({ path }) => isSensitivePath(path)), suppressions: [] as string[] };
+  await bench.repo.addedLines(state.start.base, state.tip, (path, line, text) => {
+    found.isSensitive ||= isSensitiveCode(text);
+    const what = found.suppressions.length < MOST_SUPPRESSIONS && suppressionsAdded(path, text);
+    if (what) found.suppressions.push(`${what} at ${path}:${line}`);
+  });
+  return found;
+}
+
+async function reviewersOf(run: Run, diff: Diff, isSensitive: boolean, suppressions: readonly string[]) {
+  const { start, tip } = run.state;
+  const shared = { goal: clip(start.goal, 8000), files: listed(diff.changes.map(({ path }) => path), 40), diff: await changeFile(run) };
+  const silenced = suppressions.length > 0 && `Judge whether these silence a check for good reason: ${suppressions.join("; ")}`;
+
+  return REVIEWERS.map(async (purpose): Promise<Review["reviewers"][number]> => {
+    const prompt = fill(reviewerPrompt, { ...shared, focus: paragraphs(FOCUS[purpose].trim(), purpose === "review" && silenced) });
+    const order = { role: "reviewer", purpose, prompt, fields: reviewerFields, strong: purpose === "sentinel" && isSensitive, callsAtOnce: REVIEWERS.length };
+    const key = `review:${tip}:${purpose}`;
+    const first = await consult(run, { ...order, key });
+    const answer = first.ok ? first : await consult(run, { ...order, key: `${key}:again` });
+    if (!answer.ok) return { purpose, findings: [], problem: answer.problem };
+    const ranked = answer.value.findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+    return { purpose, findings: await Promise.all(ranked.slice(0, MOST_FINDINGS).map((finding) => weigh(finding, diff))) };
+  });
+}
+
+const SEVERITIES = reviewerFields.shape.findings.element.shape.severity.options;
+
+/** A finding may be about a line that the change removed, so either side of the diff will do. */
+async function weigh(reported: Finding, { before, after }: Diff): Promise<Finding> {
+  const finding = { ...reported, message: clip(reported.message, 2000), line: reported.line || undefined };
+  if (!finding.file) return finding;
+  const [, path = finding.file, line = finding.line] = /^(.*?):(\d+)(?:[-:]\d+)?$/.exec(finding.file) ?? [];
+  const number = line === undefined ? undefined : Number(line);
+  const file = (await locate(after, path, number)) ?? (await locate(before, path, number));
+  return file === null ? unplaced(finding) : { ...finding, file, line: number };
+}
