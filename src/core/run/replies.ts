@@ -2,10 +2,12 @@ import { UsageError } from "../errors.js";
 import { gateReply } from "../keywords.js";
 import type { Question } from "./records.js";
 
+export class UnclearReply extends UsageError {}
+
 /** The reply to record for what the user typed. Throws where a gate could not tell what was meant. */
 export function readReply({ kind, options }: Question, typed: string): string {
   const text = typed.trim();
-  if (text === "") throw new UsageError("The answer is empty.", 'Give one: gaffer answer "…"');
+  if (text === "") throw new UnclearReply("The answer is empty.", 'Give one: gaffer answer "…"');
   // A number picks an option, unless the options are numbers themselves.
   const isPick = /^\d+$/.test(text) && !options.some((option) => /^\W*\d/.test(option));
   const reply = (isPick && options[Number(text) - 1]) || text;
@@ -13,7 +15,7 @@ export function readReply({ kind, options }: Question, typed: string): string {
 
   const isChangeRequest = kind === "plan" && /\s/.test(reply);
   if (gateReply(reply) !== null || isChangeRequest) return reply;
-  throw new UsageError(
+  throw new UnclearReply(
     `"${reply.slice(0, 80)}" does not settle the question, which is still open.`,
     `Answer ${options.join(" or ")}${kind === "plan" ? ", or say in a sentence what to change" : ""}.`,
   );

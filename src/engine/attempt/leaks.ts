@@ -14,12 +14,20 @@ export interface ScannedWork {
 export async function scanWork({ repo, secrets }: Bench, base: string, work: string): Promise<ScannedWork> {
   const files = new Set<string>();
   const places: string[] = [];
+  // Each line is judged once the next is known: a key's header alone is no credential.
+  let held: { path: string; line: number; text: string } | null = null;
+  const scanHeld = (next: string) => {
+    const found = held && secrets.scanLine(held.path, held.text, next);
+    if (!held || !found) return;
+    files.add(held.path);
+    if (places.length < MOST_REPORTED) places.push(`${held.path}:${held.line} (${found.kind})`);
+  };
   if (work !== base) {
     await repo.addedLines(base, work, (path, line, text) => {
-      const found = secrets.scanLine(path, text);
-      if (found) files.add(path);
-      if (found && places.length < MOST_REPORTED) places.push(`${path}:${line} (${found.kind})`);
+      scanHeld(held?.path === path ? text : "");
+      held = { path, line, text };
     });
+    scanHeld("");
   }
   if (files.size === 0) return { keepable: work, refusal: null };
   const detail =

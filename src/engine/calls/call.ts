@@ -62,7 +62,7 @@ class LiveCall {
     const { bench, spec, place, link } = this;
     const request = { ...spec, cwd: place.path, env: { ...place.env, [INSIDE_RUN]: bench.run }, registry: bench.files.processes };
     try {
-      this.session = startAgent(resolveAgent(bench.config, spec.agent), request, (event) => this.take(event));
+      this.session = startAgent(resolveAgent(bench.config, spec.agent || undefined), request, (event) => this.take(event));
     } catch (error) {
       if (error instanceof UsageError) return { kind: "service", fault: "setup", detail: error.message };
       throw error;

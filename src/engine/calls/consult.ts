@@ -11,8 +11,8 @@ import type { Run } from "../run.js";
 import { makeCall } from "./call.js";
 import { admitCall, type CallOrder, linkTo } from "./dispatch.js";
 
-export interface Consultation<Fields extends z.ZodObject> extends CallOrder {
-  fields: Fields;
+export interface Consultation<Own> extends CallOrder {
+  fields: z.ZodObject & z.ZodType<Own>;
   /** The commit that the role sees: the branch's tip by default, and null for an empty folder. */
   at?: string | null;
   /** `work` for a role that needs the project's dependencies. */
@@ -25,10 +25,10 @@ export interface Consultation<Fields extends z.ZodObject> extends CallOrder {
  * Asks a read-only role, in a worktree whose changes are thrown away. Service errors are waited out, its
  * questions go to the user, and its concerns to the report. After a restart, its recorded answer comes back.
  */
-export async function consult<Fields extends z.ZodObject>(
+export async function consult<Own extends object>(
   run: Run,
-  order: Consultation<Fields>,
-): Promise<Parsed<z.infer<Fields> & Pick<Answer, "summary">>> {
+  order: Consultation<Own>,
+): Promise<Parsed<Own & Pick<Answer, "summary">>> {
   for (let asked = 0; ; asked++) {
     const key = asked === 0 ? order.key : `${order.key}:after-question-${asked}`;
     const end = await conclusionOf(run, { ...order, key });
@@ -40,15 +40,15 @@ export async function consult<Fields extends z.ZodObject>(
       continue;
     }
     if (answer.status === "BLOCKED") return { ok: false, problem: `The ${order.role} is blocked: ${clip(blockerOf(answer), 2000)}` };
-    const own = parseWith<z.infer<Fields>>(order.fields as z.ZodType<z.infer<Fields>>, answer);
+    const own = parseWith<Own>(order.fields, answer);
     if (!own.ok) return own;
     const bare = answer.status === "DONE_WITH_CONCERNS" && order.role !== "scout" && order.role !== "reviewer" ? [{ concern: answer.summary }] : [];
     for (const concern of answer.concerns?.length ? answer.concerns : bare) run.raise(concern);
-    return { ok: true, value: Object.assign({ summary: answer.summary }, own.value) };
+    return { ok: true, value: { ...own.value, summary: answer.summary } };
   }
 }
 
-async function conclusionOf(run: Run, order: Consultation<z.ZodObject>): Promise<Conclusion> {
+async function conclusionOf(run: Run, order: Consultation<unknown>): Promise<Conclusion> {
   for (;;) {
     const conclusion = run.state.conclusions.get(order.key);
     if (conclusion) return conclusion;
@@ -63,7 +63,7 @@ async function conclusionOf(run: Run, order: Consultation<z.ZodObject>): Promise
   }
 }
 
-async function placeFor(run: Run, { at = run.state.tip, use = "read" }: Consultation<z.ZodObject>, signal: AbortSignal) {
+async function placeFor(run: Run, { at = run.state.tip, use = "read" }: Consultation<unknown>, signal: AbortSignal) {
   if (at !== null) return run.bench.workspace.acquire(at, use, signal);
   const path = mkdtempSync(join(tmpdir(), "gaffer-"));
   return { path, env: {}, release: async () => rmSync(path, { recursive: true, force: true }) };

@@ -35,7 +35,7 @@ export async function carryOut(run: Run, crew: Crew, entry: TaskState, open: Ope
     signal,
   };
   const conclusion = state.conclusions.get(key);
-  const work = conclusion ? { conclusion } : { call: await admitCall(run, order, false) };
+  const work: AttemptSpec["work"] = conclusion ? { conclusion } : { call: await admitCall(run, order, false) };
   const base = state.tip;
   const spec: AttemptSpec = {
     task: entry.task,

@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { UsageError } from "../core/errors.js";
+import type { Report } from "../core/views/report.js";
+import type { Run } from "../engine/run.js";
+import { JournalReader } from "../ports/journal/reader.js";
+import { namedRun } from "../ports/journal/store.js";
+import { packagePath } from "../ports/locations.js";
+import { spawnDetached } from "../ports/process/quick.js";
+import { reportOf } from "./select.js";
+
+const START_WITHIN_MS = 60_000;
+
+/** Hands a run to a process of its own, which outlives this one. Returns once that process has taken it up. */
+export async function detach(run: Run): Promise<Report> {
+  const { repo, files } = run.bench;
+  const logFile = join(files.logs, "detached.log");
+  const handedOverAt = run.state.seq;
+  run.close();
+  spawnDetached([process.execPath, packagePath("dist", "gaffer.js"), "resume", "--run", run.id], { cwd: repo.root, logFile });
+
+  const journal = new JournalReader(files.journal);
+  for (const deadline = Date.now() + START_WITHIN_MS; journal.catchUp().state?.seq === handedOverAt; await sleep(25)) {
+    if (Date.now() > deadline) throw new UsageError(`Run ${run.id} did not start in the background. See ${logFile}.`, "Run it here instead: gaffer resume");
+  }
+  return reportOf(namedRun(repo.root, run.id));
+}

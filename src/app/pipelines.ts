@@ -1,0 +1,20 @@
+import { UsageError } from "../core/errors.js";
+import type { RunState } from "../core/run/state.js";
+import type { Stage } from "../engine/pipeline.js";
+import type { Pipeline } from "../stages/pipeline.js";
+
+/** Each kind of run, loaded when it is used. A journal names its kind, which is how `resume` finds its stages. */
+const PIPELINES: Record<string, () => Promise<Pipeline>> = {
+  run: async () => (await import("../stages/default-pipeline.js")).defaultPipeline,
+};
+
+export const pipelineOf = (kind: string): Promise<Pipeline | undefined> => PIPELINES[kind]?.() ?? Promise.resolve(undefined);
+
+export async function stagesOf(state: RunState): Promise<Stage[]> {
+  const { kind, run } = state.start;
+  const pipeline = await pipelineOf(kind);
+  if (!pipeline) {
+    throw new UsageError(`Run ${run} has stages of its own, which only the program that started it knows.`, `Run that program again with \`resume: "${run}"\`.`);
+  }
+  return pipeline.stages(state);
+}

@@ -1,0 +1,57 @@
+import type { Limits } from "../core/config.js";
+import { UsageError } from "../core/errors.js";
+import type { RunEvent } from "../core/run/events.js";
+import { readReply } from "../core/run/replies.js";
+import type { RunState } from "../core/run/state.js";
+import { stopOf } from "../core/views/report.js";
+import { openRun } from "../engine/open.js";
+import type { Run } from "../engine/run.js";
+import { openRepo } from "../ports/git/repo.js";
+import { runIds } from "../ports/journal/store.js";
+import { selectRun } from "./select.js";
+import { refuseInsideRun } from "./start.js";
+
+export interface ResumeRequest {
+  cwd: string;
+  run?: string;
+  /** Guidance, or the answer if the run waits for one. */
+  text?: string;
+  limits?: Partial<Limits>;
+}
+
+/** Takes up a run that has stopped. One that still waits for its answer just stops and asks again. */
+export function resumeRun(request: ResumeRequest): Promise<Run> {
+  return reopen(request, "resume", (state) => {
+    const text = request.text?.trim();
+    if (state.stop?.kind === "done") throw new UsageError(`Run ${state.start.run} is finished.`, "Start a new one with `gaffer run`, or see the others with `gaffer runs`.");
+    if (!text) return [];
+    return [state.stop?.kind === "waiting" ? answerTo(state, text) : { type: "run.guided", text }];
+  });
+}
+
+/** `question` is the key of the question that the user was shown, lest the answer go to a later one. */
+export function answerRun(request: ResumeRequest & { text: string; question?: string }): Promise<Run> {
+  return reopen(request, "answer", (state) => [answerTo(state, request.text, request.question)]);
+}
+
+function answerTo(state: RunState, text: string, expected?: string): RunEvent {
+  const stop = stopOf(state, false);
+  if (stop?.kind !== "waiting" || (expected !== undefined && expected !== stop.key)) {
+    throw new UsageError(`Run ${state.start.run} ${expected ? "no longer asks that" : "has no open question"}.`, "See where it stands with `gaffer status`.");
+  }
+  return { type: "question.answered", key: stop.key, text: readReply(stop.question, text) };
+}
+
+async function reopen(request: ResumeRequest, command: "resume" | "answer", eventsFor: (state: RunState) => RunEvent[]): Promise<Run> {
+  refuseInsideRun();
+  const repo = await openRepo(request.cwd);
+  const id = request.run !== undefined && runIds(repo.root).includes(request.run) ? request.run : selectRun(repo.root, request.run, command).id;
+  const run = await openRun(repo, id, request.limits);
+  try {
+    run.record(...eventsFor(run.state), { type: "run.resumed", limits: run.bench.limits });
+    return run;
+  } catch (error) {
+    run.close();
+    throw error;
+  }
+}

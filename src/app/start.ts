@@ -1,0 +1,102 @@
+import type * as z from "zod";
+import type { Config, ConfigInput } from "../core/config.js";
+import { UsageError } from "../core/errors.js";
+import { normalisePlan } from "../core/plan/check.js";
+import type { Plan } from "../core/plan/schema.js";
+import { agentsNamedIn } from "../core/policy/casting.js";
+import { runOptionsSchema } from "../core/run/records.js";
+import { bullets, listed, oneLine, plural } from "../core/text.js";
+import { INSIDE_RUN } from "../engine/calls/call.js";
+import { createRun } from "../engine/open.js";
+import type { Run } from "../engine/run.js";
+import { probeAgent, resolveAgent } from "../ports/agents/index.js";
+import { detectChecks } from "../ports/checks/detect.js";
+import { missingProgram } from "../ports/checks/exists.js";
+import { openRepo } from "../ports/git/repo.js";
+import type { Repo } from "../ports/git/types.js";
+import { loadConfig } from "../ports/user-files/config.js";
+import { inspectPlan } from "../stages/plan/faults.js";
+import { unfinishedRuns } from "./select.js";
+
+const MOST_FAULTS_SHOWN = 20;
+
+export interface RunRequest {
+  cwd: string;
+  /** The pipeline: `run` unless given. */
+  kind?: string;
+  goal: string;
+  /** The user's own plan. */
+  plan?: Plan;
+  input?: Record<string, unknown>;
+  /** Laid over the config files. */
+  config?: ConfigInput;
+  options?: z.input<typeof runOptionsSchema>;
+  /** It only reads: it sees uncommitted changes too, and needs no git identity. */
+  readOnly?: boolean;
+  /** It may get by without an agent, so a missing one is a fault only when it is called. */
+  agentOptional?: boolean;
+}
+
+export interface Started {
+  run: Run;
+  /** What the user should hear before it begins. */
+  notices: string[];
+}
+
+/** Checks everything that can be checked without spending money, and creates the run. */
+export async function startRun(request: RunRequest): Promise<Started> {
+  const { cwd, kind = "run", goal, input = {}, readOnly = false } = request;
+  refuseInsideRun();
+  if (goal.trim() === "") throw new UsageError("The goal is empty.", 'Say what you want done: gaffer run "add a --verbose flag"');
+  const repo = await openRepo(cwd);
+  const head = await repo.head();
+  if (!readOnly) await repo.identity();
+  const options = runOptionsSchema.parse(request.options ?? {});
+  const config = await withAgents(loadConfig(repo.root, request.config), request.agentOptional ?? false);
+  if (options.eco && !config.cheap) {
+    throw new UsageError("--eco needs to know which model is the cheap one.", 'Name it in .gaffer/config.json: "cheap": { "model": "…" }');
+  }
+
+  const base = readOnly ? await repo.commitWorkingTree() : head;
+  const plan = request.plan && normalisePlan(request.plan);
+  if (plan) await requireSound(plan, repo, config, base);
+  else await requireRunnable(options.finalChecks, repo, config, base);
+  const checks = config.checks ?? (await detectChecks(repo.at(base), repo.root));
+
+  const uncommitted = readOnly ? [] : await repo.uncommitted();
+  const unseen = uncommitted.length > 0 && `The run starts from your last commit, and does not see your uncommitted changes (${listed(uncommitted.map((path) => oneLine(path)), 3)}).`;
+  const others = unfinishedRuns(repo.root).map(({ id, state }) => `Run ${id} is ${state}. See: gaffer status --run ${id}`);
+  const run = await createRun(repo, { kind, goal, input, base, config, options, checks, plan });
+  return { run, notices: [...(unseen ? [unseen] : []), ...others] };
+}
+
+export function refuseInsideRun(): void {
+  const outer = process.env[INSIDE_RUN];
+  if (outer) throw new UsageError(`This agent works for gaffer run ${outer}, and may not start or steer runs.`, "Do the task yourself, and give your answer.");
+}
+
+/** Fills in the default agent, so that a resume uses the same one, and sees that every named agent can start. */
+async function withAgents(config: Config, isOptional: boolean): Promise<Config> {
+  try {
+    const named = { ...config, agent: resolveAgent(config, config.agent).name };
+    await Promise.all(agentsNamedIn(named).map((name) => probeAgent(resolveAgent(named, name))));
+    return named;
+  } catch (error) {
+    if (isOptional && error instanceof UsageError) return config;
+    throw error;
+  }
+}
+
+async function requireSound(plan: Plan, repo: Repo, config: Config, commit: string): Promise<void> {
+  const { faults } = await inspectPlan(plan, { repo, config, commit });
+  if (faults.length === 0) return;
+  throw new UsageError(`The plan has ${plural(faults.length, "fault")}:\n${bullets(faults.slice(0, MOST_FAULTS_SHOWN))}`, "Correct the plan and run it again. Nothing was started.");
+}
+
+/** A `--check` may call a script that the work will create, but not a program that is nowhere. */
+async function requireRunnable(commands: readonly string[], repo: Repo, config: Config, commit: string): Promise<void> {
+  for (const command of config.setup ? [] : commands) {
+    const why = await missingProgram(command, { root: repo.root, files: repo.at(commit), willCreate: (path) => /[./]/.test(path) });
+    if (why) throw new UsageError(`--check \`${oneLine(command)}\` cannot run: ${why}`, "Install it, or correct the command.");
+  }
+}

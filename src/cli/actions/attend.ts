@@ -1,0 +1,97 @@
+import { detach } from "../../app/detach.js";
+import { stagesOf } from "../../app/pipelines.js";
+import { answerRun } from "../../app/resume.js";
+import { UnclearReply } from "../../core/run/replies.js";
+import { oneLine, printable } from "../../core/text.js";
+import type { Report } from "../../core/views/report.js";
+import { MessageDesk } from "../../engine/control/messages.js";
+import type { Run } from "../../engine/run.js";
+import { drive } from "../../engine/session.js";
+import { isForeground } from "../../ports/process/foreground.js";
+import type { OutputFlags } from "../output.js";
+import { readTyping } from "../terminal/keyboard.js";
+import { LiveView } from "../terminal/live-view.js";
+import { followRun, paintLine } from "../terminal/progress.js";
+import { isTerminal, painterFor } from "../terminal/style.js";
+import { exitCodeOf, present } from "./present.js";
+
+export interface AttendFlags extends OutputFlags {
+  detach?: boolean;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+const canPrompt = () => process.stdin.isTTY === true && isTerminal(process.stderr) && isForeground();
+
+/** Stays with a run until it ends or needs someone who is not there, then prints its report and sets the exit code. */
+export async function attend(first: Run, flags: AttendFlags, notices: readonly string[] = []): Promise<Run> {
+  for (const text of notices) process.stderr.write(`${paintLine({ tone: "warning", text }, painterFor(process.stderr))}\n`);
+  for (let run = first; ; ) {
+    const report = flags.detach ? await detach(run) : await watch(run);
+    const answered = !flags.detach && canPrompt() ? await askUser(run) : null;
+    if (!answered) {
+      if (!flags.json && !flags.detach) process.stderr.write("\n");
+      await present(report, run.state, run.bench.files.folder, flags);
+      process.exitCode = exitCodeOf(report);
+      return run;
+    }
+    run = answered;
+  }
+}
+
+async function watch(run: Run): Promise<Report> {
+  const stages = await stagesOf(run.state);
+  const desk = new MessageDesk(run);
+  const pause = () => {
+    // A second Ctrl-C does not wait. The journal is sound at every moment, so `resume` still works.
+    if (run.state.stopRequested) process.exit(130);
+    void desk.hear("pause");
+  };
+  const undo: (() => void)[] = SIGNALS.map((signal) => {
+    const handler = signal === "SIGINT" ? pause : () => void desk.hear("pause");
+    process.on(signal, handler);
+    return () => process.off(signal, handler);
+  });
+
+  if (isTerminal(process.stderr)) {
+    const view = new LiveView(run);
+    undo.push(() => view.close());
+    if (canPrompt()) undo.push(listen(view, desk, pause));
+  } else undo.push(followRun(run, (line) => process.stderr.write(`${paintLine(line, painterFor(process.stderr))}\n`)));
+
+  try {
+    return await drive(run, stages, desk);
+  } finally {
+    for (const step of undo.reverse()) step();
+  }
+}
+
+function listen(view: LiveView, desk: MessageDesk, onInterrupt: () => void): () => void {
+  return readTyping({
+    onInterrupt,
+    onChange(text) {
+      view.typed = text;
+      view.draw();
+    },
+    onLine(text) {
+      view.print({ tone: "plain", text: `You: ${oneLine(text)}` });
+      void desk.hear(text).then((reply) => view.print({ tone: "warning", text: printable(reply) }));
+    },
+  });
+}
+
+/** Asks the open question, if there is one, until it has an answer that the run takes or the user backs out. */
+async function askUser({ id, state: { stop }, bench }: Run): Promise<Run | null> {
+  if (stop?.kind !== "waiting") return null;
+  const { promptFor } = await import("../terminal/prompt.js");
+  for (;;) {
+    const text = await promptFor(stop.question);
+    if (text === null) return null;
+    try {
+      return await answerRun({ cwd: bench.repo.root, run: id, text, question: stop.key });
+    } catch (error) {
+      if (!(error instanceof UnclearReply)) throw error;
+      process.stderr.write(`${printable(error.message)}\n`);
+    }
+  }
+}

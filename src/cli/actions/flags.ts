@@ -1,0 +1,21 @@
+import type { ConfigInput, Limits } from "../../core/config.js";
+import { parseLimits } from "../../ports/user-files/config.js";
+import type { AttendFlags } from "./attend.js";
+
+export interface BudgetFlags extends AttendFlags {
+  maxCost?: number;
+  limit?: string[];
+}
+
+/** The flags of every command that starts agents. */
+export interface AgentFlags extends BudgetFlags {
+  agent?: string;
+  model?: string;
+}
+
+export const limitsFrom = ({ limit = [], maxCost }: BudgetFlags): Partial<Limits> => ({
+  ...parseLimits(limit),
+  ...(maxCost !== undefined && { costUsd: maxCost }),
+});
+
+export const configFrom = (flags: AgentFlags): ConfigInput => ({ agent: flags.agent, model: flags.model, limits: limitsFrom(flags) });

@@ -1,0 +1,40 @@
+import { answerRun, resumeRun } from "../../app/resume.js";
+import { startRun } from "../../app/start.js";
+import { UsageError } from "../../core/errors.js";
+import { attend } from "./attend.js";
+import { type AgentFlags, type BudgetFlags, configFrom, limitsFrom } from "./flags.js";
+
+interface RunFlags extends AgentFlags {
+  plan?: string;
+  yes?: boolean;
+  allowBreaking?: boolean;
+  check?: string[];
+  workers?: number;
+  onFailure?: "repair" | "ask";
+  eco?: boolean;
+}
+
+export async function run(words: string[], flags: RunFlags): Promise<void> {
+  if (flags.plan !== undefined && words.length > 0) throw new UsageError("A plan file has its own goal.", "Give either a goal or --plan FILE.");
+  const plan = flags.plan === undefined ? undefined : (await import("../../ports/plan-file/index.js")).readPlanFile(flags.plan);
+  const { run, notices } = await startRun({
+    cwd: process.cwd(),
+    goal: plan?.goal ?? words.join(" "),
+    plan,
+    config: { ...configFrom(flags), workers: flags.workers, onFailure: flags.onFailure },
+    options: { yes: flags.yes, allowBreaking: flags.allowBreaking, eco: flags.eco, finalChecks: flags.check },
+  });
+  await attend(run, flags, notices);
+}
+
+type ResumeFlags = BudgetFlags & { run?: string };
+
+const request = (words: string[], flags: ResumeFlags) => ({ cwd: process.cwd(), run: flags.run, text: words.join(" "), limits: limitsFrom(flags) });
+
+export async function resume(words: string[], flags: ResumeFlags): Promise<void> {
+  await attend(await resumeRun(request(words, flags)), flags);
+}
+
+export async function answer(words: string[], flags: ResumeFlags): Promise<void> {
+  await attend(await answerRun(request(words, flags)), flags);
+}

@@ -1,0 +1,32 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function wholeNumber(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(value);
+}
+
+function money(value: string): number {
+  const amount = Number(value.replace(/^\$/, ""));
+  if (!(amount > 0 && Number.isFinite(amount))) throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 5 or 2.50.");
+  return amount;
+}
+
+export const withJson = (command: Command): Command => command.option("--json", "print one JSON document; progress goes to standard error");
+
+export const withRun = (command: Command): Command => withJson(command).option("--run <id>", "the run to act on (default: the latest, or the one that waits)");
+
+export const withBudget = (command: Command): Command =>
+  command
+    .option("--max-cost <usd>", "the most that the whole run may spend (default: 25)", money)
+    .option("--limit <key=n>", "set one of the config's limits (repeatable)", repeated)
+    .option("--detach", "go on in the background");
+
+/** For every command that starts agents. */
+export const withAgent = (command: Command): Command =>
+  withBudget(withJson(command))
+    .option("--agent <name>", "codex, claude, pi, opencode or one from the config (default: the first installed)")
+    .option("--model <model>", "the model for that agent");
+
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;

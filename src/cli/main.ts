@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+const { main } = await import("./program.js");
+await main(process.argv);
+
+export {};

@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { codeOf, messageOf, UsageError } from "../core/errors.js";
+import { printable } from "../core/text.js";
+import { packagePath } from "../ports/locations.js";
+import { examples } from "./commands/options.js";
+import { addRunCommands } from "./commands/runs.js";
+
+function buildProgram(): Command {
+  const { version }: { version: string } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
+  const program = new Command("gaffer")
+    .description("Hands a coding job to real agents, and gives back a git branch that it has checked itself.")
+    .version(version)
+    .exitOverride()
+    .helpCommand(false)
+    .showHelpAfterError("Add --help to see how it is used.")
+    .addHelpText("after", examples("gaffer demo", 'gaffer run "add a --verbose flag to the CLI"', "gaffer status", "gaffer merge"))
+    .addHelpText("after", "\nExit codes: 0 done, 1 blocked, 2 bad input, 3 a question waits, 4 paused.");
+  addRunCommands(program);
+  return program;
+}
+
+export async function main(argv: readonly string[]): Promise<void> {
+  // A reader that has gone, such as `head` or a closed terminal, must not take a run down with it.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  try {
+    await buildProgram().parseAsync(argv);
+  } catch (error) {
+    process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+    if (!(error instanceof CommanderError)) process.stderr.write(`gaffer: ${printable(explain(error))}\n`);
+  }
+}
+
+const CURES: Record<string, string> = {
+  ENOSPC: "Free some disk space, and try again.",
+  EACCES: "Check who owns that path and may write to it.",
+  EROFS: "That path is on a read-only file system. Set GAFFER_HOME, or work in a writable clone.",
+};
+
+function explain(error: unknown): string {
+  if (error instanceof UsageError) return error.message;
+  if (process.env.GAFFER_DEBUG && error instanceof Error) return error.stack ?? error.message;
+  const cure = CURES[codeOf(error) ?? ""] ?? "Nothing is lost: `gaffer status` shows where a run stands. Set GAFFER_DEBUG=1 to see where this came from.";
+  return `${messageOf(error)}\n${cure}`;
+}

@@ -1,0 +1,26 @@
+import { isCancel, select, text } from "@clack/prompts";
+import type { Question } from "../../core/run/records.js";
+import { oneLine, printable } from "../../core/text.js";
+
+const OWN_WORDS: Partial<Record<Question["kind"], string>> = {
+  plan: "change it…",
+  context: "something else…",
+  failure: "give guidance…",
+};
+const HEADINGS: Partial<Record<Question["kind"], string>> = { plan: "Go ahead with this plan?", rfc: "Allow this breaking change?", deviation: "Allow it?" };
+
+/** Asks in the terminal. Null where the user backs out, which leaves the question open. */
+export async function promptFor(question: Question): Promise<string | null> {
+  const output = process.stderr;
+  output.write(`\n${printable(question.text)}\n\n`);
+  const ownWords = OWN_WORDS[question.kind];
+  const options = question.options.map((option, index) => ({ value: index, label: oneLine(option) }));
+  if (options.length > 0) {
+    const message = HEADINGS[question.kind] ?? "Your answer";
+    const picked = await select({ message, output, options: ownWords ? [...options, { value: -1, label: ownWords }] : options });
+    if (isCancel(picked)) return null;
+    if (picked >= 0) return question.options[picked] ?? null;
+  }
+  const typed = await text({ message: "In your own words", output, validate: (value) => (value?.trim() ? undefined : "Type something, or press Ctrl-C to answer later.") });
+  return isCancel(typed) ? null : typed;
+}

@@ -1,0 +1,18 @@
+import type { RunState } from "../core/run/state.js";
+import type { Stage } from "../engine/pipeline.js";
+
+/** What a pipeline has to show for itself, beyond the report that every run has. */
+export interface Result {
+  /** Laid over the report in `--json`. */
+  fields: Record<string, unknown>;
+  /** Shown in place of the report's summary. */
+  text: string;
+}
+
+/** A kind of run. */
+export interface Pipeline {
+  /** The same stages for the same `state.start`, however often the run is resumed. */
+  stages(state: RunState): Stage[] | Promise<Stage[]>;
+  /** Null where it has nothing to show yet. */
+  result?(state: RunState): Result | null;
+}
