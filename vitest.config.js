@@ -16,6 +16,7 @@ const project = (name, include, exclude = []) => ({
 export default defineConfig({
   test: {
     maxWorkers: 3,
+    globalSetup: "test/support/bundle.js",
     projects: [
       project("main", ["test/**/*.test.js"], ["test/suites/**"]),
       ...SUITES.map((name) => project(name, [`test/suites/${name}/**/*.test.js`])),

@@ -24,7 +24,12 @@ const write = (path, text) =>
 const PLAN = {
   goal: "Add discount codes to the cart",
   tasks: [
-    { id: "codes", goal: "Add discount(cents, code), where TEA10 takes off a tenth", files: ["src/discount.js"], tests: ["test/discount.test.js"] },
+    {
+      id: "codes",
+      goal: "Add discount(cents, code), where TEA10 takes off a tenth",
+      files: ["src/discount.js"],
+      tests: ["test/discount.test.js"],
+    },
     {
       id: "cart",
       goal: "Let total(items, code) apply a discount code",
@@ -57,19 +62,25 @@ export function total(items, ${parameter}) {
   return discount(price, code);
 }
 `;
-const CART_TEST = 'test("a code lowers the total", () => assert.equal(total([{ cents: 1000, count: 2 }], "TEA10"), 1800));\n';
+const CART_TEST =
+  'test("a code lowers the total", () => assert.equal(total([{ cents: 1000, count: 2 }], "TEA10"), 1800));\n';
 
 const workers = {
   async codes(isRepair) {
     await read("test/discount.test.js");
-    await write("src/discount.js", discountSource(isRepair ? "Math.round((cents * (100 - percent)) / 100)" : "cents - percent"));
+    await write(
+      "src/discount.js",
+      discountSource(isRepair ? "Math.round((cents * (100 - percent)) / 100)" : "cents - percent"),
+    );
     return { summary: isRepair ? "Took off a percentage, not cents." : "Added discount(). All tests pass." };
   },
   async cart(isRepair) {
     const tests = await read("test/cart.test.js");
     await write("src/cart.js", cartSource(isRepair ? 'code = ""' : 'code = "TEA10"'));
     await write("test/cart.test.js", (isRepair ? tests : tests.replace("750", "675")) + CART_TEST);
-    return { summary: isRepair ? "total() applies a code only when given one." : "total() takes a code. The suite is green." };
+    return {
+      summary: isRepair ? "total() applies a code only when given one." : "total() takes a code. The suite is green.",
+    };
   },
 };
 
@@ -77,7 +88,10 @@ const roles = {
   async scout() {
     await read("src/cart.js");
     await read("test/cart.test.js");
-    return { summary: "Prices are whole cents, and tests use node:test.", files: [{ path: "src/cart.js", why: "adds up the cart" }] };
+    return {
+      summary: "Prices are whole cents, and tests use node:test.",
+      files: [{ path: "src/cart.js", why: "adds up the cart" }],
+    };
   },
   async planner() {
     await read("src/cart.js");

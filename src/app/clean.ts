@@ -16,7 +16,9 @@ export interface Cleaned {
 /** Frees ended runs' worktrees and logs. Journals, reports, branches and unmerged work all stay. */
 export async function clean(cwd: string): Promise<Cleaned> {
   const repo = await openRepo(cwd);
-  const ended = allRuns(repo.root).runs.filter((run) => !run.isLive && run.state.stop !== null && reportOf(run).state === "finished");
+  const ended = allRuns(repo.root).runs.filter(
+    (run) => !run.isLive && run.state.stop !== null && reportOf(run).state === "finished",
+  );
   const endedIds = new Set(ended.map(({ id }) => id));
   const withLogs = ended.filter(({ files }) => existsSync(files.logs));
   for (const { files } of withLogs) rmSync(files.logs, { recursive: true, force: true });
@@ -29,5 +31,9 @@ export async function clean(cwd: string): Promise<Cleaned> {
   // Asked anew for each worktree, since a run may have started in the meantime.
   const isInUse = (owner: string) => !endedIds.has(owner) && runIds(repo.root).includes(owner);
   const { removed } = await cleanWorktrees(repo, isInUse);
-  return { worktrees: removed, logs: withLogs.map(({ id }) => id), kept: runIds(repo.root).filter((id) => !endedIds.has(id)) };
+  return {
+    worktrees: removed,
+    logs: withLogs.map(({ id }) => id),
+    kept: runIds(repo.root).filter((id) => !endedIds.has(id)),
+  };
 }

@@ -20,11 +20,25 @@ export async function createDemoRepo(folder: string | undefined, paceMs: number)
   const config = { agent: "scripted", agents: { scripted: { command } }, checks: ["node --test"] };
   writeWhole(join(ensureGafferDir(root), "config.json"), `${JSON.stringify(config, null, 2)}\n`);
 
-  const settings = { "user.name": "gaffer demo", "user.email": "demo@example.com", "commit.gpgSign": "false", "core.hooksPath": ".git/hooks" };
-  const steps = [["init", "-q"], ...Object.entries(settings).map((setting) => ["config", ...setting]), ["add", "-A"], ["commit", "-qm", "Start the shop"]];
+  const settings = {
+    "user.name": "gaffer demo",
+    "user.email": "demo@example.com",
+    "commit.gpgSign": "false",
+    "core.hooksPath": ".git/hooks",
+  };
+  const steps = [
+    ["init", "-q"],
+    ...Object.entries(settings).map((setting) => ["config", ...setting]),
+    ["add", "-A"],
+    ["commit", "-qm", "Start the shop"],
+  ];
   for (const args of steps) {
-    const { code, stderr, startError } = await runQuick(["git", ...args], { cwd: root, env: { GIT_DIR: undefined, GIT_INDEX_FILE: undefined, GIT_WORK_TREE: undefined } });
-    if (code !== 0) throw new UsageError(`git could not make the demo's repo: ${startError ?? stderr}`, "Install git 2.30 or later.");
+    const { code, stderr, startError } = await runQuick(["git", ...args], {
+      cwd: root,
+      env: { GIT_DIR: undefined, GIT_INDEX_FILE: undefined, GIT_WORK_TREE: undefined },
+    });
+    if (code !== 0)
+      throw new UsageError(`git could not make the demo's repo: ${startError ?? stderr}`, "Install git 2.30 or later.");
   }
   return root;
 }

@@ -17,11 +17,18 @@ export async function detach(run: Run): Promise<Report> {
   const logFile = join(files.logs, "detached.log");
   const handedOverAt = run.state.seq;
   run.close();
-  spawnDetached([process.execPath, packagePath("dist", "gaffer.js"), "resume", "--run", run.id], { cwd: repo.root, logFile });
+  spawnDetached([process.execPath, packagePath("dist", "gaffer.js"), "resume", "--run", run.id], {
+    cwd: repo.root,
+    logFile,
+  });
 
   const journal = new JournalReader(files.journal);
   for (const deadline = Date.now() + START_WITHIN_MS; journal.catchUp().state?.seq === handedOverAt; await sleep(25)) {
-    if (Date.now() > deadline) throw new UsageError(`Run ${run.id} did not start in the background. See ${logFile}.`, "Run it here instead: gaffer resume");
+    if (Date.now() > deadline)
+      throw new UsageError(
+        `Run ${run.id} did not start in the background. See ${logFile}.`,
+        "Run it here instead: gaffer resume",
+      );
   }
   return reportOf(namedRun(repo.root, run.id));
 }

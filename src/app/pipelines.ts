@@ -8,13 +8,17 @@ const PIPELINES: Record<string, () => Promise<Pipeline>> = {
   run: async () => (await import("../stages/default-pipeline.js")).defaultPipeline,
 };
 
-export const pipelineOf = (kind: string): Promise<Pipeline | undefined> => PIPELINES[kind]?.() ?? Promise.resolve(undefined);
+export const pipelineOf = (kind: string): Promise<Pipeline | undefined> =>
+  PIPELINES[kind]?.() ?? Promise.resolve(undefined);
 
 export async function stagesOf(state: RunState): Promise<Stage[]> {
   const { kind, run } = state.start;
   const pipeline = await pipelineOf(kind);
   if (!pipeline) {
-    throw new UsageError(`Run ${run} has stages of its own, which only the program that started it knows.`, `Run that program again with \`resume: "${run}"\`.`);
+    throw new UsageError(
+      `Run ${run} has stages of its own, which only the program that started it knows.`,
+      `Run that program again with \`resume: "${run}"\`.`,
+    );
   }
   return pipeline.stages(state);
 }

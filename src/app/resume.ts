@@ -23,7 +23,11 @@ export interface ResumeRequest {
 export function resumeRun(request: ResumeRequest): Promise<Run> {
   return reopen(request, "resume", (state) => {
     const text = request.text?.trim();
-    if (state.stop?.kind === "done") throw new UsageError(`Run ${state.start.run} is finished.`, "Start a new one with `gaffer run`, or see the others with `gaffer runs`.");
+    if (state.stop?.kind === "done")
+      throw new UsageError(
+        `Run ${state.start.run} is finished.`,
+        "Start a new one with `gaffer run`, or see the others with `gaffer runs`.",
+      );
     if (!text) return [];
     return [state.stop?.kind === "waiting" ? answerTo(state, text) : { type: "run.guided", text }];
   });
@@ -37,15 +41,25 @@ export function answerRun(request: ResumeRequest & { text: string; question?: st
 function answerTo(state: RunState, text: string, expected?: string): RunEvent {
   const stop = stopOf(state, false);
   if (stop?.kind !== "waiting" || (expected !== undefined && expected !== stop.key)) {
-    throw new UsageError(`Run ${state.start.run} ${expected ? "no longer asks that" : "has no open question"}.`, "See where it stands with `gaffer status`.");
+    throw new UsageError(
+      `Run ${state.start.run} ${expected ? "no longer asks that" : "has no open question"}.`,
+      "See where it stands with `gaffer status`.",
+    );
   }
   return { type: "question.answered", key: stop.key, text: readReply(stop.question, text) };
 }
 
-async function reopen(request: ResumeRequest, command: "resume" | "answer", eventsFor: (state: RunState) => RunEvent[]): Promise<Run> {
+async function reopen(
+  request: ResumeRequest,
+  command: "resume" | "answer",
+  eventsFor: (state: RunState) => RunEvent[],
+): Promise<Run> {
   refuseInsideRun();
   const repo = await openRepo(request.cwd);
-  const id = request.run !== undefined && runIds(repo.root).includes(request.run) ? request.run : selectRun(repo.root, request.run, command).id;
+  const id =
+    request.run !== undefined && runIds(repo.root).includes(request.run)
+      ? request.run
+      : selectRun(repo.root, request.run, command).id;
   const run = await openRun(repo, id, request.limits);
   try {
     run.record(...eventsFor(run.state), { type: "run.resumed", limits: run.bench.limits });

@@ -12,9 +12,14 @@ import { reportOf, selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
 
 /** Gives a message to a run and returns gaffer's reply. A run that is not live can still be cancelled or skipped on. */
-export async function say(cwd: string, named: string | undefined, text: string): Promise<{ run: string; reply: string }> {
+export async function say(
+  cwd: string,
+  named: string | undefined,
+  text: string,
+): Promise<{ run: string; reply: string }> {
   refuseInsideRun();
-  if (text.trim() === "") throw new UsageError("The message is empty.", 'Say something: gaffer say "use the existing logger"');
+  if (text.trim() === "")
+    throw new UsageError("The message is empty.", 'Say something: gaffer say "use the existing logger"');
   const repo = await openRepo(cwd);
   const { id, files, isLive } = selectRun(repo.root, named, "say");
   const reply = isLive ? await sendMessage(files, text) : null;
@@ -24,9 +29,16 @@ export async function say(cwd: string, named: string | undefined, text: string):
   const { state, status } = reportOf(stored);
   const intent = keywordIntent(text);
   if (intent === "status") return { run: id, reply: `${progressLine(stored.state)} The run is ${state}.` };
-  const canAct = (intent === "cancel" && state !== "finished") || (intent === "skip" && (state !== "finished" || status === "BLOCKED"));
+  const canAct =
+    (intent === "cancel" && state !== "finished") ||
+    (intent === "skip" && (state !== "finished" || status === "BLOCKED"));
   if (!canAct) {
-    const cure = state === "waiting" ? 'Answer its question: gaffer answer "…"' : state === "finished" && status !== "BLOCKED" ? "Start a new one with `gaffer run`." : 'Give it guidance as it goes on: gaffer resume "…"';
+    const cure =
+      state === "waiting"
+        ? 'Answer its question: gaffer answer "…"'
+        : state === "finished" && status !== "BLOCKED"
+          ? "Start a new one with `gaffer run`."
+          : 'Give it guidance as it goes on: gaffer resume "…"';
     throw new UsageError(`Run ${id} is ${state}, so it did not hear that.`, cure);
   }
 

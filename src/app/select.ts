@@ -6,7 +6,11 @@ import { namedRun, readRun, runIds, type StoredRun } from "../ports/journal/stor
 const RECENT = 20;
 
 /** The latest runs, newest first, each read only when it is asked for. `onDamage` hears of those that cannot be read. */
-function* recentRuns(root: string, onDamage: (error: UsageError, index: number) => void, most = RECENT): Generator<StoredRun> {
+function* recentRuns(
+  root: string,
+  onDamage: (error: UsageError, index: number) => void,
+  most = RECENT,
+): Generator<StoredRun> {
   for (const [index, id] of runIds(root).slice(0, most).entries()) {
     try {
       const run = readRun(root, id);

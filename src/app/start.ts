@@ -47,14 +47,18 @@ export interface Started {
 export async function startRun(request: RunRequest): Promise<Started> {
   const { cwd, kind = "run", goal, input = {}, readOnly = false } = request;
   refuseInsideRun();
-  if (goal.trim() === "") throw new UsageError("The goal is empty.", 'Say what you want done: gaffer run "add a --verbose flag"');
+  if (goal.trim() === "")
+    throw new UsageError("The goal is empty.", 'Say what you want done: gaffer run "add a --verbose flag"');
   const repo = await openRepo(cwd);
   const head = await repo.head();
   if (!readOnly) await repo.identity();
   const options = runOptionsSchema.parse(request.options ?? {});
   const config = await withAgents(loadConfig(repo.root, request.config), request.agentOptional ?? false);
   if (options.eco && !config.cheap) {
-    throw new UsageError("--eco needs to know which model is the cheap one.", 'Name it in .gaffer/config.json: "cheap": { "model": "…" }');
+    throw new UsageError(
+      "--eco needs to know which model is the cheap one.",
+      'Name it in .gaffer/config.json: "cheap": { "model": "…" }',
+    );
   }
 
   const base = readOnly ? await repo.commitWorkingTree() : head;
@@ -64,15 +68,26 @@ export async function startRun(request: RunRequest): Promise<Started> {
   const checks = config.checks ?? (await detectChecks(repo.at(base), repo.root));
 
   const uncommitted = readOnly ? [] : await repo.uncommitted();
-  const unseen = uncommitted.length > 0 && `The run starts from your last commit, and does not see your uncommitted changes (${listed(uncommitted.map((path) => oneLine(path)), 3)}).`;
-  const others = unfinishedRuns(repo.root).map(({ id, state }) => `Run ${id} is ${state}. See: gaffer status --run ${id}`);
+  const unseen =
+    uncommitted.length > 0 &&
+    `The run starts from your last commit, and does not see your uncommitted changes (${listed(
+      uncommitted.map((path) => oneLine(path)),
+      3,
+    )}).`;
+  const others = unfinishedRuns(repo.root).map(
+    ({ id, state }) => `Run ${id} is ${state}. See: gaffer status --run ${id}`,
+  );
   const run = await createRun(repo, { kind, goal, input, base, config, options, checks, plan });
   return { run, notices: [...(unseen ? [unseen] : []), ...others] };
 }
 
 export function refuseInsideRun(): void {
   const outer = process.env[INSIDE_RUN];
-  if (outer) throw new UsageError(`This agent works for gaffer run ${outer}, and may not start or steer runs.`, "Do the task yourself, and give your answer.");
+  if (outer)
+    throw new UsageError(
+      `This agent works for gaffer run ${outer}, and may not start or steer runs.`,
+      "Do the task yourself, and give your answer.",
+    );
 }
 
 /** Fills in the default agent, so that a resume uses the same one, and sees that every named agent can start. */
@@ -90,13 +105,21 @@ async function withAgents(config: Config, isOptional: boolean): Promise<Config> 
 async function requireSound(plan: Plan, repo: Repo, config: Config, commit: string): Promise<void> {
   const { faults } = await inspectPlan(plan, { repo, config, commit });
   if (faults.length === 0) return;
-  throw new UsageError(`The plan has ${plural(faults.length, "fault")}:\n${bullets(faults.slice(0, MOST_FAULTS_SHOWN))}`, "Correct the plan and run it again. Nothing was started.");
+  throw new UsageError(
+    `The plan has ${plural(faults.length, "fault")}:\n${bullets(faults.slice(0, MOST_FAULTS_SHOWN))}`,
+    "Correct the plan and run it again. Nothing was started.",
+  );
 }
 
 /** A `--check` may call a script that the work will create, but not a program that is nowhere. */
 async function requireRunnable(commands: readonly string[], repo: Repo, config: Config, commit: string): Promise<void> {
   for (const command of config.setup ? [] : commands) {
-    const why = await missingProgram(command, { root: repo.root, files: repo.at(commit), willCreate: (path) => /[./]/.test(path) });
-    if (why) throw new UsageError(`--check \`${oneLine(command)}\` cannot run: ${why}`, "Install it, or correct the command.");
+    const why = await missingProgram(command, {
+      root: repo.root,
+      files: repo.at(commit),
+      willCreate: (path) => /[./]/.test(path),
+    });
+    if (why)
+      throw new UsageError(`--check \`${oneLine(command)}\` cannot run: ${why}`, "Install it, or correct the command.");
   }
 }

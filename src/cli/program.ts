@@ -14,7 +14,10 @@ function buildProgram(): Command {
     .exitOverride()
     .helpCommand(false)
     .showHelpAfterError("Add --help to see how it is used.")
-    .addHelpText("after", examples("gaffer demo", 'gaffer run "add a --verbose flag to the CLI"', "gaffer status", "gaffer merge"))
+    .addHelpText(
+      "after",
+      examples("gaffer demo", 'gaffer run "add a --verbose flag to the CLI"', "gaffer status", "gaffer merge"),
+    )
     .addHelpText("after", "\nExit codes: 0 done, 1 blocked, 2 bad input, 3 a question waits, 4 paused.");
   addRunCommands(program);
   return program;
@@ -40,6 +43,8 @@ const CURES: Record<string, string> = {
 function explain(error: unknown): string {
   if (error instanceof UsageError) return error.message;
   if (process.env.GAFFER_DEBUG && error instanceof Error) return error.stack ?? error.message;
-  const cure = CURES[codeOf(error) ?? ""] ?? "Nothing is lost: `gaffer status` shows where a run stands. Set GAFFER_DEBUG=1 to see where this came from.";
+  const cure =
+    CURES[codeOf(error) ?? ""] ??
+    "Nothing is lost: `gaffer status` shows where a run stands. Set GAFFER_DEBUG=1 to see where this came from.";
   return `${messageOf(error)}\n${cure}`;
 }

@@ -49,7 +49,15 @@ export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
 export const scoutFields = z.object({ files: z.array(z.object({ path: z.string(), why: z.string() })) });
 export const plannerFields = z.object({
-  plan: planSchema.pick({ goal: true, background: true, constraints: true, tasks: true, criteria: true, risks: true, assumptions: true }),
+  plan: planSchema.pick({
+    goal: true,
+    background: true,
+    constraints: true,
+    tasks: true,
+    criteria: true,
+    risks: true,
+    assumptions: true,
+  }),
 });
 export const workerFields = z.object({
   deviations: z.array(deviationSchema).optional().describe("Changes outside the task's files, and why"),
@@ -68,7 +76,8 @@ const jsonSchemas = new WeakMap<z.ZodObject, Record<string, unknown>>();
 
 /** The JSON Schema of a whole answer. A role's own fields may be left out by an agent that asks or is blocked. */
 export function jsonSchemaOf(fields: z.ZodObject): Record<string, unknown> {
-  const { $schema: _dialect, ...schema } = jsonSchemas.get(fields) ?? z.toJSONSchema(common.extend(fields.partial().shape));
+  const { $schema: _dialect, ...schema } =
+    jsonSchemas.get(fields) ?? z.toJSONSchema(common.extend(fields.partial().shape));
   jsonSchemas.set(fields, schema);
   return schema;
 }
@@ -78,7 +87,9 @@ export type Parsed<T> = { ok: true; value: T } | { ok: false; problem: string };
 export function parseWith<T>(schema: z.ZodType<T>, value: unknown): Parsed<T> {
   const parsed = schema.safeParse(value);
   if (parsed.success) return { ok: true, value: parsed.data };
-  const issues = parsed.error.issues.slice(0, 8).map(({ path, message }) => `${path.join(".") || "answer"}: ${message}`);
+  const issues = parsed.error.issues
+    .slice(0, 8)
+    .map(({ path, message }) => `${path.join(".") || "answer"}: ${message}`);
   return { ok: false, problem: `The answer does not fit its schema (${issues.join("; ")}).` };
 }
 

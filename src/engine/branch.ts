@@ -28,10 +28,16 @@ export async function syncBranch({ state, bench: { repo } }: Run): Promise<void>
   const branch = await repo.branch(name);
   if (branch?.commit === target) return;
   if (branch?.checkedOutAt) {
-    throw new UsageError(`The run's branch ${name} is checked out in ${branch.checkedOutAt}, so gaffer cannot move it.`, "Switch to another branch there, then: gaffer resume");
+    throw new UsageError(
+      `The run's branch ${name} is checked out in ${branch.checkedOutAt}, so gaffer cannot move it.`,
+      "Switch to another branch there, then: gaffer resume",
+    );
   }
   if (branch && !published.has(branch.commit)) {
-    throw new UsageError(`The run's branch ${name} has commits that gaffer did not make.`, `Keep them under another name (git branch -m ${name} my-work), then: gaffer resume`);
+    throw new UsageError(
+      `The run's branch ${name} has commits that gaffer did not make.`,
+      `Keep them under another name (git branch -m ${name} my-work), then: gaffer resume`,
+    );
   }
   await repo.setRef(`refs/heads/${name}`, target, branch?.commit ?? null);
   failpoint("branch moved");

@@ -18,7 +18,11 @@ export function writeRunFile(run: Run, name: string, text: string): string {
 /** Keeps `results.md` up to date, and removes `.continue-here.md` once the paused task is through. */
 export function maintainFiles(run: Run): () => void {
   const { state } = run;
-  const results = writeRunFile(run, "results.md", `# Results\n\n${state.landed.map((entry) => `${resultText(entry)}\n\n`).join("")}`);
+  const results = writeRunFile(
+    run,
+    "results.md",
+    `# Results\n\n${state.landed.map((entry) => `${resultText(entry)}\n\n`).join("")}`,
+  );
   return run.subscribe((event) => {
     const entry = event.type === "task.landed" && state.tasks.get(event.task);
     if (entry) appendFileSync(results, `${resultText(entry)}\n\n`);
@@ -40,7 +44,11 @@ export function removeContinueHere(run: Run): void {
 export function writeReport(run: Run): void {
   const report = buildReport(run.state, false);
   writeRunFile(run, "report.md", reportMarkdown(report));
-  appendToLog(run, "decisions.md", report.decisions.map(({ decision, reason }) => `${decision}: ${reason}`));
+  appendToLog(
+    run,
+    "decisions.md",
+    report.decisions.map(({ decision, reason }) => `${decision}: ${reason}`),
+  );
   if (report.state !== "finished") return;
   const outcome = `${report.status}: ${inline(report.goal, 200)}${report.branch ? ` (${report.branch})` : ""}`;
   appendToLog(run, "progress.md", [outcome, ...report.concerns.map((concern) => `Concern: ${concernText(concern)}`)]);
@@ -50,6 +58,9 @@ export function writeReport(run: Run): void {
 export function appendToLog(run: Run, name: string, entries: readonly string[]): void {
   const path = join(ensureGafferDir(run.bench.repo.root), name);
   const existing = existsSync(path) ? readFileSync(path, "utf8") : "";
-  const lines = entries.map((entry) => `- [${run.id}] ${inline(entry, 20_000)}`).filter((line) => !existing.includes(line));
-  if (lines.length > 0) appendFileSync(path, `${existing === "" || existing.endsWith("\n") ? "" : "\n"}${lines.join("\n")}\n`);
+  const lines = entries
+    .map((entry) => `- [${run.id}] ${inline(entry, 20_000)}`)
+    .filter((line) => !existing.includes(line));
+  if (lines.length > 0)
+    appendFileSync(path, `${existing === "" || existing.endsWith("\n") ? "" : "\n"}${lines.join("\n")}\n`);
 }

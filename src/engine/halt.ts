@@ -9,7 +9,8 @@ export class Halt extends Error {
   }
 }
 
-export const blocked = (reason: Blocker["reason"], detail: string): Halt => new Halt({ kind: "blocked", blocker: { reason, detail } });
+export const blocked = (reason: Blocker["reason"], detail: string): Halt =>
+  new Halt({ kind: "blocked", blocker: { reason, detail } });
 
 /** Like Promise.all, but no work is left running behind the first failure. */
 export async function allFinished<T>(work: readonly Promise<T>[]): Promise<T[]> {

@@ -13,7 +13,10 @@ import { ensureGafferDir } from "../ports/project-files.js";
 import { openBench } from "./bench.js";
 import { Run } from "./run.js";
 
-export type RunStart = Pick<EventOf<"run.started">, "kind" | "goal" | "input" | "base" | "config" | "options" | "checks" | "plan">;
+export type RunStart = Pick<
+  EventOf<"run.started">,
+  "kind" | "goal" | "input" | "base" | "config" | "options" | "checks" | "plan"
+>;
 
 /** Writes a new run's first line, and holds its lock. */
 export function createRun(repo: Repo, start: RunStart): Promise<Run> {
@@ -21,7 +24,15 @@ export function createRun(repo: Repo, start: RunStart): Promise<Run> {
   const files = runFiles(repo.root, id);
   ensureGafferDir(repo.root, "runs", id);
   return locked(repo, id, files, () => {
-    const first = journalEventSchema.parse({ seq: 1, at: Date.now(), workedMs: 0, type: "run.started", version: JOURNAL_VERSION, run: id, ...start });
+    const first = journalEventSchema.parse({
+      seq: 1,
+      at: Date.now(),
+      workedMs: 0,
+      type: "run.started",
+      version: JOURNAL_VERSION,
+      run: id,
+      ...start,
+    });
     if (first.type !== "run.started") throw new Error("a journal begins with run.started");
     const journal = new JournalWriter(files.journal, 0);
     journal.append([first]);
@@ -40,7 +51,12 @@ export function openRun(repo: Repo, id: string, limits: Partial<Limits> = {}): P
   });
 }
 
-async function locked(repo: Repo, id: string, files: RunFiles, load: () => { state: RunState; journal: JournalWriter; limits: Limits }): Promise<Run> {
+async function locked(
+  repo: Repo,
+  id: string,
+  files: RunFiles,
+  load: () => { state: RunState; journal: JournalWriter; limits: Limits },
+): Promise<Run> {
   const lock = tryLock(files.lock);
   if (!lock) {
     throw new UsageError(

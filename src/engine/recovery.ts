@@ -11,7 +11,8 @@ export async function recover(run: Run): Promise<void> {
 /** Saves the work of every attempt that was cut off, and only then gives up the worktrees. */
 export async function salvage(run: Run): Promise<void> {
   const { bench, state } = run;
-  for (const { start } of [...state.liveCalls]) run.record({ type: "call.finished", call: start.call, end: { kind: "stopped" } });
+  for (const { start } of [...state.liveCalls])
+    run.record({ type: "call.finished", call: start.call, end: { kind: "stopped" } });
 
   for (const { task, open } of state.tasks.values()) {
     if (!open?.unsaved) continue;

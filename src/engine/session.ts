@@ -57,7 +57,9 @@ async function work(run: Run, stages: readonly Stage[], desk: MessageDesk, isNew
 function stopFor(run: Run, failure: unknown): Stop {
   if (failure === null) return { kind: "done" };
   if (failure instanceof Halt) return failure.stop;
-  const detail = run.bench.secrets.mask(failure instanceof UsageError ? failure.message : `${messageOf(failure)}\nWhen that is mended: gaffer resume`);
+  const detail = run.bench.secrets.mask(
+    failure instanceof UsageError ? failure.message : `${messageOf(failure)}\nWhen that is mended: gaffer resume`,
+  );
   return { kind: "blocked", blocker: { reason: "environment", detail } };
 }
 

@@ -38,13 +38,20 @@ export async function fixUntilSound(run: Run, loop: FixLoop): Promise<void> {
     const fix = task === undefined ? undefined : state.tasks.get(task);
     if (fix && !isSettled(fix)) {
       const blocker = await runTasks(run, { ...loop.crew, workers: 1 });
-      if (blocker) throw blocked(blocker.reason === "attempts" ? reason : blocker.reason, `${clip(fix.task.goal, 4000)}\n${blocker.detail}`);
+      if (blocker)
+        throw blocked(
+          blocker.reason === "attempts" ? reason : blocker.reason,
+          `${clip(fix.task.goal, 4000)}\n${blocker.detail}`,
+        );
     }
     const shortfall = await loop.inspect();
     if (!shortfall) return;
     if (begun >= cap + granted || (fix?.state === "skipped" && granted === 0)) {
       const cure = `To go on: gaffer resume "your guidance", or gaffer resume --limit ${loop.limit}=N`;
-      throw blocked(reason, `This still stands after ${plural(begun, "round")} of fixing:\n${clip(shortfall.detail, 4000)}\n${cure}`);
+      throw blocked(
+        reason,
+        `This still stands after ${plural(begun, "round")} of fixing:\n${clip(shortfall.detail, 4000)}\n${cure}`,
+      );
     }
     run.record({ type: "task.added", origin, task: fixTask(run, loop, begun + 1, shortfall) });
   }

@@ -11,7 +11,13 @@ import { reviewTip } from "./verify/review.js";
 const MOST_FAILURES_TOLD = 5;
 
 /** The three reviews and final verification, each with its capped loop of fixes. */
-export const ralphVerifyStage = ({ maxIterations, crew }: { maxIterations?: number; crew?: Partial<Crew> } = {}): Stage => ({
+export const ralphVerifyStage = ({
+  maxIterations,
+  crew,
+}: {
+  maxIterations?: number;
+  crew?: Partial<Crew>;
+} = {}): Stage => ({
   name: "ralph-verify",
   async run(run) {
     await run.step("reviews passed", z.null(), async () => {
@@ -20,7 +26,12 @@ export const ralphVerifyStage = ({ maxIterations, crew }: { maxIterations?: numb
     });
     await verifyUntilSound(run, maxIterations, crew);
     const { branch, tip, verification } = run.state;
-    return completed({ branch, commit: tip, tests: verification?.tests ?? null, deliverables: verification?.deliverables ?? [] });
+    return completed({
+      branch,
+      commit: tip,
+      tests: verification?.tests ?? null,
+      deliverables: verification?.deliverables ?? [],
+    });
   },
 });
 
@@ -49,6 +60,9 @@ export const verifyUntilSound = (run: Run, cap = run.state.limits.iterations, cr
     async inspect() {
       const failures = (await verifyTip(run)).failures.slice(0, MOST_FAILURES_TOLD);
       if (failures.length === 0) return null;
-      return { detail: failures.map(({ detail }) => detail).join("\n\n"), checks: failures.flatMap(({ command }) => command ?? []) };
+      return {
+        detail: failures.map(({ detail }) => detail).join("\n\n"),
+        checks: failures.flatMap(({ command }) => command ?? []),
+      };
     },
   });

@@ -20,7 +20,11 @@ export const ralplanStage = (draft: Drafter = draftDirectly): Stage => ({
     await loadPacks(run);
     if (!state.plan && state.start.plan) run.record({ type: "plan.adopted", plan: state.start.plan, path: "given" });
 
-    for (let objection = await objectionToPlan(run); objection !== null || !state.plan; objection = await objectionToPlan(run)) {
+    for (
+      let objection = await objectionToPlan(run);
+      objection !== null || !state.plan;
+      objection = await objectionToPlan(run)
+    ) {
       run.enter("plan");
       run.record({ type: "plan.adopted", ...(await draft(run, `plan:${state.plansAdopted}`, objection)) });
     }

@@ -8,7 +8,8 @@ export const teamExecStage = (crew: Partial<Crew> = {}): Stage => ({
   name: "team-exec",
   async run(run) {
     const { state } = run;
-    if (state.tasks.size === 0) throw blocked("plan", "There are no tasks to carry out. Put a planning stage before team-exec.");
+    if (state.tasks.size === 0)
+      throw blocked("plan", "There are no tasks to carry out. Put a planning stage before team-exec.");
     run.enter("implement");
     const blocker = await runTasks(run, { ...crew, workers: crew.workers ?? state.start.config.workers });
     if (blocker) throw blocked(blocker.reason, blocker.detail);

@@ -25,7 +25,8 @@ const canPrompt = () => process.stdin.isTTY === true && isTerminal(process.stder
 
 /** Stays with a run until it ends or needs someone who is not there, then prints its report and sets the exit code. */
 export async function attend(first: Run, flags: AttendFlags, notices: readonly string[] = []): Promise<Run> {
-  for (const text of notices) process.stderr.write(`${paintLine({ tone: "warning", text }, painterFor(process.stderr))}\n`);
+  for (const text of notices)
+    process.stderr.write(`${paintLine({ tone: "warning", text }, painterFor(process.stderr))}\n`);
   for (let run = first; ; ) {
     const report = flags.detach ? await detach(run) : await watch(run);
     const answered = !flags.detach && canPrompt() ? await askUser(run) : null;

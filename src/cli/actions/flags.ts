@@ -18,4 +18,8 @@ export const limitsFrom = ({ limit = [], maxCost }: BudgetFlags): Partial<Limits
   ...(maxCost !== undefined && { costUsd: maxCost }),
 });
 
-export const configFrom = (flags: AgentFlags): ConfigInput => ({ agent: flags.agent, model: flags.model, limits: limitsFrom(flags) });
+export const configFrom = (flags: AgentFlags): ConfigInput => ({
+  agent: flags.agent,
+  model: flags.model,
+  limits: limitsFrom(flags),
+});

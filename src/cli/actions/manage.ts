@@ -12,12 +12,19 @@ export async function say(words: string[], flags: RunFlags): Promise<void> {
 
 export async function merge(flags: RunFlags): Promise<void> {
   const merged = await mergeRun(process.cwd(), flags.run);
-  const caveat = merged.fastForward ? "" : "\nYour branch had moved on, so the merged code is a combination that gaffer has not checked. Run your tests.";
+  const caveat = merged.fastForward
+    ? ""
+    : "\nYour branch had moved on, so the merged code is a combination that gaffer has not checked. Run your tests.";
   output(flags, merged, () => `Merged ${merged.branch}. You are now at ${merged.commit.slice(0, 7)}.${caveat}`);
 }
 
 export async function clean(flags: OutputFlags): Promise<void> {
   const cleaned = await cleanRuns(process.cwd());
   const kept = cleaned.kept.length > 0 ? ` Left alone, since they have not ended: ${cleaned.kept.join(", ")}.` : "";
-  output(flags, cleaned, () => `Removed ${plural(cleaned.worktrees, "worktree")} and the logs of ${plural(cleaned.logs.length, "run")}. Branches and reports stay.${kept}`);
+  output(
+    flags,
+    cleaned,
+    () =>
+      `Removed ${plural(cleaned.worktrees, "worktree")} and the logs of ${plural(cleaned.logs.length, "run")}. Branches and reports stay.${kept}`,
+  );
 }

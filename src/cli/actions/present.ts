@@ -12,7 +12,9 @@ export async function present(report: Report, state: RunState, folder: string, f
   const result = report.kind === "run" ? null : (await pipelineOf(report.kind))?.result?.(state);
   const file = join(folder, "report.md");
   const isCurrent = state.stop !== null && existsSync(file);
-  output(flags, { ...report, ...result?.fields }, () => summary(report, isCurrent ? file : null, painterFor(process.stdout), result?.text));
+  output(flags, { ...report, ...result?.fields }, () =>
+    summary(report, isCurrent ? file : null, painterFor(process.stdout), result?.text),
+  );
 }
 
 export function exitCodeOf({ state, status }: Report): number {

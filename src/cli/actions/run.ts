@@ -15,8 +15,10 @@ interface RunFlags extends AgentFlags {
 }
 
 export async function run(words: string[], flags: RunFlags): Promise<void> {
-  if (flags.plan !== undefined && words.length > 0) throw new UsageError("A plan file has its own goal.", "Give either a goal or --plan FILE.");
-  const plan = flags.plan === undefined ? undefined : (await import("../../ports/plan-file/index.js")).readPlanFile(flags.plan);
+  if (flags.plan !== undefined && words.length > 0)
+    throw new UsageError("A plan file has its own goal.", "Give either a goal or --plan FILE.");
+  const plan =
+    flags.plan === undefined ? undefined : (await import("../../ports/plan-file/index.js")).readPlanFile(flags.plan);
   const { run, notices } = await startRun({
     cwd: process.cwd(),
     goal: plan?.goal ?? words.join(" "),
@@ -29,7 +31,12 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
 
 type ResumeFlags = BudgetFlags & { run?: string };
 
-const request = (words: string[], flags: ResumeFlags) => ({ cwd: process.cwd(), run: flags.run, text: words.join(" "), limits: limitsFrom(flags) });
+const request = (words: string[], flags: ResumeFlags) => ({
+  cwd: process.cwd(),
+  run: flags.run,
+  text: words.join(" "),
+  limits: limitsFrom(flags),
+});
 
 export async function resume(words: string[], flags: ResumeFlags): Promise<void> {
   await attend(await resumeRun(request(words, flags)), flags);

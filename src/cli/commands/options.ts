@@ -9,13 +9,16 @@ export function wholeNumber(value: string): number {
 
 function money(value: string): number {
   const amount = Number(value.replace(/^\$/, ""));
-  if (!(amount > 0 && Number.isFinite(amount))) throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 5 or 2.50.");
+  if (!(amount > 0 && Number.isFinite(amount)))
+    throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 5 or 2.50.");
   return amount;
 }
 
-export const withJson = (command: Command): Command => command.option("--json", "print one JSON document; progress goes to standard error");
+export const withJson = (command: Command): Command =>
+  command.option("--json", "print one JSON document; progress goes to standard error");
 
-export const withRun = (command: Command): Command => withJson(command).option("--run <id>", "the run to act on (default: the latest, or the one that waits)");
+export const withRun = (command: Command): Command =>
+  withJson(command).option("--run <id>", "the run to act on (default: the latest, or the one that waits)");
 
 export const withBudget = (command: Command): Command =>
   command

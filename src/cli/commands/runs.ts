@@ -31,7 +31,10 @@ export function addRunCommands(program: Command): void {
 
   withBudget(withRun(program.command("resume").description("go on with a paused, interrupted or blocked run")))
     .argument("[guidance...]", "what to do differently; it renews the failed task's repairs")
-    .addHelpText("after", examples("gaffer resume", 'gaffer resume "the fixture is in UTC"', "gaffer resume --max-cost 40"))
+    .addHelpText(
+      "after",
+      examples("gaffer resume", 'gaffer resume "the fixture is in UTC"', "gaffer resume --max-cost 40"),
+    )
     .action(async (words, flags) => (await import("../actions/run.js")).resume(words, flags));
 
   withRun(program.command("say").description("steer, pause or stop a live run"))
@@ -39,8 +42,8 @@ export function addRunCommands(program: Command): void {
     .addHelpText("after", examples('gaffer say "use the existing logger"', "gaffer say pause"))
     .action(async (words, flags) => (await import("../actions/manage.js")).say(words, flags));
 
-  withRun(program.command("merge").description("merge a finished run's branch into the current one")).action(async (flags) =>
-    (await import("../actions/manage.js")).merge(flags),
+  withRun(program.command("merge").description("merge a finished run's branch into the current one")).action(
+    async (flags) => (await import("../actions/manage.js")).merge(flags),
   );
 
   withJson(program.command("demo").description("watch gaffer catch a scripted agent; needs no key"))
@@ -52,7 +55,9 @@ export function addRunCommands(program: Command): void {
     (await import("../actions/inspect.js")).status(flags),
   );
 
-  withJson(program.command("runs").description("list this repo's runs")).action(async (flags) => (await import("../actions/inspect.js")).runs(flags));
+  withJson(program.command("runs").description("list this repo's runs")).action(async (flags) =>
+    (await import("../actions/inspect.js")).runs(flags),
+  );
 
   withRun(program.command("logs").description("show what the agents were told and what they did"))
     .option("--task <id>", "only this task's calls")

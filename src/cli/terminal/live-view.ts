@@ -80,14 +80,25 @@ export class LiveView {
       "",
       `${spinner} ${paint("bold", run.signal.aborted ? "stopping" : oneLine(phase ?? "starting"))}  ${facts.join(" · ")}`,
       ...entries.slice(from, from + MOST_TASKS).map((entry) => this.taskRow(entry, width)),
-      ...others.map(([actor, text]) => `  ${paint("cyan", "▸")} ${actor}  ${paint("dim", oneLine(text, Math.max(10, width - actor.length - 6)))}`),
-      ...(this.typed === null ? [] : [this.typed === "" ? `> ${hint}\r\u001b[2C` : `> ${this.typed.slice(-(width - 3))}`]),
+      ...others.map(
+        ([actor, text]) =>
+          `  ${paint("cyan", "▸")} ${actor}  ${paint("dim", oneLine(text, Math.max(10, width - actor.length - 6)))}`,
+      ),
+      ...(this.typed === null
+        ? []
+        : [this.typed === "" ? `> ${hint}\r\u001b[2C` : `> ${this.typed.slice(-(width - 3))}`]),
     ];
   }
 
   private taskRow({ task, state, attempts }: TaskState, width: number): string {
     const { paint } = this;
-    const marks = { pending: paint("dim", "○"), running: paint("cyan", "▸"), done: paint("green", "✓"), failed: paint("red", "✗"), skipped: paint("yellow", "-") };
+    const marks = {
+      pending: paint("dim", "○"),
+      running: paint("cyan", "▸"),
+      done: paint("green", "✓"),
+      failed: paint("red", "✗"),
+      skipped: paint("yellow", "-"),
+    };
     const name = `${task.id}${attempts > 1 ? ` (attempt ${attempts})` : ""}`;
     const about = (state === "running" && this.doing.get(task.id)) || task.goal;
     return `  ${marks[state]} ${name}  ${paint("dim", oneLine(about, Math.max(10, width - name.length - 6)))}`;

@@ -12,7 +12,10 @@ export function paintLine({ tone, text }: Line, paint: Paint): string {
 /** Calls `print` for each thing that happens in a run and is worth a line. Returns the function that stops it. */
 export function followRun(run: Run, print: (line: Line) => void): () => void {
   return run.subscribe((event) => {
-    const line = event.type !== "activity" ? narrate(event, run.state) : event.notable && ({ tone: "warning", text: event.text } as const);
+    const line =
+      event.type !== "activity"
+        ? narrate(event, run.state)
+        : event.notable && ({ tone: "warning", text: event.text } as const);
     if (line) print(line);
   });
 }

@@ -7,7 +7,11 @@ const OWN_WORDS: Partial<Record<Question["kind"], string>> = {
   context: "something else…",
   failure: "give guidance…",
 };
-const HEADINGS: Partial<Record<Question["kind"], string>> = { plan: "Go ahead with this plan?", rfc: "Allow this breaking change?", deviation: "Allow it?" };
+const HEADINGS: Partial<Record<Question["kind"], string>> = {
+  plan: "Go ahead with this plan?",
+  rfc: "Allow this breaking change?",
+  deviation: "Allow it?",
+};
 
 /** Asks in the terminal. Null where the user backs out, which leaves the question open. */
 export async function promptFor(question: Question): Promise<string | null> {
@@ -17,10 +21,18 @@ export async function promptFor(question: Question): Promise<string | null> {
   const options = question.options.map((option, index) => ({ value: index, label: oneLine(option) }));
   if (options.length > 0) {
     const message = HEADINGS[question.kind] ?? "Your answer";
-    const picked = await select({ message, output, options: ownWords ? [...options, { value: -1, label: ownWords }] : options });
+    const picked = await select({
+      message,
+      output,
+      options: ownWords ? [...options, { value: -1, label: ownWords }] : options,
+    });
     if (isCancel(picked)) return null;
     if (picked >= 0) return question.options[picked] ?? null;
   }
-  const typed = await text({ message: "In your own words", output, validate: (value) => (value?.trim() ? undefined : "Type something, or press Ctrl-C to answer later.") });
+  const typed = await text({
+    message: "In your own words",
+    output,
+    validate: (value) => (value?.trim() ? undefined : "Type something, or press Ctrl-C to answer later."),
+  });
   return isCancel(typed) ? null : typed;
 }

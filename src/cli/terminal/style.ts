@@ -6,4 +6,6 @@ export const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY 
 
 /** Colours for a terminal, and none for a pipe or under `NO_COLOR`. */
 export const painterFor = (stream: NodeJS.WriteStream): Paint =>
-  isTerminal(stream) && !process.env.NO_COLOR ? (style, text) => `\u001b[${CODES[style]}m${text}\u001b[0m` : (_, text) => text;
+  isTerminal(stream) && !process.env.NO_COLOR
+    ? (style, text) => `\u001b[${CODES[style]}m${text}\u001b[0m`
+    : (_, text) => text;

@@ -10,7 +10,10 @@ const COLOURS = { DONE: "green", DONE_WITH_CONCERNS: "yellow", NEEDS_CONTEXT: "y
 const indented = (text: string) => printable(text).replace(/^(?=.)/gm, "  ");
 
 function nextStep({ state, status, question, commits }: Report): string | null {
-  if (question) return question.options.length > 0 && question.kind !== "context" ? `gaffer answer ${question.options.map((option) => (/\s/.test(option) ? `"${oneLine(option)}"` : oneLine(option))).join(" | ")}` : 'gaffer answer "…"';
+  if (question)
+    return question.options.length > 0 && question.kind !== "context"
+      ? `gaffer answer ${question.options.map((option) => (/\s/.test(option) ? `"${oneLine(option)}"` : oneLine(option))).join(" | ")}`
+      : 'gaffer answer "…"';
   if (state === "paused" || state === "interrupted") return "gaffer resume";
   if (state === "running") return 'gaffer status, or gaffer say "…"';
   return status !== "BLOCKED" && commits.length > 0 ? "gaffer merge" : null;
@@ -24,8 +27,12 @@ export function summary(report: Report, reportFile: string | null, paint: Paint,
   const facts = {
     run: report.run,
     phase: report.state !== "finished" && report.phase && `${oneLine(report.phase)}, ${report.percent}%`,
-    branch: report.branch && `${report.branch} (${plural(report.commits.length, "commit")}, ${plural(report.files.length, "file")})`,
-    tasks: report.branch && `${done} of ${tasks.length} done, ${plural(report.rejections.length, "rejection")}${current.length > 0 ? `, at ${listed(current, 4)}` : ""}`,
+    branch:
+      report.branch &&
+      `${report.branch} (${plural(report.commits.length, "commit")}, ${plural(report.files.length, "file")})`,
+    tasks:
+      report.branch &&
+      `${done} of ${tasks.length} done, ${plural(report.rejections.length, "rejection")}${current.length > 0 ? `, at ${listed(current, 4)}` : ""}`,
     tests: report.tests && testsText(report),
     reviews: report.reviews && reviewsText(report),
     usage: usageText(report),
@@ -39,9 +46,15 @@ export function summary(report: Report, reportFile: string | null, paint: Paint,
       `${paint(status ? COLOURS[status] : "cyan", status ?? report.state.toUpperCase())}  ${oneLine(report.goal, 100)}`,
       ...Object.entries(facts).flatMap(([name, value]) => (value ? `  ${paint("dim", name.padEnd(8))}${value}` : [])),
     ].join("\n"),
-    concerns.length > 0 && [paint("yellow", "Concerns"), ...concerns.slice(0, MOST_LISTED).map((concern) => `  - ${oneLine(concernText(concern), 600)}`), ...more].join("\n"),
+    concerns.length > 0 &&
+      [
+        paint("yellow", "Concerns"),
+        ...concerns.slice(0, MOST_LISTED).map((concern) => `  - ${oneLine(concernText(concern), 600)}`),
+        ...more,
+      ].join("\n"),
     blocker && `${paint("red", `Blocked (${blocker.reason})`)}\n${indented(blocker.detail)}`,
-    question && `${paint("yellow", "Question")}\n${indented([question.text, ...(question.kind === "context" ? question.options.map((option, index) => `${index + 1}. ${option}`) : [])].join("\n"))}`,
+    question &&
+      `${paint("yellow", "Question")}\n${indented([question.text, ...(question.kind === "context" ? question.options.map((option, index) => `${index + 1}. ${option}`) : [])].join("\n"))}`,
     next && `Next: ${paint("bold", next)}`,
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;

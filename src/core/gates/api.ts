@@ -19,7 +19,11 @@ export const declaredBreaking = (task: Task): RfcItem[] =>
     .map((what) => ({ key: `rfc:plan:${fingerprint(what)}`, what, affected: task.files }));
 
 /** The breaking changes in a diff that its task did not declare. */
-export function unplannedBreaking(task: Task, { breaking, sensitive }: ApiChanges, planScope: readonly string[]): RfcItem[] {
+export function unplannedBreaking(
+  task: Task,
+  { breaking, sensitive }: ApiChanges,
+  planScope: readonly string[],
+): RfcItem[] {
   if (breaking.length + sensitive.length === 0) return [];
   const isInPlan = matcher(planScope);
   const found = breaking

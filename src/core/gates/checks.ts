@@ -16,7 +16,10 @@ export interface CheckFailure {
 export const failedTests = (result: CheckResult) => result.tests.filter((test) => test.status === "failed");
 
 export const shown = (lines: readonly string[]): string =>
-  bullets([...lines.slice(0, MOST_SHOWN), ...(lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more`] : [])]);
+  bullets([
+    ...lines.slice(0, MOST_SHOWN),
+    ...(lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more`] : []),
+  ]);
 
 const evidence = ({ digest, log }: CheckResult) => `${digest.trim()}\nFull output: ${log}`.trim();
 const named = ({ command }: CheckResult) => `\`${oneLine(command, 300)}\``;
@@ -27,7 +30,8 @@ function whyNotPassed(result: CheckResult): string | null {
   if (!result.ok) return "failed";
   if (failedTests(result).length > 0) return "exited 0, but tests failed";
   if (!result.complete) return "exited 0 before its tests had finished";
-  const ranNothing = result.runsTests && result.reading === "report" && !result.tests.some((test) => test.status === "passed");
+  const ranNothing =
+    result.runsTests && result.reading === "report" && !result.tests.some((test) => test.status === "passed");
   return ranNothing ? "exited 0, but ran no test" : null;
 }
 

@@ -7,7 +7,8 @@ export const REVIEWERS = ["preflight", "sentinel", "review"] as const;
 export type Reviewer = (typeof REVIEWERS)[number];
 
 const FAST_MODE_LINES = 30;
-const API_PATH = /(^|[/._-])(apis?|routes?|routers?|controllers?|endpoints?|handlers?|openapi|swagger|proto|graphql)([/._-]|$)/i;
+const API_PATH =
+  /(^|[/._-])(apis?|routes?|routers?|controllers?|endpoints?|handlers?|openapi|swagger|proto|graphql)([/._-]|$)/i;
 const SENSITIVE_CODE =
   /passw(or)?d|secret|credential|authenticat|authori[sz]|crypt|jwt|csrf|permission|payment|\beval\(|innerHTML|child_process|subprocess|\b(create|alter|drop) table\b/i;
 
@@ -38,7 +39,9 @@ export function describeFinding({ severity, message, file, line }: Finding): str
 }
 
 export const seriousFindings = ({ reviewers }: Review): string[] =>
-  reviewers.flatMap(({ purpose, findings }) => findings.filter(isSerious).map((each) => `${purpose}: ${describeFinding(each)}`));
+  reviewers.flatMap(({ purpose, findings }) =>
+    findings.filter(isSerious).map((each) => `${purpose}: ${describeFinding(each)}`),
+  );
 
 export function verdictOf({ findings, problem }: Review["reviewers"][number]): "PASS" | "WARN" | "BLOCK" | "NONE" {
   if (problem !== undefined) return "NONE";
@@ -50,5 +53,11 @@ export const reviewConcerns = ({ reviewers }: Review): Concern[] =>
   reviewers.flatMap(({ purpose, findings, problem }): Concern[] =>
     problem === undefined
       ? findings.filter((each) => !isSerious(each)).map((each) => ({ concern: `${purpose}: ${describeFinding(each)}` }))
-      : [{ concern: `The ${purpose} review gave no verdict. ${problem}`, impact: "That review was not done.", remedy: "Read the diff yourself before you merge." }],
+      : [
+          {
+            concern: `The ${purpose} review gave no verdict. ${problem}`,
+            impact: "That review was not done.",
+            remedy: "Read the diff yourself before you merge.",
+          },
+        ],
   );

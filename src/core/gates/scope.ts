@@ -39,14 +39,18 @@ export function judgeScope(
   });
   const forbidden = changed.filter(matcher([...ALWAYS_PROTECTED, ...protectedPaths]));
   if (forbidden.length > 0) {
-    return refuse(forbidden, `It changed ${listed(forbidden)}, which no task may change. They are put back; do the task without them.`);
+    return refuse(
+      forbidden,
+      `It changed ${listed(forbidden)}, which no task may change. They are put back; do the task without them.`,
+    );
   }
 
   const inScope = matcher(scopeOf(task));
   const mayChangeTest = matcher(task.changesTests ?? []);
   const deviations = declared
     .map((deviation) => {
-      const needsNone = deviation.kind === "tests" ? mayChangeTest : deviation.kind === "architecture" ? () => false : inScope;
+      const needsNone =
+        deviation.kind === "tests" ? mayChangeTest : deviation.kind === "architecture" ? () => false : inScope;
       const files = changed.filter(matcher(deviation.files)).filter((file) => !needsNone(file));
       const kind = deviation.kind !== "tests" && files.some(isSchemaPath) ? "architecture" : deviation.kind;
       return { ...deviation, kind, files };

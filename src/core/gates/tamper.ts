@@ -16,7 +16,8 @@ const CURE =
   "Make the code pass the existing tests as they are. If one of them is itself wrong, " +
   "declare a `tests` deviation that names its file, and the user will decide.";
 
-const describe = (test: TestResult) => (test.file && !test.id.includes(test.file) ? `${test.id} (${test.file})` : test.id);
+const describe = (test: TestResult) =>
+  test.file && !test.id.includes(test.file) ? `${test.id} (${test.file})` : test.id;
 
 /** Every test that ran before must still run. One may take another's place: a renamed test is no loss. */
 export function inventoryFindings(baseline: CheckResult, result: CheckResult, exemption: Exemption): string[] {
@@ -26,7 +27,9 @@ export function inventoryFindings(baseline: CheckResult, result: CheckResult, ex
   return [
     ...missing.map((test) => `${describe(test)} no longer runs`),
     ...owed(skipped).map((test) => `${describe(test)} is now skipped`),
-    ...(shortfall > 0 && !exemption.isUsed ? [`\`${oneLine(result.command)}\` runs ${plural(shortfall, "test")} fewer`] : []),
+    ...(shortfall > 0 && !exemption.isUsed
+      ? [`\`${oneLine(result.command)}\` runs ${plural(shortfall, "test")} fewer`]
+      : []),
   ];
 }
 

@@ -26,7 +26,11 @@ export function pathFault(path: string): string | null {
 }
 
 /** The faults that can be seen in the tasks alone. `outside` are the ids of other tasks that they may need. */
-export function taskFaults(tasks: readonly Task[], protectedPaths: readonly string[], outside: ReadonlySet<string>): string[] {
+export function taskFaults(
+  tasks: readonly Task[],
+  protectedPaths: readonly string[],
+  outside: ReadonlySet<string>,
+): string[] {
   if (tasks.length === 0) return ["The plan has no tasks."];
   if (tasks.length > MAX_TASKS) return [`The plan has ${tasks.length} tasks, and the limit is ${MAX_TASKS}.`];
   const ids = new Set(tasks.map((task) => task.id));
@@ -35,7 +39,8 @@ export function taskFaults(tasks: readonly Task[], protectedPaths: readonly stri
   const faults = tasks.flatMap((task, index) => {
     const own: string[] = [];
     if (task.id === "") own.push("has no id");
-    else if (task.id.length > MAX_ID_LENGTH || oneLine(task.id, MAX_ID_LENGTH) !== task.id) own.push("needs a short id on one line");
+    else if (task.id.length > MAX_ID_LENGTH || oneLine(task.id, MAX_ID_LENGTH) !== task.id)
+      own.push("needs a short id on one line");
     else if (seen.has(task.id) || outside.has(task.id)) own.push("has the same id as another task");
     seen.add(task.id);
     if (task.goal.trim() === "") own.push("has no goal");

@@ -33,8 +33,14 @@ export function curate(draft: Plan | null, goal: string, brief: Brief, unusable:
   if (mended.some((task) => scopeOf(task).length === 0)) return null;
 
   // Dependencies that make no sense give way to the order in which the tasks were written.
-  const isOrdered = findCycle(mended).length === 0 && mended.every((task) => task.needs?.every((id) => ids.has(id)) ?? true);
-  const tasks = isOrdered ? mended : mended.map((task, index) => ({ ...task, needs: mended.slice(Math.max(0, index - 1), index).map(({ id }) => id) }));
+  const isOrdered =
+    findCycle(mended).length === 0 && mended.every((task) => task.needs?.every((id) => ids.has(id)) ?? true);
+  const tasks = isOrdered
+    ? mended
+    : mended.map((task, index) => ({
+        ...task,
+        needs: mended.slice(Math.max(0, index - 1), index).map(({ id }) => id),
+      }));
   const criteria = draft?.criteria
     ?.filter(({ text }) => text.trim() !== "")
     .map(({ text, check }) => (check && !unusable.check(check) ? { text, check } : { text }));

@@ -11,9 +11,11 @@ export function exhaustedBudget({ spend, limits }: RunState, workedMs: number): 
   });
   const tokens = spend.inputTokens + spend.outputTokens;
   const cost = spend.costUsd ?? 0;
-  if (cost >= limits.costUsd) return blocker(`spent ${dollars(cost)} of its ${dollars(limits.costUsd)}`, "--max-cost USD");
+  if (cost >= limits.costUsd)
+    return blocker(`spent ${dollars(cost)} of its ${dollars(limits.costUsd)}`, "--max-cost USD");
   if (tokens >= limits.tokens) return blocker(`used ${tokens} of its ${limits.tokens} tokens`, "--limit tokens=N");
-  if (workedMs >= limits.minutes * 60_000) return blocker(`worked for its ${limits.minutes} minutes`, "--limit minutes=N");
+  if (workedMs >= limits.minutes * 60_000)
+    return blocker(`worked for its ${limits.minutes} minutes`, "--limit minutes=N");
   return null;
 }
 

@@ -26,7 +26,13 @@ export function nextMove(state: RunState, entry: TaskState): Move {
   const isPlanned = entry.origin === "plan";
   if (!last && isPlanned) return { kind: "start", rung: "first" };
   if (state.fixes >= limits.fixes) {
-    return blocked(state, entry, "attempts", `the run has used its ${limits.fixes} fixes`, "gaffer resume --limit fixes=N");
+    return blocked(
+      state,
+      entry,
+      "attempts",
+      `the run has used its ${limits.fixes} fixes`,
+      "gaffer resume --limit fixes=N",
+    );
   }
   if (!last) return { kind: "start", rung: "first" };
   if (state.start.config.onFailure === "ask") return { kind: "ask" };
@@ -46,7 +52,13 @@ export function nextMove(state: RunState, entry: TaskState): Move {
 
   const cure = 'gaffer resume "your guidance"';
   return state.decay.stopped
-    ? blocked(state, entry, "decay", `its fixes do more harm than good (decay ${state.decay.score}, over ${DECAY_LIMIT})`, cure)
+    ? blocked(
+        state,
+        entry,
+        "decay",
+        `its fixes do more harm than good (decay ${state.decay.score}, over ${DECAY_LIMIT})`,
+        cure,
+      )
     : blocked(state, entry, "attempts", "nothing is left to try", cure);
 }
 

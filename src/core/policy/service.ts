@@ -9,16 +9,15 @@ export const backOffMs = (fault: Outage["fault"], failures: number): number =>
   Math.min(300_000, (fault === "rate_limit" ? 5000 : 1000) * 2 ** Math.max(0, failures - 1));
 
 export type Admission =
-  | { kind: "go"; casting: Casting }
-  | { kind: "wait"; until: number; why: string }
-  | { kind: "block"; blocker: Blocker };
+  { kind: "go"; casting: Casting } | { kind: "wait"; until: number; why: string } | { kind: "block"; blocker: Blocker };
 
 /** Whether a call may go to the agent that is wanted, must go to the fallback, must wait, or cannot be made. */
 export function admission(state: RunState, wanted: Casting, now: number): Admission {
   const first = admissionTo(state, wanted, now);
   const { fallback } = state.start.config;
   const fault = state.outages.get(wanted.agent)?.fault;
-  const needsRelief = first.kind !== "go" && (fault === "rate_limit" || (fault === "transient" && first.kind === "block"));
+  const needsRelief =
+    first.kind !== "go" && (fault === "rate_limit" || (fault === "transient" && first.kind === "block"));
   if (!needsRelief || fallback === undefined || fallback === wanted.agent) return first;
 
   const second = admissionTo(state, { agent: fallback }, now);
@@ -40,5 +39,9 @@ function admissionTo(state: RunState, casting: Casting, now: number): Admission 
     return block("service", `failed ${failures} times in a row`, "When its service is back");
   }
   if (now >= retryAt) return { kind: "go", casting };
-  return { kind: "wait", until: retryAt, why: `${casting.agent} ${fault === "rate_limit" ? "is rate-limited" : "had a service error"}` };
+  return {
+    kind: "wait",
+    until: retryAt,
+    why: `${casting.agent} ${fault === "rate_limit" ? "is rate-limited" : "had a service error"}`,
+  };
 }

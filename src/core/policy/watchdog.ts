@@ -5,7 +5,8 @@ import type { CallEnd } from "../run/records.js";
 
 const WRAP_UP_AT = 0.7;
 const WRAP_UP_AFTER_TOOLS = 80;
-const WRAP_UP = "Your context is filling up. Finish the step you are on, leave the files in a sound state, and give your answer, saying what is left.";
+const WRAP_UP =
+  "Your context is filling up. Finish the step you are on, leave the files in a sound state, and give your answer, saying what is left.";
 
 export type Intervention = { steer: string } | { end: CallEnd } | null;
 
@@ -44,10 +45,14 @@ export class Watchdog {
     const { idleSeconds, checkSeconds } = this.limits;
     const timeout = (detail: string): Intervention => ({ end: { kind: "failed", how: "timeout", detail } });
     if (this.toolsRunning === 0) {
-      return now - this.lastSign > idleSeconds * 1000 ? timeout(`The agent was silent for ${idleSeconds} seconds.`) : null;
+      return now - this.lastSign > idleSeconds * 1000
+        ? timeout(`The agent was silent for ${idleSeconds} seconds.`)
+        : null;
     }
     if (now - this.lastStep <= checkSeconds * 1000) return null;
-    return timeout(`A command ran for ${checkSeconds} seconds without returning. Start no server or watcher in the foreground.`);
+    return timeout(
+      `A command ran for ${checkSeconds} seconds without returning. Start no server or watcher in the foreground.`,
+    );
   }
 
   private afterTool(step: ToolStep): Intervention {

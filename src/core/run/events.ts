@@ -98,7 +98,11 @@ export const journalEventSchema = z.discriminatedUnion("type", [
   event("tasks.replaced", { task, how: replacement, tasks: z.array(taskSchema) }),
   // Work that the plan did not hold: a fix for a review or for final verification, or a stage's own task.
   event("task.added", { task: taskSchema, origin: text }),
-  event("attempt.started", { task, rung: z.enum(["first", "retry", "prune", "debug"]), role: z.enum(["tester", "worker"]) }),
+  event("attempt.started", {
+    task,
+    rung: z.enum(["first", "retry", "prune", "debug"]),
+    role: z.enum(["tester", "worker"]),
+  }),
   // Null where the worktree was lost with the work in it.
   event("work.saved", { task, commit: text.nullable() }),
   // The worker's question has its answer, so the attempt goes on with a new call.

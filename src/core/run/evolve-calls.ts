@@ -40,7 +40,13 @@ function finish(state: RunState, call: CallState, { end, at, seq }: EventOf<"cal
   if (end.kind === "service") {
     const failures = (outage?.failures ?? 0) + (isNews ? 1 : 0);
     const retryAt = Math.max(outage?.retryAt ?? 0, at + (end.retryAfterMs ?? backOffMs(end.fault, failures)));
-    state.outages.set(agent, { fault: end.fault, detail: end.detail, failures, retryAt, seq: isNews ? seq : outage.seq });
+    state.outages.set(agent, {
+      fault: end.fault,
+      detail: end.detail,
+      failures,
+      retryAt,
+      seq: isNews ? seq : outage.seq,
+    });
     return;
   }
   if (isNews) state.outages.delete(agent);

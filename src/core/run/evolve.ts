@@ -1,6 +1,6 @@
+import type { JournalEvent } from "./events.js";
 import { evolveCalls } from "./evolve-calls.js";
 import { adoptPlan, evolveTasks, renew } from "./evolve-tasks.js";
-import type { JournalEvent } from "./events.js";
 import type { RunState } from "./state.js";
 
 /**

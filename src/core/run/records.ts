@@ -13,7 +13,18 @@ export const questionSchema = z.object({
 export type Question = z.infer<typeof questionSchema>;
 
 export const blockerSchema = z.object({
-  reason: z.enum(["attempts", "decay", "budget", "cancelled", "auth", "service", "plan", "review", "environment", "stage"]),
+  reason: z.enum([
+    "attempts",
+    "decay",
+    "budget",
+    "cancelled",
+    "auth",
+    "service",
+    "plan",
+    "review",
+    "environment",
+    "stage",
+  ]),
   detail: z.string(),
 });
 export type Blocker = z.infer<typeof blockerSchema>;
@@ -30,7 +41,11 @@ export type Stop = z.infer<typeof stopSchema>;
 export const callEndSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("answered"), answer: answerSchema }),
   // The agent's own doing. `escaped`: it wrote to the user's checkout.
-  z.object({ kind: z.literal("failed"), how: z.enum(["invalid", "loop", "timeout", "context", "escaped"]), detail: z.string() }),
+  z.object({
+    kind: z.literal("failed"),
+    how: z.enum(["invalid", "loop", "timeout", "context", "escaped"]),
+    detail: z.string(),
+  }),
   z.object({
     kind: z.literal("service"),
     fault: z.enum(["auth", "setup", "rate_limit", "transient"]),
@@ -90,7 +105,9 @@ export type Brief = z.infer<typeof briefSchema>;
 export const reviewSchema = z.object({
   commit: z.string(),
   /** Empty in fast mode. `problem` says why a reviewer gave no verdict. */
-  reviewers: z.array(z.object({ purpose: z.string(), findings: z.array(findingSchema), problem: z.string().optional() })),
+  reviewers: z.array(
+    z.object({ purpose: z.string(), findings: z.array(findingSchema), problem: z.string().optional() }),
+  ),
 });
 export type Review = z.infer<typeof reviewSchema>;
 

@@ -3,7 +3,17 @@ import type { Limits } from "../config.js";
 import type { Plan, Task } from "../plan/schema.js";
 import type { Breakage } from "../symbols/types.js";
 import type { EventOf } from "./events.js";
-import type { Acceptance, Brief, CallEnd, Conclusion, FrozenTests, Rejection, Review, Stop, Verification } from "./records.js";
+import type {
+  Acceptance,
+  Brief,
+  CallEnd,
+  Conclusion,
+  FrozenTests,
+  Rejection,
+  Review,
+  Stop,
+  Verification,
+} from "./records.js";
 
 export interface Failure extends Rejection {
   task: string;

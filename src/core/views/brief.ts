@@ -12,7 +12,8 @@ export interface BriefSections {
   signatures: readonly string[];
 }
 
-const STANDING_CONSTRAINT = "Make the smallest safe change. Keep logic in its layer. Refactor only for a gain that you state.";
+const STANDING_CONSTRAINT =
+  "Make the smallest safe change. Keep logic in its layer. Refactor only for a gain that you state.";
 const MOST_FAILURES = 6;
 const MOST_SIGNATURES = 40;
 
@@ -28,7 +29,10 @@ export function briefMarkdown({ goal, background, failures, constraints, targets
     "Target Files": targets,
     Signatures: signatures.slice(0, MOST_SIGNATURES),
   };
-  return paragraphs(`## Goal\n${goal}`, ...Object.entries(lists).map(([title, items]) => `## ${title}\n${bullets(items) || "None."}`));
+  return paragraphs(
+    `## Goal\n${goal}`,
+    ...Object.entries(lists).map(([title, items]) => `## ${title}\n${bullets(items) || "None."}`),
+  );
 }
 
 /** Whose fault a gate's rejection most often is (strategic: the brief; tactical: the plan; operational: the worker). */
@@ -49,7 +53,8 @@ function failureText({ gate, detail, diagnosis }: Failure, isLatest: boolean): s
   const { fault, avoid } = LESSONS[gate];
   return [
     `Rejected by the ${gate} gate (${fault}): ${isLatest ? clip(detail, 6000) : oneLine(detail, 300)}`,
-    diagnosis && `Root cause at ${diagnosis.cause.file}:${diagnosis.cause.line}: ${clip(diagnosis.cause.explanation, 1500)}`,
+    diagnosis &&
+      `Root cause at ${diagnosis.cause.file}:${diagnosis.cause.line}: ${clip(diagnosis.cause.explanation, 1500)}`,
     diagnosis && `Direction: ${clip(diagnosis.fix, 1500)}`,
     isLatest && `Avoid: ${avoid}.`,
   ]

@@ -16,10 +16,15 @@ export function durationText(ms: number): string {
 }
 
 /** One line of someone's text that stays text in Markdown: no HTML, link, image or table cell comes of it. */
-export const inline = (text: string, length = 600): string => oneLine(text, length).replace(/[\\<|]|\](?=[([])/g, "\\$&");
+export const inline = (text: string, length = 600): string =>
+  oneLine(text, length).replace(/[\\<|]|\](?=[([])/g, "\\$&");
 
 export function markdownTable(header: readonly string[], rows: readonly (readonly string[])[]): string {
   if (rows.length === 0) return "";
   const line = (cells: readonly string[]) => `| ${cells.join(" | ")} |`;
-  return [line(header), line(header.map(() => "---")), ...rows.map((row) => line(row.map((cell) => inline(cell))))].join("\n");
+  return [
+    line(header),
+    line(header.map(() => "---")),
+    ...rows.map((row) => line(row.map((cell) => inline(cell)))),
+  ].join("\n");
 }

@@ -5,7 +5,8 @@ const LARGE = 500;
 const SPLIT_ABOVE = 2000;
 const PATTERN_LINES = 8;
 
-const DECLARATION = /^\s{0,4}(export|pub|public|def|async|func|fn|function|class|impl|interface|const \w+ = (async )?\()/;
+const DECLARATION =
+  /^\s{0,4}(export|pub|public|def|async|func|fn|function|class|impl|interface|const \w+ = (async )?\()/;
 
 export const lineCount = (text: string): number => (text === "" ? 0 : text.replace(/\n$/, "").split("\n").length);
 
@@ -14,7 +15,14 @@ export function targetText(path: string, text: string | null, goal: string): str
   const count = lineCount(text ?? "");
   if (text === null || count <= LARGE) return path;
   const lines = text.split(/\r?\n/);
-  const words = [...new Set(goal.slice(0, 2000).toLowerCase().match(/[a-z]{3,}/g))];
+  const words = [
+    ...new Set(
+      goal
+        .slice(0, 2000)
+        .toLowerCase()
+        .match(/[a-z]{3,}/g),
+    ),
+  ];
   let best = { index: 0, score: -1 };
   for (const [index, line] of lines.entries()) {
     if (!DECLARATION.test(line)) continue;

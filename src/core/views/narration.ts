@@ -10,7 +10,12 @@ export interface Line {
 }
 
 const DETAIL_LINES = 4;
-const RUNGS = { first: "starts", retry: "repair, from the rejected work", prune: "repair, from the last good commit", debug: "fix, from the debugger's diagnosis" };
+const RUNGS = {
+  first: "starts",
+  retry: "repair, from the rejected work",
+  prune: "repair, from the last good commit",
+  debug: "fix, from the debugger's diagnosis",
+};
 
 const firstLines = (detail: string): string =>
   printable(detail)
@@ -22,7 +27,10 @@ const firstLines = (detail: string): string =>
 
 /** An event as a line for someone who is watching, or null where it is not worth one. */
 export function narrate(event: JournalEvent, state: RunState): Line | null {
-  const line = (tone: Line["tone"], text: string, detail = ""): Line => ({ tone, text: oneLine(text, 300) + firstLines(detail) });
+  const line = (tone: Line["tone"], text: string, detail = ""): Line => ({
+    tone,
+    text: oneLine(text, 300) + firstLines(detail),
+  });
   switch (event.type) {
     case "phase.entered":
       return line("heading", event.phase);
@@ -31,11 +39,17 @@ export function narrate(event: JournalEvent, state: RunState): Line | null {
     case "call.finished": {
       const { end } = event;
       const call = state.calls.get(event.call)?.start;
-      if (end.kind === "service") return line("warning", `${call?.agent}: ${end.fault.replace("_", " ")}: ${end.detail}`);
-      return end.kind === "answered" && call?.workplace ? line("plain", `${call.task}: the ${call.role} says "${oneLine(end.answer.summary, 140)}"`) : null;
+      if (end.kind === "service")
+        return line("warning", `${call?.agent}: ${end.fault.replace("_", " ")}: ${end.detail}`);
+      return end.kind === "answered" && call?.workplace
+        ? line("plain", `${call.task}: the ${call.role} says "${oneLine(end.answer.summary, 140)}"`)
+        : null;
     }
     case "plan.adopted":
-      return line("plain", `The plan has ${plural(event.plan.tasks.length, "task")}: ${listed(event.plan.tasks.map(({ id }) => id))}`);
+      return line(
+        "plain",
+        `The plan has ${plural(event.plan.tasks.length, "task")}: ${listed(event.plan.tasks.map(({ id }) => id))}`,
+      );
     case "attempt.started":
       return line("plain", `${event.task}: ${RUNGS[event.rung]}${event.role === "tester" ? ", tests first" : ""}`);
     case "tests.frozen":
@@ -43,23 +57,38 @@ export function narrate(event: JournalEvent, state: RunState): Line | null {
     case "attempt.rejected":
       return line("bad", `${event.task}: rejected by the ${event.rejection.gate} gate`, event.rejection.detail);
     case "task.diagnosed":
-      return line("plain", `${event.task}: ${event.diagnosis ? `the cause is at ${event.diagnosis.cause.file}:${event.diagnosis.cause.line}` : "the debugger found no cause"}`);
+      return line(
+        "plain",
+        `${event.task}: ${event.diagnosis ? `the cause is at ${event.diagnosis.cause.file}:${event.diagnosis.cause.line}` : "the debugger found no cause"}`,
+      );
     case "tasks.replaced":
-      return line("warning", `${event.task}: ${event.how} gave ${listed(event.tasks.map(({ id }) => id)) || "no usable plan"}`);
+      return line(
+        "warning",
+        `${event.task}: ${event.how} gave ${listed(event.tasks.map(({ id }) => id)) || "no usable plan"}`,
+      );
     case "task.landed":
-      return line("good", `${event.task}: passed every gate${state.tasks.get(event.task)?.commit ? `, committed as ${event.commit.slice(0, 7)}` : ", with no change"}`);
+      return line(
+        "good",
+        `${event.task}: passed every gate${state.tasks.get(event.task)?.commit ? `, committed as ${event.commit.slice(0, 7)}` : ", with no change"}`,
+      );
     case "tasks.skipped":
       return line("warning", `Skipped ${listed(event.tasks)}`);
     case "review.finished": {
       const { reviewers } = event.review;
       const serious = reviewers.flatMap(({ findings }) => findings.filter(isSerious).map(describeFinding));
       const verdicts = reviewers.map((reviewer) => `${reviewer.purpose} ${verdictOf(reviewer)}`).join(", ");
-      return line(serious.length > 0 ? "bad" : "good", verdicts || "A small, plain change: no reviews (fast mode)", serious.join("\n"));
+      return line(
+        serious.length > 0 ? "bad" : "good",
+        verdicts || "A small, plain change: no reviews (fast mode)",
+        serious.join("\n"),
+      );
     }
     case "verification.finished": {
       const { failures, checks } = event.verification;
       if (failures[0]) return line("bad", "Final verification failed", failures[0].detail);
-      return checks.length > 0 ? line("good", `Verified in a clean worktree with ${plural(checks.length, "check")}`) : line("warning", "There is no check to verify with");
+      return checks.length > 0
+        ? line("good", `Verified in a clean worktree with ${plural(checks.length, "check")}`)
+        : line("warning", "There is no check to verify with");
     }
     case "note.made":
       return line("plain", event.text);

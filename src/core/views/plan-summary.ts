@@ -6,7 +6,8 @@ import { bullets, oneLine, printable } from "../text.js";
 export function tasksSummary(tasks: readonly Task[]): string {
   return tasks
     .map((task, index) => {
-      const line = (label: string, items: readonly string[] | undefined) => (items?.length ? [`${label}: ${items.join(", ")}`] : []);
+      const line = (label: string, items: readonly string[] | undefined) =>
+        items?.length ? [`${label}: ${items.join(", ")}`] : [];
       const facts = [
         ...line("files", task.files),
         ...line("after", task.needs),
@@ -15,13 +16,16 @@ export function tasksSummary(tasks: readonly Task[]): string {
         ...(task.checks ?? []).map((check) => `runs: ${check}`),
         ...line("BREAKING", task.breaking),
       ];
-      return printable([`${index + 1}. ${task.id}: ${oneLine(task.goal, 400)}`, ...facts].join("\n").replaceAll("\n", "\n   "));
+      return printable(
+        [`${index + 1}. ${task.id}: ${oneLine(task.goal, 400)}`, ...facts].join("\n").replaceAll("\n", "\n   "),
+      );
     })
     .join("\n");
 }
 
 export function planSummary(plan: Plan, projectChecks: readonly string[], remarks: readonly string[]): string {
-  const list = (title: string, items: readonly string[]) => items.length > 0 && `${title}:\n${printable(bullets(items))}`;
+  const list = (title: string, items: readonly string[]) =>
+    items.length > 0 && `${title}:\n${printable(bullets(items))}`;
   const criteria = (plan.criteria ?? []).map(({ text, check }) => (check ? `${text}\nruns: ${check}` : text));
   return paragraphs(
     `Plan: ${oneLine(plan.goal, 400)}`,

@@ -30,6 +30,8 @@ export function continueHere(state: RunState, wipFiles: readonly string[]): stri
     `# Continue here\nGo on with: gaffer resume --run ${state.start.run}`,
     `## Phase\n${inline(state.phase ?? "starting")}`,
     `## Task\n${inline(position(state))}`,
-    ...Object.entries(lists).map(([title, items]) => `## ${title}\n${bullets(items.map((item) => inline(item))) || "None."}`),
+    ...Object.entries(lists).map(
+      ([title, items]) => `## ${title}\n${bullets(items.map((item) => inline(item))) || "None."}`,
+    ),
   )}\n`;
 }

@@ -23,8 +23,15 @@ export function usageText({ usage, workedMs, calls }: Report): string {
   return `calls ${usage.calls}, tokens ${countText(tokens)}, cost ${costText(usage.costUsd)}, time ${durationText(workedMs)}`;
 }
 
-export const callName = ({ role, purpose, task }: { role: string; purpose?: string | null; task?: string | null }): string =>
-  [role, purpose && `(${purpose})`, task].filter(Boolean).join(" ");
+export const callName = ({
+  role,
+  purpose,
+  task,
+}: {
+  role: string;
+  purpose?: string | null;
+  task?: string | null;
+}): string => [role, purpose && `(${purpose})`, task].filter(Boolean).join(" ");
 
 const efficiencyRow = (call: CallReport): string[] => [
   String(call.call),
@@ -36,7 +43,11 @@ const efficiencyRow = (call: CallReport): string[] => [
   costText(call.costUsd),
 ];
 
-const READINGS: Record<string, string> = { report: "each test and diagnostic", counts: "totals only", "exit-code": "the exit code only" };
+const READINGS: Record<string, string> = {
+  report: "each test and diagnostic",
+  counts: "totals only",
+  "exit-code": "the exit code only",
+};
 
 /** What was asked, what was done and what proves it. */
 export function resultSections(report: Report): string {
@@ -46,7 +57,11 @@ export function resultSections(report: Report): string {
       "Deliverables",
       markdownTable(
         ["Criterion", "Status", "Evidence"],
-        report.deliverables.map(({ criterion, delivered, evidence }) => [criterion, delivered ? "delivered" : "partial", evidence]),
+        report.deliverables.map(({ criterion, delivered, evidence }) => [
+          criterion,
+          delivered ? "delivered" : "partial",
+          evidence,
+        ]),
       ),
     ),
     section("Commits", list(report.commits.map(({ commit, subject }) => `${commit} ${subject}`))),
@@ -55,7 +70,11 @@ export function resultSections(report: Report): string {
       "Checks",
       markdownTable(
         ["Command", "Result", "What gaffer read"],
-        report.checks.map(({ command, passed, reading }) => [command, passed ? "passed" : "failed", READINGS[reading] ?? reading]),
+        report.checks.map(({ command, passed, reading }) => [
+          command,
+          passed ? "passed" : "failed",
+          READINGS[reading] ?? reading,
+        ]),
       ),
     ),
     section("Concerns", list(report.concerns.map(concernText))),
@@ -74,11 +93,17 @@ export function reportMarkdown(report: Report): string {
     `Reviews: ${reviewsText(report)}`,
     `Usage: ${usageText(report)}`,
   ];
-  const rejections = report.rejections.map(({ task, gate, detail }) => `Task ${inline(task ?? "")}, gate ${gate}:\n${fenced(printable(detail))}`);
+  const rejections = report.rejections.map(
+    ({ task, gate, detail }) => `Task ${inline(task ?? "")}, gate ${gate}:\n${fenced(printable(detail))}`,
+  );
   return `${paragraphs(
     `# ${report.status ?? report.state}: ${inline(report.goal, 200)}`,
     bullets(facts),
-    blocker && section(`Blocked in phase ${inline(report.phase ?? "start")} (${blocker.reason})`, fenced(printable(blocker.detail))),
+    blocker &&
+      section(
+        `Blocked in phase ${inline(report.phase ?? "start")} (${blocker.reason})`,
+        fenced(printable(blocker.detail)),
+      ),
     question && section("Question", fenced(printable([question.text, bullets(question.options)].join("\n")))),
     section(
       "Tasks",
@@ -90,6 +115,12 @@ export function reportMarkdown(report: Report): string {
     resultSections(report),
     section("Notes", bullets(report.notes.map((note) => inline(note, 2000)))),
     section("Rejections", paragraphs(...rejections)),
-    section("Efficiency", markdownTable(["Call", "Role", "Agent", "Tokens", "Turns", "Tokens per turn", "Cost"], report.calls.map(efficiencyRow))),
+    section(
+      "Efficiency",
+      markdownTable(
+        ["Call", "Role", "Agent", "Tokens", "Turns", "Tokens per turn", "Cost"],
+        report.calls.map(efficiencyRow),
+      ),
+    ),
   )}\n`;
 }

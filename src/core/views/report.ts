@@ -54,7 +54,8 @@ export interface Report {
 }
 
 /** Why the run is not working. A cancel or a pause holds even if the process died while winding down. */
-export const stopOf = (state: RunState, isLive: boolean): Stop | null => state.stop ?? (isLive ? null : state.stopRequested);
+export const stopOf = (state: RunState, isLive: boolean): Stop | null =>
+  state.stop ?? (isLive ? null : state.stopRequested);
 
 export function concernsOf(state: RunState): Concern[] {
   const skipped = plannedTasks(state)
@@ -107,12 +108,22 @@ export function buildReport(state: RunState, isLive: boolean): Report {
     status: statusOf(stop, concerns),
     branch: state.branch,
     commit: state.branch === null ? null : (state.wip ?? state.tip),
-    tasks: plannedTasks(state).map(({ task, state, attempts }) => ({ id: task.id, goal: oneLine(task.goal), state, attempts })),
+    tasks: plannedTasks(state).map(({ task, state, attempts }) => ({
+      id: task.id,
+      goal: oneLine(task.goal),
+      state,
+      attempts,
+    })),
     rejections: state.rejections.map(({ task, gate, detail }) => ({ task, gate, detail })),
     concerns,
     question: stop?.kind === "waiting" ? stop.question : null,
     blocker: stop?.kind === "blocked" ? stop.blocker : null,
-    usage: { calls: state.calls.size, inputTokens: spend.inputTokens, outputTokens: spend.outputTokens, costUsd: totalCost(state) },
+    usage: {
+      calls: state.calls.size,
+      inputTokens: spend.inputTokens,
+      outputTokens: spend.outputTokens,
+      costUsd: totalCost(state),
+    },
     kind: start.kind,
     goal: clip(start.goal, 2000),
     base: start.base,
@@ -129,7 +140,8 @@ export function buildReport(state: RunState, isLive: boolean): Report {
     checks: verification?.checks ?? [],
     tests: verification?.tests ?? null,
     deliverables: verification?.deliverables ?? [],
-    reviews: state.review?.reviewers.map((reviewer) => ({ purpose: reviewer.purpose, verdict: verdictOf(reviewer) })) ?? null,
+    reviews:
+      state.review?.reviewers.map((reviewer) => ({ purpose: reviewer.purpose, verdict: verdictOf(reviewer) })) ?? null,
     decisions: [...state.decisions].map(([decision, reason]) => ({ decision, reason })),
     notes: [...state.notes],
     calls: [...state.calls.values()].map(callReport),

@@ -15,7 +15,8 @@ export interface Rfc {
 }
 
 function migration({ what, before, after }: RfcItem): string {
-  if (before === undefined) return `${inline(what)}\n\nBefore: the behaviour at the base commit. After: as described; dependents must follow it.`;
+  if (before === undefined)
+    return `${inline(what)}\n\nBefore: the behaviour at the base commit. After: as described; dependents must follow it.`;
   return `Before:\n${fenced(printable(before))}\n\nAfter:\n${fenced(printable(after ?? "(removed: callers must stop using it)"))}`;
 }
 
@@ -28,11 +29,25 @@ export function rfcMarkdown({ number, goal, date, author, status, run, base, ite
   const impact = items.some(({ key }) => /^rfc:(schema|auth):/.test(key)) || affected.length > 5 ? "High" : "Medium";
   return `${paragraphs(
     `# RFC-${number}: ${inline(goal, 120)}`,
-    bullets([`Date: ${date}`, `Author: ${inline(author)}, through gaffer run ${run}`, `Status: ${status}`, `Impact: ${impact}`]),
+    bullets([
+      `Date: ${date}`,
+      `Author: ${inline(author)}, through gaffer run ${run}`,
+      `Status: ${status}`,
+      `Impact: ${impact}`,
+    ]),
     section("What changes", bullets(items.map(({ what }) => inline(what, 2000)))),
     section("Why", inline(goal, 2000)),
     section("Migration", paragraphs(...items.map(migration))),
-    section("Rollback", `Before the merge, delete the run's branch. After it, revert the run's commits, which follow ${base}. A schema change also needs its down migration.`),
-    section("Affected systems", markdownTable(["Where", "Effort"], affected.map((file) => [file, effort(file)]))),
+    section(
+      "Rollback",
+      `Before the merge, delete the run's branch. After it, revert the run's commits, which follow ${base}. A schema change also needs its down migration.`,
+    ),
+    section(
+      "Affected systems",
+      markdownTable(
+        ["Where", "Effort"],
+        affected.map((file) => [file, effort(file)]),
+      ),
+    ),
   )}\n`;
 }

@@ -53,7 +53,8 @@ async function attemptIn(worktree: Worktree, bench: Bench, spec: AttemptSpec, li
   }
   const { answer } = end;
   if (answer.status === "NEEDS_CONTEXT") return { kind: "asks", question: questionOf(answer) };
-  if (answer.status === "BLOCKED") return reject({ gate: "answer", detail: `The ${spec.role} is blocked: ${blockerOf(answer)}` }, candidate);
+  if (answer.status === "BLOCKED")
+    return reject({ gate: "answer", detail: `The ${spec.role} is blocked: ${blockerOf(answer)}` }, candidate);
 
   link.signal.throwIfAborted();
   const verdict = await judge({ bench, spec, worktree, link, answer }, candidate);
@@ -76,7 +77,12 @@ export const CONFLICT: Refusal = {
   prune: true,
 };
 
-export async function rejectionOf({ repo, secrets }: Bench, refusal: Refusal, base: string, work: string): Promise<Rejection> {
+export async function rejectionOf(
+  { repo, secrets }: Bench,
+  refusal: Refusal,
+  base: string,
+  work: string,
+): Promise<Rejection> {
   const { gate, detail, identity = [detail], brokeTests = false, prune = false, putBack = [] } = refusal;
   const files = work === base ? [] : (await repo.diff(base, work)).changes.map(({ path }) => path);
   const kept = files.length > 0 ? work : null;
@@ -88,6 +94,12 @@ export async function rejectionOf({ repo, secrets }: Bench, refusal: Refusal, ba
     brokeTests,
     prune,
     work: kept,
-    retryFrom: kept && putBack.length > 0 ? await repo.amend(kept, putBack.map((path) => ({ path, from: base }))) : kept,
+    retryFrom:
+      kept && putBack.length > 0
+        ? await repo.amend(
+            kept,
+            putBack.map((path) => ({ path, from: base })),
+          )
+        : kept,
   };
 }

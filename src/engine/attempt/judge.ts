@@ -29,7 +29,10 @@ export async function judge(trial: Trial, candidate: string): Promise<Verdict | 
   const made = await worktree.commit(candidate, spec.base, message, link.signal);
   failpoint("work committed");
   if (!made.ok) {
-    return { gate: "checks", detail: `git commit failed, most likely in one of the project's hooks. It must succeed.\n${made.output.slice(-1500)}` };
+    return {
+      gate: "checks",
+      detail: `git commit failed, most likely in one of the project's hooks. It must succeed.\n${made.output.slice(-1500)}`,
+    };
   }
   if ((await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(candidate))) {
     return { ...verdict, acceptance: { ...verdict.acceptance, commit: made.commit } };
@@ -37,7 +40,10 @@ export async function judge(trial: Trial, candidate: string): Promise<Verdict | 
   // A hook changed the files, and what lands must be what was judged.
   const hooked = await bench.repo.diff(candidate, made.commit);
   const task = { ...spec.task, files: [...spec.task.files, ...hooked.changes.map(({ path }) => path)] };
-  return (await scanWork(bench, spec.base, made.commit)).refusal ?? passGates({ ...trial, spec: { ...spec, task } }, made.commit);
+  return (
+    (await scanWork(bench, spec.base, made.commit)).refusal ??
+    passGates({ ...trial, spec: { ...spec, task } }, made.commit)
+  );
 }
 
 async function passGates(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
@@ -60,7 +66,9 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
   if (deviations.length > 0) return { kind: "deviates", deviations };
 
   const api = await apiChanges(diff);
-  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(({ key }) => !approvals.has(key));
+  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(
+    ({ key }) => !approvals.has(key),
+  );
   if (items.length > 0) return { kind: "breaks", items };
 
   const checked = await checkIn(trial, candidate, { baseline, required: task.checks });
@@ -68,7 +76,8 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
   if (failed) return isEmpty ? emptyRefusal(failed.detail) : failed;
 
   const changesTests = changeableTests(task, scope.deviations);
-  const tampering = unrunFrozenTests(trial, diff, checked) ?? (await findTampering(trial, candidate, { diff, changesTests, checked }));
+  const tampering =
+    unrunFrozenTests(trial, diff, checked) ?? (await findTampering(trial, candidate, { diff, changesTests, checked }));
   if (tampering) return tampering;
 
   return {
@@ -94,7 +103,8 @@ async function releasedPart({ bench, spec }: Trial, api: ApiChanges, diff: Diff)
   const start = bench.repo.at(spec.runBase);
   const files = new Set(await start.files());
   const paths = diff.changes.map(({ path }) => path);
-  const namesIn = async (snapshot: typeof start) => new Set((await signaturesOf(snapshot, paths)).map(({ file, name }) => `${file}:${name}`));
+  const namesIn = async (snapshot: typeof start) =>
+    new Set((await signaturesOf(snapshot, paths)).map(({ file, name }) => `${file}:${name}`));
   const [atStart, atBase] = [await namesIn(start), await namesIn(diff.before)];
   const isNew = (file: string, name: string) => atBase.has(`${file}:${name}`) && !atStart.has(`${file}:${name}`);
   return {
@@ -118,5 +128,7 @@ const alreadyDone = (task: string): Concern => ({
 
 function workerConcerns({ answer, spec }: Trial): Concern[] {
   if (answer.concerns?.length) return answer.concerns;
-  return answer.status === "DONE_WITH_CONCERNS" ? [{ concern: `Task ${spec.task.id}: ${twoSentences(answer.summary)}` }] : [];
+  return answer.status === "DONE_WITH_CONCERNS"
+    ? [{ concern: `Task ${spec.task.id}: ${twoSentences(answer.summary)}` }]
+    : [];
 }

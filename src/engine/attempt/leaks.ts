@@ -34,7 +34,10 @@ export async function scanWork({ repo, secrets }: Bench, base: string, work: str
     `It adds a credential at ${listed(unique(places))}, so its changes to ${listed([...files])} are dropped. ` +
     "Read the value from the environment instead; in a test, use an obvious placeholder.";
   return {
-    keepable: await repo.amend(work, [...files].map((path) => ({ path, from: base }))),
+    keepable: await repo.amend(
+      work,
+      [...files].map((path) => ({ path, from: base })),
+    ),
     refusal: { gate: "secrets", detail, identity: [...files] },
   };
 }

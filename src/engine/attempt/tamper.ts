@@ -1,5 +1,11 @@
 import type { Refusal } from "../../core/gates/refusal.js";
-import { type Exemption, inventoryFindings, originalJudgeFindings, refuseTampering, taskCheckFindings } from "../../core/gates/tamper.js";
+import {
+  type Exemption,
+  inventoryFindings,
+  originalJudgeFindings,
+  refuseTampering,
+  taskCheckFindings,
+} from "../../core/gates/tamper.js";
 import { matcher } from "../../core/paths.js";
 import type { Diff } from "../../core/snapshot.js";
 import { unique } from "../../core/text.js";
@@ -19,7 +25,10 @@ export async function exemptionFor(changesTests: readonly string[], diffOf: () =
     const [title = name] = /^\S+$/.test(name) ? name.split(/[/[(]/) : [name];
     return /^[\p{L}\p{N}_$]+$/u.test(title) ? words.has(title) : texts.some((text) => text?.includes(title));
   };
-  return { isUsed: changed.length > 0, covers: ({ file, name }) => (file === undefined ? isNamed(name) : isListed(file)) };
+  return {
+    isUsed: changed.length > 0,
+    covers: ({ file, name }) => (file === undefined ? isNamed(name) : isListed(file)),
+  };
 }
 
 /** The tamper gate: the test inventory always, and the original judge where the candidate has changed it. */
@@ -40,14 +49,23 @@ export async function findTampering(
   });
   if (lost.length > 0 || edits.length === 0) return refuseTampering(unique(lost), touched);
 
-  const underOriginal = await checkIn(trial, await trial.bench.repo.amend(candidate, edits), { baseline, observed: task.checks });
-  if (underOriginal.results.size === 0) return refuseTampering(underOriginal.failures.map(({ detail }) => detail), touched);
+  const underOriginal = await checkIn(trial, await trial.bench.repo.amend(candidate, edits), {
+    baseline,
+    observed: task.checks,
+  });
+  if (underOriginal.results.size === 0)
+    return refuseTampering(
+      underOriginal.failures.map(({ detail }) => detail),
+      touched,
+    );
   checked.concerns.push(...underOriginal.concerns);
   const findings = [...checked.results].flatMap(([command, changed]) => {
     const original = underOriginal.results.get(command);
     const before = baseline.find((result) => result.command === command);
     if (!original) return [];
-    return before ? originalJudgeFindings({ baseline: before, changed, original }, exemption) : taskCheckFindings(changed, original, exemption);
+    return before
+      ? originalJudgeFindings({ baseline: before, changed, original }, exemption)
+      : taskCheckFindings(changed, original, exemption);
   });
   return refuseTampering(unique(findings), touched);
 }

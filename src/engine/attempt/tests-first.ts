@@ -15,19 +15,29 @@ export async function judgeTests(trial: Trial, candidate: string): Promise<Verdi
   const { bench, spec } = trial;
   const { task, baseline } = spec;
   const files = (await bench.repo.diff(spec.base, candidate)).changes.map(({ path }) => path);
-  if (files.length === 0) return { gate: "empty", detail: `It wrote no test. Write ${listed(task.tests ?? [])}.`, identity: [] };
+  if (files.length === 0)
+    return { gate: "empty", detail: `It wrote no test. Write ${listed(task.tests ?? [])}.`, identity: [] };
   const { refusal } = judgeScope({ ...task, files: [] }, files, [], bench.config.protected);
   if (refusal) {
-    return { ...refusal, detail: `It changed ${listed(refusal.putBack ?? [])}, now put back. A tester changes only ${listed(task.tests ?? [])}.` };
+    return {
+      ...refusal,
+      detail: `It changed ${listed(refusal.putBack ?? [])}, now put back. A tester changes only ${listed(task.tests ?? [])}.`,
+    };
   }
 
   const own = task.checks ?? [];
-  const { results, failures } = await checkIn(trial, candidate, { observed: [...baseline.map(({ command }) => command), ...own] });
+  const { results, failures } = await checkIn(trial, candidate, {
+    observed: [...baseline.map(({ command }) => command), ...own],
+  });
   const project = baseline.flatMap((before) => {
     const result = results.get(before.command);
     return result ? { baseline: before, result } : [];
   });
-  const failingChecks = checksMadeRed(files, project, own.flatMap((command) => results.get(command) ?? []));
+  const failingChecks = checksMadeRed(
+    files,
+    project,
+    own.flatMap((command) => results.get(command) ?? []),
+  );
   if (failingChecks.length === 0) return refuseChecks(failures) ?? refuseGreenTests(files);
 
   // Tests that live inside a source file cannot be frozen with it, since the worker must change that file.
@@ -35,7 +45,10 @@ export async function judgeTests(trial: Trial, candidate: string): Promise<Verdi
   return { kind: "red", tests: { commit: candidate, files: files.filter((file) => !isSource(file)), failingChecks } };
 }
 
-export async function changedFrozenTests({ bench, spec: { frozen } }: Trial, candidate: string): Promise<Refusal | null> {
+export async function changedFrozenTests(
+  { bench, spec: { frozen } }: Trial,
+  candidate: string,
+): Promise<Refusal | null> {
   if (!frozen) return null;
   const { changes } = await bench.repo.diff(frozen.commit, candidate);
   const changed = changes.map(({ path }) => path).filter((path) => frozen.files.includes(path));
@@ -45,8 +58,14 @@ export async function changedFrozenTests({ bench, spec: { frozen } }: Trial, can
 }
 
 /** New test files that made the project's checks red must have run, and not merely have stopped failing. */
-export function unrunFrozenTests({ spec: { frozen, baseline } }: Trial, diff: Diff, { results }: Checked): Refusal | null {
-  const added = diff.changes.filter(({ path, status }) => status === "added" && frozen?.files.includes(path) && isTestFile(path));
+export function unrunFrozenTests(
+  { spec: { frozen, baseline } }: Trial,
+  diff: Diff,
+  { results }: Checked,
+): Refusal | null {
+  const added = diff.changes.filter(
+    ({ path, status }) => status === "added" && frozen?.files.includes(path) && isTestFile(path),
+  );
   const witnesses = baseline.filter(({ command, runsTests }) => runsTests && frozen?.failingChecks.includes(command));
   const isSkipped = witnesses.every((before) => {
     const result = results.get(before.command);

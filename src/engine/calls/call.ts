@@ -60,9 +60,16 @@ class LiveCall {
 
   async finish(): Promise<CallEnd> {
     const { bench, spec, place, link } = this;
-    const request = { ...spec, cwd: place.path, env: { ...place.env, [INSIDE_RUN]: bench.run }, registry: bench.files.processes };
+    const request = {
+      ...spec,
+      cwd: place.path,
+      env: { ...place.env, [INSIDE_RUN]: bench.run },
+      registry: bench.files.processes,
+    };
     try {
-      this.session = startAgent(resolveAgent(bench.config, spec.agent || undefined), request, (event) => this.take(event));
+      this.session = startAgent(resolveAgent(bench.config, spec.agent || undefined), request, (event) =>
+        this.take(event),
+      );
     } catch (error) {
       if (error instanceof UsageError) return { kind: "service", fault: "setup", detail: error.message };
       throw error;
@@ -93,7 +100,8 @@ class LiveCall {
         break;
       case "usage": {
         const { inputTokens, outputTokens, costUsd = null } = event;
-        if (inputTokens + outputTokens > 0 || costUsd) link.report({ type: "usage", inputTokens, outputTokens, costUsd });
+        if (inputTokens + outputTokens > 0 || costUsd)
+          link.report({ type: "usage", inputTokens, outputTokens, costUsd });
         break;
       }
       case "log":
@@ -134,7 +142,8 @@ class LiveCall {
     if ("end" in intervention) {
       this.verdict = intervention.end;
       void this.session?.stop();
-    } else if (this.session?.steer(intervention.steer)) this.transcript.add({ type: "steer", text: intervention.steer });
+    } else if (this.session?.steer(intervention.steer))
+      this.transcript.add({ type: "steer", text: intervention.steer });
   }
 
   /** An answer counts even if the call was then stopped, unless gaffer had caught the agent misbehaving. */
@@ -142,17 +151,24 @@ class LiveCall {
     const { verdict, result, error } = this;
     const { mask } = this.bench.secrets;
     const masked = (detail: string) => clip(mask(detail.slice(0, 8000)), 2000);
-    if (verdict?.kind === "failed" && !(verdict.how === "timeout" && result)) return { ...verdict, detail: masked(verdict.detail) };
+    if (verdict?.kind === "failed" && !(verdict.how === "timeout" && result))
+      return { ...verdict, detail: masked(verdict.detail) };
 
     const parsed = result && parseAnswer(result.value);
     const answer = parsed?.ok ? parseAnswer(JSON.parse(mask(JSON.stringify(parsed.value)))) : parsed;
     if (answer?.ok && error?.kind !== "fatal") return { kind: "answered", answer: answer.value };
     if (verdict) return verdict;
-    if (!error) return { kind: "failed", how: "invalid", detail: answer?.ok === false ? masked(answer.problem) : "The agent gave no answer." };
+    if (!error)
+      return {
+        kind: "failed",
+        how: "invalid",
+        detail: answer?.ok === false ? masked(answer.problem) : "The agent gave no answer.",
+      };
 
     const detail = masked(error.message);
     if (error.kind === "fatal") return { kind: "failed", how: "invalid", detail };
-    if (error.kind === "context") return { kind: "failed", how: "context", detail: `The agent's context overflowed: ${detail}` };
+    if (error.kind === "context")
+      return { kind: "failed", how: "context", detail: `The agent's context overflowed: ${detail}` };
     if (error.kind === "budget") return { kind: "service", fault: "transient", detail, retryAfterMs: 0 };
     return { kind: "service", fault: error.kind, detail, retryAfterMs: error.retryAfterMs };
   }

@@ -39,10 +39,14 @@ export async function consult<Own extends object>(
       run.ask(key, questionOf(answer));
       continue;
     }
-    if (answer.status === "BLOCKED") return { ok: false, problem: `The ${order.role} is blocked: ${clip(blockerOf(answer), 2000)}` };
+    if (answer.status === "BLOCKED")
+      return { ok: false, problem: `The ${order.role} is blocked: ${clip(blockerOf(answer), 2000)}` };
     const own = parseWith<Own>(order.fields, answer);
     if (!own.ok) return own;
-    const bare = answer.status === "DONE_WITH_CONCERNS" && order.role !== "scout" && order.role !== "reviewer" ? [{ concern: answer.summary }] : [];
+    const bare =
+      answer.status === "DONE_WITH_CONCERNS" && order.role !== "scout" && order.role !== "reviewer"
+        ? [{ concern: answer.summary }]
+        : [];
     for (const concern of answer.concerns?.length ? answer.concerns : bare) run.raise(concern);
     return { ok: true, value: { ...own.value, summary: answer.summary } };
   }

@@ -37,12 +37,29 @@ export interface CallOrder {
 export async function admitCall(run: Run, order: CallOrder, readOnly: boolean): Promise<CallSpec> {
   const { role, purpose, task, webSearch } = order;
   const casting = await availableAgent(run, order);
-  const prompt = paragraphs(typeof order.prompt === "string" ? order.prompt : await order.prompt(), standingContext(run));
+  const prompt = paragraphs(
+    typeof order.prompt === "string" ? order.prompt : await order.prompt(),
+    standingContext(run),
+  );
   const maxCostUsd = costShare(run.state, order.callsAtOnce ?? 1);
-  return { call: run.nextCallNumber(), ...casting, role, purpose, task, prompt, schema: jsonSchemaOf(order.fields), readOnly, webSearch, maxCostUsd };
+  return {
+    call: run.nextCallNumber(),
+    ...casting,
+    role,
+    purpose,
+    task,
+    prompt,
+    schema: jsonSchemaOf(order.fields),
+    readOnly,
+    webSearch,
+    maxCostUsd,
+  };
 }
 
-async function availableAgent(run: Run, { role, task, strong, agent, signal = run.signal }: CallOrder): Promise<Casting> {
+async function availableAgent(
+  run: Run,
+  { role, task, strong, agent, signal = run.signal }: CallOrder,
+): Promise<Casting> {
   const { config, options } = run.state.start;
   const usual = cast(config, role, { strong, eco: options.eco });
   const wanted = agent === undefined || agent === usual.agent ? usual : { agent };
@@ -52,7 +69,8 @@ async function availableAgent(run: Run, { role, task, strong, agent, signal = ru
     const next = admission(run.state, wanted, Date.now());
     if (next.kind === "block") throw new Halt({ kind: "blocked", blocker: next.blocker });
     if (next.kind === "go") {
-      if (next.casting !== wanted) run.decide(`Moved calls from ${wanted.agent} to ${next.casting.agent}`, `${wanted.agent} was not available.`);
+      if (next.casting !== wanted)
+        run.decide(`Moved calls from ${wanted.agent} to ${next.casting.agent}`, `${wanted.agent} was not available.`);
       return next.casting;
     }
     const until = new Date(next.until).toTimeString().slice(0, 8);
@@ -95,15 +113,33 @@ export function linkTo(run: Run, order: CallOrder, spec: CallSpec | null, base?:
   };
 }
 
-function recordProgress(run: Run, { key, role, purpose, task }: CallOrder, spec: CallSpec | null, progress: Progress, base?: string): void {
+function recordProgress(
+  run: Run,
+  { key, role, purpose, task }: CallOrder,
+  spec: CallSpec | null,
+  progress: Progress,
+  base?: string,
+): void {
   if (progress.type === "activity") run.show(task ?? (role === "reviewer" ? (purpose ?? role) : role), progress.text);
-  if (progress.type === "saved" && task !== undefined) run.record({ type: "work.saved", task, commit: progress.commit });
+  if (progress.type === "saved" && task !== undefined)
+    run.record({ type: "work.saved", task, commit: progress.commit });
   if (!spec) return;
 
   const { call, agent, model } = spec;
   if (progress.type === "began") {
     const workplace = base === undefined ? undefined : { base, worktree: progress.worktree };
-    run.record({ type: "call.started", call, key, role, purpose, task, agent, model, promptBytes: Buffer.byteLength(spec.prompt), workplace });
+    run.record({
+      type: "call.started",
+      call,
+      key,
+      role,
+      purpose,
+      task,
+      agent,
+      model,
+      promptBytes: Buffer.byteLength(spec.prompt),
+      workplace,
+    });
   } else if (progress.type === "usage") {
     run.record({ ...progress, type: "call.metered", call });
     run.enforceBudget();
@@ -111,7 +147,11 @@ function recordProgress(run: Run, { key, role, purpose, task }: CallOrder, spec:
     const { end } = progress;
     run.record({ type: "call.finished", call, end });
     if (end.kind === "failed" && end.how === "escaped") {
-      run.raise({ concern: end.detail, impact: "Your checkout has changes that you did not make.", remedy: "Look at `git status` there." });
+      run.raise({
+        concern: end.detail,
+        impact: "Your checkout has changes that you did not make.",
+        remedy: "Look at `git status` there.",
+      });
     }
   }
 }

@@ -32,6 +32,8 @@ export async function writesToCheckout(repo: Repo, step: ToolStep, worktree: str
   if (!words.includes(repo.root)) return [];
   return (await repo.uncommitted()).filter((path) => {
     const changedAt = statSync(join(repo.root, path), { throwIfNoEntry: false })?.mtimeMs;
-    return changedAt === undefined ? /\b(rm|mv)\s/.test(words) && words.includes(path) : changedAt >= since && words.includes(basename(path));
+    return changedAt === undefined
+      ? /\b(rm|mv)\s/.test(words) && words.includes(path)
+      : changedAt >= since && words.includes(basename(path));
   });
 }

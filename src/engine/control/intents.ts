@@ -12,7 +12,10 @@ export type Intent = z.infer<typeof classifierFields>["intent"];
 
 export const CANCELLED: Stop = {
   kind: "blocked",
-  blocker: { reason: "cancelled", detail: "You cancelled the run. Its progress is saved. To go on after all: gaffer resume" },
+  blocker: {
+    reason: "cancelled",
+    detail: "You cancelled the run. Its progress is saved. To go on after all: gaffer resume",
+  },
 };
 
 export const HELD_OPTIONS = { steer: "steer", cancel: "cancel", pause: "pause", backlog: "new_task" } as const;
@@ -56,7 +59,9 @@ export function actOn(run: Run, intent: Intent, text: string, held?: string): st
 }
 
 function skipCurrentTask(run: Run): string {
-  const current = [...run.state.tasks.values()].find(({ state, acceptance }) => (state === "running" || state === "failed") && !acceptance);
+  const current = [...run.state.tasks.values()].find(
+    ({ state, acceptance }) => (state === "running" || state === "failed") && !acceptance,
+  );
   if (!current) return "No task is being worked on, so nothing was skipped.";
   return `Skipped ${listed(skipTask(run, current.task.id))}.`;
 }

@@ -17,7 +17,9 @@ export class MessageDesk {
 
   /** Resolves to gaffer's reply. Never rejects. */
   hear(text: string): Promise<string> {
-    const reply = this.handle(text).catch((error) => `The run stopped before it could act on that. ${messageOf(error)}`);
+    const reply = this.handle(text).catch(
+      (error) => `The run stopped before it could act on that. ${messageOf(error)}`,
+    );
     this.pending.add(reply);
     return reply.finally(() => this.pending.delete(reply));
   }
@@ -37,12 +39,18 @@ export class MessageDesk {
   private async classify(message: string): Promise<Intent> {
     const { run } = this;
     const { start, tasks, seq } = run.state;
-    const current = [...tasks.values()].filter(({ state }) => state === "running").map(({ task }) => oneLine(task.goal));
+    const current = [...tasks.values()]
+      .filter(({ state }) => state === "running")
+      .map(({ task }) => oneLine(task.goal));
     const answer = await consult(run, {
       key: `classify:${seq}:${++this.heard}`,
       role: "classifier",
       fields: classifierFields,
-      prompt: fill(classifierPrompt, { goal: oneLine(start.goal, 500), now: current.join("; ") || (run.state.phase ?? "starting"), message }),
+      prompt: fill(classifierPrompt, {
+        goal: oneLine(start.goal, 500),
+        now: current.join("; ") || (run.state.phase ?? "starting"),
+        message,
+      }),
       at: null,
       mayAsk: false,
     });

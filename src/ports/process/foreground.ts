@@ -18,6 +18,9 @@ function groupsFromProc(): (string | undefined)[] {
 }
 
 const groupsFromPs = (): string[] =>
-  execFileSync("ps", ["-o", "pgid=,tpgid=", "-p", String(process.pid)], { encoding: "utf8", stdio: ["ignore", "pipe", "ignore"] })
+  execFileSync("ps", ["-o", "pgid=,tpgid=", "-p", String(process.pid)], {
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "ignore"],
+  })
     .trim()
     .split(/\s+/);

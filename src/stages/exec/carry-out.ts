@@ -19,7 +19,13 @@ import { taskPrompt } from "./task-file.js";
 const testerFields = z.object({});
 
 /** Takes an open attempt one step on: makes its call if it has none, has it judged, and records the verdict. */
-export async function carryOut(run: Run, crew: Crew, entry: TaskState, open: OpenAttempt, signal: AbortSignal): Promise<void> {
+export async function carryOut(
+  run: Run,
+  crew: Crew,
+  entry: TaskState,
+  open: OpenAttempt,
+  signal: AbortSignal,
+): Promise<void> {
   const { state } = run;
   const { role, key } = open;
   const order: CallOrder = {
@@ -59,7 +65,8 @@ export async function carryOut(run: Run, crew: Crew, entry: TaskState, open: Ope
 
 async function takeVerdict(run: Run, entry: TaskState, key: string, verdict: Verdict, base: string): Promise<void> {
   const task = entry.task.id;
-  const refuse = async (refusal: Refusal) => reject(run, task, await rejectionOf(run.bench, refusal, base, entry.work ?? base));
+  const refuse = async (refusal: Refusal) =>
+    reject(run, task, await rejectionOf(run.bench, refusal, base, entry.work ?? base));
   switch (verdict.kind) {
     case "interrupted":
       break;
@@ -92,14 +99,22 @@ async function takeVerdict(run: Run, entry: TaskState, key: string, verdict: Ver
 
 export async function reject(run: Run, task: string, rejection: Rejection): Promise<void> {
   // The ref comes first: were the process to die in between, the same work would be rejected again under the same name.
-  if (rejection.work) await run.bench.repo.setRef(`${refsOf(run.id, "rejected")}/${rejection.work.slice(0, 12)}`, rejection.work);
+  if (rejection.work)
+    await run.bench.repo.setRef(`${refsOf(run.id, "rejected")}/${rejection.work.slice(0, 12)}`, rejection.work);
   run.record({ type: "attempt.rejected", task, rejection });
 }
 
 /** Null where the user approves. */
-function askAboutDeviations(run: Run, { task, work }: TaskState, key: string, deviations: readonly Deviation[]): Refusal | null {
+function askAboutDeviations(
+  run: Run,
+  { task, work }: TaskState,
+  key: string,
+  deviations: readonly Deviation[],
+): Refusal | null {
   const keys = deviations.flatMap((deviation) => deviationKeys(task, deviation));
-  const wishes = printable(bullets(deviations.map(({ kind, what, files }) => `${kind}: ${clip(what, 2000)} (${files.join(", ")})`)));
+  const wishes = printable(
+    bullets(deviations.map(({ kind, what, files }) => `${kind}: ${clip(what, 2000)} (${files.join(", ")})`)),
+  );
   const reply = run.ask(`${key}:deviation:${fingerprint(keys.join())}`, {
     kind: "deviation",
     text: `The worker on task ${task.id} wants to go beyond the plan:\n${wishes}\nSee the change with: git show ${work?.slice(0, 12)}`,
@@ -110,5 +125,9 @@ function askAboutDeviations(run: Run, { task, work }: TaskState, key: string, de
     return null;
   }
   const files = deviations.flatMap((deviation) => deviation.files);
-  return { gate: "scope", detail: `The user said "${reply}" to changing ${listed(files)}. They are put back; do the task without that.`, putBack: files };
+  return {
+    gate: "scope",
+    detail: `The user said "${reply}" to changing ${listed(files)}. They are put back; do the task without that.`,
+    putBack: files,
+  };
 }

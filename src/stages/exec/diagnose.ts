@@ -22,14 +22,22 @@ export async function diagnose(run: Run, request: DebugRequest): Promise<Parsed<
   if (!answer.ok) return answer;
   const { cause, fix } = answer.value;
   const file = await locate(run.bench.repo.at(request.at), cause.file, cause.line);
-  if (file === null) return { ok: false, problem: `The debugger named ${oneLine(cause.file)}:${cause.line}, which does not exist.` };
+  if (file === null)
+    return { ok: false, problem: `The debugger named ${oneLine(cause.file)}:${cause.line}, which does not exist.` };
   return { ok: true, value: { cause: { ...cause, file }, fix } };
 }
 
 /** The ladder's debug rung. It is spent whether or not it finds a cause. */
 export async function debugTask(run: Run, { task, failures, streak }: TaskState, signal: AbortSignal): Promise<void> {
   const last = streak.at(-1);
-  const problem = briefMarkdown({ goal: task.goal, background: [], failures, constraints: [], targets: task.files, signatures: [] });
+  const problem = briefMarkdown({
+    goal: task.goal,
+    background: [],
+    failures,
+    constraints: [],
+    targets: task.files,
+    signatures: [],
+  });
   const key = `debug:${last?.seq}:${run.state.debugLoops.get(last?.error ?? "") ?? 0}`;
   const found = await diagnose(run, { key, task: task.id, at: last?.work ?? run.state.tip, problem, signal });
   run.record({ type: "task.diagnosed", task: task.id, diagnosis: found.ok ? found.value : null });

@@ -77,13 +77,27 @@ export class Landing {
       const commit = landed.at(-1)?.commit ?? tip;
       const required = unique(batch.flatMap(({ entry }) => entry.task.checks ?? []));
       const onCheck = (command: string) => run.show("landing", `checking together: ${oneLine(command)}`);
-      const { results, failures, concerns } = await checkCommit(bench, { worktree, commit, baseline, required, signal, onCheck });
+      const { results, failures, concerns } = await checkCommit(bench, {
+        worktree,
+        commit,
+        baseline,
+        required,
+        signal,
+        onCheck,
+      });
       const red = refuseChecks(failures);
-      if (red) return { gate: "checks", identity: red.identity, detail: `It passed alone, but fails with the tasks that have landed since.\n${red.detail}` };
+      if (red)
+        return {
+          gate: "checks",
+          identity: red.identity,
+          detail: `It passed alone, but fails with the tasks that have landed since.\n${red.detail}`,
+        };
 
       const changeable = batch.flatMap(({ entry, acceptance }) => changeableTests(entry.task, acceptance.deviations));
       const exemption = await exemptionFor(changeable, () => bench.repo.diff(tip, commit));
-      const lost = baseline.flatMap((before) => inventoryFindings(before, results.get(before.command) ?? before, exemption));
+      const lost = baseline.flatMap((before) =>
+        inventoryFindings(before, results.get(before.command) ?? before, exemption),
+      );
       return refuseTampering(lost, []) ?? { landed, concerns };
     } finally {
       await worktree.release();

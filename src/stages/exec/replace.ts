@@ -20,39 +20,81 @@ const INSTRUCTIONS: Record<Replacement, string> = {
   pivot: "This approach has failed, new steps included. Take a different kind of approach to the same goal.",
   revise: "",
 };
-const DECISIONS: Record<Replacement, string> = { decompose: "Split", replan: "Re-planned from", pivot: "Changed approach at", revise: "Revised the plan at" };
+const DECISIONS: Record<Replacement, string> = {
+  decompose: "Split",
+  replan: "Re-planned from",
+  pivot: "Changed approach at",
+  revise: "Revised the plan at",
+};
 
 /** Has the planner replace a failed task, or all that remain. New tasks that ask for more go to the user first. */
 export async function replaceTasks(run: Run, failed: TaskState, how: Replacement): Promise<void> {
   const { state } = run;
   const { id } = failed.task;
   const planned = plannedTasks(state);
-  const replaced = (how === "decompose" ? [failed] : planned.filter((entry) => !isSettled(entry))).map(({ task }) => task);
-  const otherTasks = new Set([...state.tasks.values()].filter(({ task }) => !replaced.includes(task)).map(({ task }) => task.id));
+  const replaced = (how === "decompose" ? [failed] : planned.filter((entry) => !isSettled(entry))).map(
+    ({ task }) => task,
+  );
+  const otherTasks = new Set(
+    [...state.tasks.values()].filter(({ task }) => !replaced.includes(task)).map(({ task }) => task.id),
+  );
   const occasion = `${how}:${id}:${failed.streak.at(-1)?.seq ?? failed.addedAt}:${state.replans}:${state.pivots}`;
 
   for (let round = 0, wish = ""; ; round++) {
     const key = `${occasion}:${round}`;
     const instruction = paragraphs(INSTRUCTIONS[how], failed.objection, wish);
-    const prompt = fill(replannerPrompt, { brief: runBrief(run, failed.failures), results: resultsFor(state, failed.task), tasks: planJson(replaced), instruction });
-    const adjust = (plan: Plan) => ({ ...plan, tasks: fitted(run, plan.tasks, how === "decompose" ? failed.task : null) });
-    const { plan, faults } = await propose(run, { key, purpose: how, strong: how !== "decompose", prompt, otherTasks, adjust });
+    const prompt = fill(replannerPrompt, {
+      brief: runBrief(run, failed.failures),
+      results: resultsFor(state, failed.task),
+      tasks: planJson(replaced),
+      instruction,
+    });
+    const adjust = (plan: Plan) => ({
+      ...plan,
+      tasks: fitted(run, plan.tasks, how === "decompose" ? failed.task : null),
+    });
+    const { plan, faults } = await propose(run, {
+      key,
+      purpose: how,
+      strong: how !== "decompose",
+      prompt,
+      otherTasks,
+      adjust,
+    });
     if (!plan || faults.length > 0) {
       if (how !== "revise") return run.record({ type: "tasks.replaced", task: id, how, tasks: [] });
-      await run.blockUntilGuided(key, { reason: "plan", detail: `The planner found no sound plan without the change that you turned down.\n${bullets(faults)}\nTo go on: gaffer resume "your guidance"` });
+      await run.blockUntilGuided(key, {
+        reason: "plan",
+        detail: `The planner found no sound plan without the change that you turned down.\n${bullets(faults)}\nTo go on: gaffer resume "your guidance"`,
+      });
       continue;
     }
 
-    const { widens, lowers } = planDrift(planned.map(({ task }) => task), replaced, plan.tasks);
+    const { widens, lowers } = planDrift(
+      planned.map(({ task }) => task),
+      replaced,
+      plan.tasks,
+    );
     const mustAsk = lowers.length > 0 || (widens.length > 0 && !state.start.options.yes);
-    const summary = paragraphs(`A new plan replaces ${listed(replaced.map((task) => task.id))}:`, tasksSummary(plan.tasks), bullets([...lowers, ...widens]));
+    const summary = paragraphs(
+      `A new plan replaces ${listed(replaced.map((task) => task.id))}:`,
+      tasksSummary(plan.tasks),
+      bullets([...lowers, ...widens]),
+    );
     const objection = mustAsk ? await askApproval(run, key, summary) : null;
     if (objection !== null) {
       wish = `The user turned down these tasks:\n${planJson(plan.tasks)}\n${objection}`;
       continue;
     }
-    noteDroppedTasks(run, replaced.filter((task) => task !== failed.task), plan.tasks);
-    run.decide(`${DECISIONS[how]} task ${id}: now ${listed(plan.tasks.map((task) => task.id))}`, oneLine(failed.objection ?? failed.streak.at(-1)?.detail ?? ""));
+    noteDroppedTasks(
+      run,
+      replaced.filter((task) => task !== failed.task),
+      plan.tasks,
+    );
+    run.decide(
+      `${DECISIONS[how]} task ${id}: now ${listed(plan.tasks.map((task) => task.id))}`,
+      oneLine(failed.objection ?? failed.streak.at(-1)?.detail ?? ""),
+    );
     run.record({ type: "tasks.replaced", task: id, how, tasks: plan.tasks });
     return writeTaskFiles(run);
   }
@@ -67,7 +109,10 @@ function fitted({ state }: Run, tasks: readonly Task[], split: Task | null): Tas
   const isSkipped = (id: string) => state.tasks.get(id)?.state === "skipped";
   return tasks
     .filter((task) => !isRepeat(task))
-    .map((task) => ({ ...task, needs: [...new Set([...(split?.needs ?? []), ...(task.needs ?? [])])].filter((id) => !isSkipped(id)) }));
+    .map((task) => ({
+      ...task,
+      needs: [...new Set([...(split?.needs ?? []), ...(task.needs ?? [])])].filter((id) => !isSkipped(id)),
+    }));
 }
 
 function noteDroppedTasks(run: Run, replaced: readonly Task[], next: readonly Task[]): void {

@@ -21,7 +21,10 @@ async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot
   const { start, plan, breaking } = run.state;
   const paths = task.files.filter((path) => !isGlob(path)).slice(0, MOST_FILES_READ);
   const texts = new Map(await Promise.all(paths.map(async (path) => [path, await files.read(path)] as const)));
-  const parsed = await signaturesOf(files, paths.filter((path) => texts.get(path)));
+  const parsed = await signaturesOf(
+    files,
+    paths.filter((path) => texts.get(path)),
+  );
   const job = task.goal === start.goal ? [] : [`The whole job: ${clip(start.goal, MOST_OF_THE_JOB)}`];
   return briefMarkdown({
     goal: task.goal,
@@ -44,7 +47,10 @@ async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot
 
 async function writeTaskFile(run: Run, entry: TaskState): Promise<string> {
   const text = await taskText(run, entry, run.bench.repo.at(run.state.tip));
-  writeFileSync(join(run.bench.files.folder, `task${entry.number}.md`), `# Task ${entry.number}: ${entry.task.id}\n\n${text}\n`);
+  writeFileSync(
+    join(run.bench.files.folder, `task${entry.number}.md`),
+    `# Task ${entry.number}: ${entry.task.id}\n\n${text}\n`,
+  );
   return text;
 }
 
@@ -53,7 +59,8 @@ export async function writeTaskFiles(run: Run): Promise<void> {
   const { folder } = run.bench.files;
   const entries = [...run.state.tasks.values()];
   const names = new Set(entries.map(({ number }) => `task${number}.md`));
-  for (const name of readdirSync(folder)) if (/^task\d+\.md$/.test(name) && !names.has(name)) rmSync(join(folder, name));
+  for (const name of readdirSync(folder))
+    if (/^task\d+\.md$/.test(name) && !names.has(name)) rmSync(join(folder, name));
   for (const entry of entries) {
     run.signal.throwIfAborted();
     if (!isSettled(entry)) await writeTaskFile(run, entry);
@@ -69,5 +76,9 @@ export async function taskPrompt(run: Run, entry: TaskState, role: "tester" | "w
     frozen && `Failing tests are in place: make ${listed(task.tests ?? [])} pass as written.`,
     work !== null && work !== frozen?.commit && "Earlier work on this task is in the working tree: go on from it.",
   ];
-  return fill(workerPrompt, { ...shared, packs: run.state.packs?.text ?? "", situation: situation.filter(Boolean).join(" ") });
+  return fill(workerPrompt, {
+    ...shared,
+    packs: run.state.packs?.text ?? "",
+    situation: situation.filter(Boolean).join(" "),
+  });
 }

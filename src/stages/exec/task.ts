@@ -53,7 +53,9 @@ async function start(run: Run, entry: TaskState, rung: OpenAttempt["rung"]): Pro
   const objection = await rfcGate(run, `task:${task}:${entry.addedAt}`, declaredBreaking(entry.task));
   const role = (await needsTester(run, entry)) ? "tester" : "worker";
   if (entry.state === "skipped") return;
-  run.record(objection === null ? { type: "attempt.started", task, rung, role } : { type: "attempt.objected", task, objection });
+  run.record(
+    objection === null ? { type: "attempt.started", task, rung, role } : { type: "attempt.objected", task, objection },
+  );
 }
 
 async function needsTester(run: Run, { task, frozen }: TaskState): Promise<boolean> {
@@ -76,6 +78,9 @@ function askAboutFailure(run: Run, { task, streak }: TaskState): void {
   if (intent === "skip") skipTask(run, task.id);
   else if (intent === "cancel" || intent === "pause" || verdict === "reject") {
     run.record({ type: "task.failed", task: task.id });
-    throw blocked("attempts", `You stopped the run after task ${task.id} failed. To go on: gaffer resume "your guidance"`);
+    throw blocked(
+      "attempts",
+      `You stopped the run after task ${task.id} failed. To go on: gaffer resume "your guidance"`,
+    );
   } else run.record({ type: "task.renewed", task: task.id, text: reply === "retry" || verdict ? "" : reply });
 }

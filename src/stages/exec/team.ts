@@ -21,7 +21,8 @@ export async function runTasks(run: Run, crew: Crew): Promise<Blocker | null> {
       return stuck.move.blocker;
     }
     if (stuck?.move.kind === "replace") await replaceTasks(run, stuck.entry, stuck.move.how);
-    else if (readyTasks(run.state, new Set(), 1).length > 0) await workTogether(run, { ...crew, landing, isHolding: false });
+    else if (readyTasks(run.state, new Set(), 1).length > 0)
+      await workTogether(run, { ...crew, landing, isHolding: false });
     else return unreachableTask(run);
   }
 }
@@ -34,7 +35,9 @@ function findStuck({ state }: Run): { entry: TaskState; move: Move } | undefined
 
 function unreachableTask({ state }: Run): Blocker | null {
   const left = [...state.tasks.values()].find((entry) => !isSettled(entry));
-  return left ? { reason: "plan", detail: `Task ${left.task.id} needs a task that will never be done. Start a new run.` } : null;
+  return left
+    ? { reason: "plan", detail: `Task ${left.task.id} needs a task that will never be done. Start a new run.` }
+    : null;
 }
 
 /**
@@ -48,13 +51,15 @@ async function workTogether(run: Run, team: Team): Promise<void> {
     await workOn(run, team, entry).catch((error) => {
       errors.push(error);
       // Bad credentials, a service that is down or a full disk stop everyone now; a question can wait.
-      if (!(error instanceof Halt) || (error.stop.kind === "blocked" && error.stop.blocker.reason !== "attempts")) run.abort(error);
+      if (!(error instanceof Halt) || (error.stop.kind === "blocked" && error.stop.blocker.reason !== "attempts"))
+        run.abort(error);
     });
     if (!isSettled(entry)) team.isHolding = true;
     active.delete(entry.task.id);
   };
   for (;;) {
-    const ready = team.isHolding || errors.length > 0 ? [] : readyTasks(run.state, new Set(active.keys()), team.workers);
+    const ready =
+      team.isHolding || errors.length > 0 ? [] : readyTasks(run.state, new Set(active.keys()), team.workers);
     for (const entry of ready) active.set(entry.task.id, begin(entry));
     if (active.size === 0) break;
     await Promise.race(active.values());

@@ -37,9 +37,17 @@ export interface Proposal {
 export async function propose(run: Run, request: PlanRequest): Promise<Proposal> {
   const first = await askPlanner(run, request);
   if (first.faults.length === 0) return { ...first, retried: false };
-  const correction = section("Your last plan is faulty", paragraphs(first.plan && planJson(first.plan), `Mend these faults:\n${bullets(first.faults)}`));
+  const correction = section(
+    "Your last plan is faulty",
+    paragraphs(first.plan && planJson(first.plan), `Mend these faults:\n${bullets(first.faults)}`),
+  );
   const purpose = request.purpose === "plan" ? "revise" : request.purpose;
-  const second = await askPlanner(run, { ...request, key: `${request.key}:retry`, purpose, prompt: paragraphs(request.prompt, correction) });
+  const second = await askPlanner(run, {
+    ...request,
+    key: `${request.key}:retry`,
+    purpose,
+    prompt: paragraphs(request.prompt, correction),
+  });
   return { ...(second.plan || !first.plan ? second : first), retried: true };
 }
 
@@ -64,17 +72,27 @@ export function planningPrompt(run: Run, revision: string): string {
   const { checks } = run.state.start;
   return fill(plannerPrompt, {
     brief: runBrief(run),
-    checks: checks.length > 0 ? `Do not repeat what always runs: ${listed(checks)}.` : "The project has no checks of its own.",
+    checks:
+      checks.length > 0
+        ? `Do not repeat what always runs: ${listed(checks)}.`
+        : "The project has no checks of its own.",
     revision,
   });
 }
 
 /** One planner, one retry, and then a plan curated from the brief. */
 export const draftDirectly: Drafter = async (run, key, objection) => {
-  const revision = objection === null ? "" : section("The user turned down this plan", paragraphs(planJson(run.state.plan), objection));
+  const revision =
+    objection === null
+      ? ""
+      : section("The user turned down this plan", paragraphs(planJson(run.state.plan), objection));
   for (let round = 0; ; round++) {
     const purpose = objection === null ? "plan" : "revise";
-    const { plan, faults, unusable, retried } = await propose(run, { key: `${key}:${round}`, purpose, prompt: planningPrompt(run, revision) });
+    const { plan, faults, unusable, retried } = await propose(run, {
+      key: `${key}:${round}`,
+      purpose,
+      prompt: planningPrompt(run, revision),
+    });
     if (plan && faults.length === 0) return { plan, path: retried ? "retry" : "clean" };
 
     // A plan built from the brief alone would know nothing of the user's objection.

@@ -16,14 +16,20 @@ export interface PlanSite {
 }
 
 /** Checks a plan against its repo. None of its commands is run. */
-export async function inspectPlan(plan: Plan, { repo, config, commit, otherTasks = new Set() }: PlanSite): Promise<{ faults: string[]; unusable: Unusable }> {
+export async function inspectPlan(
+  plan: Plan,
+  { repo, config, commit, otherTasks = new Set() }: PlanSite,
+): Promise<{ faults: string[]; unusable: Unusable }> {
   const paths = unique(plan.tasks.flatMap(scopeOf)).filter((path) => !pathFault(path));
   const linked = new Set(await repo.linksOutside(commit, paths));
   const where = { root: repo.root, files: repo.at(commit), willCreate: matcher(paths) };
   const criteria = plan.criteria ?? [];
 
   const missing = new Map<string, string>();
-  for (const command of unique([...plan.tasks.flatMap((task) => task.checks ?? []), ...criteria.flatMap(({ check }) => check ?? [])])) {
+  for (const command of unique([
+    ...plan.tasks.flatMap((task) => task.checks ?? []),
+    ...criteria.flatMap(({ check }) => check ?? []),
+  ])) {
     // `setup` may bring programs that are not here yet.
     const why = config.setup || command.trim() === "" ? null : await missingProgram(command, where);
     if (why) missing.set(command, why);

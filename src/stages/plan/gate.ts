@@ -18,7 +18,8 @@ export async function askApproval(run: Run, key: string, summary: string): Promi
     if (verdict === null || givesReason(reply)) return reply;
     return run.blockUntilGuided(key, {
       reason: "plan",
-      detail: 'You rejected the plan, and none of it was carried out. To have it revised: gaffer resume "what to change"',
+      detail:
+        'You rejected the plan, and none of it was carried out. To have it revised: gaffer resume "what to change"',
     });
   }
 }
@@ -28,12 +29,15 @@ export async function planGate(run: Run, plan: Plan): Promise<string | null> {
   const { start, planPath, plansAdopted, tip } = run.state;
   const files = run.bench.repo.at(tip);
   const targets = unique(plan.tasks.flatMap((task) => task.files)).filter((path) => !isGlob(path));
-  const splits = (await Promise.all(targets.map(async (path) => splitProposal(path, await files.read(path))))).flatMap((text) => text ?? []);
+  const splits = (await Promise.all(targets.map(async (path) => splitProposal(path, await files.read(path))))).flatMap(
+    (text) => text ?? [],
+  );
   for (const proposal of splits) run.note(proposal);
   if (start.options.yes || planPath === "given") return null;
 
   run.enter("plan gate");
-  const curated = planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
+  const curated =
+    planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
   const remarks = [...curated, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
   return askApproval(run, `plan-gate:${plansAdopted}`, planSummary(plan, start.checks, remarks));
 }

@@ -23,7 +23,10 @@ export async function rfcGate(run: Run, occasion: string, proposed: readonly Rfc
   const { number, name, date } = await run.step(key, filedSchema, () => reserveFile(folder, goal));
   const author = await run.bench.repo.identity();
   const write = (status: Rfc["status"]) =>
-    writeWhole(join(folder, name), run.bench.secrets.mask(rfcMarkdown({ number, goal, date, author, status, run: run.id, base, items })));
+    writeWhole(
+      join(folder, name),
+      run.bench.secrets.mask(rfcMarkdown({ number, goal, date, author, status, run: run.id, base, items })),
+    );
 
   write("Proposed");
   const changes = printable(bullets(items.map(({ what }) => what)));
@@ -31,12 +34,18 @@ export async function rfcGate(run: Run, occasion: string, proposed: readonly Rfc
   const reply = options.allowBreaking ? "approve" : run.ask(key, { kind: "rfc", text, options: Object.keys(STATUS) });
   const verdict = gateReply(reply) ?? "reject";
   write(STATUS[verdict]);
-  run.decide(`${STATUS[verdict]} ${name}`, options.allowBreaking ? "--allow-breaking was given." : `The user said: ${reply}`);
+  run.decide(
+    `${STATUS[verdict]} ${name}`,
+    options.allowBreaking ? "--allow-breaking was given." : `The user said: ${reply}`,
+  );
   if (verdict === "approve") {
     run.record({ type: "approval.given", keys });
     return null;
   }
-  const instead = verdict === "defer" ? "Plan an alternative that breaks nothing: add the new beside the old, and keep the old working." : "Reach the goal without them.";
+  const instead =
+    verdict === "defer"
+      ? "Plan an alternative that breaks nothing: add the new beside the old, and keep the old working."
+      : "Reach the goal without them.";
   return `The user said "${reply}" to these breaking changes:\n${changes}\n${instead}`;
 }
 

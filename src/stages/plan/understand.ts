@@ -25,9 +25,17 @@ export async function understand(run: Run): Promise<void> {
   const { repo } = run.bench;
   const { goal } = run.state.start;
   const files = repo.at(run.state.tip);
-  const scouted = await consult(run, { key: "scout", role: "scout", fields: scoutFields, prompt: fill(scoutPrompt, { goal }) });
+  const scouted = await consult(run, {
+    key: "scout",
+    role: "scout",
+    fields: scoutFields,
+    prompt: fill(scoutPrompt, { goal }),
+  });
   const found = scouted.ok ? scouted.value.files : [];
-  if (found.length === 0) run.note(`The scout found nothing${scouted.ok ? "" : ` (${oneLine(scouted.problem)})`}, so planning went on from the goal.`);
+  if (found.length === 0)
+    run.note(
+      `The scout found nothing${scouted.ok ? "" : ` (${oneLine(scouted.problem)})`}, so planning went on from the goal.`,
+    );
 
   const tracked = new Set(await files.files());
   const named = (goal.slice(0, 20_000).match(/[\p{L}\p{N}_./\\-]+\.\w+/gu) ?? [])
@@ -44,7 +52,10 @@ export async function understand(run: Run): Promise<void> {
   const brief = {
     background: [...findings, ...recent.slice(-20), ...(manual ? [clip(manual, 4000)] : [])],
     targets: [...targets].map(([path, why]) => ({ path, why })),
-    signatures: await signaturesOf(files, [...targets.keys()].filter((path) => !isGlob(path))),
+    signatures: await signaturesOf(
+      files,
+      [...targets.keys()].filter((path) => !isGlob(path)),
+    ),
   };
   run.record({ type: "brief.built", brief });
   writeRunFile(run, "brief.md", `${runBrief(run)}\n`);
@@ -69,7 +80,12 @@ export function runBrief(run: Run, failures: readonly Failure[] = []): string {
 export async function loadPacks(run: Run): Promise<void> {
   if (run.state.packs) return;
   const { repo, config } = run.bench;
-  const { text, loaded, faults } = await loadGuidance(repo.root, config.packPaths, run.state.start.goal, repo.at(run.state.tip));
+  const { text, loaded, faults } = await loadGuidance(
+    repo.root,
+    config.packPaths,
+    run.state.start.goal,
+    repo.at(run.state.tip),
+  );
   for (const fault of faults) run.note(`A pack was skipped: ${fault}`);
   for (const { pack, skill, why } of loaded) run.note(`Loaded the skill ${skill} of pack ${pack}: ${why}`);
   run.record({ type: "guidance.loaded", text, loaded });

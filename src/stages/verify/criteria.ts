@@ -13,7 +13,8 @@ type Judgement = Pick<Verification, "deliverables" | "failures" | "concerns">;
 export async function judgeCriteria(run: Run, criteria: readonly string[]): Promise<Judgement> {
   if (criteria.length === 0) return { deliverables: [], failures: [], concerns: [] };
   const { start, tip } = run.state;
-  const prompt = async () => fill(verifierPrompt, { goal: clip(start.goal, 8000), diff: await changeFile(run), criteria: bullets(criteria) });
+  const prompt = async () =>
+    fill(verifierPrompt, { goal: clip(start.goal, 8000), diff: await changeFile(run), criteria: bullets(criteria) });
   const order = { role: "architect", purpose: "verify", fields: criteriaFields, prompt };
   const first = await consult(run, { ...order, key: `criteria:${tip}` });
   const answer = first.ok ? first : await consult(run, { ...order, key: `criteria:${tip}:again` });
@@ -21,19 +22,30 @@ export async function judgeCriteria(run: Run, criteria: readonly string[]): Prom
     return {
       deliverables: unjudged(criteria),
       failures: [],
-      concerns: [{ concern: `The architect gave no judgement of the criteria. ${answer.problem}`, impact: "They are unverified.", remedy: "Check them yourself." }],
+      concerns: [
+        {
+          concern: `The architect gave no judgement of the criteria. ${answer.problem}`,
+          impact: "They are unverified.",
+          remedy: "Check them yourself.",
+        },
+      ],
     };
   }
 
   const { unmet, evidence = [], summary } = answer.value;
-  const isAbout = (text: string, criterion: string) => plain(text).includes(plain(criterion)) || plain(criterion).includes(plain(text));
+  const isAbout = (text: string, criterion: string) =>
+    plain(text).includes(plain(criterion)) || plain(criterion).includes(plain(text));
   // A complaint that quotes no criterion could be about any of them.
   const general = unmet.find((text) => !criteria.some((criterion) => isAbout(text, criterion)));
   return {
     deliverables: criteria.map((criterion) => {
       const lack = unmet.find((text) => isAbout(text, criterion)) ?? general;
       const shown = evidence.find((each) => isAbout(each.criterion, criterion))?.evidence ?? summary;
-      return { criterion, delivered: lack === undefined, evidence: `The architect's judgement: ${oneLine(lack ?? shown, 500)}` };
+      return {
+        criterion,
+        delivered: lack === undefined,
+        evidence: `The architect's judgement: ${oneLine(lack ?? shown, 500)}`,
+      };
     }),
     failures: unmet.map((text) => ({ detail: `The architect finds this unmet: ${clip(text, 2000)}` })),
     concerns: [],
@@ -43,4 +55,8 @@ export async function judgeCriteria(run: Run, criteria: readonly string[]): Prom
 export const unjudged = (criteria: readonly string[]): Verification["deliverables"] =>
   criteria.map((criterion) => ({ criterion, delivered: false, evidence: "Not judged." }));
 
-const plain = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+const plain = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .trim();

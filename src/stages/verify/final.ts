@@ -33,26 +33,42 @@ export async function verifyTip(run: Run): Promise<Verification> {
   const passed = (command: string) => results.has(command) && !failed.has(command);
 
   const unproved = criteria.filter(({ check }) => !check).map(({ text }) => text);
-  const judged = failures.length === 0 ? await judgeCriteria(run, unproved) : { deliverables: unjudged(unproved), failures: [], concerns: [] };
+  const judged =
+    failures.length === 0
+      ? await judgeCriteria(run, unproved)
+      : { deliverables: unjudged(unproved), failures: [], concerns: [] };
   const project = baseline.flatMap(({ command }) => results.get(command) ?? []);
   const provedBy = (criterion: string, commands: readonly string[]) => ({
     criterion: oneLine(criterion, 500),
     delivered: commands.length > 0 && commands.every(passed),
-    evidence: listed(commands.map((command) => `\`${oneLine(command, 120)}\` ${passed(command) ? "passed" : "failed"}`), 4) || "Nothing checks it.",
+    evidence:
+      listed(
+        commands.map((command) => `\`${oneLine(command, 120)}\` ${passed(command) ? "passed" : "failed"}`),
+        4,
+      ) || "Nothing checks it.",
   });
   // With no criteria in the plan, its tasks are what was to be delivered.
   const tasks = criteria.length > 0 ? [] : [...state.tasks.values()].filter(({ origin }) => origin === "plan");
 
   const verification: Verification = {
     commit,
-    failures: [...failures.map(({ command, detail }) => ({ detail, command: required.includes(command) ? command : undefined })), ...judged.failures],
-    checks: [...results.values()].map(({ command, reading, ok }) => ({ command: oneLine(command, 500), passed: ok && passed(command), reading })),
+    failures: [
+      ...failures.map(({ command, detail }) => ({ detail, command: required.includes(command) ? command : undefined })),
+      ...judged.failures,
+    ],
+    checks: [...results.values()].map(({ command, reading, ok }) => ({
+      command: oneLine(command, 500),
+      passed: ok && passed(command),
+      reading,
+    })),
     tests: testTotals(project.length > 0 ? project : [...results.values()]),
     deliverables: [
       ...criteria.flatMap(({ text, check }) => (check ? provedBy(text, [check]) : [])),
       ...judged.deliverables,
       ...tasks.map(({ task, state: progress }) =>
-        progress === "done" ? provedBy(task.goal, task.checks?.length ? task.checks : state.start.checks) : { ...provedBy(task.goal, []), evidence: "Skipped." },
+        progress === "done"
+          ? provedBy(task.goal, task.checks?.length ? task.checks : state.start.checks)
+          : { ...provedBy(task.goal, []), evidence: "Skipped." },
       ),
     ],
     concerns: [...concerns, ...judged.concerns, ...standingConcerns(baseline, results), ...uncheckedTasks(run)],
@@ -67,7 +83,11 @@ async function checkInCleanWorktree(run: Run, baseline: CheckResult[], required:
   if (baseline.length + required.length === 0) return { results: new Map(), failures: [], concerns: [] };
   const worktree = await bench.workspace.acquire(commit, "clean", signal);
   try {
-    const order = { worktree, signal, onCheck: (command: string) => run.show("verify", `checking: ${oneLine(command)}`) };
+    const order = {
+      worktree,
+      signal,
+      onCheck: (command: string) => run.show("verify", `checking: ${oneLine(command)}`),
+    };
     const checked = await checkCommit(bench, { ...order, commit, baseline, required, anew: true });
     if (checked.failures.length === 0) checked.failures.push(...(await underFirstJudge(run, order, baseline, checked)));
     return checked;
@@ -88,17 +108,30 @@ async function underFirstJudge(
   if (baseline.length === 0 || state.landed.filter(({ commit }) => commit).length < 2) return [];
   const diff = await bench.repo.diff(base, state.tip);
   const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
-  const { edits, touched } = await originalJudge(diff, { base, commands: baseline.map(({ command }) => command), exempt: matcher(changeable) });
+  const { edits, touched } = await originalJudge(diff, {
+    base,
+    commands: baseline.map(({ command }) => command),
+    exempt: matcher(changeable),
+  });
   const modified = new Set(diff.changes.filter(({ status }) => status === "modified").map(({ path }) => path));
   if (!edits.some(({ path }) => modified.has(path))) return [];
 
   // A test that has moved is judged where it lives now.
   const moved = diff.changes.filter(({ status }) => status === "deleted").map(({ path }) => path);
   const exemption = await exemptionFor([...changeable, ...moved], async () => diff);
-  const { results } = await checkCommit(bench, { ...order, commit: await bench.repo.amend(state.tip, edits), baseline });
+  const { results } = await checkCommit(bench, {
+    ...order,
+    commit: await bench.repo.amend(state.tip, edits),
+    baseline,
+  });
   return [...results].flatMap(([command, original]) => {
-    const refusal = refuseTampering(hiddenFailures(checked.results.get(command) ?? original, original, exemption), touched);
-    return refusal ? { command: `${command} (original tests)`, detail: refusal.detail, identity: [], brokeTests: false } : [];
+    const refusal = refuseTampering(
+      hiddenFailures(checked.results.get(command) ?? original, original, exemption),
+      touched,
+    );
+    return refusal
+      ? { command: `${command} (original tests)`, detail: refusal.detail, identity: [], brokeTests: false }
+      : [];
   });
 }
 
@@ -107,19 +140,35 @@ function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap
     const { oldFailures, unverified } = compareToBaseline(before, results.get(before.command) ?? before);
     const check = `\`${oneLine(before.command)}\``;
     const old = {
-      concern: `${check} still has failures from before the run: ${listed(oldFailures.map((line) => oneLine(line)), 10)}`,
+      concern: `${check} still has failures from before the run: ${listed(
+        oldFailures.map((line) => oneLine(line)),
+        10,
+      )}`,
       impact: "They did not block, and this run neither caused nor mended them.",
       remedy: "Fix them in a run of their own.",
     };
-    const unread = { concern: `${check} leaves something unverified: ${unverified}`, impact: "A regression could hide behind it.", remedy: "Run it yourself, or have it print TAP or write JUnit XML." };
+    const unread = {
+      concern: `${check} leaves something unverified: ${unverified}`,
+      impact: "A regression could hide behind it.",
+      remedy: "Run it yourself, or have it print TAP or write JUnit XML.",
+    };
     return [...(oldFailures.length > 0 ? [old] : []), ...(unverified ? [unread] : [])];
   });
 }
 
 function uncheckedTasks({ state }: Run): Concern[] {
   const { checks, options } = state.start;
-  const hasOverallCheck = checks.length + options.finalChecks.length > 0 || state.plan?.criteria?.some(({ check }) => check);
-  const unchecked = state.landed.filter(({ origin, task }) => origin === "plan" && !task.checks?.length).map(({ task }) => task.id);
+  const hasOverallCheck =
+    checks.length + options.finalChecks.length > 0 || state.plan?.criteria?.some(({ check }) => check);
+  const unchecked = state.landed
+    .filter(({ origin, task }) => origin === "plan" && !task.checks?.length)
+    .map(({ task }) => task.id);
   if (hasOverallCheck || unchecked.length === 0) return [];
-  return [{ concern: `No check covers ${listed(unchecked)}, so that work is unverified.`, impact: "It may not work at all.", remedy: "Set `checks` in .gaffer/config.json, or pass --check." }];
+  return [
+    {
+      concern: `No check covers ${listed(unchecked)}, so that work is unverified.`,
+      impact: "It may not work at all.",
+      remedy: "Set `checks` in .gaffer/config.json, or pass --check.",
+    },
+  ];
 }

@@ -28,7 +28,12 @@ export async function reviewTip(run: Run): Promise<Review> {
   run.enter("review");
   const diff = await run.bench.repo.diff(state.start.base, commit);
   const { isSensitive, suppressions } = await skim(run, diff);
-  const isFast = !state.review && isSmallAndPlain(diff.changes) && !isSensitive && suppressions.length === 0 && state.breaking.length === 0;
+  const isFast =
+    !state.review &&
+    isSmallAndPlain(diff.changes) &&
+    !isSensitive &&
+    suppressions.length === 0 &&
+    state.breaking.length === 0;
 
   const reviewers = isFast ? [] : await allFinished(await reviewersOf(run, diff, isSensitive, suppressions));
   const finished = { commit, reviewers };
@@ -48,18 +53,41 @@ async function skim({ state, bench }: Run, diff: Diff): Promise<{ isSensitive: b
 
 async function reviewersOf(run: Run, diff: Diff, isSensitive: boolean, suppressions: readonly string[]) {
   const { start, tip } = run.state;
-  const shared = { goal: clip(start.goal, 8000), files: listed(diff.changes.map(({ path }) => path), 40), diff: await changeFile(run) };
-  const silenced = suppressions.length > 0 && `Judge whether these silence a check for good reason: ${suppressions.join("; ")}`;
+  const shared = {
+    goal: clip(start.goal, 8000),
+    files: listed(
+      diff.changes.map(({ path }) => path),
+      40,
+    ),
+    diff: await changeFile(run),
+  };
+  const silenced =
+    suppressions.length > 0 && `Judge whether these silence a check for good reason: ${suppressions.join("; ")}`;
 
   return REVIEWERS.map(async (purpose): Promise<Review["reviewers"][number]> => {
-    const prompt = fill(reviewerPrompt, { ...shared, focus: paragraphs(FOCUS[purpose].trim(), purpose === "review" && silenced) });
-    const order = { role: "reviewer", purpose, prompt, fields: reviewerFields, strong: purpose === "sentinel" && isSensitive, callsAtOnce: REVIEWERS.length };
+    const prompt = fill(reviewerPrompt, {
+      ...shared,
+      focus: paragraphs(FOCUS[purpose].trim(), purpose === "review" && silenced),
+    });
+    const order = {
+      role: "reviewer",
+      purpose,
+      prompt,
+      fields: reviewerFields,
+      strong: purpose === "sentinel" && isSensitive,
+      callsAtOnce: REVIEWERS.length,
+    };
     const key = `review:${tip}:${purpose}`;
     const first = await consult(run, { ...order, key });
     const answer = first.ok ? first : await consult(run, { ...order, key: `${key}:again` });
     if (!answer.ok) return { purpose, findings: [], problem: answer.problem };
-    const ranked = answer.value.findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
-    return { purpose, findings: await Promise.all(ranked.slice(0, MOST_FINDINGS).map((finding) => weigh(finding, diff))) };
+    const ranked = answer.value.findings.toSorted(
+      (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+    );
+    return {
+      purpose,
+      findings: await Promise.all(ranked.slice(0, MOST_FINDINGS).map((finding) => weigh(finding, diff))),
+    };
   });
 }
 
