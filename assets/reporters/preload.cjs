@@ -17,3 +17,6 @@ function showEveryDiagnostic() {
   if (!["check", "lint", "ci", "format"].includes(command)) return;
   if (!args.some((arg) => arg.startsWith("--max-diagnostics"))) process.argv.splice(3, 0, "--max-diagnostics=20000");
 }
+
+// Node 24 hands its preloads on to each test file. Under a name that is no file's, this one stays out of their coverage.
+//# sourceURL=gaffer:preload

@@ -123,3 +123,8 @@ test("`file:line: message` counts only for a file that is there", async () => {
   const result = await printing("print.js:3: tabs are not allowed\nexample.com:8080: connection refused", 1);
   expect(result.diagnostics).toEqual([{ file: "print.js", line: 3, message: "tabs are not allowed" }]);
 });
+
+test("a Maven build that left modules out is not complete", async () => {
+  const result = await printing("[INFO] core ......... FAILURE [  1.2 s]\n[INFO] web .......... SKIPPED", 1);
+  expect(result.complete).toBe(false);
+});

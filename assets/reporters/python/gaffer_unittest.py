@@ -1,5 +1,6 @@
 """Reports what unittest's own runner, and any that is built on it, has run."""
 
+import os
 import sys
 from functools import wraps
 
@@ -22,7 +23,8 @@ def identify(test):
     method = getattr(test, "_testMethodName", None)
     if method is None or kind.__module__ == "unittest.loader":
         title = method or str(test)
-        return None, [title], title, True
+        path = title.replace(".", os.sep) + ".py"
+        return (os.path.abspath(path), [], title, True) if os.path.isfile(path) else (None, [title], title, True)
     if kind.__module__ in ("doctest", "unittest.case"):
         return None, [test.id()], test.id().rsplit(".", 1)[-1], None
     return getattr(sys.modules.get(kind.__module__), "__file__", None), [kind.__qualname__, method], method, None

@@ -267,3 +267,22 @@ test.each(["python -S -m pytest", "make test", "make absent", "cargo absent", "g
     });
   },
 );
+
+test("a Go package that panics is cut off, and one that does not compile hides no other", async () => {
+  const box = project({
+    "go.mod": GO_MOD,
+    "a/a_test.go":
+      'package a\nimport "testing"\nfunc TestA(t *testing.T) { t.Run("one case", func(t *testing.T) { t.Error("old") }) }',
+    "b/b_test.go": 'package b\nimport "testing"\nfunc TestB(t *testing.T) { missing() }',
+  });
+  const baseline = await box.check("go test ./...");
+  expect(statuses(baseline)).toEqual({
+    "example.com/shop/a > TestA/one_case": "failed",
+    "example.com/shop/a > TestA": "failed",
+    "example.com/shop/b": "failed",
+  });
+  expect(baseline.diagnostics).toMatchObject([{ file: "b/b_test.go", message: "undefined: missing" }]);
+  const panicked = await box.check("go test ./...", { "b/b.go": 'package b\nfunc missing() { panic("boom") }' });
+  expect(panicked.complete).toBe(false);
+  expect(compareToBaseline(baseline, panicked).regressions).toEqual([expect.stringMatching(/TestB.*boom/)]);
+});

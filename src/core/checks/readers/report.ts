@@ -2,6 +2,7 @@ import { clip } from "../../text.js";
 import type { TestResult } from "../result.js";
 
 const MOST_TESTS = 100_000;
+const MOST_TITLE_CHARACTERS = 12_000_000;
 const MOST_MESSAGES = 1000;
 /** More than is shown, so that a secret is still whole when the message is masked. */
 export const RAW_MESSAGE_LENGTH = 3000;
@@ -32,6 +33,7 @@ export class Report {
   private open = 0;
   private damaged = false;
   private messages = 0;
+  private characters = 0;
 
   get complete(): boolean {
     return this.open === 0 && !this.damaged;
@@ -52,7 +54,8 @@ export class Report {
   }
 
   add({ titles, name, file, status, message, synthetic }: ReportedTest): ReportedTest | undefined {
-    if (this.tests.length >= MOST_TESTS) return void this.damage();
+    this.characters += titles.reduce((sum, title) => sum + Math.min(title.length, 1000), 0);
+    if (this.tests.length >= MOST_TESTS || this.characters > MOST_TITLE_CHARACTERS) return void this.damage();
     const test: ReportedTest = {
       titles: titles.map((title) => detached(title, 1000)),
       name: detached(name, 1000),
