@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -7,6 +7,8 @@ const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
   (name) => name !== "zod",
 );
+
+const specialists = readdirSync("src/specialists").filter((name) => existsSync(`src/specialists/${name}/command.ts`));
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -24,8 +26,11 @@ await build({
   banner: {
     js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
   },
-  // write-file-atomic salts its temporary names with __filename, which an ES module lacks.
-  define: { __filename: "import.meta.url" },
+  define: {
+    // write-file-atomic salts its temporary names with __filename, which an ES module lacks.
+    __filename: "import.meta.url",
+    SPECIALIST_FOLDERS: JSON.stringify(specialists),
+  },
   logLevel: "warning",
 });
 chmodSync("dist/gaffer.js", 0o755);

@@ -91,12 +91,7 @@ const forEngine = (stage: PipelineStage): Stage => ({
   },
 });
 
-export async function runPipeline({
-  goal,
-  cwd,
-  stages,
-  resume,
-}: PipelineConfig): Promise<{
+export async function runPipeline({ goal, cwd, stages, resume }: PipelineConfig): Promise<{
   status: "completed" | "failed" | "waiting";
   artifacts: Record<string, unknown>;
   run: string;

@@ -1,6 +1,7 @@
 import { UsageError } from "../core/errors.js";
 import type { RunState } from "../core/run/state.js";
 import type { Stage } from "../engine/pipeline.js";
+import { SPECIALISTS, specialistOf } from "../specialists/catalog.js";
 import type { Pipeline } from "../stages/pipeline.js";
 
 /** Each kind of run, loaded when it is used. A journal names its kind, which is how `resume` finds its stages. */
@@ -8,8 +9,8 @@ const PIPELINES: Record<string, () => Promise<Pipeline>> = {
   run: async () => (await import("../stages/default-pipeline.js")).defaultPipeline,
 };
 
-export const pipelineOf = (kind: string): Promise<Pipeline | undefined> =>
-  PIPELINES[kind]?.() ?? Promise.resolve(undefined);
+export const pipelineOf = async (kind: string): Promise<Pipeline | undefined> =>
+  SPECIALISTS.includes(kind) ? specialistOf(kind) : PIPELINES[kind]?.();
 
 export async function stagesOf(state: RunState): Promise<Stage[]> {
   const { kind, run } = state.start;

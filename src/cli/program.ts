@@ -3,10 +3,15 @@ import { Command, CommanderError } from "commander";
 import { codeOf, messageOf, UsageError } from "../core/errors.js";
 import { printable } from "../core/text.js";
 import { packagePath } from "../ports/locations.js";
+import { addDashboardCommand } from "./commands/dashboard.js";
+import { addHostCommands } from "./commands/hosts.js";
 import { examples } from "./commands/options.js";
+import { addPlanningCommands } from "./commands/planning.js";
 import { addRunCommands } from "./commands/runs.js";
+import { addSpecialistCommands } from "./commands/specialists.js";
+import { addWorkerCommand } from "./commands/worker.js";
 
-function buildProgram(): Command {
+async function buildProgram(): Promise<Command> {
   const { version }: { version: string } = JSON.parse(readFileSync(packagePath("package.json"), "utf8"));
   const program = new Command("gaffer")
     .description("Hands a coding job to real agents, and gives back a git branch that it has checked itself.")
@@ -20,6 +25,11 @@ function buildProgram(): Command {
     )
     .addHelpText("after", "\nExit codes: 0 done, 1 blocked, 2 bad input, 3 a question waits, 4 paused.");
   addRunCommands(program);
+  addPlanningCommands(program);
+  addDashboardCommand(program);
+  addHostCommands(program);
+  addWorkerCommand(program);
+  await addSpecialistCommands(program);
   return program;
 }
 
@@ -27,7 +37,7 @@ export async function main(argv: readonly string[]): Promise<void> {
   // A reader that has gone, such as `head` or a closed terminal, must not take a run down with it.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
   try {
-    await buildProgram().parseAsync(argv);
+    await (await buildProgram()).parseAsync(argv);
   } catch (error) {
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
     if (!(error instanceof CommanderError)) process.stderr.write(`gaffer: ${printable(explain(error))}\n`);

@@ -23,18 +23,16 @@ export async function status(flags: RunFlags): Promise<void> {
 
 export async function runs(flags: OutputFlags): Promise<void> {
   const { runs, damaged } = allRuns(await repoRoot());
-  const rows = runs
-    .map(reportOf)
-    .map(({ run, kind, state, status, goal, branch, startedAt, usage }) => ({
-      run,
-      kind,
-      state,
-      status,
-      goal,
-      branch,
-      startedAt,
-      usage,
-    }));
+  const rows = runs.map(reportOf).map(({ run, kind, state, status, goal, branch, startedAt, usage }) => ({
+    run,
+    kind,
+    state,
+    status,
+    goal,
+    branch,
+    startedAt,
+    usage,
+  }));
   for (const problem of damaged) process.stderr.write(`${printable(problem)}\n`);
   output(flags, rows, () => {
     const lines = rows.map(

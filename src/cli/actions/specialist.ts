@@ -1,0 +1,23 @@
+import { startRun } from "../../app/start.js";
+import { openRepo } from "../../ports/git/repo.js";
+import { specialistOf } from "../../specialists/catalog.js";
+import { attend } from "./attend.js";
+import { type AgentFlags, configFrom } from "./flags.js";
+
+export async function runSpecialist(
+  kind: string,
+  words: string[],
+  flags: AgentFlags & { yes?: boolean },
+): Promise<void> {
+  const cwd = process.cwd();
+  const { root } = await openRepo(cwd);
+  const request = await (await specialistOf(kind)).request({ words, flags: { ...flags }, cwd, root });
+  const { run, notices } = await startRun({
+    ...request,
+    cwd,
+    kind,
+    config: configFrom(flags),
+    options: { yes: flags.yes },
+  });
+  await attend(run, flags, notices);
+}
