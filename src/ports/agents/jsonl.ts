@@ -1,6 +1,7 @@
 import { type AgentError, agentEventSchema } from "../../core/agent-events.js";
 import { type Adapter, GRACE_MS } from "./driver.js";
 import { failure } from "./failures.js";
+import { shortenValue } from "./tools.js";
 
 /** An agent that writes gaffer's own events. */
 export const jsonl: Adapter = ({ agent, request, send, emit, finish, after }) => {
@@ -26,7 +27,8 @@ export const jsonl: Adapter = ({ agent, request, send, emit, finish, after }) =>
         return false;
       }
       if (answered && event.type !== "usage") return false;
-      if (event.type !== "result") emit(event);
+      if (event.type === "tool") emit({ ...event, args: shortenValue(event.args), result: shortenValue(event.result) });
+      else if (event.type !== "result") emit(event);
       else {
         answered = true;
         finish(event);

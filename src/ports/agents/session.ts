@@ -14,6 +14,8 @@ import { OpenTools } from "./tools.js";
 import type { AgentRequest, AgentSession } from "./types.js";
 
 const INTERRUPT_MS = 400;
+// Parsing a line takes many times its size.
+const LONGEST_LINE = 8 * 1024 * 1024;
 const LONGEST_LOG_LINE = 8000;
 // An agent may ask for ever and read no reply.
 const MOST_UNREAD = 32 * 1024 * 1024;
@@ -81,8 +83,8 @@ export class Session implements AgentSession {
       registry: request.registry,
     });
     this.tree = tree;
-    readLines(tree.stdout, (line) => this.guard(() => this.readOutput(line)));
-    readLines(tree.stderr, (line) => this.guard(() => this.readError(line)));
+    readLines(tree.stdout, (line) => this.guard(() => this.readOutput(line)), LONGEST_LINE);
+    readLines(tree.stderr, (line) => this.guard(() => this.readError(line)), LONGEST_LINE);
     this.converse(tree).catch((error: unknown) => this.fail(error));
     this.conclude(await tree.exited);
   }
@@ -131,7 +133,9 @@ export class Session implements AgentSession {
     const wanted = !this.over;
     this.over = true;
     if (!this.driver.keepsInput) this.tree?.stdin.end();
-    this.after(outcome.type === "result" ? GRACE_MS : 0, () => void this.tree?.end());
+    // An agent that has failed may yet tell what it spent. One that keeps its input has had its grace.
+    const graced = outcome.type === "error" && this.driver.keepsInput;
+    this.after(graced ? 0 : GRACE_MS, () => void this.tree?.end());
     this.guard(() => this.tools.endAll());
     if (wanted) this.guard(() => this.emit(outcome));
   }

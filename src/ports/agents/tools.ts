@@ -80,7 +80,7 @@ function shorten(text: string): string {
 const shortenFields = (record: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, shortenValue(value)]));
 
-function shortenValue(value: unknown): unknown {
+export function shortenValue(value: unknown): unknown {
   if (typeof value === "string") return shorten(value);
   if (Array.isArray(value)) return value.map(shortenValue);
   return isRecord(value) ? shortenFields(value) : value;
