@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -34,3 +34,8 @@ await build({
   logLevel: "warning",
 });
 chmodSync("dist/gaffer.js", 0o755);
+
+// sql.js installs 31 MB of builds. The db specialist needs one of them, which is under 1 MB.
+cpSync("node_modules/sql.js/dist/sql-wasm.js", "dist/sqlite/sql-wasm.cjs");
+cpSync("node_modules/sql.js/dist/sql-wasm.wasm", "dist/sqlite/sql-wasm.wasm");
+cpSync("node_modules/sql.js/LICENSE", "dist/sqlite/LICENSE");
