@@ -6,7 +6,7 @@ const markdownAsText = {
 };
 
 // These need more than Node and git, so each has a command of its own that installs what it needs.
-const SUITES = ["agents", "toolchains", "browser", "temporal"];
+const SUITES = ["agents", "toolchains", "browser", "temporal", "package"];
 
 const project = (name, include, exclude = []) => ({
   plugins: [markdownAsText],
