@@ -15,4 +15,6 @@ export interface Pipeline {
   stages(state: RunState): Stage[] | Promise<Stage[]>;
   /** Null where it has nothing to show yet. */
   result?(state: RunState): Result | null;
+  /** The id of a run that this one has created to take over from it. */
+  successor?(state: RunState): string | undefined;
 }

@@ -17,7 +17,7 @@ const HEADINGS: Partial<Record<Question["kind"], string>> = {
 export async function promptFor(question: Question): Promise<string | null> {
   const output = process.stderr;
   output.write(`\n${printable(question.text)}\n\n`);
-  const ownWords = OWN_WORDS[question.kind];
+  const ownWords = question.options.includes("change") ? undefined : OWN_WORDS[question.kind];
   const options = question.options.map((option, index) => ({ value: index, label: oneLine(option) }));
   if (options.length > 0) {
     const message = HEADINGS[question.kind] ?? "Your answer";

@@ -90,7 +90,7 @@ export const journalEventSchema = z.discriminatedUnion("type", [
 
   event("brief.built", { brief: briefSchema }),
   event("guidance.loaded", { text, loaded: z.array(z.object({ pack: text, skill: text, why: text })) }),
-  event("plan.adopted", { plan: planSchema, path: z.enum(["given", "clean", "retry", "curated"]) }),
+  event("plan.adopted", { plan: planSchema, path: z.enum(["given", "saved", "clean", "retry", "curated"]) }),
   event("approval.given", { keys: texts }),
   event("branch.created", { branch: text }),
   event("wip.published", { commit: text }),

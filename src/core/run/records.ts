@@ -126,6 +126,7 @@ export const runOptionsSchema = z.object({
   yes: z.boolean().default(false),
   allowBreaking: z.boolean().default(false),
   eco: z.boolean().default(false),
+  consensus: z.boolean().default(false),
   /** Commands that must pass outright at the end. */
   finalChecks: texts.default([]),
   /** Where attempts are carried out, if not on this machine. */

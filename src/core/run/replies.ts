@@ -10,7 +10,8 @@ export function readReply({ kind, options }: Question, typed: string): string {
   if (text === "") throw new UnclearReply("The answer is empty.", 'Give one: gaffer answer "…"');
   // A number picks an option, unless the options are numbers themselves.
   const isPick = /^\d+$/.test(text) && !options.some((option) => /^\W*\d/.test(option));
-  const reply = (isPick && options[Number(text) - 1]) || text;
+  const named = options.find((option) => option.toLowerCase() === text.toLowerCase().replace(/[.!]$/, ""));
+  const reply = (isPick && options[Number(text) - 1]) || named || text;
   if (options.includes(reply) || (kind !== "plan" && kind !== "rfc" && kind !== "deviation")) return reply;
 
   const isChangeRequest = kind === "plan" && /\s/.test(reply);

@@ -80,8 +80,8 @@ export function planningPrompt(run: Run, revision: string): string {
   });
 }
 
-/** One planner, one retry, and then a plan curated from the brief. */
-export const draftDirectly: Drafter = async (run, key, objection) => {
+/** One planner, one retry, and then a plan curated from the brief. `also` is added to the planner's prompt. */
+export async function draftDirectly(run: Run, key: string, objection: string | null, also = ""): Promise<Draft> {
   const revision =
     objection === null
       ? ""
@@ -91,7 +91,7 @@ export const draftDirectly: Drafter = async (run, key, objection) => {
     const { plan, faults, unusable, retried } = await propose(run, {
       key: `${key}:${round}`,
       purpose,
-      prompt: planningPrompt(run, revision),
+      prompt: planningPrompt(run, paragraphs(also, revision)),
     });
     if (plan && faults.length === 0) return { plan, path: retried ? "retry" : "clean" };
 
@@ -110,4 +110,4 @@ export const draftDirectly: Drafter = async (run, key, objection) => {
       detail: `The planner gave no sound plan in two tries, and the brief is too thin to build one from.\n${bullets(faults)}\nTo go on, name the files to change: gaffer resume "your guidance"`,
     });
   }
-};
+}

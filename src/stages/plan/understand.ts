@@ -18,8 +18,8 @@ import { repoPath } from "../citations.js";
 const MOST_TARGETS = 40;
 const NO_BRIEF: Brief = { background: [], targets: [], signatures: [] };
 
-/** Sends the scout, and builds the brief from what it found and what the user has noted. */
-export async function understand(run: Run): Promise<void> {
+/** Sends the scout, and builds the brief from what it found and what the user has noted or `settled`. */
+export async function understand(run: Run, settled: readonly string[] = []): Promise<void> {
   if (run.state.brief) return;
   run.enter("understand");
   const { repo } = run.bench;
@@ -50,7 +50,7 @@ export async function understand(run: Run): Promise<void> {
   const { recent, manual } = readNotepad(repo.root);
   const findings = scouted.ok && found.length > 0 ? [clip(scouted.value.summary, 2000)] : [];
   const brief = {
-    background: [...findings, ...recent.slice(-20), ...(manual ? [clip(manual, 4000)] : [])],
+    background: [...findings, ...settled, ...recent.slice(-20), ...(manual ? [clip(manual, 4000)] : [])],
     targets: [...targets].map(([path, why]) => ({ path, why })),
     signatures: await signaturesOf(
       files,
