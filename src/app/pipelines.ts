@@ -1,12 +1,15 @@
 import { UsageError } from "../core/errors.js";
 import type { RunState } from "../core/run/state.js";
 import type { Stage } from "../engine/pipeline.js";
+import type { Run } from "../engine/run.js";
 import { SPECIALISTS, specialistOf } from "../specialists/catalog.js";
 import type { Pipeline } from "../stages/pipeline.js";
+import { resumeRun } from "./resume.js";
 
 /** Each kind of run, loaded when it is used. A journal names its kind, which is how `resume` finds its stages. */
 const PIPELINES: Record<string, () => Promise<Pipeline>> = {
   run: async () => (await import("../stages/default-pipeline.js")).defaultPipeline,
+  plan: async () => (await import("./planning.js")).planPipeline,
 };
 
 export const pipelineOf = async (kind: string): Promise<Pipeline | undefined> =>
@@ -22,4 +25,10 @@ export async function stagesOf(state: RunState): Promise<Stage[]> {
     );
   }
   return pipeline.stages(state);
+}
+
+/** Opens the run that this one, now finished, has handed over to. Null where there is none. */
+export async function takeOver({ state, bench }: Run): Promise<Run | null> {
+  const next = state.stop?.kind === "done" && (await pipelineOf(state.start.kind))?.successor?.(state);
+  return next ? resumeRun({ cwd: bench.repo.root, run: next }) : null;
 }

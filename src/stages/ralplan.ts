@@ -1,36 +1,85 @@
+import { relative } from "node:path";
+import * as z from "zod";
 import { declaredBreaking } from "../core/gates/api.js";
+import { planSchema } from "../core/plan/schema.js";
 import { baselineAt } from "../engine/baseline.js";
-import { completed, type Stage } from "../engine/pipeline.js";
+import type { Stage } from "../engine/pipeline.js";
 import type { Run } from "../engine/run.js";
 import { writeTaskFiles } from "./exec/task-file.js";
-import { type Drafter, draftDirectly } from "./plan/draft.js";
+import { type Draft, type Drafter, draftDirectly } from "./plan/draft.js";
 import { planGate } from "./plan/gate.js";
 import { rfcGate } from "./plan/rfc.js";
 import { loadPacks, understand } from "./plan/understand.js";
+import { agreedPlanFile, interviewFiles } from "./planning/files.js";
+import { debateMethodFor } from "./planning/mode.js";
+import { interviewBackground, readSoundPlan } from "./planning/saved.js";
+
+const SETTLED = "plan settled";
+const savedSchema = z.object({ file: z.string(), plan: planSchema }).nullable();
+
+/** Planner, architect and critic, in place of one planner. */
+const draftByConsensus: Drafter = async (run, key, wish) => {
+  const { reachConsensus } = await import("./planning/consensus.js");
+  const { start, plan: last } = run.state;
+  const refused = last && wish !== null ? { plan: last, wish } : undefined;
+  const { plan } = await reachConsensus(run, { key, method: debateMethodFor(start.goal), context: "", refused });
+  return { plan, path: "clean" };
+};
+
+const draftAsAsked: Drafter = (run, key, objection) =>
+  (run.state.start.options.consensus ? draftByConsensus : draftDirectly)(run, key, objection);
 
 /** Baseline, scout, packs, plan, plan gate, RFC gate. It ends with a plan that the user stands behind. */
-export const ralplanStage = (draft: Drafter = draftDirectly): Stage => ({
+export const ralplanStage = (draft: Drafter = draftAsAsked): Stage => ({
   name: "ralplan",
   async run(run) {
-    const { state } = run;
+    const { state, bench } = run;
+    const { plan: given, goal } = state.start;
+    const saved =
+      given || draft !== draftAsAsked ? null : await run.step("saved plan", savedSchema, () => savedPlan(run));
+    // Agents agreed on a saved plan. The user has not, so it passes the plan gate like any other.
+    await settlePlan(run, given ? { plan: given, path: "given" } : saved && { plan: saved.plan, path: "saved" }, draft);
+    const interviews = interviewFiles(bench.repo.root, goal).map((path) => relative(bench.repo.root, path));
+    const isSkipped = state.planPath === "saved";
+    return {
+      status: isSkipped ? "skipped" : "completed",
+      artifacts: { plan: state.plan, path: state.planPath, interviews, ...(isSkipped && { file: saved?.file }) },
+    };
+  },
+});
+
+async function savedPlan(run: Run): Promise<z.infer<typeof savedSchema>> {
+  const { root } = run.bench.repo;
+  const path = agreedPlanFile(root, run.state.start.goal);
+  if (path === null) return null;
+  const plan = await readSoundPlan(run, path, "This goal has that saved plan. Correct it, or delete it to plan anew.");
+  const file = relative(root, path);
+  run.note(`Planning is skipped: this goal has an agreed plan in ${file}`);
+  return { file, plan };
+}
+
+export const isPlanSettled = (run: Run): boolean => run.state.steps.has(SETTLED);
+
+/** Takes the plan that is `ready`, or has one drafted, through the plan gate and the RFC gate. */
+export async function settlePlan(run: Run, ready: Draft | null, draft: Drafter = draftAsAsked): Promise<void> {
+  const { state } = run;
+  await run.step(SETTLED, z.null(), async () => {
     if (state.phase === null) run.enter("baseline");
     // First, since it costs no money and shows an environment in which no work could be checked.
     await baselineAt(run, state.tip);
-    if (!state.start.plan) await understand(run);
+    if (!ready) await understand(run, interviewBackground(run));
     await loadPacks(run);
-    if (!state.plan && state.start.plan) run.record({ type: "plan.adopted", plan: state.start.plan, path: "given" });
+    if (!state.plan && ready) run.record({ type: "plan.adopted", ...ready });
 
-    for (
-      let objection = await objectionToPlan(run);
-      objection !== null || !state.plan;
-      objection = await objectionToPlan(run)
-    ) {
+    for (;;) {
+      const objection = await objectionToPlan(run);
+      if (objection === null && state.plan) return null;
+      if (ready?.path !== "given") await understand(run, interviewBackground(run));
       run.enter("plan");
       run.record({ type: "plan.adopted", ...(await draft(run, `plan:${state.plansAdopted}`, objection)) });
     }
-    return completed({ plan: state.plan, path: state.planPath });
-  },
-});
+  });
+}
 
 async function objectionToPlan(run: Run): Promise<string | null> {
   const { plan, plansAdopted } = run.state;

@@ -1,5 +1,5 @@
 import { detach } from "../../app/detach.js";
-import { stagesOf } from "../../app/pipelines.js";
+import { stagesOf, takeOver } from "../../app/pipelines.js";
 import { answerRun } from "../../app/resume.js";
 import { UnclearReply } from "../../core/run/replies.js";
 import { oneLine, printable } from "../../core/text.js";
@@ -29,14 +29,14 @@ export async function attend(first: Run, flags: AttendFlags, notices: readonly s
     process.stderr.write(`${paintLine({ tone: "warning", text }, painterFor(process.stderr))}\n`);
   for (let run = first; ; ) {
     const report = flags.detach ? await detach(run) : await watch(run);
-    const answered = !flags.detach && canPrompt() ? await askUser(run) : null;
-    if (!answered) {
+    const next = flags.detach ? null : ((await takeOver(run)) ?? (canPrompt() ? await askUser(run) : null));
+    if (!next) {
       if (!flags.json && !flags.detach) process.stderr.write("\n");
       await present(report, run.state, run.bench.files.folder, flags);
       process.exitCode = exitCodeOf(report);
       return run;
     }
-    run = answered;
+    run = next;
   }
 }
 

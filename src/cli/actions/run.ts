@@ -12,11 +12,14 @@ interface RunFlags extends AgentFlags {
   workers?: number;
   onFailure?: "repair" | "ask";
   eco?: boolean;
+  consensus?: boolean;
 }
 
 export async function run(words: string[], flags: RunFlags): Promise<void> {
   if (flags.plan !== undefined && words.length > 0)
     throw new UsageError("A plan file has its own goal.", "Give either a goal or --plan FILE.");
+  if (flags.plan !== undefined && flags.consensus)
+    throw new UsageError("--consensus makes a plan, and you have one.", "To have it judged: gaffer plan --review FILE");
   const plan =
     flags.plan === undefined ? undefined : (await import("../../ports/plan-file/index.js")).readPlanFile(flags.plan);
   const { run, notices } = await startRun({
@@ -24,7 +27,13 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
     goal: plan?.goal ?? words.join(" "),
     plan,
     config: { ...configFrom(flags), workers: flags.workers, onFailure: flags.onFailure },
-    options: { yes: flags.yes, allowBreaking: flags.allowBreaking, eco: flags.eco, finalChecks: flags.check },
+    options: {
+      yes: flags.yes,
+      allowBreaking: flags.allowBreaking,
+      eco: flags.eco,
+      consensus: flags.consensus,
+      finalChecks: flags.check,
+    },
   });
   await attend(run, flags, notices);
 }

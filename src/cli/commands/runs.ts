@@ -9,6 +9,7 @@ export function addRunCommands(program: Command): void {
     .argument("[goal...]", "what you want done")
     .option("--plan <file>", "run your own plan (JSON, YAML or gaffer's Markdown) in place of a goal")
     .option("-y, --yes", "do not ask for approval of the plan; every other gate still asks")
+    .option("--consensus", "plan with a planner, an architect and a critic")
     .option("--allow-breaking", "approve breaking changes without asking")
     .option("--check <command>", "a command that must pass at the end (repeatable)", repeated)
     .option("--workers <n>", "how many tasks may run at once (default: 2)", wholeNumber)

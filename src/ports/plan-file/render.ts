@@ -24,8 +24,8 @@ export interface PlanNote {
 const UNSAVABLE = /[\p{Cs}\u2028\u2029\ufeff]/u;
 
 /** The plan as Markdown, from which `readPlanFile` gets the same plan. */
-export function renderPlan(plan: Plan, notes: readonly PlanNote[] = []): string {
-  const parts = ["# Plan"];
+export function renderPlan(plan: Plan, notes: readonly PlanNote[] = [], title = "Plan"): string {
+  const parts = [`# ${title}`];
   for (const section of SECTIONS) {
     const values: Values = (section.deliberation ? plan.deliberation : plan) ?? {};
     const value = values[section.key];

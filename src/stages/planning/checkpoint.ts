@@ -1,0 +1,107 @@
+// The two places at which interactive consensus stops for the user.
+import { existsSync, readFileSync } from "node:fs";
+import { relative } from "node:path";
+import * as z from "zod";
+import { gateReply } from "../../core/keywords.js";
+import { type Plan, planSchema } from "../../core/plan/schema.js";
+import { givesReason } from "../../core/run/replies.js";
+import { paragraphs } from "../../core/template.js";
+import { bullets, fingerprint, printable } from "../../core/text.js";
+import { planSummary } from "../../core/views/plan-summary.js";
+import type { Run } from "../../engine/run.js";
+import { renderPlan } from "../../ports/plan-file/render.js";
+import { planningFile, savePlanningFile } from "./files.js";
+import { readSoundPlan } from "./saved.js";
+
+interface Checkpoint<Choice extends string> {
+  options: readonly (Choice | "change" | "reject")[];
+  /** What the everyday words for a gate mean here. With no meaning for `defer`, the question stays open. */
+  approve: Choice;
+  defer?: Choice;
+  ask: string;
+}
+
+export const AFTER_DRAFT: Checkpoint<"review" | "skip review"> = {
+  options: ["review", "change", "skip review"],
+  approve: "review",
+  ask: "Send it to the architect and the critic?",
+};
+
+export const AT_THE_END: Checkpoint<"run" | "run as a team" | "save"> = {
+  options: ["run", "run as a team", "save", "change", "reject"],
+  approve: "run",
+  defer: "save",
+  ask: "Run it now?",
+};
+
+interface Showing {
+  key: string;
+  plan: Plan;
+  standing: string;
+  findings: readonly string[];
+}
+
+/** `edited` is the plan as the user left it in the draft file, if they changed it. */
+type Decision<Choice> = { edited: Plan | null } & ({ choice: Choice } | { choice: "change"; wish: string });
+
+export async function checkpoint<Choice extends string>(
+  run: Run,
+  at: Checkpoint<Choice>,
+  showing: Showing,
+): Promise<Decision<Choice>> {
+  const { key, plan } = showing;
+  const file = await planningFile(run, "draft");
+  const onDisk = () => (existsSync(file) ? fingerprint(readFileSync(file, "utf8")) : null);
+  const shown = await run.step(`${key}:shown`, z.string().nullable(), async () => {
+    await savePlanningFile(run, "draft", renderPlan(plan, [], "Plan (draft)"));
+    return onDisk();
+  });
+  const decision = await decide(run, at, key, questionText(run, showing, file, at.ask));
+  const edited = await run.step(`${key}:edited`, planSchema.nullable(), () => {
+    const cure = `Correct the draft, or delete it to drop your edits. Then: gaffer resume --run ${run.id}`;
+    return [shown, null].includes(onDisk()) ? null : readSoundPlan(run, file, cure);
+  });
+  return { ...decision, edited };
+}
+
+function questionText(run: Run, { plan, standing, findings }: Showing, file: string, ask: string): string {
+  const { principles = [], drivers = [], options = [] } = plan.deliberation ?? {};
+  const reasoning = [
+    principles.length > 0 && `Principles: ${principles.join("; ")}`,
+    drivers.length > 0 && `Drivers: ${drivers.join("; ")}`,
+    options.length > 0 &&
+      `Options:\n${bullets(options.map(({ name, pros, cons }) => `${name} (for: ${pros.join("; ")}. Against: ${cons.join("; ")})`))}`,
+    plan.adr && `Decision: ${plan.adr.decision}`,
+  ];
+  return paragraphs(
+    planSummary(plan, run.state.start.checks, findings),
+    printable(reasoning.filter(Boolean).join("\n")),
+    `You may edit it before you answer: ${relative(run.bench.repo.root, file)}\n${standing} ${ask}`,
+  );
+}
+
+async function decide<Choice extends string>(
+  run: Run,
+  at: Checkpoint<Choice>,
+  key: string,
+  text: string,
+): Promise<{ choice: Choice } | { choice: "change"; wish: string }> {
+  for (let deferred = 0; ; deferred++) {
+    const reply = run.ask(`${key}:${deferred}`, { kind: "plan", text, options: [...at.options] });
+    const verdict = gateReply(reply);
+    if (reply === "change") {
+      return {
+        choice: reply,
+        wish: run.ask(`${key}:what`, { kind: "context", text: "What should change?", options: [] }),
+      };
+    }
+    if (verdict === "reject" && !givesReason(reply)) {
+      const detail = `You rejected the plan, so it stays a draft. To have it revised: gaffer resume --run ${run.id} "what to change"`;
+      return { choice: "change", wish: await run.blockUntilGuided(key, { reason: "plan", detail }) };
+    }
+    const picked = at.options.find((option): option is Choice => option === reply);
+    const choice = picked ?? (verdict === "approve" || verdict === "defer" ? at[verdict] : undefined);
+    if (choice) return { choice };
+    if (verdict !== "defer") return { choice: "change", wish: reply };
+  }
+}

@@ -1,0 +1,81 @@
+import * as z from "zod";
+import type { Parsed } from "../../core/answers.js";
+import type { Plan } from "../../core/plan/schema.js";
+import { fill, paragraphs, section } from "../../core/template.js";
+import { bullets } from "../../core/text.js";
+import { type Consultation, consult } from "../../engine/calls/consult.js";
+import type { Run } from "../../engine/run.js";
+import architectPrompt from "../../prompts/architect.md";
+import criticPrompt from "../../prompts/critic.md";
+import { planJson } from "../plan/draft.js";
+
+export const challengeSchema = z.object({
+  antithesis: z.string(),
+  tradeoffs: z.array(z.string()),
+  synthesis: z.string().optional(),
+});
+export type Challenge = z.infer<typeof challengeSchema>;
+
+export const verdictSchema = z.enum(["APPROVED", "REVISE", "REJECT"]);
+export type Verdict = z.infer<typeof verdictSchema>;
+const criticFields = z.object({ verdict: verdictSchema, feedback: z.array(z.string()).optional() });
+
+export interface Hearing {
+  key: string;
+  plan: Plan;
+  /** What the plan must honour besides the goal. */
+  context: string;
+}
+
+/** Asks a second time where the first answer cannot be used. */
+async function insist<Own extends object>(run: Run, order: Consultation<Own> & { prompt: string }) {
+  const first = await consult(run, order);
+  if (first.ok) return first;
+  const prompt = paragraphs(order.prompt, section("Your last answer could not be used", first.problem));
+  return consult(run, { ...order, key: `${order.key}:retry`, prompt });
+}
+
+export const challengeText = ({ antithesis, tradeoffs, synthesis }: Challenge): string =>
+  bullets([
+    `Against: ${antithesis}`,
+    ...tradeoffs.map((tradeoff) => `Trade-off: ${tradeoff}`),
+    ...(synthesis?.trim() ? [`Synthesis: ${synthesis}`] : []),
+  ]);
+
+export const askArchitect = (run: Run, { key, plan, context }: Hearing): Promise<Parsed<Challenge>> =>
+  insist(run, {
+    key: `${key}:architect`,
+    role: "architect",
+    purpose: "plan",
+    fields: challengeSchema,
+    prompt: fill(architectPrompt, { goal: run.state.start.goal, context, plan: planJson(plan) }),
+  });
+
+/** The critic's verdict, which is no approval while anything that code has `measured` stands. */
+export async function askCritic(
+  run: Run,
+  { key, plan, context }: Hearing,
+  measured: readonly string[],
+  challenge?: Challenge,
+): Promise<Parsed<{ verdict: Verdict; feedback: string[] }>> {
+  const known = paragraphs(
+    challenge && section("The architect's challenge", challengeText(challenge)),
+    section("Found already; do not repeat", bullets(measured)),
+  );
+  const answer = await insist(run, {
+    key: `${key}:critic`,
+    role: "critic",
+    fields: criticFields,
+    prompt: fill(criticPrompt, { goal: run.state.start.goal, context, plan: planJson(plan), known }),
+  });
+  if (!answer.ok) return answer;
+  const { verdict, summary } = answer.value;
+  const feedback = (answer.value.feedback ?? []).filter((point) => point.trim() !== "");
+  return {
+    ok: true,
+    value: {
+      verdict: verdict === "APPROVED" && measured.length > 0 ? "REVISE" : verdict,
+      feedback: verdict !== "APPROVED" && feedback.length === 0 ? [summary] : feedback,
+    },
+  };
+}

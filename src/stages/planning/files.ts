@@ -1,0 +1,68 @@
+// Where a goal's plans are kept. All the files of one planning session share a stem, which says whose they are.
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { codeOf } from "../../core/errors.js";
+import { fingerprint, slug } from "../../core/text.js";
+import type { Run } from "../../engine/run.js";
+import { ensureGafferDir, gafferPath, writeWhole } from "../../ports/project-files.js";
+
+type FileKind = "plan" | "prd" | "test-spec" | "deep-interview";
+
+/** A slug alone would not do: it is cut short, and has nothing of a script other than Latin. */
+function stemOf(goal: string): string {
+  const words = goal.normalize("NFC").trim().replace(/\s+/g, " ");
+  return `${slug(words)}-${fingerprint(words).slice(-8)}`;
+}
+
+/** The stems under which a goal has files of these kinds, oldest first. */
+function stemsIn(root: string, goal: string, kinds: readonly FileKind[]): { stem: string; number: number }[] {
+  const folder = gafferPath(root, "plans");
+  const pattern = new RegExp(`^(?:${kinds.join("|")})-(${stemOf(goal)}(?:-(\\d+))?)\\.md$`);
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .flatMap((name) => {
+      const [, stem, number = 1] = pattern.exec(name) ?? [];
+      return stem === undefined ? [] : { stem, number: Number(number) };
+    })
+    .sort((a, b) => a.number - b.number);
+}
+
+const pathOf = (root: string, kind: FileKind, stem: string) => gafferPath(root, "plans", `${kind}-${stem}.md`);
+
+/** The goal's latest `prd-*`, if it has its `test-spec-*`. */
+export function agreedPlanFile(root: string, goal: string): string | null {
+  const stem = stemsIn(root, goal, ["prd"]).at(-1)?.stem;
+  return stem !== undefined && existsSync(pathOf(root, "test-spec", stem)) ? pathOf(root, "prd", stem) : null;
+}
+
+export const interviewFiles = (root: string, goal: string): string[] =>
+  stemsIn(root, goal, ["deep-interview"]).map(({ stem }) => pathOf(root, "deep-interview", stem));
+
+/** Takes a stem that no earlier session has, since the user may have edited its files. Making the draft claims it. */
+function claimStem(root: string, goal: string): string {
+  const drafts = ensureGafferDir(root, "drafts");
+  const last = stemsIn(root, goal, ["plan", "prd", "test-spec", "deep-interview"]).at(-1)?.number ?? 0;
+  for (let number = last + 1; ; number++) {
+    const stem = number === 1 ? stemOf(goal) : `${stemOf(goal)}-${number}`;
+    try {
+      writeFileSync(join(drafts, `${stem}.md`), "", { flag: "wx" });
+      return stem;
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    }
+  }
+}
+
+/** The path of one of this run's files. */
+export async function planningFile(run: Run, kind: FileKind | "draft"): Promise<string> {
+  const { root } = run.bench.repo;
+  const stem = await run.step("plan stem", z.string(), () => claimStem(root, run.state.start.goal));
+  return kind === "draft" ? gafferPath(root, "drafts", `${stem}.md`) : pathOf(root, kind, stem);
+}
+
+/** Call it within a step, lest a resume write over the user's edits. Returns the path. */
+export async function savePlanningFile(run: Run, kind: FileKind | "draft", text: string): Promise<string> {
+  const path = await planningFile(run, kind);
+  writeWhole(path, run.bench.secrets.mask(text));
+  return path;
+}

@@ -1,0 +1,40 @@
+import { relative } from "node:path";
+import * as z from "zod";
+import type { RunState } from "../../core/run/state.js";
+import { paragraphs } from "../../core/template.js";
+import { bullets } from "../../core/text.js";
+import type { Run } from "../../engine/run.js";
+import type { Result } from "../pipeline.js";
+import { verdictSchema } from "./critique.js";
+
+const PREFIX = "plan outcome:";
+
+const outcomeSchema = z.object({
+  file: z.string().nullable(),
+  verdict: verdictSchema.optional(),
+  rounds: z.number().optional(),
+  findings: z.array(z.string()),
+  /** What comes before the findings in the terminal, and what comes last. */
+  headline: z.string(),
+  launch: z.string().optional(),
+});
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** Saves and records what planning has come to. It is a step, since a blocked stage leaves no artifacts. */
+export const conclude = (run: Run, key: string, work: () => Promise<Outcome>): Promise<Outcome> =>
+  run.step(PREFIX + key, outcomeSchema, work);
+
+export function planResult({ steps }: RunState): Result {
+  const last = [...steps].findLast(([key]) => key.startsWith(PREFIX));
+  if (!last) return { fields: { file: null, findings: [] }, text: "" };
+  const { headline, launch, ...fields } = outcomeSchema.parse(last[1]);
+  const file = fields.file && relative(process.cwd(), fields.file);
+  return {
+    fields: { ...fields, file },
+    text: paragraphs(
+      headline,
+      fields.findings.length > 0 && `Findings:\n${bullets(fields.findings)}`,
+      file && `The plan is in ${file}${launch ? `\nTo run it: ${launch}` : ""}`,
+    ),
+  };
+}

@@ -1,0 +1,36 @@
+// Reading back what planning has saved, which the user may have edited since.
+import { relative } from "node:path";
+import { UsageError } from "../../core/errors.js";
+import { normalisePlan } from "../../core/plan/check.js";
+import type { Plan } from "../../core/plan/schema.js";
+import { bullets, clip, plural } from "../../core/text.js";
+import type { Run } from "../../engine/run.js";
+import { readUserText } from "../../ports/user-files/text.js";
+import { inspectPlan } from "../plan/faults.js";
+import { interviewFiles } from "./files.js";
+
+const MOST_FAULTS_SHOWN = 20;
+const LONGEST_INTERVIEW = 8000;
+
+/** The sound plan in a file. Otherwise a UsageError says what is wrong with it, and ends with `cure`. */
+export async function readSoundPlan(run: Run, path: string, cure: string): Promise<Plan> {
+  const { readPlanFile } = await import("../../ports/plan-file/index.js");
+  let plan: Plan;
+  try {
+    plan = normalisePlan(readPlanFile(path));
+  } catch (error) {
+    throw error instanceof UsageError ? new UsageError(error.problem, `${error.cure}\n${cure}`) : error;
+  }
+  const { faults } = await inspectPlan(plan, { ...run.bench, commit: run.state.tip });
+  if (faults.length === 0) return plan;
+  const listing = bullets(faults.slice(0, MOST_FAULTS_SHOWN));
+  throw new UsageError(`${path} has ${plural(faults.length, "fault")}:\n${listing}`, cure);
+}
+
+/** What the goal's latest interview settled, as background for a brief. */
+export function interviewBackground({ bench, state }: Run): string[] {
+  const path = interviewFiles(bench.repo.root, state.start.goal).at(-1);
+  if (path === undefined) return [];
+  const text = clip(readUserText(path, "interview file").trim(), LONGEST_INTERVIEW);
+  return [`Settled with the user in ${relative(bench.repo.root, path)}:\n${text}`];
+}

@@ -1,0 +1,70 @@
+import * as z from "zod";
+import { measurePlan } from "../../core/plan/quality.js";
+import { isBroad } from "../../core/plan/request.js";
+import { planSchema } from "../../core/plan/schema.js";
+import { paragraphs } from "../../core/template.js";
+import { planSummary } from "../../core/views/plan-summary.js";
+import { completed, type Stage } from "../../engine/pipeline.js";
+import type { Run } from "../../engine/run.js";
+import { draftDirectly } from "../plan/draft.js";
+import { understand } from "../plan/understand.js";
+import { reachConsensus } from "./consensus.js";
+import { saveDirectPlan } from "./documents.js";
+import { interview } from "./interview.js";
+import { type Mode, planInputSchema } from "./mode.js";
+import { conclude } from "./outcome.js";
+import { reviewPlan } from "./review.js";
+import { interviewBackground } from "./saved.js";
+import { launchCommand } from "./staffing.js";
+
+const TO_BE_READ = "This plan is saved for the user to read, so also give its `risks`, each with a mitigation.";
+const NOBODY_TO_ASK = "There is nobody to ask. Choose the likeliest reading, and list every guess under `assumptions`.";
+const NOT_INTERVIEWED = "The request is broad and nobody was interviewed, so the scope is the planner's reading of it.";
+
+/** The run that the user asked for, as the stage's artifact `handOver`. Without a plan, that run makes its own. */
+export const handOverSchema = z.object({ plan: planSchema.optional(), workers: z.number().optional() });
+
+/** All of `gaffer plan`. It changes no source. */
+export const planStage: Stage = {
+  name: "plan",
+  async run(run) {
+    const input = planInputSchema.parse(run.state.start.input);
+    if ("review" in input)
+      return completed({ file: (await reviewPlan(run, input.review.file, input.review.plan)).file });
+
+    run.note(`Mode: ${modeName(input)}`);
+    await understand(run, interviewBackground(run));
+    const talk = input.interview ? await interview(run) : null;
+    if (talk?.ending === "run") return completed({ interview: talk.file, handOver: {} });
+
+    const context = paragraphs(talk?.analysis, run.state.start.options.yes && NOBODY_TO_ASK);
+    const { method, interactive } = input;
+    if (method === "direct") return completed({ file: await planDirectly(run, context, talk !== null) });
+    const { plan, file, workers } = await reachConsensus(run, { key: "consensus", method, context, interactive });
+    return completed({ file, ...(workers !== undefined && { handOver: { plan, workers } }) });
+  },
+};
+
+function modeName({ interview, method, interactive }: Mode): string {
+  const planning = { direct: "direct", consensus: "consensus", deliberate: "deliberate consensus" }[method];
+  return `${interview ? "interview, then " : ""}${interactive ? "interactive " : ""}${planning}`;
+}
+
+async function planDirectly(run: Run, context: string, wasInterviewed: boolean): Promise<string | null> {
+  const { goal, config, checks } = run.state.start;
+  const outcome = await conclude(run, "direct", async () => {
+    run.enter("plan");
+    const { plan: drafted } = await draftDirectly(run, "plan", null, paragraphs(TO_BE_READ, context));
+    const isGuess = isBroad(goal) && !wasInterviewed && interviewBackground(run).length === 0;
+    const plan = isGuess ? { ...drafted, assumptions: [...(drafted.assumptions ?? []), NOT_INTERVIEWED] } : drafted;
+    const findings = await measurePlan(plan, { mode: "plain", files: run.bench.repo.at(run.state.tip) });
+    const file = await saveDirectPlan(run, plan, findings);
+    return {
+      file,
+      findings,
+      headline: planSummary(plan, checks, []),
+      launch: launchCommand(file, config.workers, config),
+    };
+  });
+  return outcome.file;
+}
