@@ -122,7 +122,14 @@ export const verificationSchema = z.object({
 });
 export type Verification = z.infer<typeof verificationSchema>;
 
+/** The five sections beside the goal, as whoever started the run filled them in. */
+const givenBriefSchema = z
+  .object({ background: texts, pastFailures: texts, constraints: texts, targetFiles: texts, signatures: texts })
+  .partial();
+export type GivenBrief = z.infer<typeof givenBriefSchema>;
+
 export const runOptionsSchema = z.object({
+  brief: givenBriefSchema.optional(),
   yes: z.boolean().default(false),
   allowBreaking: z.boolean().default(false),
   eco: z.boolean().default(false),

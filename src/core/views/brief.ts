@@ -1,7 +1,8 @@
+import type { GivenBrief } from "../run/records.js";
 import type { Failure } from "../run/state.js";
 import type { Signature } from "../symbols/types.js";
 import { paragraphs } from "../template.js";
-import { bullets, clip, oneLine } from "../text.js";
+import { bullets, clip, oneLine, unique } from "../text.js";
 
 export interface BriefSections {
   goal: string;
@@ -20,14 +21,23 @@ const MOST_SIGNATURES = 40;
 export const signatureText = ({ text, file }: Signature): string => `${text} (${file})`;
 
 /** The six sections that every planner and worker gets. */
-export function briefMarkdown({ goal, background, failures, constraints, targets, signatures }: BriefSections): string {
+export function briefMarkdown(
+  { goal, background, failures, constraints, targets, signatures }: BriefSections,
+  given: GivenBrief = {},
+): string {
   const recent = failures.slice(-MOST_FAILURES);
   const lists = {
-    Background: background,
-    "Past failures": recent.map((failure, index) => failureText(failure, index === recent.length - 1)),
-    Constraints: [...constraints, STANDING_CONSTRAINT],
+    Background: [...(given.background ?? []), ...background],
+    "Past failures": [
+      ...(given.pastFailures ?? []),
+      ...recent.map((failure, index) => failureText(failure, index === recent.length - 1)),
+    ],
+    Constraints: unique([...(given.constraints ?? []), ...constraints, STANDING_CONSTRAINT]),
     "Target Files": targets,
-    Signatures: signatures.slice(0, MOST_SIGNATURES),
+    Signatures: [
+      ...signatures.slice(0, MOST_SIGNATURES),
+      ...(given.signatures ?? []).map((text) => `${text} (as given, not parsed)`),
+    ],
   };
   return paragraphs(
     `## Goal\n${goal}`,

@@ -26,23 +26,26 @@ async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot
     paths.filter((path) => texts.get(path)),
   );
   const job = task.goal === start.goal ? [] : [`The whole job: ${clip(start.goal, MOST_OF_THE_JOB)}`];
-  return briefMarkdown({
-    goal: task.goal,
-    background: [...job, ...[plan?.background, task.background].flatMap((text) => text || [])],
-    failures,
-    constraints: [
-      ...(plan?.constraints ?? []),
-      ...(task.constraints ?? []),
-      ...unique([...(task.checks ?? []), ...start.checks]).map((check) => `Checked by: ${check}`),
-      ...(task.breaking ?? []).map((change) => `Planned break: ${change}`),
-    ],
-    targets: [
-      ...task.files.map((path) => targetText(path, texts.get(path) ?? null, task.goal)),
-      ...(task.tests ?? []).map((path) => `${path} (its tests)`),
-      ...(task.changesTests ?? []).map((path) => `${path} (existing tests that may change)`),
-    ],
-    signatures: unique([...refreshedSignatures(task, breaking), ...parsed.map(signatureText)]),
-  });
+  return briefMarkdown(
+    {
+      goal: task.goal,
+      background: [...job, ...[plan?.background, task.background].flatMap((text) => text || [])],
+      failures,
+      constraints: [
+        ...(plan?.constraints ?? []),
+        ...(task.constraints ?? []),
+        ...unique([...(task.checks ?? []), ...start.checks]).map((check) => `Checked by: ${check}`),
+        ...(task.breaking ?? []).map((change) => `Planned break: ${change}`),
+      ],
+      targets: [
+        ...task.files.map((path) => targetText(path, texts.get(path) ?? null, task.goal)),
+        ...(task.tests ?? []).map((path) => `${path} (its tests)`),
+        ...(task.changesTests ?? []).map((path) => `${path} (existing tests that may change)`),
+      ],
+      signatures: unique([...refreshedSignatures(task, breaking), ...parsed.map(signatureText)]),
+    },
+    start.options.brief,
+  );
 }
 
 async function writeTaskFile(run: Run, entry: TaskState): Promise<string> {

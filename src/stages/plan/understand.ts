@@ -23,7 +23,7 @@ export async function understand(run: Run, settled: readonly string[] = []): Pro
   if (run.state.brief) return;
   run.enter("understand");
   const { repo } = run.bench;
-  const { goal } = run.state.start;
+  const { goal, options } = run.state.start;
   const files = repo.at(run.state.tip);
   const scouted = await consult(run, {
     key: "scout",
@@ -41,8 +41,9 @@ export async function understand(run: Run, settled: readonly string[] = []): Pro
   const named = (goal.slice(0, 20_000).match(/[\p{L}\p{N}_./\\-]+\.\w+/gu) ?? [])
     .map(normalisePath)
     .filter((path) => tracked.has(path) || (path.includes("/") && !path.startsWith("/")));
+  const given = (options.brief?.targetFiles ?? []).map((path) => ({ path, why: "named in the brief" }));
   const targets = new Map<string, string>();
-  for (const { path, why } of [...found, ...named.map((path) => ({ path, why: "named in the goal" }))]) {
+  for (const { path, why } of [...given, ...found, ...named.map((path) => ({ path, why: "named in the goal" }))]) {
     const normal = repoPath(path, tracked);
     if (!pathFault(normal) && !targets.has(normal) && targets.size < MOST_TARGETS) targets.set(normal, oneLine(why));
   }
@@ -67,14 +68,20 @@ export const briefOf = (run: Run): Brief => run.state.brief ?? NO_BRIEF;
 export function runBrief(run: Run, failures: readonly Failure[] = []): string {
   const { background, targets, signatures } = briefOf(run);
   const { start, plan } = run.state;
-  return briefMarkdown({
-    goal: start.goal,
-    background,
-    failures,
-    constraints: [...(plan?.constraints ?? []), ...start.config.protected.map((path) => `${path} may not be changed.`)],
-    targets: targets.map(({ path, why }) => `${path}: ${why}`),
-    signatures: signatures.map(signatureText),
-  });
+  return briefMarkdown(
+    {
+      goal: start.goal,
+      background,
+      failures,
+      constraints: [
+        ...(plan?.constraints ?? []),
+        ...start.config.protected.map((path) => `${path} may not be changed.`),
+      ],
+      targets: targets.map(({ path, why }) => `${path}: ${why}`),
+      signatures: signatures.map(signatureText),
+    },
+    start.options.brief,
+  );
 }
 
 export async function loadPacks(run: Run): Promise<void> {
