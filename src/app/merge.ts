@@ -13,7 +13,7 @@ export interface Merged {
 
 /** Merges a run's branch into the current one, if it is exactly what gaffer verified. */
 export async function mergeRun(cwd: string, named: string | undefined): Promise<Merged> {
-  refuseInsideRun();
+  refuseInsideRun(cwd);
   const repo = await openRepo(cwd);
   const stored = selectRun(repo.root, named, "merge");
   const { run, state, status, branch, commit, base } = reportOf(stored);

@@ -54,7 +54,7 @@ async function reopen(
   command: "resume" | "answer",
   eventsFor: (state: RunState) => RunEvent[],
 ): Promise<Run> {
-  refuseInsideRun();
+  refuseInsideRun(request.cwd);
   const repo = await openRepo(request.cwd);
   const id =
     request.run !== undefined && runIds(repo.root).includes(request.run)

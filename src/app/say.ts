@@ -17,7 +17,7 @@ export async function say(
   named: string | undefined,
   text: string,
 ): Promise<{ run: string; reply: string }> {
-  refuseInsideRun();
+  refuseInsideRun(cwd);
   if (text.trim() === "")
     throw new UsageError("The message is empty.", 'Say something: gaffer say "use the existing logger"');
   const repo = await openRepo(cwd);

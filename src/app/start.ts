@@ -12,6 +12,7 @@ import type { Run } from "../engine/run.js";
 import { probeAgent, resolveAgent } from "../ports/agents/index.js";
 import { detectChecks } from "../ports/checks/detect.js";
 import { missingProgram } from "../ports/checks/exists.js";
+import { isInGafferWorktree } from "../ports/git/checkout.js";
 import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
 import { loadConfig } from "../ports/user-files/config.js";
@@ -46,7 +47,7 @@ export interface Started {
 /** Checks everything that can be checked without spending money, and creates the run. */
 export async function startRun(request: RunRequest): Promise<Started> {
   const { cwd, kind = "run", goal, input = {}, readOnly = false } = request;
-  refuseInsideRun();
+  refuseInsideRun(cwd);
   if (goal.trim() === "")
     throw new UsageError("The goal is empty.", 'Say what you want done: gaffer run "add a --verbose flag"');
   const repo = await openRepo(cwd);
@@ -81,12 +82,18 @@ export async function startRun(request: RunRequest): Promise<Started> {
   return { run, notices: [...(unseen ? [unseen] : []), ...others] };
 }
 
-export function refuseInsideRun(): void {
+/** The folder counts too, since a host may start its MCP servers with a bare environment. */
+export function refuseInsideRun(cwd: string): void {
   const outer = process.env[INSIDE_RUN];
   if (outer)
     throw new UsageError(
       `This agent works for gaffer run ${outer}, and may not start or steer runs.`,
       "Do the task yourself, and give your answer.",
+    );
+  if (isInGafferWorktree(cwd))
+    throw new UsageError(
+      "This folder is the worktree of a gaffer run, and whoever works in it may not start or steer runs.",
+      "An agent does its task itself. A user runs gaffer in their own checkout.",
     );
 }
 
