@@ -12,7 +12,7 @@ const specialists = readdirSync("src/specialists").filter((name) => existsSync(`
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: { gaffer: "src/cli/main.ts", index: "src/index.ts" },
+  entryPoints: { gaffer: "src/cli/gaffer.ts", index: "src/index.ts" },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -33,7 +33,18 @@ await build({
   },
   logLevel: "warning",
 });
-chmodSync("dist/gaffer.js", 0o755);
+// The command itself: the HUD in one small CommonJS file, which loads the program above for all else.
+await build({
+  entryPoints: ["src/cli/main.ts"],
+  outfile: "dist/gaffer.cjs",
+  bundle: true,
+  format: "cjs",
+  platform: "node",
+  target: "node20",
+  external: ["./gaffer.js"],
+  logLevel: "warning",
+});
+chmodSync("dist/gaffer.cjs", 0o755);
 
 // sql.js installs 31 MB of builds. The db specialist needs one of them, which is under 1 MB.
 cpSync("node_modules/sql.js/dist/sql-wasm.js", "dist/sqlite/sql-wasm.cjs");

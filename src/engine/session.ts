@@ -7,6 +7,8 @@ import { keepUnfinishedWork, publishWip, syncBranch } from "./branch.js";
 import { MessageDesk, settleHeldMessage } from "./control/messages.js";
 import { maintainFiles, removeContinueHere, writeContinueHere, writeReport } from "./files.js";
 import { Halt } from "./halt.js";
+import { maintainHud, writeHud } from "./hud.js";
+import { notifyUser } from "./notify.js";
 import { runStages, type Stage } from "./pipeline.js";
 import { recover, salvage } from "./recovery.js";
 import type { Run } from "./run.js";
@@ -20,6 +22,14 @@ const RECORD_TIME_EVERY_MS = 15_000;
  * A fault of the environment that shows before any agent was called is thrown, and leaves no run behind.
  */
 export async function drive(run: Run, stages: readonly Stage[], desk = new MessageDesk(run)): Promise<Report> {
+  const report = await driveLocked(run, stages, desk);
+  // With the lock given up, so that a slow command keeps nobody from answering.
+  await notifyUser(run, report);
+  return report;
+}
+
+async function driveLocked(run: Run, stages: readonly Stage[], desk: MessageDesk): Promise<Report> {
+  const stopHud = maintainHud(run);
   const isNew = run.state.seq === 1;
   const ticker = setInterval(() => tick(run, desk), TICK_MS);
   try {
@@ -32,6 +42,7 @@ export async function drive(run: Run, stages: readonly Stage[], desk = new Messa
     return await windDown(run, run.state.stopRequested ?? stopFor(run, failure));
   } finally {
     clearInterval(ticker);
+    stopHud();
     run.close();
   }
 }
@@ -71,6 +82,7 @@ export async function windDown(run: Run, stop: Stop): Promise<Report> {
   if (stop.kind === "done") removeContinueHere(run);
   // A cancel may have come while a pause was being saved.
   run.record({ type: "run.stopped", stop: stop.kind === "done" ? stop : (run.state.stopRequested ?? stop) });
+  writeHud(run);
   writeReport(run);
   return buildReport(run.state, false);
 }

@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 import { makeRepo, scratch, writeFiles } from "./repo.js";
 
-export const GAFFER = resolve("dist/gaffer.js");
+export const GAFFER = resolve("dist/gaffer.cjs");
 
 const STOCK_ANSWERS = {
   scout: { files: [] },

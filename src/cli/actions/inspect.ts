@@ -2,6 +2,7 @@ import { allRuns, reportOf, selectRun } from "../../app/select.js";
 import { UsageError } from "../../core/errors.js";
 import { oneLine, printable } from "../../core/text.js";
 import { costText } from "../../core/views/format.js";
+import { pullRequestText } from "../../core/views/pull-request.js";
 import { callName } from "../../core/views/report-markdown.js";
 import { openRepo } from "../../ports/git/repo.js";
 import { transcriptPath } from "../../ports/journal/store.js";
@@ -16,8 +17,9 @@ export interface RunFlags extends OutputFlags {
 
 const repoRoot = async () => (await openRepo(process.cwd())).root;
 
-export async function status(flags: RunFlags): Promise<void> {
+export async function status(flags: RunFlags & { pr?: boolean }): Promise<void> {
   const stored = selectRun(await repoRoot(), flags.run, "status");
+  if (flags.pr) return output(flags, null, () => pullRequestText(reportOf(stored)));
   await present(reportOf(stored), stored.state, stored.files.folder, flags);
 }
 

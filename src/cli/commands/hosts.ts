@@ -1,3 +1,23 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { HUD_PRESETS } from "../../core/hud/snapshot.js";
+import { examples, withJson } from "./options.js";
 
-export function addHostCommands(_program: Command): void {}
+export function addHostCommands(program: Command): void {
+  program.commandsGroup("Work from Codex, Claude Code or your prompt:");
+  withJson(program.command("hud").description("print a one-line status, for a prompt or a status line"))
+    .addOption(new Option("--preset <name>", "how much to show (default: the config's)").choices(HUD_PRESETS))
+    .option("--watch", "keep it up to date until Ctrl-C")
+    .option("--color", "use colours in a pipe too, as a status line wants")
+    .action(async (flags) => (await import("../actions/hud.js")).hud(flags));
+
+  withJson(program.command("note").description("write to the notepad, which agents and hosts read"))
+    .argument("[text...]", "goes to Working Memory, where it is kept for 7 days")
+    .option("--priority", "put it in Priority Context, which is in every prompt")
+    .option("--manual", "put it in MANUAL, which is never pruned")
+    .option("--show", "print the notepad")
+    .option("--prune", "remove Working Memory's notes that are over 7 days old")
+    .option("--clear", "remove all of Working Memory's notes")
+    .option("--hook", "print the notepad as the output of a host's SessionStart hook")
+    .addHelpText("after", examples('gaffer note "the flaky test is in auth"', 'gaffer note --priority "use pnpm"'))
+    .action(async (words, flags) => (await import("../actions/note.js")).note(words, flags));
+}

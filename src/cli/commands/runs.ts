@@ -52,9 +52,9 @@ export function addRunCommands(program: Command): void {
     .action(async (flags) => (await import("../actions/demo.js")).demo(flags));
 
   program.commandsGroup("Look at runs:");
-  withRun(program.command("status").description("show a run's report, live or ended")).action(async (flags) =>
-    (await import("../actions/inspect.js")).status(flags),
-  );
+  withRun(program.command("status").description("show a run's report, live or ended"))
+    .addOption(new Option("--pr", "print it as a pull request's description").conflicts("json"))
+    .action(async (flags) => (await import("../actions/inspect.js")).status(flags));
 
   withJson(program.command("runs").description("list this repo's runs")).action(async (flags) =>
     (await import("../actions/inspect.js")).runs(flags),

@@ -22,7 +22,7 @@ export const windowsTool = (path: string): string => join(process.env.SystemRoot
 const OUT_OF_SIGHT = new Set(["ENOENT", "ESRCH", "EACCES", "EPERM"]);
 const statBuffer = Buffer.alloc(2048);
 
-function readStat(pid: number): ProcessEntry | null {
+export function readStat(pid: number): ProcessEntry | null {
   let file: number | undefined;
   try {
     file = openSync(`/proc/${pid}/stat`, "r");

@@ -1,0 +1,65 @@
+import { fenced, paragraphs, section } from "../template.js";
+import { bullets, clip, oneLine, printable } from "../text.js";
+import type { Report } from "./report.js";
+import { concernText, reviewsText, testsText, usageText } from "./report-markdown.js";
+
+// With these, the whole stays under the 65,536 characters that GitHub takes.
+const SECTION_CHARACTERS = 7000;
+const LONGEST_ITEM = 600;
+
+/** What a forge would turn into a mention, a reference, a link, an emoji or HTML, even behind a backslash. */
+const LIVE = /[@#<`]|:\/\/|www\.|gh-\d|[!~%$&]\w|:[\w+-]+:|\]\(/i;
+
+/** One line of someone's text that does nothing on a forge. A word that could is shown as code. */
+const inert = (text: string, length = LONGEST_ITEM): string =>
+  oneLine(text, length).replace(/[^\s|]+|\|/g, (word) => {
+    const bare = word.replaceAll("`", "");
+    return LIVE.test(word) ? bare && `\`${bare}\`` : word.replace(/[\\|*_~[\]>$&]/g, "\\$&");
+  });
+
+function list(items: readonly string[]): string {
+  let size = 0;
+  const shown = items.filter((item) => {
+    size += item.length + 3;
+    return size <= SECTION_CHARACTERS;
+  });
+  const more = items.length - shown.length;
+  return bullets(more > 0 ? [...shown, `and ${more} more in the run's report`] : shown);
+}
+
+/** The report for a reviewer: what was asked, what proves it, and what to look at. */
+export function pullRequestText(report: Report): string {
+  const { status, blocker, question } = report;
+  const isDone = status === "DONE" || status === "DONE_WITH_CONCERNS";
+  const quoted = (text: string) => fenced(clip(printable(text), 2000));
+  const tick = (isMet: boolean) => (isMet ? "[x]" : "[ ]");
+  return `${paragraphs(
+    !isDone && `> **Not finished: this run is ${status ?? report.state}, and its branch is not verified as a whole.**`,
+    `**Goal:** ${inert(report.goal, 2000)}`,
+    bullets([
+      `Status: ${status ?? report.state}`,
+      `Tests: ${testsText(report)}`,
+      `Reviews: ${inert(reviewsText(report))}`,
+      `Attempts that a gate rejected: ${report.rejections.length}`,
+    ]),
+    blocker && section(`Blocked (${blocker.reason})`, quoted(blocker.detail)),
+    question && section("Open question", quoted(question.text)),
+    section("Concerns", list(report.concerns.map((concern) => inert(concernText(concern))))),
+    section(
+      "Deliverables",
+      list(
+        report.deliverables.map(
+          ({ criterion, delivered, evidence }) => `${tick(delivered)} ${inert(criterion)}: ${inert(evidence)}`,
+        ),
+      ),
+    ),
+    section(
+      "Checks",
+      list(report.checks.map(({ command, passed }) => `${passed ? "passed" : "**failed**"}: ${inert(command)}`)),
+    ),
+    section("Commits", list(report.commits.map(({ commit, subject }) => `${commit.slice(0, 7)} ${inert(subject)}`))),
+    section("Files", list(report.files.map((path) => inert(path)))),
+    section("Decisions", list(report.decisions.map(({ decision, reason }) => inert(`${decision}: ${reason}`)))),
+    `_gaffer run ${report.run}${report.commit ? ` at ${report.commit.slice(0, 7)}` : ""}: ${usageText(report)}_`,
+  )}\n`;
+}
