@@ -42,7 +42,17 @@ export interface Worktree {
   release(): Promise<void>;
 }
 
+/** What agents, checks, hooks and `setup` must not see. */
+export interface Withheld {
+  /** Laid over the environment of every worktree. */
+  env: Record<string, string | undefined>;
+  /** Files that are not carried. */
+  files: readonly string[];
+}
+
 export interface Workspace {
+  /** Call it before the first `acquire`. */
+  withhold(withheld: Withheld): void;
   /** A worktree at this commit, reused where one is free. The caller calls `refresh` before it runs checks. */
   acquire(commit: string, use: WorktreeUse, signal: AbortSignal): Promise<Worktree>;
   /** Captures what a killed process left in the worktree at this path. Null where that worktree is gone. */

@@ -32,7 +32,11 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
     repo,
     options,
     policy,
-    carried: once(async () => findCarried(repo, options.carry, (await policy()).hooksInRepo)),
+    withheld: { env: {}, files: [] },
+    carried: once(async () => {
+      const found = await findCarried(repo, options.carry, (await policy()).hooksInRepo);
+      return found.filter((path) => !shared.withheld.files.includes(path));
+    }),
     baseProjects: once(() => projectsAt(repo, options.base)),
   };
   /** Where an idle worktree's HEAD rests: a commit that the user's history has anyway. */
@@ -122,6 +126,10 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
   }
 
   return {
+    withhold(withheld) {
+      shared.withheld = withheld;
+    },
+
     async acquire(commit, use, signal) {
       signal.throwIfAborted();
       const isFree = (slot: Slot, holder: string | null) => !holder || (holder === owner && salvaged.has(slot.path));

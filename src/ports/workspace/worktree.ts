@@ -13,12 +13,13 @@ import type { Project } from "./installers.js";
 import { mirror } from "./mirror.js";
 import type { Slot } from "./pool.js";
 import { failureOf, Setup } from "./setup.js";
-import type { Outcome, WorkspaceOptions, Worktree } from "./types.js";
+import type { Outcome, Withheld, WorkspaceOptions, Worktree } from "./types.js";
 
 /** What the worktrees of one workspace share. Each is found out once. */
 export interface Shared {
   repo: Repo;
   options: WorkspaceOptions;
+  withheld: Withheld;
   policy(): Promise<CommitPolicy>;
   carried(): Promise<readonly string[]>;
   baseProjects(): Promise<ReadonlyMap<string, Project>>;
@@ -205,7 +206,7 @@ export class PooledWorktree implements Omit<Worktree, "release"> {
 
   private updateEnv(): Env {
     for (const name of Object.keys(this.env)) delete this.env[name];
-    return Object.assign(this.env, environmentFor(this.repo.root, this.path));
+    return Object.assign(this.env, environmentFor(this.repo.root, this.path), this.shared.withheld.env);
   }
 }
 
