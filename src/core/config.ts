@@ -49,6 +49,26 @@ export const limitsSchema = z.strictObject({
 });
 export type Limits = z.infer<typeof limitsSchema>;
 
+const seconds = z.number().nonnegative();
+const deployKeys = {
+  command: name.optional(),
+  rollback: name.optional(),
+  url: name.optional(),
+  /** The path, or the whole address, that the health check asks for. */
+  health: name.optional(),
+  /** Text that a healthy answer holds. */
+  expect: name.optional(),
+  /** An address or a command that succeeds while monitoring is in place. */
+  monitoring: name.optional(),
+  startSeconds: seconds.optional(),
+  watchSeconds: seconds.optional(),
+  screenshot: z.boolean().optional(),
+};
+const deploySchema = z.strictObject({
+  ...deployKeys,
+  targets: z.record(z.string(), z.strictObject({ ...deployKeys, production: z.boolean().optional() })).optional(),
+});
+
 /** The config with its defaults filled in. A run records it at its start. */
 export const configSchema = z.strictObject({
   agent: name.optional(),
@@ -70,6 +90,7 @@ export const configSchema = z.strictObject({
   hud: z.strictObject({ preset: z.enum(["minimal", "focused", "full"]).default("focused") }).prefault({}),
   /** A shell command to run when a run ends or needs the user. */
   notify: name.optional(),
+  deploy: deploySchema.optional(),
   limits: limitsSchema.prefault({}),
 });
 export type Config = z.infer<typeof configSchema>;

@@ -1,5 +1,5 @@
 const PATH_KEYS = new Set(["protected", "carry", "packPaths", "files", "tests", "changesTests", "cite"]);
-export const COMMAND_KEYS = new Set(["command", "checks", "check", "setup", "notify"]);
+export const COMMAND_KEYS = new Set(["command", "checks", "check", "setup", "notify", "rollback"]);
 
 // Escapes that programs write into paths. Any other backslash in a path separates folders.
 const ESCAPE = /\\(?:([\\/"])|u([0-9a-fA-F]{4})|x([89A-F][0-9A-F])|U(000[01][0-9A-F]{4}))/g;
