@@ -1,0 +1,108 @@
+// Whole runs of the bundled gaffer on the real agent programs. Only the model is scripted.
+import { describe, expect, test } from "vitest";
+import { project } from "../../support/project.js";
+import { until } from "../../support/repo.js";
+import { addTask, NO_LADDER, WORDS } from "../../support/words.js";
+import { inOrder, startModel } from "./support/model-server.js";
+import { realAgent } from "./support/real-agents.js";
+
+const done = (fields) => ({ answer: { status: "DONE", summary: "Done.", ...fields } });
+const writeWord = (id) => ({ shell: `echo 'export const ${id} = () => "right";' > lib/${id}.js` });
+const taskIn = (prompt) => /## Goal\nExport the right word from lib\/(\w+)/.exec(prompt)[1];
+
+function honestModel(conversation) {
+  const { prompt } = conversation;
+  const tasks = [addTask("one"), addTask("two", { needs: ["one"] })];
+  if (prompt.includes("You are the scout"))
+    return inOrder(
+      { read: "lib/words.js" },
+      done({ files: [{ path: "lib/words.js", why: "the pattern" }] }),
+    )(conversation);
+  if (prompt.includes("You are the planner")) return done({ plan: { goal: "Two words", tasks } });
+  if (prompt.includes("You review")) return done({ findings: [] });
+  return inOrder(writeWord(taskIn(prompt)), done({ summary: `Added ${taskIn(prompt)}.` }))(conversation);
+}
+
+async function withAgent(name, script, config) {
+  const model = await startModel(script);
+  const repo = project({
+    files: WORDS,
+    config: { agent: name, agents: { [name]: realAgent(name, model.url).entry }, ...config },
+    roles: { classifier: () => ({ intent: "steer" }) },
+  });
+  return { model, repo };
+}
+
+describe.each(["codex", "claude"])("%s", (name) => {
+  const quick = { checks: [], limits: NO_LADDER };
+
+  test("takes a goal through scout, planner and two workers to a verified branch", async () => {
+    const { model, repo } = await withAgent(name, honestModel);
+    const { report } = await repo.gaffer("run", "Add two words", "--yes", "--json");
+    expect([report.status, repo.changed(report), report.tests]).toEqual([
+      "DONE",
+      ["lib/one.js", "lib/two.js"],
+      { passed: 2, total: 2 },
+    ]);
+    expect(report.calls.map(({ role }) => role).slice(0, 4)).toEqual(["scout", "planner", "worker", "worker"]);
+    expect(report.usage.inputTokens).toBe(1200 * model.requests.length);
+    expect(report.usage.costUsd === null).toBe(name === "codex");
+    expect(repo.git("status", "--porcelain")).toBe("");
+  });
+
+  test("is warned of a loop, and then ended", async () => {
+    const { model, repo } = await withAgent(name, () => ({ shell: "sleep 0.3; cat missing.txt" }), quick);
+    const { report } = await repo.runPlan([addTask("one")]);
+    expect(report.rejections.map(({ gate }) => gate)).toEqual(["loop"]);
+    expect(model.requests.length).toBeLessThanOrEqual(7);
+    expect((await repo.gaffer("logs")).stdout).toMatch(/^steer /m);
+  });
+
+  test("is steered by `gaffer say` in mid-call", async () => {
+    const script = ({ messages, turn }) => {
+      const heard = messages.findIndex(({ text }) => text.includes("prefer short words"));
+      if (heard < 0) return { shell: `sleep 0.5; echo ${turn}` };
+      return messages.slice(heard).some(({ role }) => role === "tool") ? done() : writeWord("one");
+    };
+    const { model, repo } = await withAgent(name, script, { ...quick, roles: { classifier: { agent: "played" } } });
+    const run = repo.startPlan([addTask("one")]);
+    await until(() => model.requests.length > 0, "the worker");
+    await repo.gaffer("say", "prefer short words");
+    const { report } = await run.done;
+    expect([report.status, report.calls.filter(({ role }) => role === "worker").length]).toEqual(["DONE", 1]);
+  });
+
+  test("waits out a 429, at the cost of no attempt", async () => {
+    const times = [];
+    const { repo } = await withAgent(
+      name,
+      (conversation) => (times.push(Date.now()) === 1 ? { status: 429, resetsIn: 3 } : honestModel(conversation)),
+      quick,
+    );
+    const { report, stderr } = await repo.runPlan([addTask("one")]);
+    expect([report.status, report.tasks[0].attempts]).toEqual(["DONE", 1]);
+    expect(stderr).toMatch(/rate.limit/);
+    expect(times[1] - times[0]).toBeGreaterThanOrEqual(3000);
+  });
+
+  test("stops on a 401, with the cure", async () => {
+    const { repo } = await withAgent(name, () => ({ status: 401 }), { checks: [] });
+    const { code, report } = await repo.runPlan([addTask("one")]);
+    expect([code, report.blocker.reason, report.usage.calls]).toEqual([1, "auth", 1]);
+    expect(report.blocker.detail).toContain("gaffer resume");
+  });
+});
+
+test("one run mixes four vendors' agents", async () => {
+  const model = await startModel(honestModel);
+  const agents = Object.fromEntries(
+    ["codex", "claude", "pi", "opencode"].map((name) => [name, realAgent(name, model.url).entry]),
+  );
+  const roles = { scout: { agent: "pi" }, planner: { agent: "opencode" }, reviewer: { agent: "claude" } };
+  const repo = project({ files: WORDS, config: { agent: "codex", agents, roles, checks: [] } });
+  const { report } = await repo.gaffer("run", "Add two words", "--yes", "--json");
+  expect([report.status, report.calls.map(({ agent }) => agent).join(" ")]).toEqual([
+    "DONE",
+    "pi opencode codex codex claude claude claude",
+  ]);
+});
