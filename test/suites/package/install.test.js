@@ -10,14 +10,21 @@ import { scratch, writeFiles } from "../../support/repo.js";
 const TEN_MINUTES = 600_000;
 const source = `git+${pathToFileURL(process.cwd())}`;
 const run = async (cwd, program, ...args) =>
-  (await promisify(execFile)(program, args, { cwd, env: { ...process.env, GAFFER_HOME: join(cwd, "state"), TMPDIR: cwd } })).stdout;
+  (
+    await promisify(execFile)(program, args, {
+      cwd,
+      env: { ...process.env, GAFFER_HOME: join(cwd, "state"), TMPDIR: cwd },
+    })
+  ).stdout;
 
 async function expectDemoToWork(folder, program) {
   const report = JSON.parse(await run(folder, program, "demo", "--json"));
   expect([report.status, report.commits.length]).toEqual(["DONE", 2]);
   // The signature shows that the parser's grammars were installed too.
   const [demo] = readdirSync(folder).filter((name) => name.startsWith("gaffer-demo-"));
-  expect(readFileSync(join(folder, demo, ".gaffer/runs", report.run, "results.md"), "utf8")).toContain("function discount(cents, code)");
+  expect(readFileSync(join(folder, demo, ".gaffer/runs", report.run, "results.md"), "utf8")).toContain(
+    "function discount(cents, code)",
+  );
 }
 
 test("installed globally from a tarball, it runs the demo", { timeout: TEN_MINUTES }, async () => {
@@ -28,10 +35,14 @@ test("installed globally from a tarball, it runs the demo", { timeout: TEN_MINUT
   await expectDemoToWork(folder, join(folder, "prefix/bin/gaffer"));
 });
 
-test("installed into a project from a git URL, it runs the demo and can be imported", { timeout: TEN_MINUTES }, async () => {
+test("installed into a project from a git URL, it runs the demo and can be imported", {
+  timeout: TEN_MINUTES,
+}, async () => {
   const folder = scratch();
   writeFiles(folder, { "package.json": '{ "type": "module" }' });
   await run(folder, "npm", "install", source);
   await expectDemoToWork(folder, join(folder, "node_modules/.bin/gaffer"));
-  expect(await run(folder, "node", "-e", 'import("gaffer").then((gaffer) => console.log(typeof gaffer.runPipeline))')).toBe("function\n");
+  expect(
+    await run(folder, "node", "-e", 'import("gaffer").then((gaffer) => console.log(typeof gaffer.runPipeline))'),
+  ).toBe("function\n");
 });

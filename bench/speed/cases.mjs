@@ -1,0 +1,140 @@
+// Each case yields rows of [what, goal, measured].
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  AGENTS,
+  BARE_NODE,
+  env,
+  gaffer,
+  makeRepo,
+  medians,
+  PROJECT,
+  planFile,
+  ratio,
+  runGaffer,
+  scratch,
+  timed,
+  writeFiles,
+} from "./rig.mjs";
+
+const LIGHT_CHECK = "test -f src/add.js";
+
+export function shellLoop(count, agent, check) {
+  const loop = `for n in $(seq 0 ${count - 1}); do
+    echo "{\\"role\\":\\"worker\\",\\"task\\":\\"t$n\\"}" | "$@" >/dev/null && sh -c '${check}' >/dev/null && git add -A && git commit -qm "t$n" || exit 1
+  done`;
+  return timed(makeRepo({}), ["sh", "-c", loop, "loop", ...agent]).ms;
+}
+
+function* overhead() {
+  const pairs = [
+    ["a Node agent and `node --test`", AGENTS.node, "node --test"],
+    ["a Node agent and a check that takes no time", AGENTS.node, LIGHT_CHECK],
+    ["a shell agent and a check that takes no time", AGENTS.sh, LIGHT_CHECK],
+  ];
+  for (const [what, agent, check] of pairs) {
+    const { ms } = runGaffer(makeRepo({ agent, checks: [check] }), "--plan", planFile(100));
+    yield [`100 tasks against a shell loop, with ${what}`, "5x, then 2x", ratio(ms, shellLoop(100, agent, check))];
+  }
+}
+
+function* scale() {
+  const [short, long] = [100, 1000].map((count) =>
+    runGaffer(makeRepo({ checks: [LIGHT_CHECK] }), "--plan", planFile(count)),
+  );
+  yield ["time per task at 1,000 tasks against 100", "1.3x", ratio(long.ms / 1000, short.ms / 100)];
+  yield ["peak memory at 1,000 tasks", "200 MB", `${Math.round(long.megabytes)} MB`];
+}
+
+/** A real journal of 100 tasks, left as a crash would leave it, with its calls' turns repeated up to this many events. */
+function repoWithJournal(count) {
+  const dir = makeRepo({ checks: [] });
+  const { journal, events } = runGaffer(dir, "--plan", planFile(100));
+  const turns = events.filter(({ type }) => type === "call.metered").length;
+  const repeats = Math.ceil((count - events.length) / turns) + 1;
+  const padded = events
+    .slice(0, -1)
+    .flatMap((event) => (event.type === "call.metered" ? Array(repeats).fill({ ...event, inputTokens: 1 }) : event));
+  const text = padded.map((event, index) => `${JSON.stringify({ ...event, seq: index + 1 })}\n`).join("");
+  return (command) => () => {
+    writeFileSync(journal, text);
+    return timed(dir, gaffer(command, "--json"));
+  };
+}
+
+function* journal() {
+  const [small, large] = [10_000, 100_000].map(repoWithJournal);
+  for (const command of ["status", "resume"]) {
+    const [bare, few, many] = medians(7, () => timed(".", BARE_NODE), small(command), large(command));
+    yield [`\`${command}\` on 100,000 events against 10,000`, "10x", ratio(many, few)];
+    yield [`\`${command}\` on 100,000 events against a bare Node start`, "10x", ratio(many, bare)];
+  }
+}
+
+function* start() {
+  const many = (count, name, text) => Object.fromEntries(Array.from({ length: count }, (_, n) => [name(n), text(n)]));
+  const files = many(
+    50_000,
+    (n) => `lib/${n % 500}/f${n}.js`,
+    (n) => `export const v = ${n};\n`,
+  );
+  const dir = makeRepo({ checks: [LIGHT_CHECK], files: { ...PROJECT, ...files } });
+  const blob = Buffer.alloc(25_000, "x");
+  writeFiles(
+    dir,
+    many(
+      20_000,
+      (n) => `node_modules/p${n % 1000}/f${n}.js`,
+      () => blob,
+    ),
+  );
+
+  const [first, second] = [1, 2].map(() => {
+    const { startedAt, events } = runGaffer(dir, "--plan", planFile(1));
+    return events.find(({ type }) => type === "call.started").at - startedAt;
+  });
+  const copy = join(scratch(), "copy");
+  const { ms } = timed(dir, ["sh", "-c", 'git worktree add -q --detach "$1" && cp -a node_modules "$1"', "copy", copy]);
+  yield [
+    "start to first agent call in a big repo, second run, against `git worktree add` and `cp -a`",
+    "0.5x",
+    ratio(second, ms),
+  ];
+  yield ["the same, first run", "", ratio(first, ms)];
+}
+
+function* commands() {
+  const dir = makeRepo({ checks: [] });
+  runGaffer(dir, "--plan", planFile(3));
+  const [bare, hud, help] = medians(
+    41,
+    ...[BARE_NODE, gaffer("hud"), gaffer("--help")].map((command) => () => timed(dir, command)),
+  );
+  yield ["`hud` against a bare Node start", "1.3x", ratio(hud, bare)];
+  yield ["`--help` against a bare Node start", "2.5x", ratio(help, bare)];
+}
+
+function* prompts() {
+  const { events } = runGaffer(
+    makeRepo({ agent: AGENTS.node, checks: ["node --test"] }),
+    "Add functions to parse, store and show",
+    "--yes",
+  );
+  const sizes = events.flatMap(({ promptBytes }) => promptBytes ?? []);
+  yield [
+    "prompt bytes for a three-task feature",
+    "18,000",
+    `${sizes.reduce((a, b) => a + b).toLocaleString("en")} in ${sizes.length} calls`,
+  ];
+}
+
+function* team() {
+  env.WAIT_SECONDS = "5";
+  const [one, four] = [1, 4].map(
+    (workers) => runGaffer(makeRepo({ checks: [LIGHT_CHECK], workers }), "--plan", planFile(12)).ms,
+  );
+  delete env.WAIT_SECONDS;
+  yield ["speed of 4 workers against 1, on 12 tasks whose agents wait 5 s", "3.4x or more", ratio(one, four)];
+}
+
+export const CASES = { overhead, scale, journal, start, commands, prompts, team };
