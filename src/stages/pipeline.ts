@@ -7,6 +7,8 @@ export interface Result {
   fields: Record<string, unknown>;
   /** Shown in place of the report's summary. */
   text: string;
+  /** The command that the summary ends by offering, once the run is finished. */
+  next?: string;
 }
 
 /** A kind of run. */

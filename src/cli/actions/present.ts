@@ -13,7 +13,7 @@ export async function present(report: Report, state: RunState, folder: string, f
   const file = join(folder, "report.md");
   const isCurrent = state.stop !== null && existsSync(file);
   output(flags, { ...report, ...result?.fields }, () =>
-    summary(report, isCurrent ? file : null, painterFor(process.stdout), result?.text),
+    summary(report, isCurrent ? file : null, painterFor(process.stdout), result),
   );
 }
 

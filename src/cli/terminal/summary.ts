@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { listed, oneLine, plural, printable } from "../../core/text.js";
 import type { Report } from "../../core/views/report.js";
 import { concernText, reviewsText, testsText, usageText } from "../../core/views/report-markdown.js";
+import type { Result } from "../../stages/pipeline.js";
 import type { Paint } from "./style.js";
 
 const MOST_LISTED = 12;
@@ -20,7 +21,7 @@ function nextStep({ state, status, question, commits }: Report): string | null {
 }
 
 /** A report for the terminal. `result` is a pipeline's own account, which takes the place of the table of facts. */
-export function summary(report: Report, reportFile: string | null, paint: Paint, result?: string): string {
+export function summary(report: Report, reportFile: string | null, paint: Paint, result?: Result | null): string {
   const { status, tasks, blocker, question, concerns } = report;
   const done = tasks.filter((task) => task.state === "done").length;
   const current = tasks.filter((task) => task.state === "running" || task.state === "failed").map((task) => task.id);
@@ -39,9 +40,9 @@ export function summary(report: Report, reportFile: string | null, paint: Paint,
     report: reportFile && printable(relative(process.cwd(), reportFile)),
   };
   const more = concerns.length > MOST_LISTED ? [`  and ${concerns.length - MOST_LISTED} more in the report`] : [];
-  const next = nextStep(report);
+  const next = nextStep(report) ?? (result?.next && printable(result.next));
   const blocks = [
-    result && printable(result),
+    result && printable(result.text),
     [
       `${paint(status ? COLOURS[status] : "cyan", status ?? report.state.toUpperCase())}  ${oneLine(report.goal, 100)}`,
       ...Object.entries(facts).flatMap(([name, value]) => (value ? `  ${paint("dim", name.padEnd(8))}${value}` : [])),

@@ -17,6 +17,8 @@ export interface Consultation<Own> extends CallOrder {
   at?: string | null;
   /** `work` for a role that needs the project's dependencies. */
   use?: WorktreeUse;
+  /** Puts more for the role to read into its folder. Returns the function that takes it out again. */
+  furnish?(folder: string): () => void;
   /** For a role whose NEEDS_CONTEXT must not stop the run. */
   mayAsk?: boolean;
 }
@@ -59,9 +61,12 @@ async function conclusionOf(run: Run, order: Consultation<unknown>): Promise<Con
     const spec = await admitCall(run, order, true);
     const link = linkTo(run, order, spec);
     const place = await placeFor(run, order, link.signal);
+    let clear: (() => void) | undefined;
     try {
+      clear = order.furnish?.(place.path);
       await makeCall(run.bench, spec, place, link);
     } finally {
+      clear?.();
       await place.release();
     }
   }
