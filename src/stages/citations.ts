@@ -17,3 +17,22 @@ export async function locate(files: Snapshot, cited: string, line?: number): Pro
   const text = line === undefined ? null : await files.read(path);
   return text === null || line === undefined || (line >= 1 && line <= Math.max(1, lineCount(text))) ? path : null;
 }
+
+/** The line at which a quote begins, spacing aside: of several, the nearest to the one cited. Null if it is not there. */
+export function lineOfQuote(text: string, quote: string, cited: number): number | null {
+  const squeezed = (part: string) => part.replace(/\s+/g, "");
+  const wanted = squeezed(quote);
+  const lines = text.split("\n").map(squeezed);
+  const whole = lines.join("");
+  let best: number | null = null;
+  let found = wanted === "" ? -1 : whole.indexOf(wanted);
+  let end = 0;
+  for (const [index, line] of lines.entries()) {
+    end += line.length;
+    if (found < 0) break;
+    if (found >= end) continue;
+    if (best === null || Math.abs(index + 1 - cited) < Math.abs(best - cited)) best = index + 1;
+    found = whole.indexOf(wanted, end);
+  }
+  return best;
+}

@@ -10,7 +10,7 @@ import type { Run } from "../../engine/run.js";
 import { rfcGate } from "../plan/rfc.js";
 import { carryOut } from "./carry-out.js";
 import type { Crew } from "./crew.js";
-import { debugTask } from "./diagnose.js";
+import { debugTask, rememberFix } from "./diagnose.js";
 import type { Landing } from "./landing.js";
 
 export interface Team extends Crew {
@@ -38,8 +38,10 @@ export async function workOn(run: Run, team: Team, entry: TaskState): Promise<vo
 async function makeMove(run: Run, team: Team, entry: TaskState, signal: AbortSignal): Promise<boolean> {
   run.signal.throwIfAborted();
   const move = nextMove(run.state, entry);
-  if (move.kind === "land") await team.landing.land(entry, move.acceptance);
-  else if (move.kind === "carry-out") await carryOut(run, team, entry, move.attempt, signal);
+  if (move.kind === "land") {
+    await team.landing.land(entry, move.acceptance);
+    rememberFix(run, entry);
+  } else if (move.kind === "carry-out") await carryOut(run, team, entry, move.attempt, signal);
   else if (move.kind === "start" && !team.isHolding) await start(run, entry, move.rung);
   else if (move.kind === "debug" && !team.isHolding) await debugTask(run, entry, signal);
   else if (move.kind === "ask") askAboutFailure(run, entry);

@@ -1,0 +1,55 @@
+import * as z from "zod";
+import { UsageError } from "../../core/errors.js";
+import { failedTests } from "../../core/gates/checks.js";
+import { gateReply } from "../../core/keywords.js";
+import { fenced, paragraphs } from "../../core/template.js";
+import { printable } from "../../core/text.js";
+import { checkCommit } from "../../engine/checking.js";
+import type { Run } from "../../engine/run.js";
+
+export const trialSchema = z.object({
+  command: z.string(),
+  outcome: z.enum(["failed", "timed out", "passed", "could not start"]),
+  output: z.string(),
+  log: z.string(),
+});
+/** A command that gaffer itself ran on the user's working tree. */
+export type Trial = z.infer<typeof trialSchema>;
+
+export const reproduces = ({ outcome }: Trial): boolean => outcome === "failed" || outcome === "timed out";
+
+export const trialText = ({ command, outcome, output }: Trial): string =>
+  paragraphs(`gaffer ran this, and it ${outcome}:\n${fenced(command)}`, output && `Output:\n${fenced(output)}`);
+
+/** Runs a command once in the run's life, in a worktree, so that it cannot change the user's files. */
+export const tryCommand = (run: Run, command: string): Promise<Trial> =>
+  run.step(`reproduce:${command}`, trialSchema, async (): Promise<Trial> => {
+    const { bench, signal } = run;
+    const commit = run.state.tip;
+    run.show("debug", `running: ${command}`, true);
+    const worktree = await bench.workspace.acquire(commit, "work", signal);
+    try {
+      const { results, failures } = await checkCommit(bench, { worktree, commit, observed: [command], signal });
+      const result = results.get(command);
+      if (!result)
+        throw new UsageError(failures[0]?.detail ?? "", "Mend that, or correct `setup` in .gaffer/config.json.");
+      const exited = result.ok && failedTests(result).length === 0 ? "passed" : "failed";
+      const outcome = ({ exited, timeout: "timed out", unstartable: "could not start" } as const)[result.ended];
+      return { command, outcome, output: result.digest.trim(), log: result.log };
+    } finally {
+      await worktree.release();
+    }
+  });
+
+/** Runs the debugger's own command if the user agrees, as with the commands of a plan. Null if they don't. */
+export async function tryProposal(run: Run, command: string): Promise<Trial | null> {
+  if (!run.state.start.options.yes) {
+    const reply = run.ask(`proposal:${command}`, {
+      kind: "plan",
+      text: `The debugger proposes this command to reproduce the fault:\n${printable(command)}\nRun it, in a copy of your working tree?`,
+      options: ["approve", "reject"],
+    });
+    if (gateReply(reply) !== "approve") return null;
+  }
+  return tryCommand(run, command);
+}

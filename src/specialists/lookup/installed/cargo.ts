@@ -1,0 +1,34 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { type Finder, inFolder, type Library, namesAt, textAt } from "./library.js";
+
+const fieldOf = (table: string, key: string) => new RegExp(`^${key} = "(.*)"`, "m").exec(table)?.[1] ?? "";
+
+export const cargoLibraries: Finder = (folders) => {
+  const home = folders.find((folder) => textAt(join(folder, "Cargo.lock")) !== null);
+  if (home === undefined) return [];
+  const tables = (textAt(join(home, "Cargo.lock")) ?? "").split("[[package]]").slice(1);
+  const registries = join(process.env.CARGO_HOME || join(homedir(), ".cargo"), "registry", "src");
+  const stores = [join(home, "vendor"), ...namesAt(registries).map((registry) => join(registries, registry))];
+  // The workspace's own crates have no source. Where a crate is locked twice, they name it with its version.
+  const direct = new Set(
+    tables
+      .filter((table) => !fieldOf(table, "source"))
+      .flatMap((table) => [...table.matchAll(/^ +"([^"(]+?)(?: \(.*)?",/gm)].map(([, entry]) => entry)),
+  );
+  return tables
+    .filter((table) => fieldOf(table, "source"))
+    .map((table): Library => {
+      const [name, version] = [fieldOf(table, "name"), fieldOf(table, "version")];
+      const vendored = join(home, "vendor", name);
+      const isVendored = fieldOf(textAt(join(vendored, "Cargo.toml")) ?? "", "version") === version;
+      return {
+        ecosystem: "Cargo",
+        name,
+        aliases: [],
+        isDirect: direct.has(name) || direct.has(`${name} ${version}`),
+        installed: inFolder(version, isVendored ? [vendored] : stores.map((at) => join(at, `${name}-${version}`))),
+        cure: "cargo fetch && cargo check",
+      };
+    });
+};

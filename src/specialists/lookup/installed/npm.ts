@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import * as z from "zod";
+import { unique } from "../../../core/text.js";
+import { type Finder, filesUnder, type Library, namesAt, textAt } from "./library.js";
+
+const listing = z.record(z.string(), z.unknown()).catch({});
+const manifestSchema = z.object({
+  version: z.string().catch("unknown"),
+  dependencies: listing,
+  devDependencies: listing,
+  peerDependencies: listing,
+  optionalDependencies: listing,
+});
+
+function manifestIn(folder: string): z.infer<typeof manifestSchema> | null {
+  try {
+    return manifestSchema.parse(JSON.parse((textAt(join(folder, "package.json")) ?? "").trim()));
+  } catch {
+    return null;
+  }
+}
+
+const packagesIn = (modules: string): string[] =>
+  namesAt(modules)
+    .filter((name) => !name.startsWith("."))
+    .flatMap((name) => (name.startsWith("@") ? namesAt(join(modules, name)).map((own) => `${name}/${own}`) : name));
+
+export const npmLibraries: Finder = (folders) => {
+  const stores = folders.map((folder) => join(folder, "node_modules"));
+  const declared = new Set(
+    folders.flatMap((folder) => {
+      const { version: _version, ...lists } = manifestIn(folder) ?? {};
+      return Object.values<Record<string, unknown>>(lists).flatMap((list) => Object.keys(list));
+    }),
+  );
+  /** As Node resolves it: the nearest wins. */
+  function find(name: string) {
+    for (const location of stores.map((store) => join(store, name))) {
+      const manifest = manifestIn(location);
+      if (manifest) return { version: manifest.version, location };
+    }
+    return null;
+  }
+  return unique([...declared, ...stores.flatMap(packagesIn)]).map((name): Library => {
+    const own = find(name);
+    const files = (location: string) => {
+      const typesName = `@types/${name.replace(/^@(.*)\//, "$1__")}`;
+      const types = find(typesName);
+      return new Map([...filesUnder(location), ...(types ? filesUnder(types.location, `${typesName}/`) : [])]);
+    };
+    return {
+      ecosystem: "npm",
+      name,
+      aliases: name.startsWith("@") && !name.startsWith("@types/") ? name.slice(1).split("/") : [],
+      isDirect: declared.has(name),
+      installed: own && { ...own, files: () => files(own.location) },
+      cure: "npm install",
+    };
+  });
+};
