@@ -8,6 +8,7 @@ import { openRun } from "../engine/open.js";
 import type { Run } from "../engine/run.js";
 import { openRepo } from "../ports/git/repo.js";
 import { runIds } from "../ports/journal/store.js";
+import { hireWorkers } from "./remote.js";
 import { selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
 
@@ -62,7 +63,9 @@ async function reopen(
       : selectRun(repo.root, request.run, command).id;
   const run = await openRun(repo, id, request.limits);
   try {
-    run.record(...eventsFor(run.state), { type: "run.resumed", limits: run.bench.limits });
+    const events = eventsFor(run.state);
+    await hireWorkers(run);
+    run.record(...events, { type: "run.resumed", limits: run.bench.limits });
     return run;
   } catch (error) {
     run.close();

@@ -8,6 +8,7 @@ import { windDown } from "../engine/session.js";
 import { openRepo } from "../ports/git/repo.js";
 import { sendMessage } from "../ports/journal/inbox.js";
 import { namedRun } from "../ports/journal/store.js";
+import { hireWorkers } from "./remote.js";
 import { reportOf, selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
 
@@ -44,11 +45,14 @@ export async function say(
 
   const run = await openRun(repo, id);
   try {
+    // A cancel must not wait for a server that is away. Attempts on workers end with their leases.
+    await hireWorkers(run).catch((error) => (intent === "cancel" ? null : Promise.reject(error)));
     await recover(run);
     if (intent === "skip") return { run: id, reply: `${actOn(run, intent, text)} Go on with \`gaffer resume\`.` };
     await windDown(run, CANCELLED);
     return { run: id, reply: "Cancelled. Progress is saved, and `gaffer resume` would go on from it." };
   } finally {
+    await run.workforce?.tidy();
     run.close();
   }
 }

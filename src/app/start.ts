@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import type * as z from "zod";
 import type { Config, ConfigInput } from "../core/config.js";
 import { UsageError } from "../core/errors.js";
@@ -17,6 +18,7 @@ import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
 import { loadConfig } from "../ports/user-files/config.js";
 import { inspectPlan } from "../stages/plan/faults.js";
+import { hireWorkers } from "./remote.js";
 import { unfinishedRuns } from "./select.js";
 
 const MOST_FAULTS_SHOWN = 20;
@@ -54,7 +56,11 @@ export async function startRun(request: RunRequest): Promise<Started> {
   const head = await repo.head();
   if (!readOnly) await repo.identity();
   const options = runOptionsSchema.parse(request.options ?? {});
-  const config = await withAgents(loadConfig(repo.root, request.config), request.agentOptional ?? false);
+  const config = await withAgents(
+    loadConfig(repo.root, request.config),
+    request.agentOptional ?? false,
+    Boolean(options.remote),
+  );
   if (options.eco && !config.cheap) {
     throw new UsageError(
       "--eco needs to know which model is the cheap one.",
@@ -79,6 +85,11 @@ export async function startRun(request: RunRequest): Promise<Started> {
     ({ id, state }) => `Run ${id} is ${state}. See: gaffer status --run ${id}`,
   );
   const run = await createRun(repo, { kind, goal, input, base, config, options, checks, plan });
+  await hireWorkers(run).catch((error) => {
+    run.close();
+    rmSync(run.bench.files.folder, { recursive: true, force: true });
+    throw error;
+  });
   return { run, notices: [...(unseen ? [unseen] : []), ...others] };
 }
 
@@ -98,10 +109,11 @@ export function refuseInsideRun(cwd: string): void {
 }
 
 /** Fills in the default agent, so that a resume uses the same one, and sees that every named agent can start. */
-async function withAgents(config: Config, isOptional: boolean): Promise<Config> {
+async function withAgents(config: Config, isOptional: boolean, isRemote: boolean): Promise<Config> {
   try {
     const named = { ...config, agent: resolveAgent(config, config.agent).name };
-    await Promise.all(agentsNamedIn(named).map((name) => probeAgent(resolveAgent(named, name))));
+    const here = isRemote ? { ...named, roles: { ...named.roles, worker: {}, tester: {} } } : named;
+    await Promise.all(agentsNamedIn(here).map((name) => probeAgent(resolveAgent(named, name))));
     return named;
   } catch (error) {
     if (isOptional && error instanceof UsageError) return config;

@@ -46,6 +46,7 @@ export const limitsSchema = z.strictObject({
   minutes: amount.default(240),
   idleSeconds: amount.default(600),
   checkSeconds: amount.default(1800),
+  leaseSeconds: z.number().min(3).max(86_400).default(60),
 });
 export type Limits = z.infer<typeof limitsSchema>;
 

@@ -5,6 +5,7 @@ import type { Run } from "./run.js";
 /** Settles what a killed process left: its agents, its open calls, and the work in its worktrees. */
 export async function recover(run: Run): Promise<void> {
   await endLeftovers(run.bench.files.processes);
+  await run.workforce?.recall();
   await salvage(run);
 }
 

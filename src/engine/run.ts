@@ -7,6 +7,7 @@ import { evolve } from "../core/run/evolve.js";
 import type { Blocker, Question, Stop } from "../core/run/records.js";
 import type { RunState } from "../core/run/state.js";
 import type { JournalWriter } from "../ports/journal/writer.js";
+import type { Workforce } from "./attempt/types.js";
 import type { Bench } from "./bench.js";
 import { Halt } from "./halt.js";
 import { WorkClock } from "./work-clock.js";
@@ -30,6 +31,8 @@ export class Run {
   readonly steerable = new Set<(text: string) => void>();
   /** Ends the work on one task, by its id. */
   readonly taskAborts = new Map<string, AbortController>();
+  /** Null where attempts are carried out on this machine. */
+  workforce: Workforce | null = null;
   private readonly listeners = new Set<Listener>();
   private readonly controller = new AbortController();
   private lastCall: number;
@@ -146,6 +149,7 @@ export class Run {
   }
 
   close(): void {
+    this.workforce?.disconnect();
     this.journal.close();
     this.unlock();
   }

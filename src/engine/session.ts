@@ -43,6 +43,7 @@ async function driveLocked(run: Run, stages: readonly Stage[], desk: MessageDesk
   } finally {
     clearInterval(ticker);
     stopHud();
+    await run.workforce?.tidy();
     run.close();
   }
 }

@@ -1,3 +1,4 @@
+import { remoteFrom } from "../../app/remote.js";
 import { answerRun, resumeRun } from "../../app/resume.js";
 import { startRun } from "../../app/start.js";
 import { UsageError } from "../../core/errors.js";
@@ -12,6 +13,8 @@ interface RunFlags extends AgentFlags {
   workers?: number;
   onFailure?: "repair" | "ask";
   eco?: boolean;
+  temporal?: string;
+  remote?: string;
   consensus?: boolean;
 }
 
@@ -33,6 +36,7 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
       eco: flags.eco,
       consensus: flags.consensus,
       finalChecks: flags.check,
+      remote: await remoteFrom(process.cwd(), flags.temporal, flags.remote),
     },
   });
   await attend(run, flags, notices);

@@ -15,6 +15,8 @@ export function addRunCommands(program: Command): void {
     .option("--workers <n>", "how many tasks may run at once (default: 2)", wholeNumber)
     .addOption(new Option("--on-failure <what>", "repair a rejected attempt, or ask you").choices(["repair", "ask"]))
     .option("--eco", "give light roles the config's cheap model")
+    .option("--temporal <address>", "hand attempts to `gaffer worker` processes through this Temporal server")
+    .option("--remote <git-url>", "with --temporal: the git remote that code travels through")
     .addHelpText(
       "after",
       examples(

@@ -17,10 +17,10 @@ export function evolveCalls(state: RunState, event: EventOf<"call.started" | "ca
   const call = state.calls.get(event.call);
   if (!call) throw new Error(`call ${event.call} never started`);
   if (event.type === "call.finished") finish(state, call, event);
-  else for (const spend of [call, state.spend]) meter(spend, event);
+  else for (const spend of [call, state.spend]) addSpend(spend, event);
 }
 
-function meter(spend: Spend, { inputTokens, outputTokens, costUsd }: EventOf<"call.metered">): void {
+export function addSpend(spend: Spend, { inputTokens, outputTokens, costUsd }: Omit<Spend, "turns">): void {
   // A cost that an agent reports at its end comes without tokens, and is no turn.
   if (inputTokens + outputTokens > 0) spend.turns++;
   spend.inputTokens += inputTokens;

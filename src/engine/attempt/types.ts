@@ -43,3 +43,13 @@ export type Verdict =
 
 /** Carries out an attempt, here or on another machine. */
 export type Executor = (spec: AttemptSpec, link: Link) => Promise<Verdict>;
+
+/** Other machines that carry out a run's attempts. */
+export interface Workforce {
+  execute: Executor;
+  /** Stops the calls that an earlier process left with them, and records what those spent and made. */
+  recall(): Promise<void>;
+  /** Removes what the run has left for them, once it has stopped. Never rejects. */
+  tidy(): Promise<void>;
+  disconnect(): void;
+}

@@ -58,7 +58,7 @@ export async function carryOut(
     approvals: [...state.approvals],
   };
   const link = linkTo(run, order, "call" in work ? work.call : null, base);
-  const verdict = await (crew.executor ? crew.executor(spec, link) : attempt(run.bench, spec, link));
+  const verdict = await (run.workforce?.execute(spec, link) ?? attempt(run.bench, spec, link));
   if (verdict.kind === "accepted") await rememberResults(run, verdict.acceptance.commit, verdict.results);
   if (!isSettled(entry)) await takeVerdict(run, entry, key, verdict, base);
 }

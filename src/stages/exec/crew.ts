@@ -1,10 +1,6 @@
-import type { Executor } from "../../engine/attempt/types.js";
-
 /** Who carries out a run's tasks. */
 export interface Crew {
   workers: number;
   /** In place of the agent that the config gives workers and testers. */
   agent?: string;
-  /** In place of this machine's own worktrees. */
-  executor?: Executor;
 }

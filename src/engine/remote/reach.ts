@@ -1,0 +1,33 @@
+import type { RunOptions } from "../../core/run/records.js";
+import { GitRemote } from "../../ports/git/remote.js";
+import { Temporal } from "../../ports/temporal/client.js";
+import { queueFor } from "../../ports/temporal/protocol.js";
+import { type CommitPolicy, readCommitPolicy } from "../../ports/workspace/commit-policy.js";
+import type { Run } from "../run.js";
+import { remoteRefsOf } from "./documents.js";
+
+/** The way to the workers. */
+export interface Reach {
+  temporal: Temporal;
+  remote: GitRemote;
+  queue: string;
+  policy: CommitPolicy;
+}
+
+/** Sees that the server, the remote and a worker all answer. */
+export async function reachWorkers(run: Run, { address, gitUrl }: NonNullable<RunOptions["remote"]>): Promise<Reach> {
+  const { repo } = run.bench;
+  const temporal = await Temporal.connect(address);
+  try {
+    const remote = new GitRemote(repo, gitUrl);
+    await remote.refsUnder(remoteRefsOf(run.id));
+    // The remote's own workers come before those that serve any.
+    const queue = await temporal.liveQueue(gitUrl, [queueFor(gitUrl), queueFor()]);
+    // It proves the right to push, and while it stands the history is not sent again with each order.
+    await remote.push(new Map([[`${remoteRefsOf(run.id)}base`, run.state.tip]]));
+    return { temporal, remote, queue, policy: await readCommitPolicy(repo) };
+  } catch (error) {
+    await temporal.close();
+    throw error;
+  }
+}

@@ -1,0 +1,106 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Config } from "../../core/config.js";
+import { fingerprint } from "../../core/text.js";
+import { Git } from "../../ports/git/command.js";
+import { openRepo } from "../../ports/git/repo.js";
+import type { Repo } from "../../ports/git/types.js";
+import { runFiles } from "../../ports/journal/store.js";
+import { withLock } from "../../ports/process/lock.js";
+import { endLeftovers } from "../../ports/process/supervisor.js";
+import { type Bench, openBench } from "../bench.js";
+import { ResultCache } from "../result-cache.js";
+import type { Order } from "./documents.js";
+
+/** One owner for all runs, so that the worktrees of a killed worker are freed by the next. */
+const OWNER = "worker";
+const IDLE_MS = 10 * 60_000;
+
+interface Site {
+  bench: Promise<Bench>;
+  users: number;
+  idle?: NodeJS.Timeout;
+}
+
+/** A worker's clones, and its worktrees for each run, which stay set up from one attempt to the next. */
+export class Sites {
+  private readonly sites = new Map<string, Site>();
+
+  constructor(
+    readonly folder: string,
+    private readonly cwd: string,
+    private readonly config: Config,
+  ) {}
+
+  private get processes(): string {
+    return join(this.folder, "processes");
+  }
+
+  /** Ends the agents of a worker that was killed on this machine. */
+  endLeftovers(): Promise<number> {
+    return endLeftovers(this.processes);
+  }
+
+  /** The clone that the worker was started in, if it has this remote. Else one of gaffer's own. */
+  async cloneOf(url: string): Promise<Repo> {
+    const { stdout } = await new Git(this.cwd).attempt(["config", "--get-regexp", "^remote\\..*\\.url$"]);
+    if (stdout.split("\n").some((line) => line.slice(line.indexOf(" ") + 1) === url)) return openRepo(this.cwd);
+    const clone = join(this.folder, "clones", fingerprint(url));
+    if (!existsSync(clone)) await withLock(`${clone}.lock`, () => createClone(clone));
+    return openRepo(clone);
+  }
+
+  /** Lends a bench with the run's rules, this machine's agents, and `logs` as a folder of the attempt's own. */
+  async lend<T>(repo: Repo, run: string, order: Order, logs: string, work: (bench: Bench) => Promise<T>): Promise<T> {
+    const key = `${run} ${repo.root}`;
+    const site = this.sites.get(key) ?? { bench: this.open(repo, order), users: 0 };
+    this.sites.set(key, site);
+    clearTimeout(site.idle);
+    site.users++;
+    try {
+      const bench = await site.bench.catch((error) => {
+        this.sites.delete(key);
+        throw error;
+      });
+      const files = { ...bench.files, logs };
+      return await work({ ...bench, run, limits: order.limits, files, results: new ResultCache(logs) });
+    } finally {
+      if (--site.users === 0) site.idle = setTimeout(() => void this.close(key), IDLE_MS).unref();
+    }
+  }
+
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.sites.keys()].map((key) => this.close(key)));
+  }
+
+  private async open(repo: Repo, order: Order): Promise<Bench> {
+    const { setup = order.setup, carry = order.carry } = this.config;
+    const config = { ...this.config, setup, carry, protected: order.protected };
+    const files = { ...runFiles(repo.root, OWNER), processes: this.processes, logs: join(this.folder, "logs") };
+    const bench = await openBench({ run: OWNER, repo, config, limits: order.limits, files }, await repo.head());
+    await bench.workspace.releaseAll();
+    return bench;
+  }
+
+  private async close(key: string): Promise<void> {
+    const site = this.sites.get(key);
+    this.sites.delete(key);
+    // What cannot be tidied now is tidied when the next run comes.
+    await site?.bench.then(({ workspace }) => workspace.releaseAll()).catch(() => {});
+  }
+}
+
+/** Its HEAD is an empty commit, for which nothing is installed: so every lockfile's install command is due. */
+async function createClone(clone: string): Promise<void> {
+  if (existsSync(clone)) return;
+  const draft = `${clone}.new`;
+  rmSync(draft, { recursive: true, force: true });
+  mkdirSync(draft, { recursive: true, mode: 0o700 });
+  const git = new Git(draft);
+  await git.raw(["init", "--quiet"]);
+  // The coordinator makes each accepted commit again, as its user.
+  const settings = { "user.name": "gaffer", "user.email": "gaffer@localhost", "commit.gpgSign": "false" };
+  for (const setting of Object.entries(settings)) await git.raw(["config", ...setting]);
+  await git.raw(["commit", "--quiet", "--allow-empty", "--message", "Nothing is installed"]);
+  renameSync(draft, clone);
+}

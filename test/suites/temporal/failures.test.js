@@ -1,0 +1,145 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { until } from "../../support/repo.js";
+import { addTask, writes } from "../../support/words.js";
+import { spends, useCluster } from "./support/cluster.js";
+
+const cluster = useCluster();
+const SHORT_LEASE = ["--limit", "leaseSeconds=10"];
+
+test("a worker that is killed in mid-task loses only its attempt, and what it spent still counts", async () => {
+  const c = cluster({
+    roles: {
+      worker(call) {
+        spends(call, 1);
+        return call.task === "a" && call.nth === 0 ? call.ended : writes("right", {})(call);
+      },
+    },
+  });
+  const workers = [await c.startWorker("one"), await c.startWorker("two")];
+  const running = c.startRemote([addTask("a"), addTask("b")], ...SHORT_LEASE);
+  await until(() => c.calls("worker").length === 2 && c.events("call.metered").length === 2, "both calls");
+  const doomed = c.calls("worker").find(({ task }) => task === "a");
+  workers.find((worker) => worker.made(doomed)).child.kill("SIGKILL");
+  const { code, report, stderr } = await running.done;
+
+  expect(code, stderr).toBe(0);
+  expect(stderr).toContain("went silent");
+  expect(report.tasks).toEqual(["a", "b"].map((id) => ({ id, state: "done", attempts: 1 })));
+  expect(report.usage.costUsd).toBe(3);
+  expect(c.git("rev-list", "--count", `${c.base}..${report.branch}`)).toBe("2");
+  expect(c.remoteRefs()).toEqual([]);
+});
+
+test("a killed coordinator resumes with every call made once and every dollar counted, and its orphan stops", async () => {
+  let isDead = false;
+  const c = cluster({
+    roles: {
+      async worker(call) {
+        if (call.nth > 0) return call.read("lib/b.js").includes("half") ? writes("right", {})(call) : {};
+        await until(() => isDead, "the coordinator's death");
+        spends(call, 1);
+        return call.task === "a" ? writes("right", {})(call) : writes("half", call.ended)(call);
+      },
+    },
+  });
+  const worker = await c.startWorker("one", { args: ["--remote", c.url, "--slots", "2"] });
+  const running = c.startRemote([addTask("a"), addTask("b")], ...SHORT_LEASE);
+  await until(() => c.calls("worker").length === 2, "both calls");
+  running.child.kill("SIGKILL");
+  await running.done;
+  isDead = true;
+  await until(
+    () => /: accepted/.test(worker.printed.stderr) && /: stopped/.test(worker.printed.stderr),
+    "the lease's end",
+  );
+
+  // The finished attempt is delivered a second time.
+  const { run } = c.events("run.started")[0];
+  const id = `gaffer-${run}-call-${c.events("call.started").find(({ task }) => task === "a").call}`;
+  const history = JSON.parse(await c.server.cli("workflow", "show", "-w", id, "-o", "json"));
+  const { input, taskQueue } = history.events[0].workflowExecutionStartedEventAttributes;
+  const again = ["-w", `${id}-again`, "--type", "attempt", "-t", taskQueue.name, "-i", atob(input.payloads[0].data)];
+  await c.server.cli("workflow", "execute", ...again);
+  expect(worker.printed.stderr).toContain("answered or withdrawn already");
+
+  const { code, report, stderr } = await c.gaffer("resume", "--json");
+  expect(code, stderr).toBe(0);
+  expect(
+    c
+      .calls("worker")
+      .map(({ task }) => task)
+      .sort(),
+  ).toEqual(["a", "b", "b"]);
+  expect(report.usage.costUsd).toBe(2);
+  expect(report.rejections).toEqual([]);
+  expect(c.git("rev-list", "--count", `${c.base}..${report.branch}`)).toBe("2");
+  expect(c.remoteRefs()).toEqual([]);
+});
+
+test("the budget ends a call in flight, with or without a coordinator, and a cancel keeps the work", async () => {
+  let mayBurn = true;
+  const burns = async (call) => {
+    await until(() => mayBurn, "its cue");
+    let isOver = false;
+    call.ended.then(() => (isOver = true));
+    for (; !isOver; await sleep(500)) spends(call, 1);
+    return null;
+  };
+  const c = cluster({
+    roles: {
+      worker: [
+        burns,
+        burns,
+        (call) => writes("half", call.ended)(call),
+        (call) => writes(call.read("lib/a.js").includes("half") ? "right" : "lost", {})(call),
+      ],
+    },
+  });
+  const worker = await c.startWorker("one");
+  const first = await c.runRemote([addTask("a")], "--max-cost", "2");
+  expect(first.report.blocker.reason).toBe("budget");
+  expect(first.report.usage.costUsd).toBeGreaterThanOrEqual(2);
+
+  // The lease is a day long, so nothing but the budget can stop this orphan.
+  mayBurn = false;
+  const budget = first.report.usage.costUsd + 2;
+  const second = c.start(["resume", "--max-cost", String(budget), "--limit", "leaseSeconds=86400"]);
+  await until(() => c.calls("worker").length === 2, "the second call");
+  second.child.kill("SIGKILL");
+  await second.done;
+  mayBurn = true;
+  await until(() => worker.printed.stderr.match(/: stopped/g).length === 2, "the orphan's end");
+  const third = await c.gaffer("resume", "--json");
+  expect(third.report.blocker.reason).toBe("budget");
+  expect(third.report.usage.costUsd).toBeGreaterThanOrEqual(budget);
+  expect(c.calls("worker")).toHaveLength(2);
+
+  const fourth = c.start(["resume", "--json", "--max-cost", "100"]);
+  await until(() => c.calls("worker").length === 3, "the third call");
+  await c.gaffer("say", "stop");
+  expect((await fourth.done).report.blocker.reason).toBe("cancelled");
+  await c.calls("worker")[2].ended;
+  expect(c.remoteRefs()).toEqual([]);
+
+  const last = await c.gaffer("resume", "--json");
+  expect(last.code, last.stderr).toBe(0);
+  expect(last.report.tasks).toEqual([{ id: "a", state: "done", attempts: 1 }]);
+});
+
+test("a task that brings down three workers blocks the run, and the fourth worker is spared", async () => {
+  const workers = [];
+  const c = cluster({
+    roles: {
+      worker(call) {
+        workers.find((worker) => worker.made(call)).child.kill("SIGTERM");
+        return call.ended;
+      },
+    },
+  });
+  workers.push(...(await Promise.all(["w1", "w2", "w3", "w4"].map((name) => c.startWorker(name)))));
+  const { code, report } = await c.runRemote([addTask("a")]);
+  expect(code).toBe(1);
+  expect(report.blocker.detail).toContain("Task a has lost 3 workers");
+  expect(c.calls("worker")).toHaveLength(3);
+});
