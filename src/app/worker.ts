@@ -27,7 +27,7 @@ export interface WorkerRequest {
 /** Carries out attempts for the runs that come through this Temporal server. */
 export async function serveAsWorker(request: WorkerRequest): Promise<void> {
   const { cwd, address, slots, agent, model, log, until } = request;
-  refuseInsideRun();
+  refuseInsideRun(cwd);
   const config = loadConfig(cwd);
   const remotes = unique(await Promise.all(request.remotes.map((given) => remoteUrl(cwd, given))));
   // A worker with no agent would only take attempts to fail them.

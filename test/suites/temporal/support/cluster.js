@@ -46,7 +46,7 @@ function cluster({ server, folder }, { files = WORDS, config, roles, env } = {})
     if (existsSync(bundles)) cpSync(bundles, state, { recursive: true });
     const worker = repo.start(["worker", "--temporal", server.address, ...args], {
       cwd: cwd ?? home,
-      env: { HOME: home, GAFFER_HOME: join(home, "state"), ...env },
+      env: { HOME: home, GAFFER_HOME: join(home, "state"), GAFFER_DEBUG: "1", ...env },
     });
     await until(() => worker.printed.stderr.includes("is ready") || worker.child.exitCode !== null, name, 150);
     if (worker.child.exitCode !== null) throw new Error(worker.printed.stderr);
