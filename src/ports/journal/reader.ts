@@ -66,7 +66,7 @@ export class JournalReader {
   }
 }
 
-function readFrom(path: string, offset: number): Buffer {
+export function readFrom(path: string, offset: number): Buffer {
   const file = openSync(path, "r");
   try {
     const buffer = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - offset));

@@ -2,10 +2,12 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeSync } f
 import { dirname } from "node:path";
 import * as z from "zod";
 import { clip } from "../../core/text.js";
+import { readFrom } from "./reader.js";
 
 const MAX_BYTES = 16 * 1024 * 1024;
 const MAX_TEXT = 20_000;
 const MAX_PROMPT = 2_000_000;
+const PAGE_BYTES = 256 * 1024;
 
 const entrySchema = z.object({
   at: z.number(),
@@ -50,16 +52,28 @@ export class Transcript {
   }
 }
 
+const parseEntries = (lines: string): TranscriptEntry[] =>
+  lines.split("\n").flatMap((line) => {
+    try {
+      return [entrySchema.parse(JSON.parse(line))];
+    } catch {
+      return [];
+    }
+  });
+
 /** Null where the transcript has been cleaned away. */
-export function readTranscript(path: string): TranscriptEntry[] | null {
-  if (!existsSync(path)) return null;
-  return readFileSync(path, "utf8")
-    .split("\n")
-    .flatMap((line) => {
-      try {
-        return [entrySchema.parse(JSON.parse(line))];
-      } catch {
-        return [];
-      }
-    });
+export const readTranscript = (path: string): TranscriptEntry[] | null =>
+  existsSync(path) ? parseEntries(readFileSync(path, "utf8")) : null;
+
+/** A page of whole entries from this byte on, and the byte at which the next page starts. */
+export function readTranscriptFrom(path: string, offset: number) {
+  if (!existsSync(path)) return { entries: null, next: offset, hasMore: false };
+  const rest = readFrom(path, offset);
+  const wholeLines = rest.lastIndexOf(10) + 1;
+  const length = rest.indexOf(10, PAGE_BYTES) + 1 || wholeLines;
+  return {
+    entries: parseEntries(rest.toString("utf8", 0, length)),
+    next: offset + length,
+    hasMore: length < wholeLines,
+  };
 }
