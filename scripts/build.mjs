@@ -49,6 +49,17 @@ chmodSync("dist/gaffer.cjs", 0o755);
 // A worker bundles this with the runtime of the Temporal SDK that it finds.
 await build({ entryPoints: ["src/ports/temporal/workflows.ts"], outdir: "dist", format: "esm", logLevel: "warning" });
 
+await build({
+  entryPoints: ["main.tsx", "main.css", "index.html", "icon.svg"].map((name) => `src/web/client/${name}`),
+  outdir: "dist/web",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  loader: { ".html": "copy", ".svg": "copy" },
+  logLevel: "warning",
+});
+
 // sql.js installs 31 MB of builds. The db specialist needs one of them, which is under 1 MB.
 cpSync("node_modules/sql.js/dist/sql-wasm.js", "dist/sqlite/sql-wasm.cjs");
 cpSync("node_modules/sql.js/dist/sql-wasm.wasm", "dist/sqlite/sql-wasm.wasm");

@@ -51,6 +51,7 @@ export function addRunCommands(program: Command): void {
 
   withJson(program.command("demo").description("watch gaffer catch a scripted agent; needs no key"))
     .option("--dir <folder>", "where to make the demo's repo (default: a temporary folder)")
+    .option("--ui", "watch it in the dashboard, and approve its plan there")
     .action(async (flags) => (await import("../actions/demo.js")).demo(flags));
 
   program.commandsGroup("Look at runs:");

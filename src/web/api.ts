@@ -1,0 +1,158 @@
+// What the server sends and the page draws. Times are working time in ms, so a night spent waiting leaves no gap.
+import type { Limits } from "../core/config.js";
+import type { Plan } from "../core/plan/schema.js";
+import type { Blocker, Question } from "../core/run/records.js";
+import type { Spend, TaskState } from "../core/run/state.js";
+import type { Line } from "../core/views/narration.js";
+import type { Report } from "../core/views/report.js";
+
+export type Standing =
+  "running" | "waiting" | "paused" | "interrupted" | "blocked" | "cancelled" | "done" | "concerns" | "damaged";
+
+export interface RunSummary {
+  id: string;
+  kind: string;
+  goal: string;
+  standing: Standing;
+  startedAt: number;
+  percent: number;
+  costUsd: number | null;
+}
+
+export interface RunList {
+  repo: string;
+  runs: RunSummary[];
+  /** How many older runs were left out. */
+  older: number;
+}
+
+export interface TaskNode {
+  id: string;
+  goal: string;
+  state: TaskState["state"];
+  needs: string[];
+}
+
+interface Span {
+  /** The first lane that was free when it began. */
+  lane: number;
+  from: number;
+  to: number | null;
+}
+
+export interface AttemptSpan extends Span {
+  /** The journal line that began it. */
+  id: number;
+  task: string;
+  /** 1 for a task's first attempt. */
+  number: number;
+  outcome: "open" | "accepted" | "rejected" | "dropped";
+  gate: string | null;
+}
+
+/** A call outside any attempt: the scout's, the planner's, a reviewer's. */
+export interface CallSpan extends Span {
+  call: number;
+  role: string;
+  name: string;
+  failed: boolean;
+}
+
+export interface FeedLine extends Line {
+  seq: number;
+  /** Wall-clock time. */
+  at: number;
+  task: string | null;
+}
+
+/** A stretch of model turns: one, until there are too many to draw. */
+export interface UsagePoint {
+  at: number;
+  turns: number;
+  /** The mean of its turns. */
+  inputTokens: number;
+  outputTokens: number;
+  /** The run's totals at its end. */
+  totalTokens: number;
+  totalCostUsd: number;
+}
+
+export interface RunView extends RunSummary {
+  seq: number;
+  branch: string | null;
+  phase: string | null;
+  phases: string[];
+  isStopping: boolean;
+  workedMs: number;
+  /** The wall-clock time at which `workedMs` held. */
+  lastAt: number;
+  spend: Spend;
+  limits: Pick<Limits, "costUsd" | "tokens" | "minutes">;
+  question: (Question & { key: string; rfc: string | null }) | null;
+  blocker: Blocker | null;
+  plansAdopted: number;
+  tasks: TaskNode[];
+  attempts: AttemptSpan[];
+  calls: CallSpan[];
+  usage: UsagePoint[];
+  feed: FeedLine[];
+}
+
+/** What a live call did last. */
+export interface Doing {
+  call: number;
+  name: string;
+  text: string;
+}
+
+export interface CallDetail extends Spend {
+  call: number;
+  name: string;
+  agent: string;
+  isOpen: boolean;
+}
+
+export interface CheckOutput {
+  command: string;
+  /** Null where it has no result: it still runs, or was cut off. */
+  passed: boolean | null;
+  counts: { passed: number; failed: number; skipped: number } | null;
+  output: string;
+}
+
+export interface AttemptDetail {
+  files: string[];
+  claim: string | null;
+  gates: { gate: string; verdict: "passed" | "rejected" | "none" }[];
+  /** Why it was rejected or dropped. */
+  reason: string | null;
+  commit: string | null;
+  /** Null where git no longer has the work. */
+  diff: string | null;
+  checks: CheckOutput[];
+  calls: CallDetail[];
+}
+
+export interface TranscriptPage {
+  /** Null where it has been cleaned away, or is on another machine. */
+  entries: { at: number; type: string; text: string; output?: string; failed?: boolean }[] | null;
+  next: number;
+  hasMore: boolean;
+}
+
+export interface PlanView {
+  plan: Plan | null;
+  rfcs: { name: string; text: string }[];
+}
+
+export interface ReportView {
+  report: Report;
+  /** What a plan or a specialist has to show. */
+  result: string | null;
+  checks: CheckOutput[];
+}
+
+export interface Problem {
+  problem: string;
+  cure: string;
+}

@@ -1,0 +1,105 @@
+import type { ComponentChildren } from "preact";
+import type { AttemptSpan, Standing, TaskNode } from "../../api.js";
+import type { Failure } from "../lib/http.js";
+
+/** Each has a shape of its own, so that nothing is told by colour alone. */
+const MARKS = {
+  good: "M4.8 8.3l2.2 2.2 4.2-4.8",
+  bad: "M5.6 5.6l4.8 4.8M10.4 5.6l-4.8 4.8",
+  warning: "M8 4.6v4M8 11.3v.1",
+  held: "M6.3 5.5v5M9.7 5.5v5",
+  dropped: "M5 8h6",
+  live: "M8 1.75A6.25 6.25 0 0 1 14.25 8",
+  idle: "",
+};
+export type Tone = keyof typeof MARKS;
+
+export const STANDINGS: Record<Standing, { tone: Tone; label: string }> = {
+  running: { tone: "live", label: "Running" },
+  waiting: { tone: "warning", label: "Needs you" },
+  paused: { tone: "held", label: "Paused" },
+  interrupted: { tone: "warning", label: "Interrupted" },
+  blocked: { tone: "bad", label: "Blocked" },
+  cancelled: { tone: "dropped", label: "Cancelled" },
+  done: { tone: "good", label: "Done" },
+  concerns: { tone: "good", label: "Done, with concerns" },
+  damaged: { tone: "bad", label: "Damaged" },
+};
+
+const TONES: Record<TaskNode["state"] | AttemptSpan["outcome"], Tone> = {
+  pending: "idle",
+  running: "live",
+  open: "live",
+  done: "good",
+  accepted: "good",
+  failed: "bad",
+  rejected: "bad",
+  skipped: "dropped",
+  dropped: "dropped",
+};
+
+/** Work that is under way stands still while its run does. */
+export const toneOf = (state: keyof typeof TONES, standing: Standing): Tone =>
+  TONES[state] === "live" && standing !== "running" ? "held" : TONES[state];
+
+export const Mark = ({ tone }: { tone: Tone }) => (
+  <svg class={`mark ${tone}`} viewBox="0 0 16 16" aria-hidden="true">
+    <circle cx="8" cy="8" r="6.25" />
+    <path d={MARKS[tone]} />
+  </svg>
+);
+
+export const Pill = ({ tone, children }: { tone: Tone; children: ComponentChildren }) => (
+  <span class={`pill ${tone}`}>
+    <Mark tone={tone} />
+    {children}
+  </span>
+);
+
+export const Card = (props: { title: string; tools?: ComponentChildren; children: ComponentChildren }) => (
+  <section class="card" aria-label={props.title}>
+    <header>
+      <h2>{props.title}</h2>
+      {props.tools}
+    </header>
+    {props.children}
+  </section>
+);
+
+export const Empty = ({ children }: { children: ComponentChildren }) => <p class="empty">{children}</p>;
+
+/** gaffer's own messages put commands between backticks. */
+export const Message = ({ text }: { text: string }) => (
+  <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</>
+);
+
+export const Trouble = ({ failure }: { failure: Failure }) => (
+  <p class="trouble" role="alert">
+    <Message text={`${failure.problem} ${failure.cure}`} />
+  </p>
+);
+
+export const Pending = ({ failure }: { failure?: Failure }) =>
+  failure ? <Trouble failure={failure} /> : <p class="empty loading">Loading…</p>;
+
+export const Facts = ({ facts }: { facts: Record<string, ComponentChildren> }) => (
+  <dl class="facts">
+    {Object.entries(facts).map(
+      ([name, value]) =>
+        value && (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ),
+    )}
+  </dl>
+);
+
+export const Codes = ({ items }: { items: readonly string[] }) => (
+  <span class="codes">
+    {items.map((item, index) => (
+      <code key={index}>{item}</code>
+    ))}
+  </span>
+);

@@ -1,0 +1,103 @@
+// What lies beside the journal: diffs in git, and check output and transcripts in the run's logs.
+import { statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { pipelineOf } from "../app/pipelines.js";
+import { reportOf } from "../app/select.js";
+import type { CallState } from "../core/run/state.js";
+import { oneLine, unique } from "../core/text.js";
+import { callName } from "../core/views/report-markdown.js";
+import { ResultCache } from "../engine/result-cache.js";
+import type { Repo } from "../ports/git/types.js";
+import { type StoredRun, transcriptPath } from "../ports/journal/store.js";
+import { readTranscriptFrom } from "../ports/journal/transcript.js";
+import { createSecrets } from "../ports/secrets/index.js";
+import type { AttemptDetail, CallDetail, CheckOutput, Doing, ReportView } from "./api.js";
+import { tailOf } from "./documents.js";
+import { gateVerdicts } from "./gate-verdicts.js";
+import type { Attempt } from "./history.js";
+
+const MOST_DIFF_BYTES = 400_000;
+const MOST_OUTPUT_BYTES = 100_000;
+const LAST_ENTRY_BYTES = 64_000;
+const COMMIT = /^[0-9a-f]{40,64}$/;
+
+export const callDetail = ({ start, end, turns, inputTokens, outputTokens, costUsd }: CallState): CallDetail => ({
+  call: start.call,
+  name: callName(start),
+  agent: start.model ? `${start.agent} (${start.model})` : start.agent,
+  isOpen: end === null,
+  turns,
+  inputTokens,
+  outputTokens,
+  costUsd,
+});
+
+export async function attemptDetail(repo: Repo, run: StoredRun, attempt: Attempt): Promise<AttemptDetail> {
+  const { work, rejection, objection, landed, files } = attempt;
+  const calls = attempt.calls.flatMap((call) => run.state.calls.get(call) ?? []);
+  const end = calls.at(-1)?.end;
+  const answer = end?.kind === "answered" ? end.answer : null;
+  // An attempt that changed nothing was checked on the tree that it began from.
+  const judged = work ?? (attempt.span.to === null ? null : calls.at(-1)?.start.workplace?.base);
+  const tree = await treeOf(repo, judged);
+  const checks = unique([...attempt.checks, ...run.state.start.checks]).flatMap(
+    (command) => (tree && checkOutput(run, tree, command)) || [],
+  );
+  return {
+    files,
+    claim: answer?.summary ?? null,
+    gates: gateVerdicts(attempt, answer !== null, checks.length > 0),
+    reason: rejection?.detail ?? objection,
+    commit: landed,
+    diff: work === null ? "" : await diffOf(repo, work),
+    checks,
+    calls: calls.map(callDetail),
+  };
+}
+
+const treeOf = async (repo: Repo, commit: string | null | undefined): Promise<string | null> =>
+  commit && COMMIT.test(commit) ? repo.treeOf(commit).catch(() => null) : null;
+
+/** An attempt's work is always one commit on its base. */
+async function diffOf(repo: Repo, commit: string): Promise<string | null> {
+  const patch = COMMIT.test(commit) ? await repo.patch(`${commit}^`, commit, MOST_DIFF_BYTES).catch(() => null) : null;
+  if (patch === null) return null;
+  // The secrets gate judges only added lines, and a diff shows others too.
+  const masked = (await createSecrets(repo.root)).mask(patch);
+  // In code, a character that cannot be seen is something that a reader must be shown.
+  return masked
+    .replaceAll("\r\n", "\n")
+    .replace(/(?![\t\n])[\p{Cc}\p{Bidi_Control}]/gu, (hidden) => `‹U+${codeOf(hidden)}›`);
+}
+
+const codeOf = (character: string) => character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+
+function checkOutput({ files }: StoredRun, tree: string, command: string): CheckOutput | null {
+  const results = new ResultCache(files.logs);
+  const result = results.get(tree, command);
+  const log = result ? join(files.logs, basename(result.log)) : results.path(tree, command, ".log");
+  const output = tailOf(log, MOST_OUTPUT_BYTES) ?? result?.digest;
+  return output === undefined ? null : { command, passed: result?.ok ?? null, counts: result?.counts ?? null, output };
+}
+
+export async function reportView(repo: Repo, run: StoredRun): Promise<ReportView> {
+  const report = reportOf(run);
+  const tree = await treeOf(repo, run.state.verification?.commit);
+  const results = new ResultCache(run.files.logs);
+  const checks = report.checks.map(({ command, passed }) => {
+    const logOf = (ending: string) => tree && tailOf(results.path(tree, command, ending), MOST_OUTPUT_BYTES);
+    return { command, passed, counts: null, output: logOf("-final.log") ?? "[its log has been cleaned away]" };
+  });
+  const result = report.kind === "run" ? null : (await pipelineOf(report.kind))?.result?.(run.state);
+  return { report, checks, result: result?.text ?? null };
+}
+
+export function doingNow({ state, files, isLive }: StoredRun): Doing[] {
+  return (isLive ? [...state.liveCalls] : []).map(({ start }) => {
+    const path = transcriptPath(files, start.call);
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    const { entries } = readTranscriptFrom(path, Math.max(0, size - LAST_ENTRY_BYTES));
+    const last = entries?.findLast(({ type }) => type === "tool" || type === "text");
+    return { call: start.call, name: callName(start), text: oneLine(last?.text ?? "") };
+  });
+}

@@ -1,0 +1,91 @@
+import { readFileSync } from "node:fs";
+import { type Context, Hono } from "hono";
+import { messageOf, UsageError } from "../core/errors.js";
+import { printable } from "../core/text.js";
+import type { Repo } from "../ports/git/types.js";
+import { transcriptPath } from "../ports/journal/store.js";
+import { readTranscriptFrom } from "../ports/journal/transcript.js";
+import { packagePath } from "../ports/locations.js";
+import type { Problem, TranscriptPage } from "./api.js";
+import { controls } from "./controls.js";
+import { planView } from "./documents.js";
+import { attemptDetail, callDetail, doingNow, reportView } from "./evidence.js";
+import { needsToken, ownPageOnly } from "./guard.js";
+import { NotFound, RunCache } from "./run-cache.js";
+import { runView } from "./run-view.js";
+
+const RUNS_LISTED = 50;
+
+/** All that is served without the token. None of it says anything about the repo. */
+const PAGE_FILES = [
+  ["/", "index.html", "text/html"],
+  ["/main.js", "main.js", "text/javascript"],
+  ["/main.css", "main.css", "text/css"],
+  ["/icon.svg", "icon.svg", "image/svg+xml"],
+] as const;
+
+/** No text that is shown can hide or reorder itself. A question's key is not shown, and must come back as it is. */
+function send(context: Context, value: unknown): Response {
+  const shown = (name: string, part: unknown) => (typeof part === "string" && name !== "key" ? printable(part) : part);
+  return context.body(JSON.stringify(value, shown), 200, { "Content-Type": "application/json" });
+}
+
+function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new UsageError("That is not a whole number.", "Correct the address.");
+  return Number(text);
+}
+
+function numbered<T>(items: ReadonlyMap<number, T>, number: string, what: string): T {
+  const item = items.get(wholeNumber(number));
+  if (!item) throw new NotFound(`This run has no such ${what}.`, "Pick one from its timeline.");
+  return item;
+}
+
+function views(repo: Repo, runs: RunCache): Hono {
+  const runOf = (context: Context) => runs.get(context.req.param("id") ?? "");
+  const callOf = (context: Context) => numbered(runOf(context).state.calls, context.req.param("call") ?? "", "call");
+  return new Hono()
+    .get("/", (context) => send(context, runs.list(wholeNumber(context.req.query("most") ?? String(RUNS_LISTED)))))
+    .get("/:id", (context) => {
+      const run = runOf(context);
+      const version = `"${run.state.seq}-${run.isLive}"`;
+      context.header("ETag", version);
+      if (context.req.header("if-none-match") === version) return context.body(null, 304);
+      return send(context, runView(repo.root, run, run.history));
+    })
+    .get("/:id/now", (context) => send(context, doingNow(runOf(context))))
+    .get("/:id/plan", (context) => send(context, planView(repo.root, runOf(context).state)))
+    .get("/:id/report", async (context) => send(context, await reportView(repo, runOf(context))))
+    .get("/:id/attempts/:attempt", async (context) => {
+      const run = runOf(context);
+      const attempt = numbered(run.history.attempts, context.req.param("attempt"), "attempt");
+      return send(context, await attemptDetail(repo, run, attempt));
+    })
+    .get("/:id/calls/:call", (context) => send(context, callDetail(callOf(context))))
+    .get("/:id/calls/:call/transcript", (context) => {
+      const path = transcriptPath(runOf(context).files, callOf(context).start.call);
+      const page: TranscriptPage = readTranscriptFrom(path, wholeNumber(context.req.query("from") ?? "0"));
+      return send(context, page);
+    });
+}
+
+export function routes(repo: Repo, token: string): Hono {
+  const runs = new RunCache(repo.root);
+  const app = new Hono().use(ownPageOnly).use("/api/*", needsToken(token));
+  for (const [path, name, type] of PAGE_FILES) {
+    const text = readFileSync(packagePath("dist", "web", name), "utf8");
+    app.get(path, (context) => context.body(text, 200, { "Content-Type": `${type}; charset=utf-8` }));
+  }
+  return app
+    .route("/api/runs", views(repo, runs))
+    .route("/api/runs", controls(repo.root, runs))
+    .notFound((context) => context.json<Problem>({ problem: "There is no such page.", cure: "Go to /." }, 404))
+    .onError((error, context) =>
+      error instanceof UsageError
+        ? context.json<Problem>({ problem: error.problem, cure: error.cure }, error instanceof NotFound ? 404 : 400)
+        : context.json<Problem>(
+            { problem: messageOf(error), cure: "`gaffer status` shows where the run stands." },
+            500,
+          ),
+    );
+}

@@ -1,0 +1,59 @@
+import { totalCost } from "../core/policy/budget.js";
+import { clip, oneLine } from "../core/text.js";
+import { concernsOf, percentDone, stopOf } from "../core/views/report.js";
+import type { StoredRun } from "../ports/journal/store.js";
+import type { RunSummary, RunView, Standing } from "./api.js";
+import { rfcOf } from "./documents.js";
+import type { History } from "./history.js";
+
+function standingOf({ state, isLive }: StoredRun): Standing {
+  const stop = stopOf(state, isLive);
+  if (!stop) return isLive ? "running" : "interrupted";
+  if (stop.kind === "done") return concernsOf(state).length > 0 ? "concerns" : "done";
+  return stop.kind === "blocked" && stop.blocker.reason === "cancelled" ? "cancelled" : stop.kind;
+}
+
+export const summaryOf = (run: StoredRun): RunSummary => ({
+  id: run.id,
+  kind: run.state.start.kind,
+  goal: oneLine(run.state.start.goal),
+  standing: standingOf(run),
+  startedAt: run.state.start.at,
+  percent: percentDone(run.state),
+  costUsd: totalCost(run.state),
+});
+
+export function runView(root: string, run: StoredRun, history: History): RunView {
+  const { state } = run;
+  const stop = stopOf(state, run.isLive);
+  const { costUsd, tokens, minutes } = state.limits;
+  return {
+    ...summaryOf(run),
+    goal: clip(state.start.goal, 2000),
+    seq: state.seq,
+    branch: state.branch,
+    phase: state.phase,
+    phases: [...state.phases],
+    isStopping: state.stopRequested !== null,
+    workedMs: state.workedMs,
+    lastAt: state.lastAt,
+    spend: state.spend,
+    limits: { costUsd, tokens, minutes },
+    question:
+      stop?.kind === "waiting"
+        ? { ...stop.question, key: stop.key, rfc: rfcOf(root, state, stop.key)?.text ?? null }
+        : null,
+    blocker: stop?.kind === "blocked" ? stop.blocker : null,
+    plansAdopted: state.plansAdopted,
+    tasks: [...state.tasks.values()].map(({ task, state }) => ({
+      id: task.id,
+      goal: oneLine(task.goal, 400),
+      state,
+      needs: task.needs ?? [],
+    })),
+    attempts: [...history.attempts.values()].map(({ span }) => span),
+    calls: [...history.calls.values()],
+    usage: history.usage.points,
+    feed: history.feed,
+  };
+}
