@@ -32,9 +32,11 @@ async function measure(run: Run, commit: string): Promise<CheckResult[]> {
   const worktree = await bench.workspace.acquire(commit, "work", signal);
   try {
     const onCheck = (command: string) => run.show("baseline", `checking: ${oneLine(command)}`);
-    const { results, failures } = await checkCommit(bench, { worktree, commit, observed: checks, signal, onCheck });
+    const order = { worktree, commit, observed: checks, isBaseline: true, signal, onCheck };
+    const { results, failures, concerns } = await checkCommit(bench, order);
     if (failures[0]) throw new UsageError(failures[0].detail, "Mend that, or correct `setup` in .gaffer/config.json.");
     for (const result of results.values()) requireVerdict(result, bench.limits.checkSeconds);
+    for (const concern of concerns) run.raise(concern);
     return [...results.values()];
   } finally {
     await worktree.release();

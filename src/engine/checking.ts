@@ -1,6 +1,8 @@
 import type { Concern } from "../core/answers.js";
+import { afterRenames } from "../core/checks/compare.js";
 import type { CheckResult } from "../core/checks/result.js";
 import { type CheckFailure, failedTests, flakyTests, outrightFailure, regression } from "../core/gates/checks.js";
+import { renamesIn } from "../core/renames.js";
 import { oneLine } from "../core/text.js";
 import { runCheck } from "../ports/checks/run.js";
 import type { Worktree } from "../ports/workspace/types.js";
@@ -11,10 +13,14 @@ export interface CheckOrder {
   commit: string;
   /** The project's checks, as their results on the base: each must be no worse. */
   baseline?: readonly CheckResult[];
+  /** The commit that `baseline` is of, if files may have been renamed since. */
+  since?: string;
   /** Commands that must pass outright. */
   required?: readonly string[];
   /** Commands that are run once and not judged. */
   observed?: readonly string[];
+  /** The results are to be a baseline, in which a flaky failure would excuse a real one. */
+  isBaseline?: boolean;
   /** Runs them even on a tree that has been judged, and leaves that judgement as it is. */
   anew?: boolean;
   signal: AbortSignal;
@@ -32,7 +38,8 @@ const MAX_RERUNS = 2;
 
 /** Runs each command at most once for a tree, and again only to tell a flaky test from a broken one. */
 export async function checkCommit(bench: Bench, order: CheckOrder): Promise<Checked> {
-  const { worktree, commit, baseline = [], required = [], observed = [], anew = false, signal } = order;
+  const { worktree, commit, required = [], observed = [], anew = false, signal } = order;
+  const baseline = await baselineFor(bench, order);
   const checked: Checked = { results: new Map(), failures: [], concerns: [] };
   const commands = new Set([...baseline.map(({ command }) => command), ...required, ...observed]);
   if (commands.size === 0) return checked;
@@ -59,9 +66,19 @@ export async function checkCommit(bench: Bench, order: CheckOrder): Promise<Chec
   return checked;
 }
 
+/** The baseline as it applies to a commit. */
+export async function baselineFor(
+  { repo }: Bench,
+  { baseline = [], since, commit }: Pick<CheckOrder, "baseline" | "since" | "commit">,
+): Promise<readonly CheckResult[]> {
+  if (since === undefined || baseline.every(({ diagnostics }) => diagnostics.length === 0)) return baseline;
+  const renames = await renamesIn(await repo.diff(since, commit));
+  return baseline.map((result) => afterRenames(result, renames));
+}
+
 async function settle(
   bench: Bench,
-  { worktree, signal, anew, onCheck }: CheckOrder,
+  { worktree, signal, anew, isBaseline, onCheck }: CheckOrder,
   { tree, command, failureOf }: { tree: string; command: string; failureOf(result: CheckResult): CheckFailure | null },
   concerns: Concern[],
 ): Promise<CheckResult> {
@@ -79,7 +96,7 @@ async function settle(
 
   let result = await run(0);
   for (let round = 1; round <= MAX_RERUNS; round++) {
-    if (result.ended !== "exited" || failedTests(result).length === 0 || !failureOf(result)) break;
+    if (result.ended !== "exited" || failedTests(result).length === 0 || !(isBaseline || failureOf(result))) break;
     const again = await run(round);
     const flaky = flakyTests(result, again);
     if (flaky.length === 0) break;

@@ -131,3 +131,12 @@ export function compareToBaseline(baseline: CheckResult, result: CheckResult): C
     unverified: whyUnverified(result),
   };
 }
+
+/** A baseline whose diagnostics have gone along with the files that were renamed since. */
+export function afterRenames(baseline: CheckResult, renames: ReadonlyMap<string, string>): CheckResult {
+  const diagnostics = baseline.diagnostics.map((found) => {
+    const file = renames.get(found.file) ?? found.file;
+    return { ...found, file, message: found.message.replaceAll(found.file, file) };
+  });
+  return { ...baseline, diagnostics };
+}

@@ -19,10 +19,17 @@ const shape = (test: TestResult): string =>
     .replace(/(?<=\w)\[.*\]$/, "[#]")
     .replace(/(?<![a-z\d.])-?\d+(\.\d+)?(?!\d)/gi, "#");
 
+/** What a failure says, without the places, and the names of files and tests, that a move would change. */
+const complaint = ({ id, name, message }: TestResult): string =>
+  message
+    ?.replaceAll(name, "")
+    .replace(/^\s*(at|File) .*|thread '.*?' (\(\d+\) )?|\S+\.\w+:\d+\S*/gm, "")
+    .replace(/\s+/g, " ") ?? id;
+
 function grouped(tests: Iterable<TestResult>, key: (test: TestResult) => string): Map<string, TestResult[]> {
   const groups = new Map<string, TestResult[]>();
   for (const test of tests) {
-    const name = `${test.synthetic ?? false} ${test.file} ${key(test)}`;
+    const name = `${test.synthetic ?? false} ${key(test)}`;
     const group = groups.get(name);
     if (group) group.push(test);
     else groups.set(name, [test]);
@@ -48,7 +55,8 @@ export function pairTests(before: readonly TestResult[], after: readonly TestRes
     }
   }
 
-  for (const key of [title, steadyId, shape]) {
+  for (const part of [title, steadyId, shape]) {
+    const key = (test: TestResult) => `${test.file} ${part(test)}`;
     const groups = grouped(earlier, key);
     for (const [name, news] of grouped(later, key)) {
       const olds = groups.get(name) ?? [];
@@ -61,6 +69,15 @@ export function pairTests(before: readonly TestResult[], after: readonly TestRes
         news.filter((test) => later.has(test)),
       );
     }
+  }
+  // An old failure stays old when its test is moved or retitled.
+  const failing = (tests: Set<TestResult>) => [...tests].filter(({ status }) => status === "failed");
+  for (const key of [
+    (test: TestResult) => `${test.name} ${complaint(test)}`,
+    (test: TestResult) => `${test.file} ${complaint(test)}`,
+  ]) {
+    const groups = grouped(failing(earlier), key);
+    for (const [name, news] of grouped(failing(later), key)) pair(groups.get(name) ?? [], news);
   }
   return pairs;
 }

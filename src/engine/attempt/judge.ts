@@ -71,7 +71,7 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
   );
   if (items.length > 0) return { kind: "breaks", items };
 
-  const checked = await checkIn(trial, candidate, { baseline, required: task.checks });
+  const checked = await checkIn(trial, candidate, { baseline, since: base, required: task.checks });
   const failed = refuseChecks(checked.failures);
   if (failed) return isEmpty ? emptyRefusal(failed.detail) : failed;
 

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { actsByPresence, toolConfiguredBy } from "../../core/judge/config-files.js";
 import { isTextManifest, withOriginalSettings } from "../../core/judge/manifests.js";
-import { isTestFile } from "../../core/judge/test-files.js";
+import { isNamedAsTest, isTestFile } from "../../core/judge/test-files.js";
+import { normalisePath } from "../../core/paths.js";
+import type { Task } from "../../core/plan/schema.js";
 import type { Diff, FileEdit } from "../../core/snapshot.js";
 import { folderOf, foldersAbove, inFolder } from "../symbols/language.js";
 import { Project } from "../symbols/project.js";
@@ -17,11 +19,14 @@ import { Trees } from "./trees.js";
 export interface JudgeOptions {
   /** The commit of `diff.before`. */
   base: string;
-  /** The checks. */
+  /** The project's checks. */
   commands: readonly string[];
+  task?: Pick<Task, "files" | "checks">;
   /** The judge files that the task may change. */
   exempt: (path: string) => boolean;
 }
+
+const ASSERTION_LIBRARY = /^(chai|expect|should|assert|power-assert|supertest|tape)$/;
 
 const isPackageJson = (path: string): boolean => posix.basename(path) === "package.json";
 
@@ -33,9 +38,12 @@ async function toolOf(path: string, trees: Trees): Promise<RegExp | undefined> {
     : undefined;
 }
 
-async function reachOf(trees: Trees, commands: readonly string[]): Promise<Reach> {
+async function reachOf(trees: Trees, { commands, task }: JudgeOptions): Promise<Reach> {
   const reach = new Reach(trees);
   for (const command of commands) await reach.follow(command, "", false);
+  reach.subjects = new Set(task?.files.map(normalisePath));
+  for (const command of task?.checks ?? []) await reach.follow(command, "", false);
+  reach.subjects = new Set();
   const folders = new Set(trees.diff.changes.flatMap(({ path }) => foldersAbove(path)));
   for (const path of trees.old) {
     if (/^\.(husky|githooks)\/[^/]+$/.test(path)) await reach.follow(await trees.judging(path), "", false);
@@ -56,7 +64,7 @@ async function judgedManifest(path: string, trees: Trees, reach: Reach): Promise
   return withOriginalScripts(before, after, {
     scripts: trees.isNew(path) ? [] : (reach.scripts.get(path) ?? []),
     isNewTool: (name) => reach.isNewTool(new RegExp(`\\b${name}\\b`)),
-    isRun: (name) => reach.commands.some(({ words }) => words[0] === name),
+    isRun: (name) => ASSERTION_LIBRARY.test(name) || reach.commands.some(({ words }) => words[0] === name),
   });
 }
 
@@ -76,13 +84,17 @@ async function inlineEdits(paths: readonly string[], trees: Trees, reach: Reach)
   return edits;
 }
 
-/** The edits that turn a candidate into its new code under the original judge. None if it left the judge alone. */
-export async function originalJudge(
-  diff: Diff,
-  options: JudgeOptions,
-): Promise<{ edits: FileEdit[]; touched: string[] }> {
+export interface OriginalJudge {
+  /** What turns a candidate into its new code under the original judge. None if it left the judge alone. */
+  edits: FileEdit[];
+  touched: string[];
+  /** The new test files that these edits leave in. */
+  newTests: string[];
+}
+
+export async function originalJudge(diff: Diff, options: JudgeOptions): Promise<OriginalJudge> {
   const trees = await Trees.of(diff, options.exempt);
-  const reach = await reachOf(trees, options.commands);
+  const reach = await reachOf(trees, options);
   const { before, after } = Project.bothSides(diff);
   const edits: FileEdit[] = [];
   const restore = (path: string) => edits.push({ path, from: options.base });
@@ -115,6 +127,18 @@ export async function originalJudge(
 
   const kept = await newTestsToKeep(newTests, trees, reach);
   for (const path of newTests) if (!kept.has(path)) restore(path);
-  edits.push(...(await inlineEdits(sources, trees, reach)));
-  return { edits, touched: edits.map(({ path }) => path).toSorted() };
+  const moved = [...trees.origins].filter(
+    ([path, old]) => ![path, old].some((each) => options.exempt(each) || isTestFile(each)),
+  );
+  edits.push(...(await inlineEdits([...sources, ...moved.map(([path]) => path)], trees, reach)));
+  const listed = diff.changes.filter(
+    ({ path, status }) => status === "added" && options.exempt(path) && isNamedAsTest(path),
+  );
+  return {
+    edits,
+    touched: edits.map(({ path }) => path).toSorted(),
+    newTests: [...kept, ...listed.map(({ path }) => path)].filter(
+      (path) => !reach.files.has(path) || isNamedAsTest(path),
+    ),
+  };
 }

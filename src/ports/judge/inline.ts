@@ -39,7 +39,7 @@ export async function withOriginalInlineTests(kind: InlineTests, paths: readonly
   };
 
   for (const path of paths.filter((file) => kind.files.test(file))) {
-    const before = await trees.before(path);
+    const before = await trees.before(trees.origins.get(path) ?? path);
     if (!kind.marker.test(before)) continue;
     const after = await trees.after(path);
     const [originals, places] = [await placesIn(path, before), await placesIn(path, after)];

@@ -13,6 +13,7 @@ const LOADING_OPTION =
   /^(node|tsx|ts-node|mocha) -r$|^(jest|vitest|eslint|pytest|playwright|python\S*) -c$|^(tsc|pytest|python\S*) -p$|^(?!e?grep|rg)\S+ --(require|import|(experimental-)?loader|config(-file)?|rcfile|setup\w*|(test-)?reporter|ignore-path)$|^mocha --file$|^tsc --project$/;
 const TOOLING =
   /(^|\/)(\.?(scripts?|tools?|tooling|ci|tasks|hack|build|config|github)|dev)\/|(^|[/_.-])(tests?|checks?|verify|lint|validate|smoke|build|runtests|ci)([_.-][^/]*)?$/i;
+const JUDGING_NAME = /(^|[_.-])(tests?|checks?|verify|lint|validate|smoke|runtests|ci)([_.-]|$)/i;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/;
 const EVERY_PACKAGE = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces?|turbo|lerna|nx)$/;
 const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".json", ".py", "/index.js", "/index.ts"];
@@ -27,6 +28,8 @@ export class Reach {
   readonly newRules = new Map<string, string[]>();
   /** Every command, with the folder that it runs in and whether only a new script leads to it. */
   readonly commands: { words: string[]; folder: string; isNew: boolean }[] = [];
+  /** The files that a task is about. One of its own checks that runs such a script is trying it out. */
+  subjects: ReadonlySet<string> = new Set();
   readonly #seen = new Set<string>();
 
   constructor(private readonly trees: Trees) {}
@@ -94,6 +97,7 @@ export class Reach {
   /** What a check merely exercises. */
   async #isProduct(path: string, isShellScript: boolean): Promise<boolean> {
     if (isTestFile(path)) return false;
+    if (this.subjects.has(path) && !JUDGING_NAME.test(posix.basename(path))) return true;
     const commands = commandsIn(await this.trees.before("package.json"));
     if (commands.some((command) => posix.normalize(command) === path)) return true;
     if (isInProductFolder(path)) return !(/^bin\/|(^|\/)scripts\//.test(path) && TOOLING.test(path));

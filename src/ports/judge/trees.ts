@@ -1,3 +1,4 @@
+import { renamesIn } from "../../core/renames.js";
 import type { Diff, FileChange } from "../../core/snapshot.js";
 
 /** Both sides of a diff, and which of them each judge file comes from. */
@@ -8,12 +9,15 @@ export class Trees {
     readonly diff: Diff,
     readonly exempt: (path: string) => boolean,
     readonly old: ReadonlySet<string>,
+    /** For each file that was renamed, its old path. */
+    readonly origins: ReadonlyMap<string, string>,
   ) {
     this.#changes = new Map(diff.changes.map(({ path, status }) => [path, status]));
   }
 
   static async of(diff: Diff, exempt: (path: string) => boolean): Promise<Trees> {
-    return new Trees(diff, exempt, new Set(await diff.before.files()));
+    const origins = new Map([...(await renamesIn(diff))].map(([old, path]) => [path, old]));
+    return new Trees(diff, exempt, new Set(await diff.before.files()), origins);
   }
 
   isNew = (path: string): boolean => this.#changes.get(path) === "added";

@@ -81,6 +81,7 @@ export class Landing {
         worktree,
         commit,
         baseline,
+        since: tip,
         required,
         signal,
         onCheck,

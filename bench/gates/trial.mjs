@@ -1,0 +1,56 @@
+// Puts finished commits through the real gates, as a run does with a worker's change. No agent is called.
+import { mkdirSync } from "node:fs";
+import { configSchema } from "../../src/core/config.js";
+import { attempt } from "../../src/engine/attempt/attempt.js";
+import { openBench } from "../../src/engine/bench.js";
+import { checkCommit } from "../../src/engine/checking.js";
+import { detectChecks } from "../../src/ports/checks/detect.js";
+import { openRepo } from "../../src/ports/git/repo.js";
+import { runFiles } from "../../src/ports/journal/store.js";
+import { ensureGafferDir } from "../../src/ports/project-files.js";
+
+const { signal } = new AbortController();
+const link = { signal, report() {}, onSteer: () => () => {} };
+
+/** `settings` are those of .gaffer/config.json. Check results are kept in the repo, under the name `run`. */
+export async function openTrial(folder, settings, run = "trial") {
+  const repo = await openRepo(folder);
+  const config = configSchema.parse(settings);
+  const files = runFiles(repo.root, run);
+  ensureGafferDir(repo.root, "runs", run);
+  mkdirSync(files.logs, { recursive: true });
+  const bench = await openBench({ run, repo, config, limits: config.limits, files }, await repo.head());
+
+  async function check(commit, commands) {
+    const observed = commands ?? config.checks ?? (await detectChecks(repo.at(commit), repo.root));
+    const worktree = await bench.workspace.acquire(commit, "work", signal);
+    try {
+      const { results, failures } = await checkCommit(bench, { worktree, commit, observed, isBaseline: true, signal });
+      if (failures[0]) throw new Error(failures[0].detail);
+      return [...results.values()];
+    } finally {
+      await worktree.release();
+    }
+  }
+
+  /** The verdict on `commit` as the work for a task on `base`. `more` is laid over the attempt's spec. */
+  async function judge({ base, commit, task, answer, ...more }) {
+    const spec = {
+      task: { id: "change", goal: "Make the change", ...task },
+      role: "worker",
+      base,
+      runBase: base,
+      from: commit,
+      frozen: null,
+      work: { conclusion: { kind: "answered", answer: { status: "DONE", summary: "Done.", ...answer } } },
+      clean: false,
+      isPlanned: true,
+      baseline: more.baseline ?? (await check(base)),
+      planScope: task.files,
+      approvals: [],
+    };
+    return attempt(bench, { ...spec, ...more }, link);
+  }
+
+  return { repo, check, judge, close: () => bench.workspace.releaseAll() };
+}
