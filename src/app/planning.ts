@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import type { ConfigInput } from "../core/config.js";
 import { UsageError } from "../core/errors.js";
+import type { GivenBrief } from "../core/run/records.js";
 import { completed, type Stage } from "../engine/pipeline.js";
 import type { Run } from "../engine/run.js";
 import { readPlanFile } from "../ports/plan-file/index.js";
@@ -16,12 +17,13 @@ export interface PlanningRequest {
   goal: string;
   /** A plan file to review, in place of a goal. */
   review?: string;
+  brief?: GivenBrief;
   flags: ModeFlags;
   config?: ConfigInput;
 }
 
-export async function startPlanning({ cwd, goal, review, flags, config }: PlanningRequest): Promise<Started> {
-  const common = { cwd, kind: "plan", config, options: { yes: flags.yes }, readOnly: true };
+export async function startPlanning({ cwd, goal, review, brief, flags, config }: PlanningRequest): Promise<Started> {
+  const common = { cwd, kind: "plan", config, options: { yes: flags.yes, brief }, readOnly: true };
   if (review === undefined) {
     if (goal.trim() === "")
       throw new UsageError("The goal is empty.", 'Say what you want planned: gaffer plan "add a --verbose flag"');
@@ -56,6 +58,7 @@ async function createSuccessor(planning: Run, { plan, workers }: z.infer<typeof 
     cwd: planning.bench.repo.root,
     goal: start.goal,
     plan,
+    options: { brief: start.options.brief },
     config: { ...start.config, workers: workers ?? start.config.workers, limits: { ...limits, costUsd } },
   });
   run.close();

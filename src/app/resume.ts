@@ -21,13 +21,18 @@ export interface ResumeRequest {
 }
 
 /** Takes up a run that has stopped. One that still waits for its answer just stops and asks again. */
-export function resumeRun(request: ResumeRequest): Promise<Run> {
+export function resumeRun({ mayAnswer = true, ...request }: ResumeRequest & { mayAnswer?: boolean }): Promise<Run> {
   return reopen(request, "resume", (state) => {
     const text = request.text?.trim();
     if (state.stop?.kind === "done")
       throw new UsageError(
         `Run ${state.start.run} is finished.`,
         "Start a new one with `gaffer run`, or see the others with `gaffer runs`.",
+      );
+    if (state.stop?.kind === "waiting" && !mayAnswer)
+      throw new UsageError(
+        `Run ${state.start.run} waits for an answer, which guidance is not.`,
+        "Answer its question.",
       );
     if (!text) return [];
     return [state.stop?.kind === "waiting" ? answerTo(state, text) : { type: "run.guided", text }];
