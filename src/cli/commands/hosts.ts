@@ -20,4 +20,21 @@ export function addHostCommands(program: Command): void {
     .option("--hook", "print the notepad as the output of a host's SessionStart hook")
     .addHelpText("after", examples('gaffer note "the flaky test is in auth"', 'gaffer note --priority "use pnpm"'))
     .action(async (words, flags) => (await import("../actions/note.js")).note(words, flags));
+
+  withJson(program.command("setup").summary("add gaffer to Codex and Claude Code"))
+    .description("Give Codex and Claude Code gaffer's status line, MCP server, notepad and skills.")
+    .option("--codex", "set up Codex (default: each host that is installed)")
+    .option("--claude", "set up Claude Code")
+    .option("--dry-run", "show what would change, and write nothing")
+    .option("--undo", "take back what gaffer wrote")
+    .action(async (flags) => (await import("../actions/setup.js")).setup(flags));
+
+  withJson(program.command("doctor").description("check git, agents, billing, checks and config")).action(
+    async (flags) => (await import("../actions/doctor.js")).doctor(flags),
+  );
+
+  program
+    .command("mcp")
+    .description("serve gaffer's tools to an MCP client, on standard input and output")
+    .action(async () => (await import("../../mcp/server.js")).serveMcp(process.cwd()));
 }

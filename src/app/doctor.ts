@@ -1,0 +1,180 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type AgentSpec, BUILT_IN_AGENTS, type Config, configSchema } from "../core/config.js";
+import { UsageError } from "../core/errors.js";
+import { agentsNamedIn } from "../core/policy/casting.js";
+import { unique } from "../core/text.js";
+import { costText, countText } from "../core/views/format.js";
+import { signInCure } from "../ports/agents/catalog.js";
+import { probeAgent, resolveAgent } from "../ports/agents/index.js";
+import { detectChecks } from "../ports/checks/detect.js";
+import { missingProgram } from "../ports/checks/exists.js";
+import { openRepo } from "../ports/git/repo.js";
+import type { Repo } from "../ports/git/types.js";
+import { accountOf } from "../ports/hosts/account.js";
+import { HOSTS, type HostName, installedHosts, setUpHost } from "../ports/hosts/index.js";
+import { gafferHome, userConfigDir } from "../ports/locations.js";
+import { runQuick } from "../ports/process/quick.js";
+import { gafferPath } from "../ports/project-files.js";
+import { createSecrets } from "../ports/secrets/index.js";
+import { loadConfig } from "../ports/user-files/config.js";
+
+/** A `problem` keeps a run from starting or from getting anywhere. */
+export type Finding = { area: string; text: string } & (
+  | { level: "ok" }
+  | { level: "warning" | "problem"; cure: string }
+);
+type Fault = Exclude<Finding["level"], "ok">;
+
+const OLDEST_GIT = [2, 30] as const;
+
+/** Looks at everything that a run depends on. It calls no model, runs no check and changes nothing. */
+export async function examine(cwd: string): Promise<Finding[]> {
+  const exam = new Examination();
+  const hasGit = await exam.git(cwd);
+  const repo = hasGit ? await exam.repo(cwd) : undefined;
+  const root = repo?.root ?? cwd;
+  const config = await exam.config(root);
+  exam.worktrees();
+  await exam.agents(config ?? configSchema.parse({}));
+  if (repo && config) await exam.checks(repo, config);
+  for (const host of installedHosts()) exam.host(host);
+  const { mask } = await createSecrets(root);
+  return exam.findings.map((finding) => ({ ...finding, text: mask(finding.text) }));
+}
+
+class Examination {
+  readonly findings: Finding[] = [];
+
+  private ok(area: string, text: string): void {
+    this.findings.push({ area, level: "ok", text });
+  }
+
+  private fault(area: string, level: Fault, text: string, cure: string): void {
+    this.findings.push({ area, level, text, cure });
+  }
+
+  /** Whatever a run would be refused for is a finding, with the same cure. */
+  private async attempt<T>(area: string, level: Fault, look: () => T | Promise<T>): Promise<T | undefined> {
+    try {
+      return await look();
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      this.fault(area, level, error.problem, error.cure);
+      return undefined;
+    }
+  }
+
+  async git(cwd: string): Promise<boolean> {
+    const { stdout } = await runQuick(["git", "--version"], { cwd });
+    const [version, major, minor] = /(\d+)\.(\d+)\S*/.exec(stdout.toString()) ?? [];
+    const cure = `Install git ${OLDEST_GIT.join(".")} or later, and put it on PATH.`;
+    if (!version) this.fault("git", "problem", "git was not found.", cure);
+    else if ((Number(major) - OLDEST_GIT[0] || Number(minor) - OLDEST_GIT[1]) < 0)
+      this.fault("git", "problem", `git ${version} is too old.`, cure);
+    else this.ok("git", version);
+    return version !== undefined;
+  }
+
+  async repo(cwd: string): Promise<Repo | undefined> {
+    const repo = await this.attempt("repo", "problem", () => openRepo(cwd));
+    if (!repo) return undefined;
+    const head = await this.attempt("repo", "problem", () => repo.head());
+    const identity = await this.attempt("repo", "problem", () => repo.identity());
+    if (head && identity) this.ok("repo", `${repo.root} at ${head.slice(0, 7)}, committing as ${identity}`);
+    return repo;
+  }
+
+  async config(root: string): Promise<Config | undefined> {
+    const config = await this.attempt("config", "problem", () => loadConfig(root));
+    if (!config) return undefined;
+    const files = [join(userConfigDir(), "config.json"), gafferPath(root, "config.json")].filter(existsSync);
+    const { costUsd, tokens, minutes } = config.limits;
+    const budget = `A run stops at ${costText(costUsd)}, ${countText(tokens)} tokens or ${minutes} minutes.`;
+    this.ok("config", `${files.join(" under ") || "the defaults"}\n${budget}`);
+    return config;
+  }
+
+  worktrees(): void {
+    let folder = gafferHome();
+    while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder);
+    try {
+      accessSync(join(folder, "/"), constants.W_OK);
+      this.ok("worktrees", gafferHome());
+    } catch {
+      this.fault("worktrees", "problem", `${folder} cannot be written to.`, "Set GAFFER_HOME to a folder that can.");
+    }
+  }
+
+  async agents(config: Config): Promise<void> {
+    const main = await this.attempt("agent", "problem", () => resolveAgent(config, undefined));
+    const used = agentsNamedIn({ ...config, agent: main?.name });
+    const others = [...BUILT_IN_AGENTS, ...Object.keys(config.agents)];
+    const exams = unique([...used, ...others]).map(async (name) => {
+      const exam = new Examination();
+      const agent = await exam.attempt(name, "problem", () => resolveAgent(config, name));
+      if (agent) await exam.agent(agent, used.includes(name), name === main?.name);
+      // An agent that is neither there nor wanted is no news.
+      return agent || used.includes(name) ? exam.findings : [];
+    });
+    this.findings.push(...(await Promise.all(exams)).flat());
+  }
+
+  private async agent(agent: AgentSpec, isUsed: boolean, isDefault: boolean): Promise<void> {
+    const { name } = agent;
+    const level = isUsed ? "problem" : "warning";
+    const probed = await this.attempt(name, level, () => probeAgent(agent));
+    if (!probed) return;
+    const { isSignedIn, billed, surprise } = await accountOf(agent);
+    const role = isDefault ? ", the default agent" : isUsed ? "" : ", not used here";
+    const title = `${probed.version ?? `speaks ${agent.protocol}`}${role}`;
+    if (isSignedIn === false) {
+      this.fault(
+        name,
+        level,
+        `${title}\n${surprise?.problem ?? "It is not signed in."}`,
+        surprise?.cure ?? signInCure(agent),
+      );
+      return;
+    }
+    const text = `${title}\n${billed ? `It bills ${billed}.` : "gaffer cannot tell whom it bills."}`;
+    if (surprise) this.fault(name, "warning", `${text}\n${surprise.problem}`, surprise.cure);
+    else this.ok(name, text);
+  }
+
+  async checks(repo: Repo, config: Config): Promise<void> {
+    const head = await repo.head().catch(() => null);
+    if (!head) return;
+    const files = repo.at(head);
+    const checks = config.checks ?? (await detectChecks(files, repo.root));
+    const source = config.checks ? "configured" : "detected";
+    const where = 'in "checks" in .gaffer/config.json';
+    if (checks.length === 0) {
+      const text = `None is ${source}, so only a plan's own checks can verify a run.`;
+      this.fault("checks", "warning", text, `Name your test command ${where}.`);
+    }
+    for (const command of checks) {
+      // A configured setup may be what installs it.
+      const why = config.setup
+        ? null
+        : await missingProgram(command, { root: repo.root, files, willCreate: () => false });
+      if (why) this.fault("checks", "problem", `${command} cannot run: ${why}.`, `Install it, or correct it ${where}.`);
+      else this.ok("checks", `${command} (${source})`);
+    }
+  }
+
+  host(name: HostName): void {
+    const { title } = HOSTS[name];
+    const files = setUpHost(name, { dryRun: true });
+    const actions = files.flatMap(({ changes }) => changes.map(({ action }) => action));
+    const unreadable = files.find(({ problem }) => problem);
+    const cure = `gaffer setup --${name}`;
+    if (unreadable)
+      this.fault("hosts", "warning", `${unreadable.path}: ${unreadable.problem}.`, `Correct that, and run: ${cure}`);
+    else if (actions.includes("update"))
+      this.fault("hosts", "warning", `${title} is set up for another copy of gaffer or of Node.`, `Run: ${cure}`);
+    else if (actions.includes("add"))
+      this.fault("hosts", "warning", `${title} is not set up.`, `If you want it: ${cure}`);
+    else this.ok("hosts", `${title} is set up.`);
+  }
+}

@@ -1,0 +1,109 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import { detach } from "../app/detach.js";
+import { startPlanning } from "../app/planning.js";
+import { type Started, startRun } from "../app/start.js";
+import type { ConfigInput } from "../core/config.js";
+import { UsageError } from "../core/errors.js";
+import { normalisePlan } from "../core/plan/check.js";
+import { dollars } from "../core/policy/budget.js";
+import { planSummary } from "../core/views/plan-summary.js";
+import { shellLine } from "../ports/hosts/launcher.js";
+import { namedRun } from "../ports/journal/store.js";
+import { readPlanFile } from "../ports/plan-file/index.js";
+import { loadConfig } from "../ports/user-files/config.js";
+import { runView } from "./run-view.js";
+import type { Call, Toolbox } from "./toolbox.js";
+
+const entries = (description: string) => z.array(z.string().max(4000)).max(40).optional().describe(description);
+
+const goal = z.string().describe("The outcome, and how to tell that it is reached");
+
+const BRIEF = {
+  background: entries("What the user has decided, and why. Never a transcript"),
+  pastFailures: entries("What was tried, and why it failed"),
+  constraints: entries("What must not change, and what must be used"),
+  targetFiles: entries("Paths from the repo's root"),
+  signatures: entries("Interfaces that the user has agreed on"),
+};
+
+const SETTINGS = {
+  agent: z.string().optional().describe("Only if the user names one: codex, claude, pi, opencode or a configured one"),
+  maxCostUsd: z.number().positive().optional().describe("A lower budget than the user's config gives"),
+};
+
+function configFor(root: string, agent: string | undefined, maxCostUsd: number | undefined): ConfigInput {
+  const { costUsd } = loadConfig(root).limits;
+  if (maxCostUsd !== undefined && maxCostUsd > costUsd)
+    throw new UsageError(
+      `The budget is ${dollars(costUsd)}, and only the user can raise it. Nothing was started.`,
+      "Leave out maxCostUsd. If the run reaches its budget, it stops with its work kept and tells the user how to go on.",
+    );
+  return { agent, limits: { costUsd: maxCostUsd } };
+}
+
+async function inBackground(root: string, { run, notices }: Started): Promise<object> {
+  await detach(run);
+  return { ...(await runView(namedRun(root, run.id))), notices };
+}
+
+/** On the command line a plan file counts as approved. Here the model may have written it, so the user sees it first. */
+async function runPlanFile({ root, user }: Call, path: string, config: ConfigInput): Promise<object> {
+  const file = resolve(root, path);
+  const plan = readPlanFile(file);
+  const text = planSummary(normalisePlan(plan), [], []);
+  const reply = user.ask(JSON.stringify(plan), { text, options: ["approve", "reject"] });
+  if (reply?.decision === "approve")
+    return inBackground(root, await startRun({ cwd: root, goal: plan.goal, plan, config }));
+  const command = shellLine(["gaffer", "run", "--plan", file]);
+  return {
+    started: false,
+    next: reply
+      ? "The user rejected the plan. Ask what they want changed."
+      : `The user has not approved the plan. Tell them that they can start it in a terminal, and don't do so yourself: ${command}`,
+  };
+}
+
+export function addStartTools(tools: Toolbox): void {
+  tools.add(
+    "run",
+    {
+      description:
+        "Start a run in the background, from a goal, a six-section brief or a plan file. It writes no code until the user has approved its plan, and it leaves their checkout alone.",
+      input: {
+        goal: goal.optional(),
+        ...BRIEF,
+        planFile: z.string().optional().describe("In place of a goal and a brief: a plan, as the plan tool saves it"),
+        ...SETTINGS,
+      },
+    },
+    async ({ goal = "", planFile, agent, maxCostUsd, ...brief }, call) => {
+      const config = configFor(call.root, agent, maxCostUsd);
+      if (planFile === undefined)
+        return inBackground(call.root, await startRun({ cwd: call.root, goal, config, options: { brief } }));
+      if (goal !== "" || Object.values(brief).some((section) => section.length > 0))
+        throw new UsageError("A plan file has its own goal and brief.", "Give either those or planFile.");
+      return runPlanFile(call, planFile, config);
+    },
+  );
+
+  tools.add(
+    "plan",
+    {
+      description: "Have a plan written and checked, in the background. It changes no source.",
+      input: {
+        goal,
+        ...BRIEF,
+        mode: z.enum(["direct", "interview", "consensus", "deliberate"]).optional().describe("Default: gaffer chooses"),
+        ...SETTINGS,
+      },
+    },
+    async ({ goal, mode, agent, maxCostUsd, ...brief }, { root }) => {
+      const config = configFor(root, agent, maxCostUsd);
+      return inBackground(
+        root,
+        await startPlanning({ cwd: root, goal, brief, config, flags: mode ? { [mode]: true } : {} }),
+      );
+    },
+  );
+}

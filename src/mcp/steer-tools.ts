@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
+import { detach } from "../app/detach.js";
+import { answerRun, resumeRun } from "../app/resume.js";
+import { say } from "../app/say.js";
+import { selectRun } from "../app/select.js";
+import { UsageError } from "../core/errors.js";
+import type { Question } from "../core/run/records.js";
+import { stopOf } from "../core/views/report.js";
+import { namedRun } from "../ports/journal/store.js";
+import { lockHolder } from "../ports/process/lock.js";
+import { answerCommand, isModelsKind, isUsersAlone, runView } from "./run-view.js";
+import type { Toolbox } from "./toolbox.js";
+import type { User } from "./user.js";
+
+const POLL_MS = 200;
+/** Clients give up on a call after a minute. */
+const LONGEST_WAIT_SECONDS = 50;
+
+export const runId = z.string().optional().describe("The run's id. Default: the latest, or the one that waits");
+
+/** Worded as it would be typed, so that an approval with a condition is no approval here either. */
+function usersReply(user: User, subject: string, { text, options }: Question): string | null {
+  const ownWords = options.length > 0 ? "What to change, or why not (optional)" : "Your answer";
+  const reply = user.ask(subject, { text, options, ownWords });
+  if (!reply) return null;
+  const { decision, words } = reply;
+  if (!decision || !words) return decision ?? words ?? null;
+  return decision === "approve" ? `approve, ${words}` : `${decision}, because: ${words}`;
+}
+
+export function addSteerTools(tools: Toolbox): void {
+  tools.add(
+    "status",
+    {
+      description: "Where a run stands: its state, question, blocker, concerns and what to do next.",
+      input: {
+        run: runId,
+        waitSeconds: z.number().min(0).default(0).describe(`Wait for it to stop, for up to ${LONGEST_WAIT_SECONDS}`),
+      },
+      readOnly: true,
+    },
+    async ({ run, waitSeconds }, { root, signal }) => {
+      const stored = selectRun(root, run, "status");
+      if (!stored.isLive || waitSeconds === 0) return runView(stored);
+      const deadline = Date.now() + Math.min(waitSeconds, LONGEST_WAIT_SECONDS) * 1000;
+      while (lockHolder(stored.files.lock) && Date.now() < deadline) await sleep(POLL_MS, null, { signal, ref: false });
+      return runView(namedRun(root, stored.id));
+    },
+  );
+
+  tools.add(
+    "say",
+    {
+      description: "Pass the user's message to a live run: a correction in their words, or stop, pause or skip.",
+      input: { text: z.string(), run: runId },
+    },
+    ({ text, run }, { root }) => say(root, run, text),
+  );
+
+  tools.add(
+    "answer",
+    {
+      description:
+        "Settle a run's open question, and let it go on. Approval of a plan, an RFC or a deviation is put to the user by this tool, whatever the text says.",
+      input: { text: z.string().optional().describe("The user's answer, where it is not an approval"), run: runId },
+    },
+    async ({ text = "", run }, { root, user }) => {
+      const { id, state, isLive } = selectRun(root, run, "answer");
+      const stop = stopOf(state, isLive);
+      if (stop?.kind !== "waiting") throw new UsageError(`Run ${id} has no open question.`, "Call status.");
+      const { key, question } = stop;
+      const reply = isUsersAlone(state.start.kind, question) ? usersReply(user, `${id}:${key}`, question) : text;
+      if (reply === null) {
+        return {
+          ...(await runView(namedRun(root, id))),
+          next: `The question is still open, and only the user can settle it. Show it to them with its options, and tell them to answer in a terminal. Don't run this yourself: ${answerCommand(id, question)}`,
+        };
+      }
+      await detach(await answerRun({ cwd: root, run: id, text: reply, question: key }));
+      return { answered: reply, ...(await runView(namedRun(root, id))) };
+    },
+  );
+
+  tools.add(
+    "resume",
+    {
+      description: "Let a paused, interrupted or blocked run go on, within the limits that it has.",
+      input: { guidance: z.string().optional().describe("What the user wants done differently"), run: runId },
+    },
+    async ({ guidance, run }, { root }) => {
+      const { id, state } = selectRun(root, run, "resume");
+      if (!isModelsKind(state.start.kind))
+        throw new UsageError(`Run ${id} is the user's own to resume.`, `Tell them: gaffer resume --run ${id}`);
+      await detach(await resumeRun({ cwd: root, run: id, text: guidance, mayAnswer: false }));
+      return runView(namedRun(root, id));
+    },
+  );
+}

@@ -1,0 +1,68 @@
+import {
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type McpServer,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import * as z from "zod";
+import { refuseInsideRun } from "../app/start.js";
+import { locate } from "../ports/git/locate.js";
+import { AskFirst, type User, userBehind } from "./user.js";
+
+export interface Call {
+  /** The top of the user's checkout. */
+  root: string;
+  user: User;
+  /** Aborts when the client gives up on the call. */
+  signal: AbortSignal;
+}
+
+interface Tool<Shape extends z.ZodRawShape> {
+  description: string;
+  input: Shape;
+  /** Only such a tool serves an agent that gaffer started. */
+  readOnly?: boolean;
+}
+
+const capabilitiesSchema = z.object({ elicitation: z.object({ form: z.unknown(), url: z.unknown() }).partial() });
+
+export class Toolbox {
+  constructor(
+    private readonly server: McpServer,
+    private readonly cwd: string,
+  ) {}
+
+  /** An argument that the tool does not know is an error, so that `yes: true` is refused and not just ignored. */
+  add<Shape extends z.ZodRawShape>(
+    name: string,
+    { description, input, readOnly = false }: Tool<Shape>,
+    handle: (input: z.output<z.ZodObject<Shape, z.core.$strict>>, call: Call) => object | Promise<object>,
+  ): void {
+    const schema = z.strictObject(input);
+    const inputSchema: z.ZodType = schema;
+    const annotations = { readOnlyHint: readOnly, destructiveHint: false };
+    this.server.registerTool(name, { description, inputSchema, annotations }, async (args, context) => {
+      if (!readOnly) refuseInsideRun(this.cwd);
+      const { root } = await locate(this.cwd);
+      const user = userBehind(context, this.canShowForms(context));
+      try {
+        return asResult(await handle(schema.parse(args), { root, user, signal: context.mcpReq.signal }));
+      } catch (error) {
+        if (error instanceof AskFirst) return error.request;
+        throw error;
+      }
+    });
+  }
+
+  /** Newer clients state their capabilities with each request, and older ones once. */
+  private canShowForms({ mcpReq }: ServerContext): boolean {
+    const envelope: Record<string, unknown> = mcpReq.envelope ?? {};
+    const stated = envelope[CLIENT_CAPABILITIES_META_KEY] ?? this.server.server.getClientCapabilities();
+    const modes = capabilitiesSchema.safeParse(stated).data?.elicitation;
+    return modes !== undefined && (modes.form !== undefined || modes.url === undefined);
+  }
+}
+
+const asResult = (document: object): CallToolResult => ({
+  content: [{ type: "text", text: JSON.stringify(document) }],
+});

@@ -1,0 +1,56 @@
+// Asks the person behind the client, past the model that called the tool.
+import {
+  type InputRequiredResult,
+  inputRequired,
+  inputResponse,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import * as z from "zod";
+import { fingerprint, printable } from "../core/text.js";
+
+/** Ends a tool call with a form for the user. The call is made again, from its start, with their reply. */
+export class AskFirst extends Error {
+  constructor(readonly request: InputRequiredResult) {
+    super("the user must be asked first");
+  }
+}
+
+interface Form {
+  text: string;
+  options: readonly string[];
+  /** Offers a field for the user's own words, under this title. */
+  ownWords?: string;
+}
+
+export interface User {
+  /**
+   * The option that the user picked and whatever they wrote, or null where they cannot be asked or back out. A reply
+   * counts only for the `subject` and the form that they were shown.
+   */
+  ask(subject: string, form: Form): { decision?: string; words?: string } | null;
+}
+
+export function userBehind({ mcpReq }: ServerContext, canShowForms: boolean): User {
+  return {
+    ask(subject, { text, options, ownWords }) {
+      if (!canShowForms) return null;
+      const key = `user-${fingerprint(JSON.stringify([subject, text, options]))}`;
+      const hasOptions = options.length > 0;
+      // No default, so that a client which accepts forms unseen approves nothing.
+      const requestedSchema = z.object({
+        ...(hasOptions && { decision: z.enum(options).meta({ title: "Your decision" }) }),
+        ...(ownWords && { words: z.string().meta({ title: ownWords }).optional() }),
+      });
+      const response = inputResponse(mcpReq.inputResponses, key);
+      if (response.kind !== "elicit") {
+        const form = inputRequired.elicit({ message: printable(text), requestedSchema });
+        throw new AskFirst(inputRequired({ inputRequests: { [key]: form } }));
+      }
+      const filled = response.action === "accept" ? requestedSchema.safeParse(response.content).data : undefined;
+      const [decision, words] = [filled?.decision, filled?.words].map((value) =>
+        typeof value === "string" ? value.trim() || undefined : undefined,
+      );
+      return decision || words ? { decision, words } : null;
+    },
+  };
+}

@@ -1,0 +1,17 @@
+import { HOSTS, type HostName } from "./catalog.js";
+import { changeHostFile, type FileOutcome } from "./host-file.js";
+
+export { HOST_NAMES, HOSTS, type HostName, installedHosts } from "./catalog.js";
+export type { Change } from "./settings.js";
+export type { FileOutcome };
+
+/** Each file stands alone: one that cannot be edited is left as it is, and the others go ahead. */
+export function setUpHost(name: HostName, options: { undo?: boolean; dryRun?: boolean }): FileOutcome[] {
+  const files = HOSTS[name].files(HOSTS[name].folder());
+  if (!options.undo) return files.map((file) => changeHostFile(file, options));
+  // Backwards, so that a folder is empty by the time that the file which it was made for goes.
+  return files
+    .toReversed()
+    .map((file) => changeHostFile(file, options))
+    .reverse();
+}

@@ -1,0 +1,38 @@
+import { applyEdits, findNodeAtLocation, modify, type ParseError, parse, parseTree, stripComments } from "jsonc-parser";
+import { isRecord } from "../../core/hud/snapshot.js";
+import { type Format, lineEndOf } from "./format.js";
+
+export const JSON_FORMAT: Format = {
+  parse(text) {
+    if (text.trim() === "") return {};
+    const errors: ParseError[] = [];
+    const document: unknown = parse(text, errors, { allowTrailingComma: true });
+    if (errors[0]) throw new Error(`line ${text.slice(0, errors[0].offset).split("\n").length} is not valid JSON`);
+    if (!isRecord(document)) throw new Error("it is not a JSON object");
+    return document;
+  },
+
+  set(saved, path, value) {
+    const text = saved.trim() === "" ? "{}\n" : saved;
+    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+    const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: lineEndOf(text) };
+    return [applyEdits(text, modify(text, [...path], value, { formattingOptions }))];
+  },
+
+  // The library's own removal takes the neighbouring comments along.
+  remove(text, path) {
+    const tree = parseTree(text);
+    const found = tree && findNodeAtLocation(tree, [...path]);
+    const node = found?.parent?.type === "property" ? found.parent : found;
+    if (!node) return [];
+    const code = stripComments(text, " ");
+    const end = node.offset + node.length;
+    const next = end + code.slice(end).search(/\S/);
+    const previous = code.slice(0, node.offset).trimEnd().length - 1;
+    const comma = [next, previous].find((at) => code[at] === ",");
+    const ownsLine = /^[ \t]*,?[ \t]*\r?\n/.test(text.slice(end));
+    const start = ownsLine ? text.slice(0, node.offset).trimEnd().length : node.offset;
+    const commaEdit = comma === undefined ? [] : [{ offset: comma, length: 1, content: "" }];
+    return [applyEdits(text, [{ offset: start, length: end - start, content: "" }, ...commaEdit])];
+  },
+};
