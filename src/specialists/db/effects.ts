@@ -1,0 +1,21 @@
+/** What one statement does to the data, in terms that every dialect and every ORM share. */
+export type Effect = { line?: number } & (
+  | { kind: "create"; table: string }
+  | { kind: "drop"; table: string; column?: string }
+  | { kind: "rename"; table: string; column?: string; to: string }
+  /** `filled`: the rows that exist get a value. */
+  | { kind: "add"; table: string; column: string; notNull: boolean; filled: boolean }
+  /** A column becomes NOT NULL. */
+  | { kind: "require"; table: string; column: string }
+  | { kind: "retype"; table: string; column: string; from?: string; to?: string }
+  | { kind: "delete"; table: string; all: boolean }
+  /** `erases`: it sets the column to NULL in every row. `fills`: it touches only rows where the column is NULL. */
+  | { kind: "update"; table: string; column: string; erases: boolean; fills: boolean }
+  /** It holds up writes to a table while it reads all of it. */
+  | { kind: "lock"; table: string; advice: string }
+  /** Code whose effect on rows cannot be read. */
+  | { kind: "opaque"; what: string }
+);
+
+export const atLine = (effects: readonly Effect[], line: number): Effect[] =>
+  effects.map((effect) => ({ ...effect, line }));

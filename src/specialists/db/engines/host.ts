@@ -1,0 +1,86 @@
+import { tmpdir } from "node:os";
+import * as z from "zod";
+import { parsedJson } from "../../../core/checks/readers/report.js";
+import { oneLine } from "../../../core/text.js";
+import { packagePath } from "../../../ports/locations.js";
+import { readLines } from "../../../ports/process/lines.js";
+import { spawnTree } from "../../../ports/process/supervisor.js";
+import { SqlFault } from "./database.js";
+
+export interface HostOptions {
+  /** For all that is asked of it. */
+  seconds: number;
+  signal: AbortSignal;
+  registry?: string;
+}
+
+export interface Host {
+  execute(sql: string, line?: number): Promise<void>;
+  query<Row>(sql: string, row: z.ZodType<Row>): Promise<Row[]>;
+  close(): Promise<void>;
+}
+
+const replySchema = z.union([
+  z.object({ rows: z.array(z.unknown()) }),
+  z.object({ error: z.string(), code: z.string() }),
+]);
+type Reply = z.infer<typeof replySchema>;
+
+const PERMISSION = process.allowedNodeEnvironmentFlags.has("--permission")
+  ? "--permission"
+  : "--experimental-permission";
+// The engines are large and live for seconds, so optimising them costs more than it gains.
+const NODE_FLAGS = [PERMISSION, "--allow-fs-read=*", "--no-warnings", "--liftoff-only"];
+
+/** Starts an engine in a process that has no environment, and may neither write a file nor start a program. */
+export function startHost(
+  args: readonly string[],
+  { seconds, signal, registry }: HostOptions,
+  kindOf: (error: string, code: string) => SqlFault["kind"],
+): Host {
+  const hidden = Object.keys(process.env).filter((name) => !/^SYSTEMROOT$/i.test(name));
+  const tree = spawnTree([process.execPath, ...NODE_FLAGS, packagePath("assets", "db", "engine.cjs"), ...args], {
+    cwd: tmpdir(),
+    env: Object.fromEntries(hidden.map((name) => [name, undefined])),
+    registry,
+  });
+  let waiting: ((reply: Reply | null) => void) | undefined;
+  let hasEnded = false;
+  let lastWords = "";
+  let why: string | undefined;
+  const stop = () => void tree.end();
+  const timer = setTimeout(() => {
+    why = `it did not finish in ${seconds} seconds`;
+    stop();
+  }, seconds * 1000);
+  signal.addEventListener("abort", stop);
+  void readLines(tree.stdout, (line) => {
+    const reply = replySchema.safeParse(parsedJson(line)).data;
+    if (reply) waiting?.(reply);
+  });
+  void readLines(tree.stderr, (line) => (lastWords = line.trim() || lastWords), 4096);
+  void tree.exited.then(() => {
+    hasEnded = true;
+    clearTimeout(timer);
+    signal.removeEventListener("abort", stop);
+    waiting?.(null);
+  });
+
+  async function ask(sql: string, wantsRows: boolean, line?: number): Promise<unknown[]> {
+    const reply = await new Promise<Reply | null>((resolve) => {
+      waiting = resolve;
+      if (hasEnded) resolve(null);
+      else tree.stdin.write(`${JSON.stringify({ sql, wantsRows })}\n`);
+    });
+    signal.throwIfAborted();
+    if (!reply) throw new SqlFault("unsupported", why ?? `the engine stopped: ${oneLine(lastWords)}`, line);
+    if ("rows" in reply) return reply.rows;
+    throw new SqlFault(wantsRows ? "unsupported" : kindOf(reply.error, reply.code), reply.error, line);
+  }
+
+  return {
+    execute: async (sql, line) => void (await ask(sql, false, line)),
+    query: async (sql, row) => z.array(row).parse(await ask(sql, true)),
+    close: () => tree.end(),
+  };
+}

@@ -1,0 +1,131 @@
+import { packagePath } from "../../../ports/locations.js";
+import { atLine, type Effect } from "../effects.js";
+import { is, outermost, statementsOf, type Token } from "../reading/tokens.js";
+import { columnChanges, type Database, SqlFault, type Table, tableChanges } from "./database.js";
+import { type HostOptions, startHost } from "./host.js";
+import { sqliteSchema, sqliteTables } from "./sqlite-catalogue.js";
+
+/** Rows copied from one table to another, which is how SQLite alters what ALTER TABLE cannot. */
+interface Copy {
+  into: string;
+  /** Every name in the statement. Null for `SELECT *`. */
+  names: Set<string> | null;
+  isPartial: boolean;
+}
+
+function kindOf(error: string): SqlFault["kind"] {
+  if (/^no such (module|function|collation|tokenizer)|out of memory/.test(error)) return "unsupported";
+  return error.startsWith("no such table") ? "missing" : "wrong";
+}
+
+/** The table that is named after this keyword, less its schema and any conflict clause. */
+function tableAfter(words: readonly Token[], keyword: string): string | undefined {
+  const at = words.findIndex((word) => is(word, keyword));
+  if (at < 0) return undefined;
+  const [first, dot, second] = words.slice(at + 1 + (is(words[at + 1], "or") ? 2 : is(words[at + 1], "if") ? 3 : 0));
+  return (is(dot, ".") ? second : first)?.text;
+}
+
+const verbOf = (words: readonly Token[]) =>
+  words.find((word) =>
+    ["create", "alter", "drop", "insert", "replace", "update", "delete"].some((verb) => is(word, verb)),
+  )?.text;
+
+/** For a statement that SQLite's parser has accepted. */
+function rowEffects(tokens: readonly Token[]): Effect[] {
+  const words = outermost(tokens);
+  const where = words.findIndex((word) => is(word, "where"));
+  const verb = verbOf(words);
+  if (verb === "delete") return [{ kind: "delete", table: tableAfter(words, "from") ?? "", all: where < 0 }];
+  if (verb !== "update") return [];
+  const condition =
+    where < 0
+      ? ""
+      : words
+          .slice(where + 1)
+          .map(({ text }) => text)
+          .join(" ");
+  return words.slice(0, where < 0 ? undefined : where).flatMap(({ text: column }, at): Effect[] => {
+    if (!is(words[at + 1], "=") || !(is(words[at - 1], "set") || is(words[at - 1], ","))) return [];
+    const [erases, fills] = [where < 0 && is(words[at + 2], "null"), condition === `${column} is null`];
+    return [{ kind: "update", table: tableAfter(words, "update") ?? "", column, erases, fills }];
+  });
+}
+
+function noteCopy(tokens: readonly Token[], copies: Map<string, Copy>): void {
+  const words = outermost(tokens);
+  const [from, into] = [tableAfter(words, "from"), tableAfter(words, verbOf(words) === "create" ? "table" : "into")];
+  if (from === undefined || into === undefined) return;
+  const names = words.some((word, at) => is(word, "*") && /^(select|\.|,)$/.test(words[at - 1]?.text ?? ""))
+    ? null
+    : new Set(tokens.map(({ text }) => text));
+  copies.set(from, { into, names, isPartial: words.some((word) => is(word, "where") || is(word, "limit")) });
+}
+
+/** A table that is dropped once its rows are copied lives on in the copy, less what was left out. */
+function rebuilt(old: Table, copy: Table, { names, isPartial }: Copy): Effect[] {
+  const isCopied = (name: string) => names?.has(name) ?? true;
+  const has = ({ columns }: Table, name: string) => columns.some((column) => column.name === name);
+  const sources = old.columns.filter(({ name }) => isCopied(name) && !has(copy, name));
+  const columns = copy.columns.map((column) => {
+    if (!isCopied(column.name)) return { ...column, id: `new ${column.name}` };
+    if (has(old, column.name)) return column;
+    // A copied column whose name is gone went into a new name that the copy fills.
+    return { ...column, id: sources.shift()?.id ?? column.id, hasDefault: true };
+  });
+  // SQLite converts no value that it cannot keep, so a new type loses nothing.
+  const changes = columnChanges(old.name, old.columns, columns).filter(({ kind }) => kind !== "retype");
+  const left: Effect[] = isPartial ? [{ kind: "delete", table: old.name, all: false }] : [];
+  return [...left, ...changes, { kind: "rename", table: old.name, to: copy.name }];
+}
+
+/** SQLite's columns have no ids. One statement that leaves their number as it was can only have renamed. */
+function withIds(before: readonly Table[], after: readonly Table[]): Table[] {
+  return after.map((table) => {
+    const old = before.find(({ id }) => id === table.id)?.columns;
+    if (old?.length !== table.columns.length) return table;
+    return { ...table, columns: table.columns.map((column, at) => ({ ...column, id: old[at]?.id ?? column.id })) };
+  });
+}
+
+export function openSqlite(options: HostOptions): Database {
+  const host = startHost(["sqlite", packagePath("dist", "sqlite", "sql-wasm.cjs")], options, kindOf);
+
+  async function each(sql: string, afterwards: (tokens: Token[], line: number) => Promise<void>): Promise<void> {
+    for (const statement of statementsOf(sql)) {
+      await host.execute(statement.sql, statement.line);
+      await afterwards(statement.tokens, statement.line);
+    }
+    await host.execute("BEGIN; COMMIT").catch((fault: unknown) => {
+      const isOpen = fault instanceof SqlFault && fault.kind === "wrong";
+      throw isOpen ? new SqlFault("wrong", "a transaction is never committed") : fault;
+    });
+  }
+
+  return {
+    engine: "SQLite (sql.js)",
+    run: (sql) => each(sql, async () => {}),
+    async observe(sql) {
+      const effects: Effect[] = [];
+      const copies = new Map<string, Copy>();
+      let tables = await sqliteTables(host);
+      await each(sql, async (tokens, line) => {
+        const before = tables;
+        tables = await sqliteTables(host);
+        noteCopy(tokens, copies);
+        const changes = tableChanges(before, withIds(before, tables)).flatMap((change) => {
+          if (change.kind !== "drop" || change.column !== undefined) return change;
+          const copy = copies.get(change.table);
+          copies.delete(change.table);
+          const old = before.find(({ name }) => name === change.table);
+          const heir = tables.find(({ name }) => name === copy?.into);
+          return old && heir && copy ? rebuilt(old, heir, copy) : change;
+        });
+        effects.push(...atLine([...changes, ...rowEffects(tokens)], line));
+      });
+      return effects;
+    },
+    schema: () => sqliteSchema(host),
+    close: host.close,
+  };
+}

@@ -1,0 +1,200 @@
+// Migrations that are programs. They are parsed and never run: running one runs the project's own connection code.
+import { childrenOf, descendants, field, type Node, nameOf, withSyntax } from "../../../ports/symbols/syntax.js";
+import { atLine, type Effect } from "../effects.js";
+import type { Layout } from "../migrations.js";
+import { readEffects } from "./postgres.js";
+
+interface Call {
+  node: Node;
+  /** The last part of what is called: `drop_table` of `op.drop_table`. */
+  name: string;
+  args: Node[];
+  named: Map<string, Node | null>;
+}
+
+/** An effect, or SQL that is still to be parsed. */
+type Step = Effect | { kind: "sql"; sql: string; line?: number };
+
+interface Reading<Each> {
+  up: Each[];
+  down: Each[];
+  /** Why it cannot be rolled back. */
+  irreversible: string | null;
+}
+
+function callOf(node: Node): Call {
+  const callee = field(node, "function");
+  const given = childrenOf(field(node, "arguments"));
+  const keywords = given.filter(({ type }) => type === "keyword_argument");
+  return {
+    node,
+    name: (field(callee, "property") ?? field(callee, "attribute") ?? callee)?.text ?? "",
+    args: given.filter(({ type }) => type !== "keyword_argument"),
+    named: new Map(keywords.map((keyword) => [nameOf(keyword), field(keyword, "value")])),
+  };
+}
+
+const callsIn = (node: Node | null | undefined) => descendants(node, "call", "call_expression").map(callOf);
+const stringsIn = (node: Node | null | undefined) =>
+  descendants(node, "string", "template_string").map(({ text }) =>
+    text.replace(/^\w*("""|'''|["'`])([\s\S]*)\1$/, "$2"),
+  );
+const textOf = (node: Node | null | undefined) => stringsIn(node)[0] ?? node?.text ?? "";
+
+function sqlIn(node: Node | null | undefined): Step[] {
+  const texts = stringsIn(node);
+  if (texts.length === 0) return [{ kind: "opaque", what: "SQL that is built when it runs" }];
+  return [{ kind: "sql", sql: texts.join(node?.type === "list" ? ";\n" : "") }];
+}
+
+function ancestorsOf(node: Node): Node[] {
+  return node.parent ? [node.parent, ...ancestorsOf(node.parent)] : [];
+}
+
+/** The calls of a chain such as `table.text("a").notNullable()`, from this one back to the first. */
+function chainOf(call: Call): Call[] {
+  const before = field(field(call.node, "function"), "object");
+  return before?.type === "call_expression" ? [call, ...chainOf(callOf(before))] : [call];
+}
+
+function knexStep(call: Call): Step[] {
+  const { name, args, node } = call;
+  const around = ancestorsOf(node)
+    .filter(({ type }) => type === "call_expression")
+    .map(callOf);
+  const table = textOf(
+    around.find(
+      (outer) =>
+        /^(table|alterTable|createTable\w*)$/.test(outer.name) &&
+        outer.args.length > 1 &&
+        outer.args.some((arg) => arg.startIndex <= node.startIndex),
+    )?.args[0],
+  );
+  const chain = chainOf(around.findLast((outer) => outer.node.startIndex === node.startIndex) ?? call);
+  const has = (pattern: RegExp) => chain.some((link) => pattern.test(link.name));
+  const subject = textOf(chain.findLast((link) => link.args.length > 0)?.args[0]);
+  if (name === "createTable") return [{ kind: "create", table: textOf(args[0]) }];
+  if (/^dropTable(IfExists)?$/.test(name)) return [{ kind: "drop", table: textOf(args[0]) }];
+  if (/^dropColumns?$/.test(name)) return args.flatMap(stringsIn).map((column) => ({ kind: "drop", table, column }));
+  if (name === "renameTable") return [{ kind: "rename", table: textOf(args[0]), to: textOf(args[1]) }];
+  if (name === "renameColumn") return [{ kind: "rename", table, column: textOf(args[0]), to: textOf(args[1]) }];
+  if (name === "dropNullable") return [{ kind: "require", table, column: subject }];
+  if (/^(del|delete|truncate)$/.test(name) && chain.length > 1)
+    return [{ kind: "delete", table: subject, all: !has(/^where/) }];
+  if (name === "raw") return table === "" && around.every((outer) => outer.name !== "update") ? sqlIn(args[0]) : [];
+  const isColumn = table !== "" && chain.at(-1)?.node.id === node.id && args[0]?.type === "string";
+  if (!isColumn || /^(drop|index|unique|foreign|primary|check|comment|set)/.test(name)) return [];
+  if (has(/^alter$/)) return [{ kind: has(/^notNull/) ? "require" : "retype", table, column: subject }];
+  return [{ kind: "add", table, column: subject, notNull: has(/^notNull/), filled: has(/^defaultTo$|ncrements$/) }];
+}
+
+function alembicStep({ name, args, named, node }: Call): Step[] {
+  // In a batch, the table is the batch's, and each operation's arguments begin one earlier.
+  const batch = ancestorsOf(node)
+    .flatMap((outer) => (outer.type === "with_statement" ? callsIn(childrenOf(outer)[0]) : []))
+    .find((outer) => outer.name === "batch_alter_table");
+  const [first, second] = batch ? [batch.args[0], args[0]] : args;
+  const [table, column] = [textOf(first ?? named.get("table_name")), textOf(second ?? named.get("column_name"))];
+  if (name === "create_table") return [{ kind: "create", table }];
+  if (name === "drop_table") return [{ kind: "drop", table }];
+  if (name === "drop_column") return [{ kind: "drop", table, column }];
+  if (name === "rename_table") return [{ kind: "rename", table, to: column }];
+  if (name === "execute") return sqlIn(args[0]);
+  if (name === "add_column") {
+    const options = callsIn(second ?? named.get("column"))[0]?.named;
+    const filled = (options?.get("server_default")?.text ?? "None") !== "None";
+    return [{ kind: "add", table, column, notNull: options?.get("nullable")?.text === "False", filled }];
+  }
+  if (name !== "alter_column") return [];
+  const steps: (Step | false)[] = [
+    named.get("nullable")?.text === "False" && { kind: "require", table, column },
+    named.has("type_") && { kind: "retype", table, column },
+    named.has("new_column_name") && { kind: "rename", table, column, to: textOf(named.get("new_column_name")) },
+  ];
+  return steps.filter((step) => step !== false);
+}
+
+function djangoStep({ name, args, named }: Call): Step[] {
+  const arg = (index: number, key: string) => named.get(key) ?? args[index];
+  const model = (key: string) => textOf(arg(0, key)).toLowerCase();
+  const [table, column] = [model("model_name"), textOf(arg(1, "name"))];
+  if (name === "CreateModel") return [{ kind: "create", table: model("name") }];
+  if (name === "DeleteModel") return [{ kind: "drop", table: model("name") }];
+  if (name === "RemoveField") return [{ kind: "drop", table, column }];
+  if (name === "RenameField")
+    return [{ kind: "rename", table, column: textOf(arg(1, "old_name")), to: textOf(arg(2, "new_name")) }];
+  if (name === "RunSQL") return sqlIn(arg(0, "sql"));
+  if (name === "RunPython") return [{ kind: "opaque", what: "RunPython" }];
+  const [type] = name === "AddField" ? callsIn(arg(2, "field")) : [];
+  if (!type || type.name === "ManyToManyField") return [];
+  const isOn = (key: string) => type.named.get(key)?.text === "True";
+  const filled =
+    ["default", "db_default", "auto_now", "auto_now_add", "expression"].some((key) => type.named.has(key)) ||
+    (isOn("blank") && /^(Char|Text|Slug|Email|URL|File|Image|Binary)Field$/.test(type.name)) ||
+    type.name.endsWith("AutoField");
+  return [{ kind: "add", table, column, notNull: !isOn("null"), filled }];
+}
+
+/** In the order in which they run: a chain's first call ends first, and a callback's calls follow its owner. */
+const stepsIn = (node: Node | undefined, read: (call: Call) => Step[]): Step[] =>
+  callsIn(node)
+    .map((call) => ({ call, at: field(call.node, "arguments") ?? call.node }))
+    .sort((a, b) => a.at.startIndex - b.at.startIndex)
+    .flatMap(({ call, at }) => read(call).map((step) => ({ ...step, line: at.startPosition.row + 1 })));
+
+function functionNamed(root: Node, name: string): Node | undefined {
+  const kinds = [
+    "function_declaration",
+    "function_definition",
+    "method_definition",
+    "variable_declarator",
+    "pair",
+    "assignment_expression",
+  ];
+  return descendants(root, ...kinds).find(
+    (node) => (field(node, "name") ?? field(node, "key") ?? field(node, "left"))?.text.split(".").at(-1) === name,
+  );
+}
+
+function readFunctions(
+  root: Node,
+  [upName, downName]: [string, string],
+  read: (call: Call) => Step[],
+): Reading<Step> | null {
+  const [up, down] = [functionNamed(root, upName), functionNamed(root, downName)];
+  if (!up) return null;
+  const acts = (node?: Node) =>
+    callsIn(node).some(({ name }) => !/^(resolve|reject|log|warn|print|\w*(Error|Exception))$/.test(name));
+  const irreversible = acts(up) && !acts(down) ? `${downName}() ${down ? "does nothing" : "is missing"}` : null;
+  return { up: stepsIn(up, read), down: stepsIn(down, read), irreversible };
+}
+
+function readDjango(root: Node): Reading<Step> | null {
+  const migration = descendants(root, "class_definition").find((node) => nameOf(node) === "Migration");
+  if (!migration) return null;
+  const oneWay = callsIn(migration).find(({ name, args, named }) => {
+    const reverse = args[1] ?? named.get("reverse_sql") ?? named.get("reverse_code");
+    return /^Run(SQL|Python)$/.test(name) && (reverse?.text ?? "None") === "None";
+  });
+  const irreversible = oneWay ? `the ${oneWay.name} in line ${oneWay.node.startPosition.row + 1} has no reverse` : null;
+  return { up: stepsIn(migration, djangoStep), down: [], irreversible };
+}
+
+async function effectsOf(steps: readonly Step[]): Promise<Effect[]> {
+  const effects: Effect[] = [];
+  for (const step of steps)
+    effects.push(...(step.kind === "sql" ? atLine(await readEffects(step.sql), step.line ?? 1) : [step]));
+  return effects;
+}
+
+/** Null where the file does not parse, or defines no migration. */
+export async function readCode(layout: Layout, file: string, text: string): Promise<Reading<Effect> | null> {
+  const reading = await withSyntax(file, text, (root) => {
+    if (root.hasError) return null;
+    if (layout === "Django") return readDjango(root);
+    return layout === "Knex"
+      ? readFunctions(root, ["up", "down"], knexStep)
+      : readFunctions(root, ["upgrade", "downgrade"], alembicStep);
+  });
+  return reading && { ...reading, up: await effectsOf(reading.up), down: await effectsOf(reading.down) };
+}

@@ -1,0 +1,81 @@
+import * as z from "zod";
+import type { RunState } from "../../core/run/state.js";
+import { bullets, oneLine } from "../../core/text.js";
+import type { Run } from "../../engine/run.js";
+import type { Result } from "../../stages/pipeline.js";
+import { DIALECTS } from "./dialect.js";
+import { openPostgres } from "./engines/postgres.js";
+import { openSqlite } from "./engines/sqlite.js";
+import { type Finding, findingText, type Judgement, judgementSchema, standing, verdictOf } from "./findings.js";
+import { type Court, judgeMigration } from "./judge.js";
+import type { Migration } from "./migrations.js";
+
+const LONGEST_PROOF_SECONDS = 300;
+const MOST_FINDINGS = 100;
+
+const inputSchema = z.object({
+  check: z.string().optional(),
+  dir: z.string().optional(),
+  dialect: z.enum(DIALECTS).optional(),
+  allowDataLoss: z.boolean(),
+});
+export type Input = z.infer<typeof inputSchema>;
+export const inputOf = (state: RunState): Input => inputSchema.parse(state.start.input);
+
+const judgementsSchema = z.array(judgementSchema);
+const stepOf = ({ tip }: RunState) => `db:${tip}`;
+
+export const lossKey = (loss: string): string => `data-loss:${loss}`;
+
+export function judge({ state, bench, signal }: Run, migration: Migration): Promise<Judgement> {
+  const seconds = Math.min(state.limits.checkSeconds, LONGEST_PROOF_SECONDS);
+  const options = { seconds, signal, registry: bench.files.processes };
+  const court: Court = {
+    files: bench.repo.at(state.tip),
+    dialect: inputOf(state).dialect,
+    open: (dialect, scripts) =>
+      dialect === "sqlite" ? openSqlite(options) : openPostgres(scripts, bench.repo.root, options),
+  };
+  return judgeMigration(migration, court);
+}
+
+/** Judges the branch's tip once, and gives the findings that stand. */
+export async function judgeTip(run: Run, work: () => Promise<Judgement[]>): Promise<Finding[]> {
+  run.enter("prove");
+  const judgements = await run.step(stepOf(run.state), judgementsSchema, async () =>
+    (await work()).map((judgement) => ({
+      ...judgement,
+      findings: judgement.findings.map((finding) => ({ ...finding, message: run.bench.secrets.mask(finding.message) })),
+    })),
+  );
+  return findingsOf(run.state, judgements);
+}
+
+function findingsOf(state: RunState, judgements: readonly Judgement[]): Finding[] {
+  const { allowDataLoss } = inputOf(state);
+  return standing(judgements, (loss) => allowDataLoss || state.approvals.has(lossKey(loss))).slice(0, MOST_FINDINGS);
+}
+
+export function raiseWarnings(run: Run, findings: readonly Finding[]): void {
+  for (const { level, at, message } of findings)
+    if (level === "WARN") run.raise({ concern: oneLine(`${at}: ${message}`, 1200) });
+}
+
+export function resultOf(state: RunState): Result | null {
+  const judgements = judgementsSchema.safeParse(state.steps.get(stepOf(state))).data;
+  if (!judgements) return null;
+  const findings = findingsOf(state, judgements);
+  const verdict = verdictOf(findings);
+  const headings = judgements.map(({ migration, layout, provedOn }) =>
+    oneLine(`${migration} (${layout}): ${provedOn ? `up, down, up proved on ${provedOn}` : "not proved"}`, 400),
+  );
+  const texts = findings.map(findingText);
+  return {
+    fields: {
+      verdict,
+      findings: texts,
+      migrations: judgements.map(({ migration, layout, provedOn }) => ({ path: migration, layout, provedOn })),
+    },
+    text: [`${verdict}  ${headings.join("\n      ")}`, bullets(texts)].join("\n").trim(),
+  };
+}

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { openSqlite } from "../../src/specialists/db/engines/sqlite.js";
+import { after, HOST, judged } from "./support.js";
+
+const USERS = "id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT CHECK (name <> ''), email TEXT";
+const FIRST = `CREATE TABLE users (${USERS}); CREATE TABLE log (line TEXT);`;
+const rebuild = (columns, copied, where = "") =>
+  `CREATE TABLE "new_users" (${columns}); INSERT INTO "new_users" (${copied}) SELECT ${copied} FROM users ${where};
+   DROP TABLE users; ALTER TABLE new_users RENAME TO users;`;
+const ALL = "id, name, email";
+const TRIGGER = "CREATE TRIGGER t AFTER INSERT ON users BEGIN DELETE FROM log; SELECT CASE 1 WHEN 1 THEN ';' END; END;";
+
+test.each([
+  ["PASS", /^$/, rebuild(`${USERS}, age INT NOT NULL DEFAULT 0`, ALL), rebuild(USERS, ALL)],
+  ["PASS", /^$/, TRIGGER, "DROP TRIGGER t;"],
+  ["PASS", /Index posts \(author\)/, "CREATE TABLE `posts` (author INT REFERENCES users);", "DROP TABLE [posts];"],
+  [
+    "WARN",
+    /users\.email is renamed/,
+    "ALTER TABLE users RENAME email TO mail;",
+    "ALTER TABLE users RENAME mail TO email;",
+  ],
+  ["WARN", /overwrites users\.email/, "UPDATE users SET email = lower(email);", "SELECT 1;"],
+  ["BLOCK", /NOT NULL with no default/, "ALTER TABLE users ADD age INT NOT NULL;", "ALTER TABLE users DROP age;"],
+  ["BLOCK", /NOT NULL with no default/, rebuild(`${USERS}, age INT NOT NULL`, ALL), rebuild(USERS, ALL)],
+  ["BLOCK", /drops the column users\.email/, rebuild(USERS, "id, name"), "SELECT 1;"],
+  ["BLOCK", /deletes rows of users/, rebuild(USERS, ALL, "WHERE id > 5"), "SELECT 1;"],
+  ["BLOCK", /deletes all rows of log/, "WITH x AS (SELECT 1 WHERE 1) DELETE FROM main.log;", "SELECT 1;"],
+  [
+    "BLOCK",
+    /table users is .*not .*check/,
+    "ALTER TABLE users ADD a INT;",
+    rebuild(USERS.replace(/CHECK \(.*\)/, ""), ALL),
+  ],
+  ["BLOCK", /up\.sql:2: .*syntax error/, "SELECT 1;\nCREATE TABEL t (a);", "SELECT 1;"],
+])("SQLite gives %s for %s", async (verdict, finding, up, down) => {
+  expect(await judged(after(FIRST, up, down))).toMatchObject({ verdict, text: expect.stringMatching(finding) });
+});
+
+test("a migration that never ends is ended, and is not proved", async () => {
+  const forever = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n;";
+  const result = await judged(after(FIRST, forever, "SELECT 1;"), { open: () => openSqlite({ ...HOST, seconds: 1 }) });
+  expect(result).toMatchObject({
+    verdict: "WARN",
+    provedOn: null,
+    text: expect.stringMatching(/did not finish in 1 second/),
+  });
+});
