@@ -3,9 +3,12 @@ import { UsageError } from "../core/errors.js";
 import { branchName } from "../core/run/naming.js";
 import { isSettled } from "../core/run/state.js";
 import { failpoint } from "../ports/failpoints.js";
+import type { Repo } from "../ports/git/types.js";
 import { withLock } from "../ports/process/lock.js";
 import { ensureGafferDir } from "../ports/project-files.js";
 import type { Run } from "./run.js";
+
+type Branch = Awaited<ReturnType<Repo["branch"]>>;
 
 /** Where a run keeps work that is not on its branch. */
 export const refsOf = (run: string, kind: "" | "rejected" | "wip" = ""): string => `refs/gaffer/${run}/${kind}`;
@@ -22,25 +25,31 @@ export async function createBranch(run: Run): Promise<void> {
 
 /** Moves the branch to where the journal says that it is, unless the user has made it their own. */
 export async function syncBranch({ state, bench: { repo } }: Run): Promise<void> {
-  const { branch: name, published } = state;
+  const { branch: name } = state;
   if (name === null) return;
   const target = state.wip ?? state.tip;
   const branch = await repo.branch(name);
   if (branch?.commit === target) return;
+  const fault = whyImmovable(name, branch, state.published);
+  if (fault) throw fault;
+  await repo.setRef(`refs/heads/${name}`, target, branch?.commit ?? null);
+  failpoint("branch moved");
+}
+
+function whyImmovable(name: string, branch: Branch, published: ReadonlySet<string>): UsageError | null {
   if (branch?.checkedOutAt) {
-    throw new UsageError(
+    return new UsageError(
       `The run's branch ${name} is checked out in ${branch.checkedOutAt}, so gaffer cannot move it.`,
       "Switch to another branch there, then: gaffer resume",
     );
   }
   if (branch && !published.has(branch.commit)) {
-    throw new UsageError(
+    return new UsageError(
       `The run's branch ${name} has commits that gaffer did not make.`,
       `Keep them under another name (git branch -m ${name} my-work), then: gaffer resume`,
     );
   }
-  await repo.setRef(`refs/heads/${name}`, target, branch?.commit ?? null);
-  failpoint("branch moved");
+  return null;
 }
 
 /** Puts unfinished work under refs, where git's garbage collection cannot take it. Returns its commits. */
@@ -61,8 +70,8 @@ export async function keepUnfinishedWork({ id, state, bench: { repo } }: Run): P
 /** Shows a paused run's work in progress as one `wip:` commit on its branch. Returns the files in it. */
 export async function publishWip(run: Run, commits: readonly string[]): Promise<string[]> {
   const { repo, workspace } = run.bench;
-  const { tip } = run.state;
-  if (commits.length === 0) return [];
+  const { tip, branch, published } = run.state;
+  if (commits.length === 0 || branch === null || whyImmovable(branch, await repo.branch(branch), published)) return [];
   const worktree = await workspace.acquire(tip, "read", new AbortController().signal);
   try {
     for (const commit of commits) await worktree.apply(commit);

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Concern } from "../core/answers.js";
 import { afterRenames } from "../core/checks/compare.js";
 import type { CheckResult } from "../core/checks/result.js";
@@ -5,8 +7,10 @@ import { type CheckFailure, failedTests, flakyTests, outrightFailure, regression
 import { renamesIn } from "../core/renames.js";
 import { oneLine } from "../core/text.js";
 import { runCheck } from "../ports/checks/run.js";
+import { failpoint } from "../ports/failpoints.js";
 import type { Worktree } from "../ports/workspace/types.js";
 import type { Bench } from "./bench.js";
+import { requireRoom } from "./room.js";
 
 export interface CheckOrder {
   worktree: Worktree;
@@ -49,6 +53,7 @@ export async function checkCommit(bench: Bench, order: CheckOrder): Promise<Chec
   if ([...known.values()].includes(null)) {
     await worktree.checkout(commit);
     const setup = await worktree.refresh(signal);
+    if (!setup.ok) requireRoom(bench, setup.output);
     if (!setup.ok) return { ...checked, failures: [setupFailure(bench.secrets.mask(setup.output))] };
   }
 
@@ -78,12 +83,12 @@ export async function baselineFor(
 
 async function settle(
   bench: Bench,
-  { worktree, signal, anew, isBaseline, onCheck }: CheckOrder,
+  { worktree, commit, signal, anew, isBaseline, onCheck }: CheckOrder,
   { tree, command, failureOf }: { tree: string; command: string; failureOf(result: CheckResult): CheckFailure | null },
   concerns: Concern[],
 ): Promise<CheckResult> {
   onCheck?.(command);
-  const run = (round: number) =>
+  const runOnce = (round: number) =>
     runCheck(command, {
       cwd: worktree.path,
       env: worktree.env,
@@ -93,6 +98,18 @@ async function settle(
       signal,
       secrets: bench.secrets,
     });
+  const run = async (round: number) => {
+    let result = await runOnce(round);
+    // Someone has deleted the worktree, so that was no verdict on the code.
+    if (!existsSync(join(worktree.path, ".git"))) {
+      await worktree.checkout(commit);
+      await worktree.refresh(signal);
+      result = await runOnce(round);
+    }
+    failpoint("check ran");
+    if (!result.ok) requireRoom(bench, result.digest);
+    return result;
+  };
 
   let result = await run(0);
   for (let round = 1; round <= MAX_RERUNS; round++) {

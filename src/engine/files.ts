@@ -1,11 +1,14 @@
 // The Markdown views of a run. Each can be written again from the journal at any time.
+
 import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Stop } from "../core/run/records.js";
 import { inline } from "../core/views/format.js";
 import { continueHere } from "../core/views/progress.js";
 import { buildReport } from "../core/views/report.js";
 import { concernText, reportMarkdown } from "../core/views/report-markdown.js";
 import { resultText } from "../core/views/results.js";
+import { failpoint } from "../ports/failpoints.js";
 import { ensureGafferDir, gafferPath, writeWhole } from "../ports/project-files.js";
 import type { Run } from "./run.js";
 
@@ -41,8 +44,8 @@ export function removeContinueHere(run: Run): void {
   if (existsSync(path) && readFileSync(path, "utf8").includes(run.id)) rmSync(path, { force: true });
 }
 
-export function writeReport(run: Run): void {
-  const report = buildReport(run.state, false);
+export function writeReport(run: Run, stop: Stop): void {
+  const report = buildReport({ ...run.state, stop }, false);
   writeRunFile(run, "report.md", reportMarkdown(report));
   appendToLog(
     run,
@@ -61,6 +64,7 @@ export function appendToLog(run: Run, name: string, entries: readonly string[]):
   const lines = entries
     .map((entry) => `- [${run.id}] ${inline(entry, 20_000)}`)
     .filter((line) => !existing.includes(line));
-  if (lines.length > 0)
-    appendFileSync(path, `${existing === "" || existing.endsWith("\n") ? "" : "\n"}${lines.join("\n")}\n`);
+  if (lines.length === 0) return;
+  appendFileSync(path, `${existing === "" || existing.endsWith("\n") ? "" : "\n"}${lines.join("\n")}\n`);
+  failpoint(`appended to ${name}`);
 }

@@ -1,3 +1,4 @@
+import { failpoint } from "../ports/failpoints.js";
 import { endLeftovers } from "../ports/process/supervisor.js";
 import { scanWork } from "./attempt/leaks.js";
 import type { Run } from "./run.js";
@@ -6,6 +7,7 @@ import type { Run } from "./run.js";
 export async function recover(run: Run): Promise<void> {
   await endLeftovers(run.bench.files.processes);
   await run.workforce?.recall();
+  failpoint("leftovers ended");
   await salvage(run);
 }
 

@@ -11,6 +11,7 @@ import { maintainHud, writeHud } from "./hud.js";
 import { notifyUser } from "./notify.js";
 import { runStages, type Stage } from "./pipeline.js";
 import { recover, salvage } from "./recovery.js";
+import { lackOfRoom } from "./room.js";
 import type { Run } from "./run.js";
 
 const TICK_MS = 100;
@@ -57,6 +58,8 @@ async function work(run: Run, stages: readonly Stage[], desk: MessageDesk, isNew
     maintainFiles(run);
     settleHeldMessage(run);
     await runStages(run, stages);
+    // The user may have deleted the branch, or committed on it, since the last task landed.
+    await syncBranch(run);
   } catch (error) {
     failure = error;
   }
@@ -69,22 +72,31 @@ async function work(run: Run, stages: readonly Stage[], desk: MessageDesk, isNew
 function stopFor(run: Run, failure: unknown): Stop {
   if (failure === null) return { kind: "done" };
   if (failure instanceof Halt) return failure.stop;
-  const detail = run.bench.secrets.mask(
-    failure instanceof UsageError ? failure.message : `${messageOf(failure)}\nWhen that is mended: gaffer resume`,
-  );
+  const known = failure instanceof UsageError ? failure : lackOfRoom(run.bench, messageOf(failure));
+  const detail = run.bench.secrets.mask(known?.message ?? `${messageOf(failure)}\nWhen that is mended: gaffer resume`);
   return { kind: "blocked", blocker: { reason: "environment", detail } };
 }
 
 /** Saves all that is unfinished and records why the run stops. */
 export async function windDown(run: Run, stop: Stop): Promise<Report> {
-  await salvage(run);
-  const unfinished = await keepUnfinishedWork(run);
-  if (stop.kind === "paused") writeContinueHere(run, await publishWip(run, unfinished));
+  try {
+    await salvage(run);
+    const unfinished = await keepUnfinishedWork(run);
+    if (stop.kind === "paused") writeContinueHere(run, await publishWip(run, unfinished));
+  } catch (error) {
+    // What could not be saved stays in its worktree, where a resume finds it.
+    run.show("gaffer", run.bench.secrets.mask(`Could not tidy up: ${messageOf(error)}`), true);
+  }
   if (stop.kind === "done") removeContinueHere(run);
   // A cancel may have come while a pause was being saved.
-  run.record({ type: "run.stopped", stop: stop.kind === "done" ? stop : (run.state.stopRequested ?? stop) });
+  const final = stop.kind === "done" ? stop : (run.state.stopRequested ?? stop);
+  try {
+    // First, since nothing comes back to a finished run to write a report that a crash left out.
+    writeReport(run, final);
+  } finally {
+    run.record({ type: "run.stopped", stop: final });
+  }
   writeHud(run);
-  writeReport(run);
   return buildReport(run.state, false);
 }
 

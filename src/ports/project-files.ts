@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { mkdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
+import { failpoint } from "./failpoints.js";
 
 // It ignores itself too, so that gaffer never shows up in the user's `git status`.
 const IGNORE = "*\n!config.json\n!packs/\n!packs/**\n";
@@ -13,7 +14,7 @@ export function ensureGafferDir(root: string, ...parts: string[]): string {
   const folder = gafferPath(root, ...parts);
   mkdirSync(folder, { recursive: true });
   const ignoreFile = gafferPath(root, ".gitignore");
-  if (!existsSync(ignoreFile)) writeFileSync(ignoreFile, IGNORE);
+  if (!statSync(ignoreFile, { throwIfNoEntry: false })?.size) writeWhole(ignoreFile, IGNORE, { durable: false });
   return folder;
 }
 
@@ -21,4 +22,6 @@ export function ensureGafferDir(root: string, ...parts: string[]): string {
 export function writeWhole(path: string, text: string, { durable = true } = {}): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileAtomic.sync(path, text, { fsync: durable });
+  // Named by its kind: task3.md is task.md.
+  failpoint(`wrote ${basename(path).replace(/[-\d].*(?=\.\w+$)/, "")}`);
 }

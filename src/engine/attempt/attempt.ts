@@ -9,6 +9,7 @@ import type { Worktree } from "../../ports/workspace/types.js";
 import type { Bench } from "../bench.js";
 import { makeCall } from "../calls/call.js";
 import type { Link } from "../calls/types.js";
+import { requireRoom } from "../room.js";
 import { judge } from "./judge.js";
 import { scanWork } from "./leaks.js";
 import type { AttemptSpec, Verdict } from "./types.js";
@@ -16,8 +17,16 @@ import type { AttemptSpec, Verdict } from "./types.js";
 /** Base commit and task in, candidate commit and verdict out. It makes at most one agent call, and moves no ref. */
 export async function attempt(bench: Bench, spec: AttemptSpec, link: Link): Promise<Verdict> {
   const worktree = await bench.workspace.acquire(spec.base, spec.clean ? "clean" : "work", link.signal);
+  let isUnsaved = false;
+  const report: Link["report"] = (progress) => {
+    link.report(progress);
+    if (progress.type === "began" || progress.type === "saved") isUnsaved = progress.type === "began";
+  };
   try {
-    return await attemptIn(worktree, bench, spec, link);
+    return await attemptIn(worktree, bench, spec, { ...link, report });
+  } catch (error) {
+    if (isUnsaved) worktree.abandon();
+    throw error;
   } finally {
     await worktree.release();
   }
@@ -77,13 +86,10 @@ export const CONFLICT: Refusal = {
   prune: true,
 };
 
-export async function rejectionOf(
-  { repo, secrets }: Bench,
-  refusal: Refusal,
-  base: string,
-  work: string,
-): Promise<Rejection> {
+export async function rejectionOf(bench: Bench, refusal: Refusal, base: string, work: string): Promise<Rejection> {
   const { gate, detail, identity = [detail], brokeTests = false, prune = false, putBack = [] } = refusal;
+  const { repo, secrets } = bench;
+  requireRoom(bench, detail);
   const files = work === base ? [] : (await repo.diff(base, work)).changes.map(({ path }) => path);
   const kept = files.length > 0 ? work : null;
   return {

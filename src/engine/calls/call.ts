@@ -6,11 +6,14 @@ import type { CallEnd } from "../../core/run/records.js";
 import { clip, listed, oneLine } from "../../core/text.js";
 import { resolveAgent, startAgent } from "../../ports/agents/index.js";
 import type { AgentSession } from "../../ports/agents/types.js";
+import { fullDisk } from "../../ports/disk.js";
 import { failpoint } from "../../ports/failpoints.js";
 import { transcriptPath } from "../../ports/journal/store.js";
 import { Transcript } from "../../ports/journal/transcript.js";
+import { awakeClock } from "../../ports/process/awake.js";
 import type { Worktree } from "../../ports/workspace/types.js";
 import type { Bench } from "../bench.js";
+import { lackOfRoom } from "../room.js";
 import { writesToCheckout } from "./escape.js";
 import type { CallSpec, Link } from "./types.js";
 
@@ -28,17 +31,28 @@ export async function makeCall(bench: Bench, spec: CallSpec, place: Place, link:
   try {
     transcript.add({ type: "prompt", text: spec.prompt });
     link.report({ type: "began", worktree: place.path });
-    const end = await new LiveCall(bench, spec, place, link, transcript).finish();
+    const outcome = await new LiveCall(bench, spec, place, link, transcript).finish();
+    failpoint("agent ended");
+    const diskFault = spoiltByFullDisk(bench, spec, place, outcome);
+    const end: CallEnd = diskFault ? { kind: "stopped" } : outcome;
     if (end.kind === "answered") transcript.add({ type: "answer", text: JSON.stringify(end.answer, null, 2) });
     else transcript.add({ type: "error", text: end.kind === "stopped" ? "The call was stopped." : end.detail });
     link.report({ type: "ended", end });
+    if (diskFault) throw diskFault;
     return end;
   } finally {
     transcript.close();
   }
 }
 
+/** A call that failed on a full disk, or could not write its files, is made again once there is room. */
+function spoiltByFullDisk(bench: Bench, spec: CallSpec, place: Place, end: CallEnd): UsageError | null {
+  if (end.kind === "answered") return spec.readOnly ? null : fullDisk([place.path]);
+  return end.kind === "failed" && end.how !== "escaped" ? lackOfRoom(bench, end.detail) : null;
+}
+
 class LiveCall {
+  private readonly now = awakeClock();
   private readonly watchdog: Watchdog;
   private readonly startedAt = Date.now();
   private session: AgentSession | null = null;
@@ -55,7 +69,7 @@ class LiveCall {
     private readonly link: Link,
     private readonly transcript: Transcript,
   ) {
-    this.watchdog = new Watchdog(bench.limits, spec.readOnly, performance.now());
+    this.watchdog = new Watchdog(bench.limits, spec.readOnly, this.now());
   }
 
   async finish(): Promise<CallEnd> {
@@ -77,7 +91,7 @@ class LiveCall {
     failpoint("agent started");
     const stop = () => this.intervene({ end: { kind: "stopped" } });
     const stopListening = link.onSteer((steer) => this.intervene({ steer }));
-    const watch = setInterval(() => this.intervene(this.watchdog.check(performance.now())), WATCH_EVERY_MS);
+    const watch = setInterval(() => this.intervene(this.watchdog.check(this.now())), WATCH_EVERY_MS);
     link.signal.addEventListener("abort", stop);
     if (link.signal.aborted) stop();
 
@@ -120,7 +134,7 @@ class LiveCall {
         this.inspect(event);
         break;
     }
-    this.intervene(this.watchdog.observe(event, performance.now()));
+    this.intervene(this.watchdog.observe(event, this.now()));
   }
 
   private show(text: string): void {

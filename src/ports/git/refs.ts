@@ -1,6 +1,7 @@
 import { rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { failpoint } from "../failpoints.js";
 import { type Git, GitError } from "./command.js";
 import type { Repo } from "./types.js";
 
@@ -30,6 +31,7 @@ export function openRefs(git: Git, gitDir: string): Refs {
       await Promise.all(refs.filter((ref) => OWN_REF.test(ref)).map(removeIfStale));
       await run();
     });
+    failpoint(input === undefined ? "ref set" : "refs deleted");
   }
 
   return {

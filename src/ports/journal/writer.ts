@@ -1,4 +1,4 @@
-import { closeSync, fdatasyncSync, ftruncateSync, openSync, truncateSync, writeFileSync } from "node:fs";
+import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, truncateSync, writeFileSync } from "node:fs";
 import { messageOf, UsageError } from "../../core/errors.js";
 import type { JournalEvent } from "../../core/run/events.js";
 import { failpoint } from "../failpoints.js";
@@ -23,7 +23,13 @@ export class JournalWriter {
   append(events: readonly JournalEvent[]): void {
     const name = events[0]?.type;
     const lines = Buffer.from(events.map((event) => `${JSON.stringify(event)}\n`).join(""));
-    failpoint(`before ${name}`);
+    // A process that cannot be seen from elsewhere, as in a container, loses its lock if it sleeps for long.
+    if (fstatSync(this.file).size !== this.bytes) {
+      throw new UsageError(
+        `Something else has written to the journal ${this.path}, so this process leaves the run alone.`,
+        "See where it stands with `gaffer status`.",
+      );
+    }
     try {
       writeFileSync(this.file, lines);
       if (events.some(({ type }) => FLUSHED.test(type))) fdatasyncSync(this.file);

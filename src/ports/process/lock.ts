@@ -1,11 +1,13 @@
 // A lock is a folder with one file in it, which has a unique name and holds its owner's identity. The folder comes
 // into place by a rename, which fails while the old one has a file in it. A dead owner's file is removed by its own
 // name, so a racer who comes late cannot remove the winner's.
+
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf } from "../../core/errors.js";
+import { failpoint } from "../failpoints.js";
 import { fateOf, isIdentity, ownIdentity, type ProcessIdentity } from "./identity.js";
 import { WINDOWS } from "./table.js";
 
@@ -79,6 +81,7 @@ export function tryLock(path: string): Lock | null {
       fs.mkdirSync(draft, { recursive: true });
       fs.writeFileSync(join(draft, name), JSON.stringify(ownIdentity()));
       fs.renameSync(draft, path);
+      failpoint("lock taken");
       return hold(path, join(path, name));
     } catch (error) {
       const drafted = fs.existsSync(draft);

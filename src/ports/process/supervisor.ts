@@ -1,3 +1,4 @@
+import { afterAwake } from "./awake.js";
 import { readLines } from "./lines.js";
 import { spawnTree } from "./tree.js";
 import type { RunOptions, RunResult } from "./types.js";
@@ -7,7 +8,6 @@ export { endLeftovers } from "./registry.js";
 export { spawnTree };
 
 const TAIL_BYTES = 64 * 1024;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function lastBytes(text: string): string {
   const bytes = Buffer.from(text.slice(-TAIL_BYTES));
@@ -26,7 +26,7 @@ export async function runProcess(command: readonly string[], options: RunOptions
     timedOut = true;
     stop();
   };
-  const timer = timeoutMs === undefined ? undefined : setTimeout(expire, Math.min(timeoutMs, LONGEST_TIMER_MS));
+  const callOff = timeoutMs === undefined ? undefined : afterAwake(timeoutMs, expire);
   signal?.addEventListener("abort", stop);
 
   let tail = "";
@@ -45,7 +45,7 @@ export async function runProcess(command: readonly string[], options: RunOptions
     // A program that answers SIGTERM with exit 0 has not succeeded.
     return { ...exit, code: timedOut && exit.code === 0 ? null : exit.code, timedOut, tail: lastBytes(tail) };
   } finally {
-    clearTimeout(timer);
+    callOff?.();
     signal?.removeEventListener("abort", stop);
     await tree.end();
   }

@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { PassThrough, type Readable } from "node:stream";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { endFamily, type Family, forkCount, MARKER, outputPipes } from "./family.js";
-import { ownIdentity } from "./identity.js";
+import { failpoint } from "../failpoints.js";
+import { endFamily, type Family, forkCount, outputPipes } from "./family.js";
 import { drain, launch, signalGroup } from "./launch.js";
+import { newFamily } from "./mark.js";
 import { recordTree } from "./registry.js";
 import { LINUX, readProcess } from "./table.js";
 import type { ProcessTree, SpawnOptions } from "./types.js";
@@ -45,13 +45,11 @@ function learnRoot(family: Family, pid: number, forksBefore: number): void {
 
 /** Starts a program whose descendants all end with it. Throws only when the registry cannot be written. */
 export function spawnTree(command: readonly string[], { cwd, env, registry }: SpawnOptions): ProcessTree {
-  // `ps` gives start times in whole seconds.
-  const since = LINUX ? ownIdentity().start : Date.now() - 2_000;
-  const family: Family = { id: randomUUID(), since, members: new Map(), pipes: [] };
+  const { family, env: marker } = newFamily();
   const record = registry === undefined ? undefined : recordTree(registry, family);
-  const marker = [process.env[MARKER], family.id].filter(Boolean).join(",");
   const forksBefore = forkCount();
-  const { child, exit } = launch(command, { cwd, env: { ...env, [MARKER]: marker } });
+  const { child, exit } = launch(command, { cwd, env: { ...env, ...marker } });
+  failpoint("process started");
   if (child) learnRoot(family, child.pid, forksBefore);
   record?.update();
   const unwatch = child && watch({ child, family, record });

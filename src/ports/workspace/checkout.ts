@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { fields, Git, isObjectId, settings } from "../git/command.js";
+import { type Env, fields, Git, isObjectId, settings } from "../git/command.js";
 import {
   addToIndex,
   copyIndex,
@@ -45,10 +45,11 @@ export class Checkout {
   constructor(
     private readonly repo: Repo,
     readonly slot: Slot,
+    mark: Env,
   ) {
     this.index = join(slot.gitDir, "gaffer-index");
     this.agentsIndex = join(slot.gitDir, "index");
-    const env = { GIT_DIR: slot.gitDir, GIT_WORK_TREE: slot.path, GIT_INDEX_FILE: this.index };
+    const env = { ...mark, GIT_DIR: slot.gitDir, GIT_WORK_TREE: slot.path, GIT_INDEX_FILE: this.index };
     this.git = new Git(slot.path, env, WHOLE_TREE);
   }
 

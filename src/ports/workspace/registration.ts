@@ -1,7 +1,9 @@
 // A worktree is registered by the few files that gitrepository-layout(5) describes. Writing them here, rather than by
 // `git worktree add`, makes it appear in one step and lets it be mended without a prune that could hit the user's own.
+
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { failpoint } from "../failpoints.js";
 import type { Git } from "../git/command.js";
 import type { Repo } from "../git/types.js";
 import { namesIn, remove, statOf, textOf } from "./files.js";
@@ -29,7 +31,9 @@ export async function register(repo: Repo, slot: Slot, head: string): Promise<vo
   writeFileSync(join(draft, "gitdir"), `${forGit(join(slot.path, ".git"))}\n`);
   await linkBack(slot);
   mkdirSync(dirname(slot.gitDir), { recursive: true });
+  failpoint("worktree drafted");
   renameSync(draft, slot.gitDir);
+  failpoint("worktree registered");
 }
 
 async function linkBack(slot: Slot): Promise<void> {

@@ -40,6 +40,8 @@ export interface Worktree {
   commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Outcome<{ commit: string }>>;
   /** Gives it back for reuse, with HEAD on no unaccepted work. */
   release(): Promise<void>;
+  /** Gives it up with unsaved work in it: as after a crash, nobody gets it before `salvage` has been there. */
+  abandon(): void;
 }
 
 /** What agents, checks, hooks and `setup` must not see. */

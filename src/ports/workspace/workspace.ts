@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { failpoint } from "../failpoints.js";
 import type { Repo } from "../git/types.js";
 import type { Lock } from "../process/lock.js";
+import { createMark } from "../process/mark.js";
 import { checkCarry, findCarried } from "./carry.js";
 import { readCommitPolicy } from "./commit-policy.js";
 import { namesIn } from "./files.js";
@@ -28,9 +30,11 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
   const pool = new Pool(repo);
   const session = randomUUID();
   const policy = once(() => readCommitPolicy(repo));
+  const mark = createMark(options.registry);
   const shared: Shared = {
     repo,
     options,
+    mark,
     policy,
     withheld: { env: {}, files: [] },
     carried: once(async () => {
@@ -63,7 +67,9 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       worktree = new PooledWorktree(shared, slot);
       await worktree.renew(commit, signal);
     }
+    failpoint("worktree filled");
     slot.update({ owner, usedAt: Date.now() });
+    failpoint("worktree acquired");
     prepared.set(slot.path, worktree);
     return worktree;
   }
@@ -76,6 +82,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
     } finally {
       lock.release();
     }
+    failpoint("worktree released");
   }
 
   function lend(worktree: PooledWorktree, lock: Lock): Worktree {
@@ -98,6 +105,12 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
           if (leased.get(worktree.path) === lease) leased.delete(worktree.path);
         });
         return released;
+      },
+      abandon() {
+        if (released) return;
+        released = Promise.resolve();
+        leased.delete(worktree.path);
+        lock.release();
       },
     };
     leased.set(worktree.path, lease);
@@ -132,6 +145,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
 
     async acquire(commit, use, signal) {
       signal.throwIfAborted();
+      mark.record();
       const isFree = (slot: Slot, holder: string | null) => !holder || (holder === owner && salvaged.has(slot.path));
       const { slot, lock } = pool.claim(use === "read" ? "read" : "work", isFree);
       salvaged.delete(slot.path);
@@ -151,9 +165,11 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       const lock = slot?.claim((holder) => holder === owner);
       if (!slot || !lock) return null;
       try {
+        mark.record();
         const commit = namesIn(path).length > 0 ? await adopt(slot).capture(parent, message) : null;
         // The mark stays on disk: a crash before the caller has recorded this commit must lose nothing.
         salvaged.add(path);
+        failpoint("work salvaged");
         return commit;
       } finally {
         lock.release();
@@ -164,6 +180,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       await Promise.all([...leased.values()].map((lease) => lease.release()));
       await Promise.all(pool.slots().map(tidy));
       await pool.trim();
+      mark.forget();
     },
   };
 }

@@ -4,6 +4,7 @@ import { type Env, NO_BACKGROUND, settings } from "../git/command.js";
 import { asMessage, readCommit, writeCommit } from "../git/commits.js";
 import { differences, liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
+import type { Mark } from "../process/mark.js";
 import { runProcess } from "../process/supervisor.js";
 import { Checkout, WHOLE_TREE } from "./checkout.js";
 import { type CommitPolicy, hasCommitHooks, hooksFor } from "./commit-policy.js";
@@ -20,6 +21,8 @@ export interface Shared {
   repo: Repo;
   options: WorkspaceOptions;
   withheld: Withheld;
+  /** On every git that writes to a worktree, lest one that outlives us goes on under its next user. */
+  mark: Mark;
   policy(): Promise<CommitPolicy>;
   carried(): Promise<readonly string[]>;
   baseProjects(): Promise<ReadonlyMap<string, Project>>;
@@ -28,7 +31,7 @@ export interface Shared {
 const MOST_KEPT_FILES = 100;
 
 /** One worktree, for as long as no other run has used its slot. */
-export class PooledWorktree implements Omit<Worktree, "release"> {
+export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
   readonly path: string;
   readonly files: Checkout;
   /** One object for the worktree's whole life, since setup may make a venv after callers have taken it. */
@@ -43,7 +46,7 @@ export class PooledWorktree implements Omit<Worktree, "release"> {
   ) {
     this.repo = shared.repo;
     this.path = slot.path;
-    this.files = new Checkout(shared.repo, slot);
+    this.files = new Checkout(shared.repo, slot, shared.mark.env);
   }
 
   /** Leaves nothing of earlier use but, for work, true copies of the carried files. */

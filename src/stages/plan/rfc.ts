@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import type { RfcItem } from "../../core/gates/api.js";
@@ -20,7 +20,7 @@ export async function rfcGate(run: Run, occasion: string, proposed: readonly Rfc
   const keys = items.map((item) => item.key);
   const key = `rfc:${occasion}:${fingerprint(keys.join("\n"))}`;
   const folder = ensureGafferDir(run.bench.repo.root, "rfc");
-  const { number, name, date } = await run.step(key, filedSchema, () => reserveFile(folder, goal));
+  const { number, name, date } = await run.step(key, filedSchema, () => reserveFile(folder, goal, `${run.id} ${key}`));
   const author = await run.bench.repo.identity();
   const write = (status: Rfc["status"]) =>
     writeWhole(
@@ -49,12 +49,15 @@ export async function rfcGate(run: Run, occasion: string, proposed: readonly Rfc
   return `The user said "${reply}" to these breaking changes:\n${changes}\n${instead}`;
 }
 
-function reserveFile(folder: string, goal: string): Promise<z.infer<typeof filedSchema>> {
+/** The file holds the name of its claimant until the RFC is written, so that a restart takes the same number. */
+function reserveFile(folder: string, goal: string, claimant: string): Promise<z.infer<typeof filedSchema>> {
   return withLock(join(folder, "..", "rfc.lock"), () => {
-    const taken = readdirSync(folder).map((name) => Number(/^RFC-(\d+)/.exec(name)?.[1] ?? 0));
-    const number = String(Math.max(0, ...taken) + 1).padStart(3, "0");
+    const names = readdirSync(folder).filter((name) => /^RFC-\d+.*\.md$/.test(name));
+    const numberOf = (name: string) => Number.parseInt(name.slice("RFC-".length), 10);
+    const own = names.find((name) => readFileSync(join(folder, name), "utf8") === claimant);
+    const number = String(own ? numberOf(own) : Math.max(0, ...names.map(numberOf)) + 1).padStart(3, "0");
     const name = `RFC-${number}-${slug(goal)}.md`;
-    writeFileSync(join(folder, name), "");
+    writeWhole(join(folder, name), claimant, { durable: false });
     return { number, name, date: new Date().toISOString().slice(0, 10) };
   });
 }

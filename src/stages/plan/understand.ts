@@ -20,7 +20,11 @@ const NO_BRIEF: Brief = { background: [], targets: [], signatures: [] };
 
 /** Sends the scout, and builds the brief from what it found and what the user has noted or `settled`. */
 export async function understand(run: Run, settled: readonly string[] = []): Promise<void> {
-  if (run.state.brief) return;
+  if (!run.state.brief) await buildBrief(run, settled);
+  writeRunFile(run, "brief.md", `${runBrief(run)}\n`);
+}
+
+async function buildBrief(run: Run, settled: readonly string[]): Promise<void> {
   run.enter("understand");
   const { repo } = run.bench;
   const { goal, options } = run.state.start;
@@ -59,7 +63,6 @@ export async function understand(run: Run, settled: readonly string[] = []): Pro
     ),
   };
   run.record({ type: "brief.built", brief });
-  writeRunFile(run, "brief.md", `${runBrief(run)}\n`);
 }
 
 export const briefOf = (run: Run): Brief => run.state.brief ?? NO_BRIEF;
