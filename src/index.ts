@@ -3,14 +3,24 @@ export {
   createRalphVerifyStage,
   createRalplanStage,
   createTeamExecStage,
-  type PipelineConfig,
-  type PipelineStage,
-  runPipeline,
-  type StageContext,
-  type StageResult,
-} from "./app/library.js";
+} from "./app/library/factories.js";
+export { runPipeline } from "./app/library/run-pipeline.js";
+export type {
+  AgentRequest,
+  AnswerSchema,
+  Artifacts,
+  CheckOutcome,
+  PipelineConfig,
+  PipelineEvent,
+  PipelineResult,
+  PipelineStage,
+  Report,
+  StageContext,
+  StageResult,
+  TaskResult,
+} from "./app/library/types.js";
 export type { AgentEvent, ToolStep } from "./core/agent-events.js";
+export type { Limits } from "./core/config.js";
 export { UsageError } from "./core/errors.js";
-export { createLoopDetector } from "./core/loops/detector.js";
+export { createLoopDetector, type LoopDetector } from "./core/loops/detector.js";
 export type { Plan, Task } from "./core/plan/schema.js";
-export type { Report } from "./core/views/report.js";

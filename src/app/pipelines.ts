@@ -4,6 +4,7 @@ import type { Stage } from "../engine/pipeline.js";
 import type { Run } from "../engine/run.js";
 import { SPECIALISTS, specialistOf } from "../specialists/catalog.js";
 import type { Pipeline } from "../stages/pipeline.js";
+import { configuredStages } from "./library/configured.js";
 import { resumeRun } from "./resume.js";
 
 /** Each kind of run, loaded when it is used. A journal names its kind, which is how `resume` finds its stages. */
@@ -15,16 +16,21 @@ const PIPELINES: Record<string, () => Promise<Pipeline>> = {
 export const pipelineOf = async (kind: string): Promise<Pipeline | undefined> =>
   SPECIALISTS.includes(kind) ? specialistOf(kind) : PIPELINES[kind]?.();
 
-export async function stagesOf(state: RunState): Promise<Stage[]> {
-  const { kind, run } = state.start;
+/** Throws for a library's run with custom stages, which no other process can go on with. */
+export async function requirePipeline({ start: { kind, run } }: RunState): Promise<Pipeline> {
   const pipeline = await pipelineOf(kind);
-  if (!pipeline) {
-    throw new UsageError(
-      `Run ${run} has stages of its own, which only the program that started it knows.`,
-      `Run that program again with \`resume: "${run}"\`.`,
-    );
-  }
-  return pipeline.stages(state);
+  if (pipeline) return pipeline;
+  throw new UsageError(
+    `Run ${run} has stages of its own, which only the program that started it knows.`,
+    `Run that program again with \`resume: "${run}"\`.`,
+  );
+}
+
+export async function stagesOf({ state, bench }: Run): Promise<Stage[]> {
+  const { kind, config } = state.start;
+  if (kind !== "run" || !config.pipeline) return (await requirePipeline(state)).stages(state);
+  const { assemble } = await import("./library/assemble.js");
+  return assemble(state, await configuredStages(bench.repo.root, config.pipeline));
 }
 
 /** Opens the run that this one, now finished, has handed over to. Null where there is none. */

@@ -18,6 +18,7 @@ import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
 import { loadConfig } from "../ports/user-files/config.js";
 import { inspectPlan } from "../stages/plan/faults.js";
+import { configuredStages } from "./library/configured.js";
 import { hireWorkers } from "./remote.js";
 import { unfinishedRuns } from "./select.js";
 
@@ -67,6 +68,9 @@ export async function startRun(request: RunRequest): Promise<Started> {
       'Name it in .gaffer/config.json: "cheap": { "model": "…" }',
     );
   }
+
+  // Loading them now shows a faulty module before there is a run.
+  if (kind === "run" && config.pipeline) await configuredStages(repo.root, config.pipeline);
 
   const base = readOnly ? await repo.commitWorkingTree() : head;
   const plan = request.plan && normalisePlan(request.plan);

@@ -32,6 +32,24 @@ export type AgentSpec = z.infer<typeof agentSpecSchema> & { name: string };
 
 const agentChoice = z.strictObject({ agent: name.optional(), model: name.optional() });
 
+const builtInStageSchema = z.enum(["ralplan", "team-exec", "ralph-verify"]);
+export type BuiltInStage = z.infer<typeof builtInStageSchema>;
+
+const stageChoiceSchema = z.union(
+  [builtInStageSchema, z.strictObject({ name, command: name }), z.strictObject({ name, module: name })],
+  { error: 'a stage is "ralplan", "team-exec", "ralph-verify", { "name", "command" } or { "name", "module" }' },
+);
+export type StageChoice = z.infer<typeof stageChoiceSchema>;
+
+const pipelineSchema = z
+  .array(stageChoiceSchema)
+  .min(1)
+  .superRefine((stages, context) => {
+    const names = stages.map((stage) => (typeof stage === "string" ? stage : stage.name));
+    const twin = names.findIndex((one, index) => names.indexOf(one) < index);
+    if (twin >= 0) context.addIssue({ code: "custom", path: [twin], message: "an earlier stage has the same name" });
+  });
+
 export const limitsSchema = z.strictObject({
   repairs: cap.default(2),
   debugLoops: cap.default(3),
@@ -87,6 +105,8 @@ export const configSchema = z.strictObject({
   protected: z.array(name).default([]),
   packPaths: z.array(name).default([]),
   workers: z.number().int().min(1).max(256).default(2),
+  /** The stages of `gaffer run`, in place of the three built-in ones. */
+  pipeline: pipelineSchema.optional(),
   onFailure: z.enum(["repair", "ask"]).default("repair"),
   hud: z.strictObject({ preset: z.enum(["minimal", "focused", "full"]).default("focused") }).prefault({}),
   /** A shell command to run when a run ends or needs the user. */

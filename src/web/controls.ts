@@ -3,7 +3,7 @@ import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import * as z from "zod";
 import { detach } from "../app/detach.js";
-import { stagesOf } from "../app/pipelines.js";
+import { requirePipeline } from "../app/pipelines.js";
 import { answerRun, resumeRun } from "../app/resume.js";
 import { say } from "../app/say.js";
 import { UsageError } from "../core/errors.js";
@@ -36,7 +36,7 @@ export function controls(cwd: string, runs: RunCache): Hono {
     const isLettingGo = ({ isLive, state } = runs.get(id)) => isLive && state.stop !== null;
     for (const deadline = Date.now() + LET_GO_WITHIN_MS; isLettingGo() && Date.now() < deadline; ) await sleep(50);
     // A library's run has stages that no other process knows. That must be found before anything is recorded.
-    await stagesOf(runs.get(id).state);
+    await requirePipeline(runs.get(id).state);
     const run = await open();
     await runs.whileHandingOver(id, () => detach(run));
   }

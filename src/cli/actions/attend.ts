@@ -41,7 +41,7 @@ export async function attend(first: Run, flags: AttendFlags, notices: readonly s
 }
 
 async function watch(run: Run): Promise<Report> {
-  const stages = await stagesOf(run.state);
+  const stages = await stagesOf(run);
   const desk = new MessageDesk(run);
   const pause = () => {
     // A second Ctrl-C does not wait. The journal is sound at every moment, so `resume` still works.

@@ -10,7 +10,7 @@ import { ensureGafferDir, gafferPath, writeWhole } from "../../ports/project-fil
 type FileKind = "plan" | "prd" | "test-spec" | "deep-interview";
 
 /** A slug alone would not do: it is cut short, and has nothing of a script other than Latin. */
-function stemOf(goal: string): string {
+export function stemOf(goal: string): string {
   const words = goal.normalize("NFC").trim().replace(/\s+/g, " ");
   return `${slug(words)}-${fingerprint(words).slice(-8)}`;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { answerSchema } from "../../core/answers.js";
-import { anyOf, plainWords, withoutMatches } from "../../core/plan/wording.js";
+import { plainWords } from "../../core/plan/wording.js";
 import type { Question } from "../../core/run/records.js";
 import { fill, paragraphs, section } from "../../core/template.js";
 import { bullets, oneLine, plural, printable, unique } from "../../core/text.js";
@@ -10,6 +10,7 @@ import type { Run } from "../../engine/run.js";
 import analystPrompt from "../../prompts/analyst.md";
 import interviewerPrompt from "../../prompts/interviewer.md";
 import { runBrief } from "../plan/understand.js";
+import { type Ending, readEnding } from "./ending.js";
 import { savePlanningFile } from "./files.js";
 
 const MOST_QUESTIONS = 8;
@@ -22,28 +23,6 @@ const interviewerFields = z.object({
   recommended: z.string().optional().describe("One of the options, word for word"),
 });
 const analystFields = z.object({ requirements: z.array(z.string()), assumptions: z.array(z.string()).optional() });
-
-type Ending = "plan" | "run";
-const ENDINGS: Record<Ending, RegExp> = {
-  plan: /^(?:(?:create|make|write|draft) (?:the |a )?plan|plan it|enough(?: questions)?|no more questions|(?:tao|lap) ke hoach)$/,
-  run: /^(?:(?:just )?do it|just (?:build|run) it|skip (?:the )?planning|(?:cu )?lam (?:di|luon))$/,
-};
-const POLITE = anyOf("please|pls|ok|okay|now|thanks|thank you|go ahead|let'?s|that'?s|then|and|nhe");
-
-/** Whether a reply ends the interview, alone or as the last clause of an answer: "Only the CLI. Create the plan." */
-export function readEnding(reply: string): { ending: Ending | null; answers: boolean } {
-  const clauses = plainWords(reply)
-    .split(/[,.;!]/)
-    .map((clause) =>
-      withoutMatches(clause, POLITE)
-        .replace(/["“”\s]+/g, " ")
-        .trim(),
-    )
-    .filter(Boolean);
-  const endingIn = (clause = "") => (["plan", "run"] as const).find((name) => ENDINGS[name].test(clause)) ?? null;
-  const ending = endingIn(clauses.at(-1));
-  return { ending, answers: ending === null || clauses.some((clause) => endingIn(clause) === null) };
-}
 
 const interviewSchema = z.object({
   file: z.string(),

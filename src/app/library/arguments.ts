@@ -1,0 +1,52 @@
+// The library is also called from plain JavaScript, so nothing that it is given is taken on trust.
+import * as z from "zod";
+import { limitsSchema } from "../../core/config.js";
+import { UsageError } from "../../core/errors.js";
+import { suggestion } from "../../core/nearest.js";
+import { planSchema } from "../../core/plan/schema.js";
+import { oneLine } from "../../core/text.js";
+
+export const words = z.string().regex(/\S/, "expected text that is not empty");
+export const callable = z.custom((value) => typeof value === "function", "expected a function");
+const workerCount = z.number().int().min(1).max(256).optional();
+const rounds = z.number().int().nonnegative().optional();
+
+const stageArguments = z.object({ name: words, run: callable, canSkip: callable.optional() });
+export const teamArguments = z.strictObject({ workerCount, agentType: words.optional() });
+export const verifyArguments = z.strictObject({ maxIterations: rounds });
+
+export const configArguments = z.strictObject({
+  goal: z.string(),
+  cwd: words,
+  stages: z
+    .array(stageArguments)
+    .min(1, "expected at least one stage")
+    .refine((stages) => new Set(stages.map(({ name }) => name)).size === stages.length, "two have the same name"),
+  resume: words.optional(),
+  answer: words.optional(),
+  guidance: words.optional(),
+  plan: planSchema.optional(),
+  yes: z.boolean().optional(),
+  allowBreaking: z.boolean().optional(),
+  consensus: z.boolean().optional(),
+  checks: z.array(words).optional(),
+  agent: words.optional(),
+  model: words.optional(),
+  limits: limitsSchema.optional(),
+  ...teamArguments.shape,
+  maxRalphIterations: rounds,
+  signal: z.instanceof(AbortSignal).optional(),
+  onEvent: callable.optional(),
+});
+
+/** Throws a UsageError that names the function and the argument. */
+export function requireArguments(callee: string, schema: z.ZodObject, value: unknown): void {
+  const issue = schema.safeParse(value).error?.issues[0];
+  if (!issue) return;
+  const where = issue.path.length > 0 ? `, in "${issue.path.join(".")}"` : "";
+  const stranger = issue.code === "unrecognized_keys" && issue.path.length === 0 && issue.keys[0];
+  throw new UsageError(
+    `${callee}${where}: ${oneLine(issue.message)}.`,
+    stranger ? suggestion(stranger, Object.keys(schema.shape)) : "See docs/library.md in gaffer's package.",
+  );
+}

@@ -1,0 +1,34 @@
+import type { JournalEvent } from "../../core/run/events.js";
+import type { Stop } from "../../core/run/records.js";
+import { noSpend, type RunState } from "../../core/run/state.js";
+import type { PipelineEventBody, PipelineResult } from "./types.js";
+
+const STATUSES = { done: "completed", blocked: "failed", waiting: "waiting", paused: "waiting" } as const;
+
+export const statusOf = (stop: Stop | null): PipelineResult["status"] => STATUSES[stop?.kind ?? "paused"];
+
+/** A journal's event in the library's stable shape, or null where it is the engine's own affair. */
+export function publishedEvent(event: JournalEvent, state: RunState): PipelineEventBody | null {
+  switch (event.type) {
+    case "stage.started":
+      return { type: event.type, stage: event.stage };
+    case "stage.finished":
+      return { type: event.type, stage: event.stage, status: event.status, durationMs: event.durationMs };
+    case "phase.entered":
+      return { type: event.type, phase: event.phase };
+    case "call.started":
+      return { type: event.type, call: event.call, role: event.role, task: event.task ?? null, agent: event.agent };
+    case "call.finished": {
+      const { inputTokens, outputTokens, costUsd } = state.calls.get(event.call) ?? noSpend();
+      return { type: event.type, call: event.call, inputTokens, outputTokens, costUsd };
+    }
+    case "attempt.rejected":
+      return { type: "task.rejected", task: event.task, gate: event.rejection.gate, detail: event.rejection.detail };
+    case "task.landed":
+      return { type: event.type, task: event.task, commit: event.commit };
+    case "run.stopped":
+      return { type: event.type, status: statusOf(event.stop) };
+    default:
+      return null;
+  }
+}
