@@ -17,6 +17,7 @@ export async function detach(run: Run): Promise<Report> {
   const logFile = join(files.logs, "detached.log");
   const handedOverAt = run.state.seq;
   run.close();
+  if (run.state.stop?.kind === "done") return reportOf(namedRun(repo.root, run.id));
   spawnDetached([process.execPath, packagePath("dist", "gaffer.js"), "resume", "--run", run.id], {
     cwd: repo.root,
     logFile,

@@ -20,13 +20,13 @@ export interface ResumeRequest {
   limits?: Partial<Limits>;
 }
 
-/** Takes up a run that has stopped. One that still waits for its answer just stops and asks again. */
+/** Takes up a run that has stopped. One that is done stays so, and one that waits for its answer asks again. */
 export function resumeRun({ mayAnswer = true, ...request }: ResumeRequest & { mayAnswer?: boolean }): Promise<Run> {
   return reopen(request, "resume", (state) => {
     const text = request.text?.trim();
-    if (state.stop?.kind === "done")
+    if (state.stop?.kind === "done" && text)
       throw new UsageError(
-        `Run ${state.start.run} is finished.`,
+        `Run ${state.start.run} is finished, so it takes no guidance.`,
         "Start a new one with `gaffer run`, or see the others with `gaffer runs`.",
       );
     if (state.stop?.kind === "waiting" && !mayAnswer)
@@ -69,6 +69,7 @@ async function reopen(
   const run = await openRun(repo, id, request.limits);
   try {
     const events = eventsFor(run.state);
+    if (run.state.stop?.kind === "done") return run;
     await hireWorkers(run);
     run.record(...events, { type: "run.resumed", limits: run.bench.limits });
     return run;

@@ -23,6 +23,10 @@ const RECORD_TIME_EVERY_MS = 15_000;
  * A fault of the environment that shows before any agent was called is thrown, and leaves no run behind.
  */
 export async function drive(run: Run, stages: readonly Stage[], desk = new MessageDesk(run)): Promise<Report> {
+  if (run.state.stop?.kind === "done") {
+    run.close();
+    return buildReport(run.state, false);
+  }
   const report = await driveLocked(run, stages, desk);
   // With the lock given up, so that a slow command keeps nobody from answering.
   await notifyUser(run, report);

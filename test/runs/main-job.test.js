@@ -60,6 +60,7 @@ test("a three-task feature: every role in turn, a commit per task, a full report
   expect(repo.git("status", "--porcelain")).toBe("");
 
   expect((await repo.gaffer("status", "--json")).report).toEqual(report);
+  expect((await repo.gaffer("resume", "--json")).report).toEqual(report);
   expect((await repo.gaffer("runs")).stdout).toMatch(/DONE .* Add three words/);
   expect((await repo.gaffer("logs", "--task", "two")).stdout).toMatch(/tester two[\s\S]*Added a word/);
   expect((await repo.gaffer("merge")).code).toBe(0);

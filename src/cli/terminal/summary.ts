@@ -1,12 +1,14 @@
 import { relative } from "node:path";
 import { listed, oneLine, plural, printable } from "../../core/text.js";
-import type { Report } from "../../core/views/report.js";
+import { outageText, type Report } from "../../core/views/report.js";
 import { concernText, reviewsText, testsText, usageText } from "../../core/views/report-markdown.js";
 import type { Result } from "../../stages/pipeline.js";
 import type { Paint } from "./style.js";
 
 const MOST_LISTED = 12;
 const COLOURS = { DONE: "green", DONE_WITH_CONCERNS: "yellow", NEEDS_CONTEXT: "yellow", BLOCKED: "red" } as const;
+
+const shortPath = (path: string) => (relative(".", path).startsWith("..") ? path : relative(".", path));
 
 const indented = (text: string) => printable(text).replace(/^(?=.)/gm, "  ");
 
@@ -34,10 +36,11 @@ export function summary(report: Report, reportFile: string | null, paint: Paint,
     tasks:
       report.branch &&
       `${done} of ${tasks.length} done, ${plural(report.rejections.length, "rejection")}${current.length > 0 ? `, at ${listed(current, 4)}` : ""}`,
+    service: oneLine(report.outages.map(outageText).join(" ")),
     tests: report.tests && testsText(report),
     reviews: report.reviews && reviewsText(report),
     usage: usageText(report),
-    report: reportFile && printable(relative(process.cwd(), reportFile)),
+    report: reportFile && printable(shortPath(reportFile)),
   };
   const more = concerns.length > MOST_LISTED ? [`  and ${concerns.length - MOST_LISTED} more in the report`] : [];
   const next = nextStep(report) ?? (result?.next && printable(result.next));

@@ -2,7 +2,7 @@ import { isSettled, plannedTasks, type RunState, type TaskState } from "../run/s
 import { paragraphs } from "../template.js";
 import { bullets, oneLine } from "../text.js";
 import { inline } from "./format.js";
-import { percentDone } from "./report.js";
+import { outagesOf, outageText, percentDone } from "./report.js";
 
 /** `3 of 5 (id)`, for the first task that is not through. */
 function position(state: RunState): string {
@@ -13,7 +13,10 @@ function position(state: RunState): string {
 }
 
 export const progressLine = (state: RunState): string =>
-  `Phase: ${state.phase ?? "starting"}. Task: ${position(state)}. ${percentDone(state)}% done.`;
+  [
+    `Phase: ${state.phase ?? "starting"}. Task: ${position(state)}. ${percentDone(state)}% done.`,
+    ...(state.stop ? [] : outagesOf(state).map(outageText)),
+  ].join(" ");
 
 /** `.gaffer/.continue-here.md` */
 export function continueHere(state: RunState, wipFiles: readonly string[]): string {

@@ -40,6 +40,8 @@ export interface Report {
   phase: string | null;
   phases: string[];
   percent: number;
+  /** While it runs: the agents whose service has failed, and when each is tried again. */
+  outages: { agent: string; fault: string; until: string }[];
   planPath: RunState["planPath"];
   commits: { commit: string; task: string; subject: string }[];
   files: string[];
@@ -75,6 +77,18 @@ export function percentDone(state: RunState): number {
   const tasks = plannedTasks(state);
   return tasks.length === 0 ? 0 : 10 + Math.floor((80 * tasks.filter(isSettled).length) / tasks.length);
 }
+
+const LATEST_DATE = 8.64e15;
+
+export const outagesOf = ({ outages }: RunState): Report["outages"] =>
+  [...outages].map(([agent, { fault, retryAt }]) => ({
+    agent,
+    fault,
+    until: new Date(Math.min(retryAt, LATEST_DATE)).toISOString(),
+  }));
+
+export const outageText = ({ agent, fault, until }: Report["outages"][number]): string =>
+  `${agent} had a ${fault === "rate_limit" ? "rate limit" : "service error"}, and is tried again from ${until}.`;
 
 const STATES = { done: "finished", blocked: "finished", waiting: "waiting", paused: "paused" } as const;
 
@@ -132,6 +146,7 @@ export function buildReport(state: RunState, isLive: boolean): Report {
     phase: state.phase,
     phases: [...state.phases],
     percent: percentDone(state),
+    outages: stop || !isLive ? [] : outagesOf(state),
     planPath: state.planPath,
     commits: state.landed.flatMap(({ commit, task, acceptance }) =>
       commit && acceptance ? { commit, task: task.id, subject: acceptance.subject } : [],

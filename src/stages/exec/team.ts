@@ -50,6 +50,13 @@ async function workTogether(run: Run, team: Team): Promise<void> {
   const begin = async (entry: TaskState) => {
     await workOn(run, team, entry).catch((error) => {
       errors.push(error);
+      if (error instanceof Halt && error.stop.kind === "waiting" && active.size > 1) {
+        run.show(
+          "team",
+          `${entry.task.id} has a question for you, once the other workers have finished their attempts`,
+          true,
+        );
+      }
       // Bad credentials, a service that is down or a full disk stop everyone now; a question can wait.
       if (!(error instanceof Halt) || (error.stop.kind === "blocked" && error.stop.blocker.reason !== "attempts"))
         run.abort(error);
