@@ -1,9 +1,15 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { UsageError } from "../core/errors.js";
 import { refsOf } from "../engine/branch.js";
 import { openRepo } from "../ports/git/repo.js";
-import { runIds } from "../ports/journal/store.js";
-import { cleanWorktrees } from "../ports/workspace/workspace.js";
-import { allRuns, reportOf } from "./select.js";
+import type { Repo } from "../ports/git/types.js";
+import { readRun, runFiles, runIds, type StoredRun } from "../ports/journal/store.js";
+import { endLeftovers } from "../ports/process/supervisor.js";
+import { cleanWorktrees, collectWorktrees } from "../ports/workspace/collect.js";
+import { reportOf } from "./select.js";
+
+const RUNS_WITH_LOGS = 20;
+const KEPT_FOR_MS = 30 * 24 * 3_600_000;
 
 export interface Cleaned {
   worktrees: number;
@@ -16,24 +22,64 @@ export interface Cleaned {
 /** Frees ended runs' worktrees and logs. Journals, reports, branches and unmerged work all stay. */
 export async function clean(cwd: string): Promise<Cleaned> {
   const repo = await openRepo(cwd);
-  const ended = allRuns(repo.root).runs.filter(
-    (run) => !run.isLive && run.state.stop !== null && reportOf(run).state === "finished",
-  );
-  const endedIds = new Set(ended.map(({ id }) => id));
-  const withLogs = ended.filter(({ files }) => existsSync(files.logs));
-  for (const { files } of withLogs) rmSync(files.logs, { recursive: true, force: true });
+  const ids = runIds(repo.root);
+  await endStrays(repo, ids);
+  const logs = ids.filter((id) => removeLogs(repo, id));
+  const { removed } = await cleanWorktrees(repo, (owner) => isInUse(repo, owner));
+  const collected = await collectWorktrees(repo, (owner) => isInUse(repo, owner), KEPT_FOR_MS);
 
   const head = await repo.head();
-  for (const { id, state } of ended) {
-    const isMerged = state.stop?.kind === "done" && (await repo.isAncestor(state.tip, head).catch(() => false));
+  const kept: string[] = [];
+  for (const id of ids) {
+    const state = endedRun(repo, id)?.state;
+    if (!state) kept.push(id);
+    const isMerged = state?.stop?.kind === "done" && (await repo.isAncestor(state.tip, head).catch(() => false));
     if (isMerged) await repo.deleteRefs(refsOf(id));
   }
-  // Asked anew for each worktree, since a run may have started in the meantime.
-  const isInUse = (owner: string) => !endedIds.has(owner) && runIds(repo.root).includes(owner);
-  const { removed } = await cleanWorktrees(repo, isInUse);
-  return {
-    worktrees: removed,
-    logs: withLogs.map(({ id }) => id),
-    kept: runIds(repo.root).filter((id) => !endedIds.has(id)),
-  };
+  return { worktrees: removed + collected, logs, kept };
+}
+
+/** The part of `clean` that is done before every run, so that nothing piles up for a user who never calls it. */
+export async function keepHouse(repo: Repo): Promise<void> {
+  try {
+    const ids = runIds(repo.root);
+    await endStrays(repo, ids);
+    const isOld = (id: string, index: number) =>
+      index >= RUNS_WITH_LOGS || Date.now() - statSync(runFiles(repo.root, id).journal).mtimeMs > KEPT_FOR_MS;
+    for (const id of ids.filter(isOld)) removeLogs(repo, id);
+    await collectWorktrees(repo, (owner) => isInUse(repo, owner), KEPT_FOR_MS);
+  } catch {
+    // No reason to refuse a run. `gaffer clean` shows the fault.
+  }
+}
+
+/** The agents and checks of a killed gaffer go on working, and spending, until something ends them. */
+async function endStrays({ root }: Repo, ids: readonly string[]): Promise<void> {
+  for (const id of ids) await endLeftovers(runFiles(root, id).processes);
+}
+
+/** Null unless it is over and all its work is in git. Asked at the last moment, since a blocked run can be resumed. */
+function endedRun({ root }: Repo, id: string): StoredRun | null {
+  try {
+    const run = readRun(root, id);
+    if (!run?.state.stop || run.isLive || reportOf(run).state !== "finished") return null;
+    return [...run.state.tasks.values()].some(({ open }) => open?.unsaved) ? null : run;
+  } catch (error) {
+    if (error instanceof UsageError) return null;
+    throw error;
+  }
+}
+
+const isInUse = (repo: Repo, owner: string): boolean =>
+  existsSync(runFiles(repo.root, owner).journal) && endedRun(repo, owner) === null;
+
+/** It takes no lock, which a full disk would refuse. The rename keeps it from what a resume writes meanwhile. */
+function removeLogs(repo: Repo, id: string): boolean {
+  const { logs } = runFiles(repo.root, id);
+  const doomed = `${logs}.removed`;
+  rmSync(doomed, { recursive: true, force: true });
+  if (!existsSync(logs) || !endedRun(repo, id)) return false;
+  renameSync(logs, doomed);
+  rmSync(doomed, { recursive: true, force: true });
+  return true;
 }

@@ -18,6 +18,7 @@ import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
 import { loadConfig } from "../ports/user-files/config.js";
 import { inspectPlan } from "../stages/plan/faults.js";
+import { keepHouse } from "./clean.js";
 import { configuredStages } from "./library/configured.js";
 import { hireWorkers } from "./remote.js";
 import { unfinishedRuns } from "./select.js";
@@ -88,6 +89,7 @@ export async function startRun(request: RunRequest): Promise<Started> {
   const others = unfinishedRuns(repo.root).map(
     ({ id, state }) => `Run ${id} is ${state}. See: gaffer status --run ${id}`,
   );
+  await keepHouse(repo);
   const run = await createRun(repo, { kind, goal, input, base, config, options, checks, plan });
   await hireWorkers(run).catch((error) => {
     run.close();

@@ -47,3 +47,6 @@ export const saysAndHangs = (text) => [
   `printf %s ${quoted(text)} > ${RUN}/inbox/$$ && mv ${RUN}/inbox/$$ ${RUN}/inbox/$$.message`,
   "sleep 900",
 ];
+
+/** A shell command that tells the test it has come this far, and waits until the test lets it go. */
+export const waits = (name) => `: > "$SITE/${name}.reached"; until [ -e "$SITE/${name}.go" ]; do sleep 0.1; done`;

@@ -110,4 +110,38 @@ const team = {
   expected: { commits: CREW, rejections: [] },
 };
 
-export const SCENARIOS = { goal, ladder, asking, stopping, team };
+const AGREEABLE = {
+  criteria: [{ text: "The word is there", check: "grep -q right lib/a.txt" }],
+  risks: [{ risk: "It is the wrong word", mitigation: "The check finds that" }],
+  deliberation: {
+    principles: ["Small", "Plain", "Tested"],
+    drivers: ["Cost", "Speed", "Risk"],
+    options: ["A file", "A list"].map((name) => ({ name, pros: ["Simple"], cons: ["Limited"] })),
+  },
+  adr: {
+    decision: "A file",
+    drivers: ["Cost"],
+    alternatives: ["A list"],
+    why: "It is smaller",
+    consequences: ["One more file"],
+    followUps: ["None"],
+  },
+};
+const revised = { improvements: ["Says why"], background: "Second thoughts" };
+const planning = {
+  args: ["plan", "--interview", "--consensus", "Add words"],
+  answers: { context: "the right one" },
+  rules: [
+    { role: "interviewer", prompt: "the right one" },
+    { role: "interviewer", answer: { question } },
+    { role: "analyst", answer: { requirements: ["It ends in a newline"] } },
+    plans("plan", [task("a")], AGREEABLE),
+    plans("revise", [task("a")], { ...AGREEABLE, ...revised }),
+    { role: "critic", prompt: revised.background, answer: { verdict: "APPROVED" } },
+    { role: "critic", answer: { verdict: "REVISE", feedback: ["Say why."] } },
+  ],
+  crucial: ["after call.finished", "after step.recorded"],
+  expected: { commits: [], answered: 1 },
+};
+
+export const SCENARIOS = { goal, ladder, asking, stopping, team, planning };

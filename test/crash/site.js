@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import {
   existsSync,
@@ -13,29 +14,29 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { makeRepo } from "../support/repo.js";
+import { makeRepo, until } from "../support/repo.js";
 import { agentScript } from "./agent.js";
 
-const GAFFER = fileURLToPath(new URL("../../dist/gaffer.js", import.meta.url));
+const GAFFER = fileURLToPath(new URL("../../dist/gaffer.cjs", import.meta.url));
 
 export const namesIn = (folder) => (existsSync(folder) ? readdirSync(folder) : []);
 export const linesOf = (path) => (existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : []);
 
 /** A scenario's repo, home and agent in a folder of their own, and one run in them. */
 export class Site {
-  /** `before(root)` may mount something on `repo` or `state` while they are empty. */
-  constructor(scenario, before) {
-    const { files, config, rules, plan } = scenario;
+  /** A scenario's `setUp` may mount something on `repo` or `state` while they are empty. */
+  constructor(scenario) {
+    const { files, config, rules, plan, args, flags = [] } = scenario;
     this.scenario = scenario;
     this.root = realpathSync(mkdtempSync(join(tmpdir(), "gaffer-crash-")));
     for (const name of ["repo", "state", "tmp"]) mkdirSync(this.path(name));
-    before?.(this.root);
+    scenario.setUp?.(this);
     writeFileSync(this.path("agent.sh"), agentScript(rules));
     if (plan) writeFileSync(this.path("plan.json"), JSON.stringify({ goal: "Add words", tasks: plan }));
     const agents = { sh: { command: ["sh", "-c", '. "$SITE/agent.sh"'] } };
     const settings = JSON.stringify({ agent: "sh", agents, checks: [], ...config });
     this.repo = makeRepo({ "lib/words.txt": "words\n", ...files, ".gaffer/config.json": settings }, this.path("repo"));
-    this.args = scenario.args ?? ["run", "--plan", this.path("plan.json")];
+    this.args = [...(args ?? ["run", "--plan", this.path("plan.json")]), ...flags];
     this.children = new Set();
   }
 
@@ -66,6 +67,32 @@ export class Site {
     return this.start([...args, "--json"]).done;
   }
 
+  run(env) {
+    return this.start([...this.args, "--json"], env);
+  }
+
+  /** Runs the scenario until it dies at this visit. */
+  async runUntil(visit) {
+    const { signal, stderr } = await this.run({ GAFFER_KILL_AT: visit }).done;
+    assert.equal(signal, "SIGKILL", `it never came to ${visit}:\n${stderr}`);
+  }
+
+  /** Starts gaffer, and returns once something `waits` under this name. */
+  async runTo(name, args = this.args) {
+    rmSync(this.path(`${name}.reached`), { force: true });
+    const started = this.start([...args, "--json"]);
+    await until(() => this.hasReached(name), name, 150);
+    return started;
+  }
+
+  hasReached(name) {
+    return existsSync(this.path(`${name}.reached`));
+  }
+
+  letGo(name) {
+    writeFileSync(this.path(`${name}.go`), "");
+  }
+
   /** A file of the latest run. */
   runFile(...parts) {
     const runs = this.path("repo", ".gaffer", "runs");
@@ -82,7 +109,7 @@ export class Site {
     return linesOf(this.path("calls")).length;
   }
 
-  /** Each worktree's path, the run that owns it, and whether it is locked. */
+  /** Each worktree's path and the run that owns it. */
   worktrees() {
     const pools = this.path("state", "worktrees");
     return namesIn(pools)
@@ -93,6 +120,10 @@ export class Site {
         path: join(path.slice(0, -".json".length), "repo"),
         owner: JSON.parse(readFileSync(path, "utf8")).owner,
       }));
+  }
+
+  held() {
+    return this.worktrees().find(({ owner }) => owner);
   }
 
   /** The processes that work in this folder. Only Linux tells. */
@@ -124,6 +155,7 @@ export class Site {
 
   remove() {
     this.endProcesses();
+    this.scenario.tearDown?.(this);
     if (process.env.KEEP) console.log(this.root);
     else rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }

@@ -20,21 +20,25 @@ function nextCommand(site) {
   if (stop?.kind === "waiting") {
     const answer = answers[stop.question.kind];
     assert.ok(answer, `an unexpected question: ${stop.question.text}`);
-    return ["answer", typeof answer === "function" ? answer(stop.question) : answer];
+    return ["answer", answer];
   }
-  if (stop?.kind !== "blocked" || stop.blocker.reason === "cancelled") return ["resume"];
+  if (stop?.kind !== "blocked" || /^You cancelled|Free some disk space/.test(stop.blocker.detail)) return ["resume"];
   assert.ok(guidance && !events.some(({ type }) => type === "run.guided"), `blocked: ${stop.blocker.detail}`);
   return ["resume", guidance];
 }
 
-/** Starts gaffer once. It dies by itself `at` one of these visits, or is killed `ms` after passing so many `points`. */
-async function live(site, args, { at = [], after }) {
+/**
+ * Starts gaffer once. It dies by itself `at` one of these visits, or is killed `after` so many `points` and `ms`.
+ * `strike` is another fault in place of that kill, of which gaffer may fail.
+ */
+async function live(site, args, { at = [], after, strike }) {
   const trace = site.path("points");
   const { child, done } = site.start(args, { GAFFER_TRACE_POINTS: trace, GAFFER_KILL_AT: at.join(",") });
-  let isKilled = false;
+  let isHit = false;
   const kill = () => {
-    isKilled = true;
-    child.kill("SIGKILL");
+    isHit = true;
+    if (strike) strike();
+    else child.kill("SIGKILL");
   };
   const timers = [setTimeout(() => child.kill("SIGKILL"), HUNG_AFTER_MS)];
   if (after) {
@@ -50,8 +54,8 @@ async function live(site, args, { at = [], after }) {
   const visits = linesOf(trace);
   rmSync(trace, { force: true });
   const isSound = signal
-    ? isKilled || at.includes(visits.at(-1))
-    : code !== 2 && site.events().at(-1).type === "run.stopped";
+    ? (isHit && !strike) || at.includes(visits.at(-1))
+    : isHit || (code !== 2 && site.events().at(-1).type === "run.stopped");
   assert.ok(isSound, `gaffer ${args[0]} failed or hung:\n${stderr}`);
   return { visits, hasDied: signal !== null };
 }
@@ -98,11 +102,7 @@ async function outcomeOf(site) {
   assert.equal(report.commit, report.branch && git("rev-parse", tip), "the branch is not where the report says");
   assert.equal(git("status", "--porcelain"), "", "the user's checkout has changed");
   assert.deepEqual(site.processes(), [], "processes are left");
-  assert.deepEqual(
-    site.worktrees().filter(({ owner }) => owner),
-    [],
-    "worktrees are held",
-  );
+  assert.equal(site.held(), undefined, "a worktree is held");
   assert.ok(site.calls <= calls.size, "a call is missing from the journal");
   assert.equal(report.usage.inputTokens, 100 * count("call.metered"), "spending was forgotten");
   assert.ok(

@@ -4,7 +4,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
-import { cleanWorktrees } from "../../src/ports/workspace/workspace.js";
+import { cleanWorktrees } from "../../src/ports/workspace/collect.js";
 import { scratch, until } from "../support/repo.js";
 import { inside, project, signal } from "../support/workspace.js";
 

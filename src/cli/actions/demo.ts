@@ -7,7 +7,7 @@ import { narrate } from "../../core/views/narration.js";
 import type { Run } from "../../engine/run.js";
 import { JournalReader } from "../../ports/journal/reader.js";
 import { lockHolder } from "../../ports/process/lock.js";
-import { cleanWorktrees } from "../../ports/workspace/workspace.js";
+import { cleanWorktrees } from "../../ports/workspace/collect.js";
 import type { OutputFlags } from "../output.js";
 import { paintLine } from "../terminal/progress.js";
 import { isTerminal, painterFor } from "../terminal/style.js";

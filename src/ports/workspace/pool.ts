@@ -1,13 +1,13 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { messageOf, UsageError } from "../../core/errors.js";
 import { fingerprint, slug, unique } from "../../core/text.js";
-import type { Repo } from "../git/types.js";
 import { gafferHome } from "../locations.js";
 import { type Lock, tryLock } from "../process/lock.js";
 import { writeWhole } from "../project-files.js";
-import { namesIn, remove, textOf } from "./files.js";
+import { namesIn, remove, statOf, textOf } from "./files.js";
 
 /** Read-only roles have worktrees of their own, so that carried files never have to make way. */
 export type Kind = "read" | "work";
@@ -23,7 +23,15 @@ const SlotState = z.object({
 });
 type SlotState = z.infer<typeof SlotState>;
 
+const Origin = z.object({ root: z.string(), gitDir: z.string() });
+type Origin = z.infer<typeof Origin>;
+
 const IDLE_PER_KIND = 3;
+const RESERVE_BYTES = 256 * 1024;
+
+const poolsFolder = () => join(gafferHome(), "worktrees");
+/** Removing a worktree takes a lock, and a lock takes space. This file holds that space until the disk is full. */
+const reserveFile = () => join(poolsFolder(), ".reserve");
 
 /** A place for one worktree, with its lock and its records beside it. */
 export class Slot {
@@ -34,7 +42,7 @@ export class Slot {
   readonly stampsFile: string;
 
   constructor(
-    repo: Repo,
+    repo: Origin,
     private readonly folder: string,
   ) {
     this.path = join(folder, basename(repo.root) || "repo");
@@ -81,7 +89,22 @@ export class Slot {
 export class Pool {
   private folder: string | undefined;
 
-  constructor(private readonly repo: Repo) {}
+  constructor(readonly repo: Origin) {}
+
+  /** Those of every checkout on this machine. */
+  static all(): Pool[] {
+    return namesIn(poolsFolder()).flatMap((name) => {
+      try {
+        return new Pool(Origin.parse(JSON.parse(textOf(join(poolsFolder(), name, "origin.json")) ?? "")));
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  static spendReserve(): void {
+    rmSync(reserveFile(), { force: true });
+  }
 
   /** The most recently used come first. */
   slots(): Slot[] {
@@ -96,6 +119,10 @@ export class Pool {
   /** A slot that is free, or a new one. */
   claim(kind: Kind, isFree: (slot: Slot, owner: string | null) => boolean): { slot: Slot; lock: Lock } {
     const existing = this.slots().filter((slot) => slot.kind === kind);
+    const { root, gitDir } = this.repo;
+    const [originFile, origin] = [join(this.home(), "origin.json"), JSON.stringify({ root, gitDir })];
+    if (textOf(originFile) !== origin) writeWhole(originFile, origin, { durable: false });
+    if (statOf(reserveFile())?.size !== RESERVE_BYTES) writeFileSync(reserveFile(), randomBytes(RESERVE_BYTES));
     for (let number = 0; ; ) {
       const slot = existing.shift() ?? this.slot(`${kind}-${++number}`);
       const lock = slot.claim((owner) => isFree(slot, owner));
@@ -121,13 +148,17 @@ export class Pool {
     await this.discard([...surplus("read"), ...surplus("work")], (owner) => owner === null);
   }
 
+  async removeIfEmpty(): Promise<void> {
+    if (this.slots().length === 0) await remove(this.home());
+  }
+
   private slot(name: string): Slot {
     return new Slot(this.repo, join(this.home(), name));
   }
 
   private home(): string {
     if (this.folder) return this.folder;
-    const all = join(gafferHome(), "worktrees");
+    const all = poolsFolder();
     try {
       mkdirSync(all, { recursive: true, mode: 0o700 });
       // The home may lie in a checkout, as it does for a repo of dotfiles.

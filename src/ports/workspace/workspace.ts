@@ -184,9 +184,3 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
     },
   };
 }
-
-/** Removes this repo's worktrees, except those that a live process holds or that belong to an owner to keep. */
-export async function cleanWorktrees(repo: Repo, keep: (owner: string) => boolean): Promise<{ removed: number }> {
-  const pool = new Pool(repo);
-  return { removed: await pool.discard(pool.slots(), (owner) => owner === null || !keep(owner)) };
-}

@@ -1,10 +1,12 @@
 // Where a goal's plans are kept. All the files of one planning session share a stem, which says whose they are.
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { codeOf } from "../../core/errors.js";
 import { fingerprint, slug } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
+import { failpoint } from "../../ports/failpoints.js";
 import { ensureGafferDir, gafferPath, writeWhole } from "../../ports/project-files.js";
 
 type FileKind = "plan" | "prd" | "test-spec" | "deep-interview";
@@ -39,16 +41,20 @@ export const interviewFiles = (root: string, goal: string): string[] =>
   stemsIn(root, goal, ["deep-interview"]).map(({ stem }) => pathOf(root, "deep-interview", stem));
 
 /** Takes a stem that no earlier session has, since the user may have edited its files. Making the draft claims it. */
-function claimStem(root: string, goal: string): string {
+function claimStem(root: string, goal: string, run: string): string {
   const drafts = ensureGafferDir(root, "drafts");
   const last = stemsIn(root, goal, ["plan", "prd", "test-spec", "deep-interview"]).at(-1)?.number ?? 0;
   for (let number = last + 1; ; number++) {
     const stem = number === 1 ? stemOf(goal) : `${stemOf(goal)}-${number}`;
+    const draft = join(drafts, `${stem}.md`);
     try {
-      writeFileSync(join(drafts, `${stem}.md`), "", { flag: "wx" });
+      writeFileSync(draft, run, { flag: "wx" });
+      failpoint("plan stem claimed");
       return stem;
     } catch (error) {
       if (codeOf(error) !== "EEXIST") throw error;
+      // This run had claimed it, and was killed before it could record that.
+      if (readFileSync(draft, "utf8") === run) return stem;
     }
   }
 }
@@ -56,7 +62,7 @@ function claimStem(root: string, goal: string): string {
 /** The path of one of this run's files. */
 export async function planningFile(run: Run, kind: FileKind | "draft"): Promise<string> {
   const { root } = run.bench.repo;
-  const stem = await run.step("plan stem", z.string(), () => claimStem(root, run.state.start.goal));
+  const stem = await run.step("plan stem", z.string(), () => claimStem(root, run.state.start.goal, run.id));
   return kind === "draft" ? gafferPath(root, "drafts", `${stem}.md`) : pathOf(root, kind, stem);
 }
 
