@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { destinationFor } from "../../src/specialists/db/destination.js";
-import { judged, snapshot } from "./support.js";
+import { snapshotOf } from "../support/snapshot.js";
+import { judged } from "./support.js";
 
 const [CREATE, ADD, DROP] = ["CREATE TABLE t (a int);", "ALTER TABLE t ADD b int;", "ALTER TABLE t DROP b;"];
 const journal = (...tags) => JSON.stringify({ dialect: "sqlite", entries: tags.map((tag) => ({ tag })) });
@@ -88,7 +89,7 @@ test.each([
 
 const NOW = new Date("2025-03-01T12:00:00Z");
 const destination = (paths, dir) =>
-  destinationFor(snapshot(Object.fromEntries(paths.map((path) => [path, ""]))), "Add a name", NOW, dir);
+  destinationFor(snapshotOf(Object.fromEntries(paths.map((path) => [path, ""]))), "Add a name", NOW, dir);
 
 test.each([
   [["test/migrations/1/up.sql"], "migrations/20250301120000_add_a_name/up.sql"],

@@ -3,13 +3,9 @@ import { openSqlite } from "../../src/specialists/db/engines/sqlite.js";
 import { findingText, verdictOf } from "../../src/specialists/db/findings.js";
 import { judgeMigration } from "../../src/specialists/db/judge.js";
 import { migrationsIn } from "../../src/specialists/db/migrations.js";
+import { snapshotOf } from "../support/snapshot.js";
 
 export const HOST = { seconds: 900, signal: new AbortController().signal };
-
-export const snapshot = (files) => ({
-  files: async () => Object.keys(files),
-  read: async (path) => files[path] ?? null,
-});
 
 export const openFresh = (dialect, scripts) =>
   dialect === "sqlite" ? openSqlite(HOST) : openPostgres(scripts, process.cwd(), HOST);
@@ -17,7 +13,11 @@ export const openFresh = (dialect, scripts) =>
 /** Judges the last migration among these files. */
 export async function judged(files, court = {}) {
   const migration = migrationsIn(Object.keys(files)).at(-1);
-  const { findings, ...rest } = await judgeMigration(migration, { files: snapshot(files), open: openFresh, ...court });
+  const { findings, ...rest } = await judgeMigration(migration, {
+    files: snapshotOf(files),
+    open: openFresh,
+    ...court,
+  });
   return { ...rest, verdict: verdictOf(findings), text: findings.map(findingText).join("\n") };
 }
 

@@ -1,0 +1,55 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Run } from "../../engine/run.js";
+import { runProcess } from "../../ports/process/supervisor.js";
+import { findProgram } from "../../ports/process/which.js";
+
+const BROWSERS = [
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+  "microsoft-edge",
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe",
+  "C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe",
+];
+const FLAGS = [
+  "--headless",
+  "--disable-gpu",
+  "--disable-dev-shm-usage",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--window-size=1280,800",
+  "--timeout=15000",
+];
+const LONGEST_MS = 120_000;
+
+/** The picture's path, or null with a note that says why there is none. The browser gets an empty profile. */
+export async function takeScreenshot(run: Run, url: string): Promise<string | null> {
+  const browser = BROWSERS.map((name) => findProgram(name)).find(Boolean);
+  if (!browser) {
+    run.note("There is no screenshot, since no Chromium, Chrome or Edge is installed.");
+    return null;
+  }
+  const { files } = run.bench;
+  const picture = join(files.folder, "screenshot.png");
+  const profile = mkdtempSync(join(tmpdir(), "gaffer-browser-"));
+  // Chromium refuses to start its sandbox as root.
+  const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+  try {
+    await runProcess([browser, ...FLAGS, ...sandbox, `--user-data-dir=${profile}`, `--screenshot=${picture}`, url], {
+      cwd: profile,
+      signal: run.signal,
+      timeoutMs: LONGEST_MS,
+      registry: files.processes,
+    });
+  } finally {
+    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  }
+  if (existsSync(picture)) return picture;
+  run.note(`There is no screenshot, since ${browser} made none.`);
+  return null;
+}

@@ -1,0 +1,105 @@
+import { describe, expect, test } from "vitest";
+import { awaitHealth, probe, watchHealth } from "../../src/specialists/deploy/health.js";
+import { addressIn } from "../../src/specialists/deploy/platforms.js";
+import { findRoute } from "../../src/specialists/deploy/route.js";
+import { changelogFor, compareVersions } from "../../src/specialists/deploy/versions.js";
+import { snapshotOf } from "../support/snapshot.js";
+import { serve } from "./site.js";
+
+describe("the route", () => {
+  const route = (target, files, config) =>
+    findRoute({ target }, config, { files: snapshotOf(files), has: (path) => path in files });
+  const scripts = (entries) => ({ "package.json": JSON.stringify({ scripts: entries }) });
+
+  test.each([
+    ["staging", scripts({ deploy: "x", "deploy:staging": "NODE_ENV=production x" }), "npm run deploy:staging", null],
+    ["staging", { Makefile: "deploy-staging:\n\tx\n" }, "make deploy-staging", null],
+    ["preview", { "vercel.json": "{}" }, "vercel deploy --target=preview", null],
+    [undefined, { "vercel.json": "{}" }, "vercel deploy --prod", /no target/],
+    ["prod", { ...scripts({ deploy: "x" }), "fly.toml": "", "yarn.lock": "" }, "yarn run deploy", /its name/],
+    ["staging", scripts({ deploy: "x" }), "npm run deploy", /nothing shows/],
+    ["staging", scripts({ "deploy:staging": "x --prod" }), "npm run deploy:staging", /names production/],
+    ["eu", scripts({ "deploy:eu": "x" }), "npm run deploy:eu", /nothing says/],
+  ])("to %s with %j is %s", async (target, files, command, why) => {
+    expect(await route(target, files)).toMatchObject({ command, production: why && expect.stringMatching(why) });
+  });
+
+  test("a trial never gets production's address or rollback", async () => {
+    const files = scripts({ "deploy:staging": "x", deploy: "y", rollback: "z" });
+    const config = { url: "http://127.0.0.1/live", health: "/up" };
+    expect(await route("staging", files, config)).toMatchObject({ url: undefined, rollback: undefined, health: "/up" });
+    expect(await route("production", files, config)).toMatchObject({ url: config.url, rollback: "npm run rollback" });
+  });
+
+  test.each([
+    [undefined, {}, undefined, /no deploy command/],
+    [undefined, { "fly.toml": "", "netlify.toml": "" }, undefined, /Netlify, Fly\.io/],
+    ["staging", { "fly.toml": "" }, undefined, /no command for its "staging"/],
+    ["stagign", {}, { command: "x", targets: { staging: {} } }, /no target "stagign"/],
+    [undefined, {}, { command: "x", url: "localhost:3000" }, /no web address/],
+  ])("is not guessed: case %#", (target, files, config, problem) =>
+    expect(route(target, files, config)).rejects.toThrow(problem),
+  );
+
+  test.each([
+    ["Deployed to http://127.0.0.1:8/app.", "http://127.0.0.1:8/app"],
+    ["Production: https://shop-1.vercel.app [2s]", "https://shop-1.vercel.app"],
+    ["Read more at https://docs.example/deploy", undefined],
+  ])("finds in %s the address %s", (line, address) => expect(addressIn(line)).toBe(address));
+});
+
+test("versions are ordered as releases are", () => {
+  const ordered = ["0.9", "1.0.0-rc.2", "1.0.0-rc.10", "1.0.0", "1.2.0", "1.10.0"];
+  expect(ordered.toReversed().sort(compareVersions)).toEqual(ordered);
+  expect(compareVersions("1.0", "1.0.0+build")).toBe(0);
+});
+
+test.each([
+  ["## [1.2.0] - 2025-01-01\n### Added\n- A", true],
+  ["1.2.0 / 2025-01-01\n====\n\n * A", true],
+  ["## v1.2.0\n\n## v1.1.0\n- A", false],
+  ["## 1.2.0-rc.1\n- A\n## 11.2.0\n- B", false],
+  ["## Unreleased\n- Needs lib 1.2.0\n- B", false],
+])("in the changelog %j, an entry for 1.2.0: %s", async (text, isThere) => {
+  expect((await changelogFor(snapshotOf({ "History.md": text }), "1.2.0")) !== null).toBe(isThere);
+});
+
+describe("health", () => {
+  const { signal } = new AbortController();
+  const answering = async (...statuses) => {
+    const address = await serve((_, response) =>
+      response.writeHead(statuses.length > 1 ? statuses.shift() : statuses[0]).end(),
+    );
+    return { address, signal };
+  };
+
+  test("a site may take a while to come up, and may fail once", async () => {
+    expect(await awaitHealth(await answering(503, 503, 200), 0)).toMatchObject({ state: "healthy" });
+    expect(await watchHealth(await answering(500, 200), 0)).toMatchObject({ state: "healthy", failures: 1 });
+  });
+
+  test("a site that fails while it is watched is unhealthy", async () => {
+    const check = await answering(200, 200, 502);
+    expect((await awaitHealth(check, 0)).state).toBe("healthy");
+    expect((await probe(check)).state).toBe("healthy");
+    expect(await watchHealth(check, 0)).toMatchObject({
+      state: "unhealthy",
+      detail: expect.stringContaining("HTTP 502"),
+    });
+  });
+
+  test("redirects, logins and endless answers", async () => {
+    const site = await serve((request, response) => {
+      const location = { "/moved": "/", "/circle": "/circle", "/away": "http://localhost/" }[request.url];
+      response.writeHead(location ? 302 : request.url === "/private" ? 401 : 200, location && { location });
+      if (request.url === "/endless") response.write("x".repeat(2_000_000));
+      else response.end("fine");
+    });
+    const states = await Promise.all(
+      ["/moved", "/circle", "/away", "/private", "/endless"].map((path) =>
+        probe({ address: site + path, expect: "fine", signal }),
+      ),
+    );
+    expect(states.map(({ state }) => state)).toEqual(["healthy", "unhealthy", "unknown", "unknown", "unhealthy"]);
+  });
+});
