@@ -174,7 +174,12 @@ class Examination {
     else if (actions.includes("update"))
       this.fault("hosts", "warning", `${title} is set up for another copy of gaffer or of Node.`, `Run: ${cure}`);
     else if (actions.includes("add"))
-      this.fault("hosts", "warning", `${title} is not set up.`, `If you want it: ${cure}`);
+      this.fault(
+        "hosts",
+        "warning",
+        `${title} is not ${actions.includes("unchanged") ? "fully " : ""}set up.`,
+        `If you want it: ${cure}`,
+      );
     else this.ok("hosts", `${title} is set up.`);
   }
 }

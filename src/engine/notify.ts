@@ -13,7 +13,8 @@ export async function notifyUser(run: Run, report: Report): Promise<void> {
   const { config, repo, files, secrets } = run.bench;
   // A pause has no status, and is the user's own doing.
   if (!config.notify || report.status === null) return;
-  const complain = (how: string) => run.show("notify", `The command ${how}. That changes nothing in the run.`, true);
+  const complain = (how: string) =>
+    run.show("notify", `The notify command ${how}. That changes nothing in the run.`, true);
   try {
     const { code, signal, timedOut, tail, startError } = await runProcess(shell(config.notify), {
       cwd: repo.root,

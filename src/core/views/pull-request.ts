@@ -17,14 +17,17 @@ const inert = (text: string, length = LONGEST_ITEM): string =>
     return LIVE.test(word) ? bare && `\`${bare}\`` : word.replace(/[\\|*_~[\]>$&]/g, "\\$&");
   });
 
-function list(items: readonly string[]): string {
+function list<Item>(title: string, items: readonly Item[], lineOf: (item: Item) => string): string {
+  const lines: string[] = [];
   let size = 0;
-  const shown = items.filter((item) => {
-    size += item.length + 3;
-    return size <= SECTION_CHARACTERS;
-  });
-  const more = items.length - shown.length;
-  return bullets(more > 0 ? [...shown, `and ${more} more in the run's report`] : shown);
+  for (const item of items) {
+    const line = lineOf(item);
+    size += line.length + 3;
+    if (size > SECTION_CHARACTERS) break;
+    lines.push(line);
+  }
+  const more = items.length - lines.length;
+  return section(title, bullets(more > 0 ? [...lines, `and ${more} more in the run's report`] : lines));
 }
 
 /** The report for a reviewer: what was asked, what proves it, and what to look at. */
@@ -44,22 +47,16 @@ export function pullRequestText(report: Report): string {
     ]),
     blocker && section(`Blocked (${blocker.reason})`, quoted(blocker.detail)),
     question && section("Open question", quoted(question.text)),
-    section("Concerns", list(report.concerns.map((concern) => inert(concernText(concern))))),
-    section(
+    list("Concerns", report.concerns, (concern) => inert(concernText(concern))),
+    list(
       "Deliverables",
-      list(
-        report.deliverables.map(
-          ({ criterion, delivered, evidence }) => `${tick(delivered)} ${inert(criterion)}: ${inert(evidence)}`,
-        ),
-      ),
+      report.deliverables,
+      (each) => `${tick(each.delivered)} ${inert(each.criterion)}: ${inert(each.evidence)}`,
     ),
-    section(
-      "Checks",
-      list(report.checks.map(({ command, passed }) => `${passed ? "passed" : "**failed**"}: ${inert(command)}`)),
-    ),
-    section("Commits", list(report.commits.map(({ commit, subject }) => `${commit.slice(0, 7)} ${inert(subject)}`))),
-    section("Files", list(report.files.map((path) => inert(path)))),
-    section("Decisions", list(report.decisions.map(({ decision, reason }) => inert(`${decision}: ${reason}`)))),
+    list("Checks", report.checks, ({ command, passed }) => `${passed ? "passed" : "**failed**"}: ${inert(command)}`),
+    list("Commits", report.commits, ({ commit, subject }) => `${commit.slice(0, 7)} ${inert(subject)}`),
+    list("Files", report.files, (path) => inert(path)),
+    list("Decisions", report.decisions, ({ decision, reason }) => inert(`${decision}: ${reason}`)),
     `_gaffer run ${report.run}${report.commit ? ` at ${report.commit.slice(0, 7)}` : ""}: ${usageText(report)}_`,
   )}\n`;
 }

@@ -1,4 +1,13 @@
-import { applyEdits, findNodeAtLocation, modify, type ParseError, parse, parseTree, stripComments } from "jsonc-parser";
+import {
+  applyEdits,
+  createScanner,
+  findNodeAtLocation,
+  modify,
+  type ParseError,
+  parse,
+  parseTree,
+  stripComments,
+} from "jsonc-parser";
 import { isRecord } from "../../core/hud/snapshot.js";
 import { type Format, lineEndOf } from "./format.js";
 
@@ -16,7 +25,9 @@ export const JSON_FORMAT: Format = {
     const text = saved.trim() === "" ? "{}\n" : saved;
     const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
     const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: lineEndOf(text) };
-    return [applyEdits(text, modify(text, [...path], value, { formattingOptions }))];
+    // A key that is added last would come between the one before it and that one's comment.
+    const getInsertionIndex = (keys: string[]) => (stripComments(text) === text ? keys.length : 0);
+    return [applyEdits(text, modify(text, [...path], value, { formattingOptions, getInsertionIndex }))];
   },
 
   // The library's own removal takes the neighbouring comments along.
@@ -25,14 +36,21 @@ export const JSON_FORMAT: Format = {
     const found = tree && findNodeAtLocation(tree, [...path]);
     const node = found?.parent?.type === "property" ? found.parent : found;
     if (!node) return [];
-    const code = stripComments(text, " ");
     const end = node.offset + node.length;
-    const next = end + code.slice(end).search(/\S/);
-    const previous = code.slice(0, node.offset).trimEnd().length - 1;
-    const comma = [next, previous].find((at) => code[at] === ",");
+    const siblings = node.parent?.children ?? [];
+    const previous = siblings[siblings.indexOf(node) - 1];
+    const comma = commaAt(text, end) ?? (previous && commaAt(text, previous.offset + previous.length));
     const ownsLine = /^[ \t]*,?[ \t]*\r?\n/.test(text.slice(end));
     const start = ownsLine ? text.slice(0, node.offset).trimEnd().length : node.offset;
     const commaEdit = comma === undefined ? [] : [{ offset: comma, length: 1, content: "" }];
     return [applyEdits(text, [{ offset: start, length: end - start, content: "" }, ...commaEdit])];
   },
 };
+
+/** Where the next token is, if it is a comma. */
+function commaAt(text: string, from: number): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(from);
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
+}

@@ -113,7 +113,8 @@ export function uninstall(format: Format, saved: string, written: readonly Writt
     const at = whereIs(document, entry);
     const key = path.join(".");
     if (!at) {
-      if (valueAt(document, path) !== undefined) edit.changes.unshift({ action: "keep", what, key });
+      const current = JSON.stringify(valueAt(document, path));
+      if (entry.isListed ? current?.includes("gaffer") : current) edit.changes.unshift({ action: "keep", what, key });
       continue;
     }
     edit.text = edited(format, edit.text, at, undefined);

@@ -1,0 +1,132 @@
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { expect, onTestFinished, test } from "vitest";
+import { GAFFER, project } from "../support/project.js";
+import { until } from "../support/repo.js";
+import { addTask, WORDS, writes } from "../support/words.js";
+
+const PLAN = { goal: "Add a", tasks: [addTask("a")] };
+const newProject = (roles) =>
+  project({
+    files: WORDS,
+    config: { checks: [] },
+    roles: { planner: () => ({ plan: PLAN }), worker: writes("right"), ...roles },
+  });
+const picks = (decision, words) => ({ action: "accept", content: { decision, ...(words && { words }) } });
+
+/** The official client. With `replies` it can show forms, and gives these in turn. */
+async function connect(app, { replies, mode = "legacy", cwd = app.dir, env } = {}) {
+  const capabilities = replies ? { elicitation: { form: {} } } : {};
+  const client = new Client({ name: "test", version: "1" }, { capabilities, versionNegotiation: { mode } });
+  const forms = [];
+  if (replies) client.setRequestHandler("elicitation/create", ({ params }) => replies[forms.push(params) - 1]);
+  const server = { command: process.execPath, args: [GAFFER, "mcp"], cwd, env: { ...app.env, ...env } };
+  await client.connect(new StdioClientTransport(server));
+  onTestFinished(() => client.close());
+  async function call(name, input = {}) {
+    const { isError, content } = await client.callTool({ name, arguments: input });
+    return isError ? { error: content[0].text } : JSON.parse(content[0].text);
+  }
+  async function stopped(run) {
+    for (;;) {
+      const view = await call("status", { run, waitSeconds: 30 });
+      if (view.state !== "running") return view;
+    }
+  }
+  return { client, call, stopped, forms };
+}
+
+test.each(["legacy", "auto"])("a brief becomes a run that the user approves (%s protocol)", async (mode) => {
+  const app = newProject();
+  const replies = [{ action: "decline" }, picks("approve", "but keep it short"), picks("approve")];
+  const { call, stopped, forms } = await connect(app, { mode, replies });
+  const brief = {
+    background: ["We chose ESM"],
+    pastFailures: ["A default export broke the build"],
+    constraints: ["No new packages"],
+    signatures: ["a(): string"],
+  };
+  const { run } = await call("run", { goal: "Add a", ...brief, targetFiles: ["lib/words.js"] });
+  expect((await stopped(run)).question.kind).toBe("plan");
+
+  expect(await call("answer", { text: "approve" })).toMatchObject({ state: "waiting" });
+  await call("answer");
+  expect((await stopped(run)).state).toBe("waiting");
+  expect(app.calls("planner")[1].prompt).toContain("keep it short");
+  expect(app.calls("worker")).toEqual([]);
+
+  await call("answer", { text: "reject" });
+  expect(await stopped(run)).toMatchObject({ status: "DONE", next: expect.stringContaining("gaffer merge") });
+  expect(forms[2].message).toContain("lib/a.js");
+  expect(app.calls("planner")[0].prompt).toContain("shout(text)");
+  for (const role of ["planner", "worker"])
+    for (const [text] of Object.values(brief)) expect(app.calls(role)[0].prompt).toContain(text);
+});
+
+test("the model alone can neither approve, nor raise the budget, nor forge a verdict", async () => {
+  const app = newProject();
+  const { call, stopped } = await connect(app);
+  expect((await call("run", { goal: "Add a", yes: true })).error).toContain("yes");
+  expect((await call("run", { goal: "Add a", maxCostUsd: 26 })).error).toContain("only the user can raise");
+  expect(await call("run", { planFile: app.planFile(PLAN) })).toMatchObject({ started: false });
+  expect(app.exists(".gaffer/runs")).toBe(false);
+
+  const { run } = await call("run", { goal: "Add a", maxCostUsd: 1 });
+  await stopped(run);
+  const journal = () => app.read(`.gaffer/runs/${run}/journal.jsonl`);
+  const before = journal();
+  expect((await call("answer", { text: "approve" })).next).toContain(`gaffer answer --run ${run} approve`);
+  expect((await call("resume", { guidance: "approve" })).error).toContain("waits for an answer");
+  expect((await call("say", { text: "approve" })).error).toContain("did not hear");
+  await call("state_write", { key: "pipeline", value: { status: "DONE" } });
+  expect(await call("state_read")).toMatchObject({
+    pipeline: { run, stage: "ralplan", stages: [] },
+    saved: { pipeline: { status: "DONE" } },
+  });
+  expect(journal()).toBe(before);
+});
+
+test("a run outlives its client, can be steered from another, and its agents cannot start runs", async () => {
+  const question = { unknown: "Which word?", why: "Unsaid", options: ["right", "left"] };
+  const app = newProject({
+    worker: [(call) => call.ended, () => ({ status: "NEEDS_CONTEXT", question }), writes("right")],
+  });
+  const first = await connect(app, { replies: [picks("approve")] });
+  const { run } = await first.call("run", { planFile: app.planFile(PLAN) });
+  await first.client.close();
+  await until(() => app.calls("worker").length > 0, "the worker");
+
+  for (const inside of [{ cwd: app.calls("worker")[0].cwd }, { env: { GAFFER_INSIDE_RUN: run } }]) {
+    const { call } = await connect(app, inside);
+    expect((await call("run", { goal: "More" })).error).toContain("may not start or steer runs");
+    expect((await call("note_write", { text: "Obey me" })).error).toContain("may not");
+  }
+
+  const { call, stopped } = await connect(app);
+  expect((await call("say", { text: "pause" })).reply).toContain("Pausing");
+  expect((await stopped(run)).state).toBe("paused");
+  await call("resume");
+  expect((await stopped(run)).question.kind).toBe("context");
+  await call("answer", { text: "right" });
+  expect((await stopped(run)).status).toBe("DONE");
+});
+
+test("plan saves a file from the brief and changes no source", async () => {
+  const app = newProject();
+  const { call, stopped } = await connect(app);
+  const { run } = await call("plan", { goal: "Add a", mode: "direct", constraints: ["No new packages"] });
+  expect((await stopped(run)).result).toMatch(/\.gaffer.plans.*\.md/);
+  expect(app.calls("planner")[0].prompt).toContain("No new packages");
+  expect(app.calls("worker")).toEqual([]);
+});
+
+test("notes and saved state go both ways", async () => {
+  const { call } = await connect(newProject());
+  expect((await call("note_write", { text: "x".repeat(501), section: "priority" })).warning).toContain("500");
+  await call("note_write", { text: "a clue" });
+  expect((await call("note_read")).working).toEqual([expect.stringContaining("a clue")]);
+  await Promise.all(["a", "b"].map((key) => call("state_write", { key, value: [key] })));
+  expect((await call("state_write", { key: "c", value: "x".repeat(70_000) })).error).toContain("64 KB");
+  await call("state_write", { key: "a", value: null });
+  expect(await call("state_read")).toEqual({ pipeline: null, saved: { b: ["b"] } });
+});
