@@ -1,6 +1,6 @@
 // What lies beside the journal: diffs in git, and check output and transcripts in the run's logs.
 import { statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, sep } from "node:path";
 import { pipelineOf } from "../app/pipelines.js";
 import { reportOf } from "../app/select.js";
 import type { CallState } from "../core/run/state.js";
@@ -18,6 +18,7 @@ import type { Attempt } from "./history.js";
 
 const MOST_DIFF_BYTES = 400_000;
 const MOST_OUTPUT_BYTES = 100_000;
+const MOST_REPORT_OUTPUT_BYTES = 2_000_000;
 const LAST_ENTRY_BYTES = 64_000;
 const COMMIT = /^[0-9a-f]{40,64}$/;
 
@@ -47,7 +48,7 @@ export async function attemptDetail(repo: Repo, run: StoredRun, attempt: Attempt
     files,
     claim: answer?.summary ?? null,
     gates: gateVerdicts(attempt, answer !== null, checks.length > 0),
-    reason: rejection?.detail ?? objection,
+    reason: rejection?.detail.replaceAll(repo.root + sep, "") ?? objection,
     commit: landed,
     diff: work === null ? "" : await diffOf(repo, work),
     checks,
@@ -84,10 +85,17 @@ export async function reportView(repo: Repo, run: StoredRun): Promise<ReportView
   const report = reportOf(run);
   const tree = await treeOf(repo, run.state.verification?.commit);
   const results = new ResultCache(run.files.logs);
-  const checks = report.checks.map(({ command, passed }) => {
-    const logOf = (ending: string) => tree && tailOf(results.path(tree, command, ending), MOST_OUTPUT_BYTES);
-    return { command, passed, counts: null, output: logOf("-final.log") ?? "[its log has been cleaned away]" };
-  });
+  // Each task may bring a check of its own, so they share the room.
+  const bytesEach = Math.min(
+    MOST_OUTPUT_BYTES,
+    Math.ceil(MOST_REPORT_OUTPUT_BYTES / Math.max(1, report.checks.length)),
+  );
+  const checks = report.checks
+    .toSorted((a, b) => Number(a.passed) - Number(b.passed))
+    .map(({ command, passed }) => {
+      const output = tree && tailOf(results.path(tree, command, "-final.log"), bytesEach);
+      return { command, passed, counts: null, output: output ?? "[its log has been cleaned away]" };
+    });
   const result = report.kind === "run" ? null : (await pipelineOf(report.kind))?.result?.(run.state);
   return { report, checks, result: result?.text ?? null };
 }

@@ -2,17 +2,13 @@ import type { RunView } from "../../api.js";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium", hourCycle: "h23" });
-const dayAndTime = new Intl.DateTimeFormat(undefined, {
-  month: "short",
-  day: "numeric",
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-});
+const minute = new Intl.DateTimeFormat(undefined, { timeStyle: "short", hourCycle: "h23" });
+const day = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
 
 export const shortCount = (count: number): string => compact.format(Math.round(count)).replace("K", "k");
 export const clockText = (at: number): string => clock.format(at);
-export const dateText = (at: number): string => dayAndTime.format(at);
+export const dateText = (at: number): string =>
+  (new Date(at).toDateString() === new Date().toDateString() ? minute : day).format(at);
 export const percent = (part: number, whole: number): string => `${whole > 0 ? (100 * part) / whole : 0}%`;
 
 /** The next of 1, 2, 4, 5, 10, 20 and so on: the top of an axis that can be halved. */

@@ -33,7 +33,7 @@ export function useControl(run: string) {
       refresh();
     }
   }
-  return { act, isBusy: pending > 0, ...outcome };
+  return { act, forget: () => setOutcome({}), isBusy: pending > 0, ...outcome };
 }
 
 /** The time, which moves on each second while `isTicking`. */

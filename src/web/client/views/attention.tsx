@@ -33,6 +33,7 @@ const BUDGETS = [
 
 /** A second click that was meant for one question must not land on the next. */
 const READ_FIRST_MS = 400;
+const LONG_LINES = 20;
 
 /** What the run needs from its user, if anything. */
 export function Attention({ run }: { run: RunView }) {
@@ -50,7 +51,14 @@ export function Attention({ run }: { run: RunView }) {
     <>
       {run.question && <Question key={run.question.key} question={run.question} {...props} />}
       {run.standing in STOPS && <Stopped {...props} />}
-      {control.failure && <Trouble failure={control.failure} />}
+      {control.failure && (
+        <div class="refused">
+          <Trouble failure={control.failure} />
+          <button type="button" class="plain" onClick={control.forget}>
+            Dismiss
+          </button>
+        </div>
+      )}
     </>
   );
 }
@@ -85,7 +93,7 @@ function Question({ run, question, control }: { run: RunView; question: OpenQues
   const answer = (words: string) => words.trim() !== "" && control.act("answer", { key, text: words });
   return (
     <Panel run={run} title={ASKS[kind].title}>
-      <div class="asked">
+      <div class={`asked ${question.text.split("\n").length > LONG_LINES ? "long" : ""}`}>
         <PlainText text={question.text} />
         {rfc && <Prose text={rfc} />}
       </div>

@@ -1,4 +1,4 @@
-import { useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import type { RunView } from "../../api.js";
 import { useControl, useDraft } from "../lib/hooks.js";
 import { Message, Trouble } from "./parts.js";
@@ -10,8 +10,9 @@ export function Composer({ run }: { run: RunView }) {
   const latest = useRef(text);
   latest.current = text;
   const form = useRef<HTMLFormElement | null>(null);
-  const { act, isBusy, reply, failure } = useControl(run.id);
+  const { act, forget, isBusy, reply, failure } = useControl(run.id);
   const isLive = run.standing === "running";
+  useEffect(forget, [isLive]);
   const isBeingUsed = text !== "" || form.current?.querySelector("textarea") === document.activeElement;
 
   async function send(event: Event) {

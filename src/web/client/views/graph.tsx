@@ -112,7 +112,7 @@ function Canvas({ run, selected, wanted, isMarking }: CanvasProps) {
   return (
     <div ref={ref} class="graph">
       <div style={{ width: `${width}px`, height: `${height}px` }}>
-        <svg width={width} height={height} aria-hidden="true">
+        <svg class="edges" width={width} height={height} aria-hidden="true">
           <path d={paths.plain.join("")} />
           <path class="selected" d={paths.selected.join("")} />
         </svg>

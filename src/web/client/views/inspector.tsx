@@ -25,7 +25,9 @@ export function Inspector({ run, route }: { run: RunView; route: Route }) {
     const element = panel.current;
     element?.focus();
     return () => {
-      if (opener instanceof HTMLElement && element?.contains(document.activeElement)) opener.focus();
+      // Later, since on a narrow screen the opener is hidden until the panel has gone.
+      if (opener instanceof HTMLElement && element?.contains(document.activeElement))
+        queueMicrotask(() => opener.focus());
     };
   }, [route.task, route.call]);
   useLayoutEffect(() => {

@@ -6,7 +6,7 @@ import { useResource } from "../lib/polling.js";
 import { linkTo } from "../lib/route.js";
 import { Checks } from "./checks.js";
 import { Table } from "./long-list.js";
-import { Card, Facts, Pending, Pill } from "./parts.js";
+import { Card, Facts, Message, Pending, Pill } from "./parts.js";
 import { Prose } from "./prose.js";
 
 const code = (text: string) => <code>{text}</code>;
@@ -52,7 +52,7 @@ export function ReportTab({ run }: { run: RunView }) {
             {delivered ? "delivered" : "partial"}
           </Pill>,
           criterion,
-          evidence,
+          <Message key="evidence" text={evidence} />,
         ])}
       />
       {checks.length > 0 && (

@@ -33,6 +33,7 @@ export function TaskMap({ run: { tasks, standing }, matches, onPick }: Props) {
     <div class="task-map">
       <div ref={ref}>
         <svg
+          class="squares"
           width="100%"
           height={width > 0 ? Math.ceil(tasks.length / perRow) * pitch : 0}
           aria-hidden="true"
@@ -54,7 +55,7 @@ export function TaskMap({ run: { tasks, standing }, matches, onPick }: Props) {
             count > 0 && (
               <span key={state}>
                 <Mark tone={toneOf(state, standing)} />
-                {countText(count)} {state}
+                {countText(count)} {state === "running" && standing !== "running" ? "begun" : state}
               </span>
             )
           );

@@ -130,6 +130,7 @@ function Lanes({ run, route, isTicking, zoom }: Props & { zoom: number }) {
   const tick = tickMs(span, Math.max(1, width / TICK_WIDTH));
   const ticks = Array.from({ length: Math.ceil(span / tick) }, (_, index) => index * tick);
   const selected = linkTo(route);
+  const isCrowded = (bars.length / lanes.length) * LABEL_WIDTH > width;
   return (
     <div class="timeline">
       <div class="lane-names">
@@ -145,7 +146,7 @@ function Lanes({ run, route, isTicking, zoom }: Props & { zoom: number }) {
             .filter((at) => isInView(at, at))
             .map((at) => (
               <span key={at} class="tick" style={{ left: percent(at, span) }}>
-                {pixels(span - at) > LABEL_WIDTH && durationText(at).replace(/ 0[ms]$/, "")}
+                {pixels(span - at) > 0.6 * TICK_WIDTH && durationText(at).replace(/ 0[ms]$/, "")}
               </span>
             ))}
           {bars.map((bar) => {
@@ -157,7 +158,7 @@ function Lanes({ run, route, isTicking, zoom }: Props & { zoom: number }) {
               (bar === cursor || isInView(from, to)) && (
                 <a
                   key={href}
-                  class={`bar ${bar.tone} ${length < 8 ? "thin" : ""}`}
+                  class={`bar ${bar.tone} ${isCrowded || length < 8 ? "thin" : ""}`}
                   style={{ left: percent(from, span), width: percent(to - from, span), top: `${lane * LANE_HEIGHT}px` }}
                   href={href}
                   title={description}
@@ -167,7 +168,7 @@ function Lanes({ run, route, isTicking, zoom }: Props & { zoom: number }) {
                   onFocus={() => setCursor(href)}
                   onKeyDown={(event) => move(event, bar)}
                 >
-                  {length > LABEL_WIDTH && bar.label}
+                  {!isCrowded && length > LABEL_WIDTH && bar.label}
                 </a>
               )
             );

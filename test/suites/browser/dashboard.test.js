@@ -1,0 +1,221 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { project } from "../../support/project.js";
+import { until } from "../../support/repo.js";
+import { addTask, WORDS, writes } from "../../support/words.js";
+import { longRun } from "../../web/long-run.js";
+import { startDashboard } from "../../web/support.js";
+import { sidewaysScroll, standing, useBrowser } from "./support.js";
+
+const open = useBrowser();
+const PHONE = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile: true };
+const MINUTES = 60_000;
+
+const button = (page, name) => page.getByRole("button", { name, exact: true });
+const focused = (page) => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+
+async function tabTo(page, name) {
+  for (let presses = 1; presses < 40; presses++) {
+    await page.keyboard.press("Tab");
+    if (name.test(await focused(page))) return;
+  }
+  throw new Error(`the Tab key never reached ${name}`);
+}
+
+test("a plan is revised and approved, and the live run is steered, paused and resumed", {
+  timeout: 6 * MINUTES,
+}, async () => {
+  const box = project({
+    files: WORDS,
+    config: { checks: [] },
+    roles: {
+      planner: (call) => ({ plan: { goal: "Add a word", tasks: [addTask(call.nth === 0 ? "first" : "better")] } }),
+      classifier: () => ({ intent: "steer" }),
+      worker: [(call) => call.ended, writes("right")],
+    },
+  });
+  const page = await open((await startDashboard(box)).url);
+  await page.getByText("No runs yet").waitFor();
+  expect(page.url()).not.toContain("token");
+
+  expect((await box.gaffer("run", "Add a word")).code).toBe(3);
+  const plan = page.getByRole("region", { name: "Approve this plan?" });
+  await plan.getByText("files: lib/first.js").waitFor();
+  await until(async () => (await page.title()) === "(1) Needs you · Add a word · gaffer", "the tab's title");
+  await plan.getByRole("textbox").fill("call the file better");
+  await button(page, "reject").click();
+  await plan.getByText("files: lib/better.js").waitFor();
+  expect(box.calls("planner")[1].prompt).toContain("call the file better");
+  expect(box.calls("worker")).toEqual([]);
+  await button(page, "approve").click();
+
+  await page.getByRole("link", { name: /^Task better, running/ }).click();
+  await until(() => box.calls("worker").length === 1, "the worker");
+  const [worker] = box.calls("worker");
+  const steer = page.getByRole("textbox", { name: "Steer the run" });
+  await steer.pressSequentially("use the exis");
+  worker.emit({ type: "text", text: "Reading the library" });
+  worker.emit({ type: "usage", inputTokens: 900, outputTokens: 100, costUsd: 5 });
+  await page.getByRole("complementary").getByText("Reading the library").waitFor();
+  await page.getByRole("img", { name: "$5: 20% of the $25 budget" }).waitFor();
+  await page.keyboard.type("ting logger\n");
+  await page.getByText("Steering the work with that").waitFor();
+  await until(() => worker.steers.length > 0, "the steer");
+  expect(worker.steers).toEqual(["The user says: use the existing logger"]);
+  expect(await steer.inputValue()).toBe("");
+
+  await steer.fill("half a thought");
+  await button(page, "Pause").click();
+  await standing(page, "Paused");
+  expect(await steer.inputValue()).toBe("half a thought");
+  await page.getByRole("textbox", { name: /^Guidance/ }).fill("keep it short");
+  await button(page, "Resume").click();
+  await standing(page, "Done");
+  expect(box.calls("worker")[1].prompt).toMatch(/use the existing logger[\s\S]*keep it short/);
+
+  await page.getByRole("link", { name: "Report" }).click();
+  await page.getByText("gaffer merge --run").waitFor();
+  expect(box.changed((await box.gaffer("status", "--json")).report)).toEqual(["lib/better.js"]);
+});
+
+test("on a phone, an agent's markup stays text, and a run is answered, given more money and cancelled", {
+  timeout: 6 * MINUTES,
+}, async () => {
+  const markup = `<img src=/missing onerror="document.title='ran'"><b class=made>bold</b> [link](/missing) ${"w".repeat(70)}`;
+  const box = project({
+    files: WORDS,
+    config: { checks: [], limits: { costUsd: 1 } },
+    roles: {
+      worker: [
+        (call) => {
+          call.emit({ type: "text", text: markup });
+          call.emit({ type: "tool", name: markup, kind: "other", result: markup });
+          call.write({ "lib/a.js": `// ${markup}\n` });
+          return { summary: markup };
+        },
+        () => ({ status: "NEEDS_CONTEXT", question: { unknown: markup, options: [markup, "neither"] } }),
+        (call) => {
+          call.emit({ type: "usage", inputTokens: 10, outputTokens: 1, costUsd: 2 });
+          return call.ended;
+        },
+        (call) => call.ended,
+      ],
+    },
+  });
+  await box.runPlan({ goal: markup, tasks: [addTask("a", { goal: markup })] });
+  const page = await open((await startDashboard(box)).url, PHONE);
+  async function showsAsText(selector) {
+    await page.locator(selector).filter({ hasText: markup }).first().waitFor();
+    expect(await page.locator(".made, [onerror], [href*=missing], [src*=missing]").count()).toBe(0);
+    expect(await sidewaysScroll(page)).toEqual([]);
+  }
+
+  for (const place of ["h1", ".asked", ".attention button", ".node"]) await showsAsText(place);
+  await page.getByRole("link", { name: /^a, attempt 1: rejected by the checks gate/ }).tap();
+  for (const place of [".inspector .facts", ".reason", ".diff"]) await showsAsText(place);
+  await button(page, "Checks").tap();
+  await showsAsText(".block pre");
+  await button(page, "Transcript").tap();
+  await page.locator(".transcript summary", { hasText: /^tool/ }).tap();
+  for (const place of [".said", ".transcript pre"]) await showsAsText(place);
+  await page.getByRole("link", { name: "Close" }).tap();
+  await page.getByRole("link", { name: "Plan", exact: true }).tap();
+  await showsAsText("td");
+  await button(page, "Runs").tap();
+  await showsAsText(".sidebar a:visible");
+  await button(page, "Runs").tap();
+
+  await button(page, "neither").tap();
+  await page.getByRole("region", { name: "Blocked (budget)" }).getByLabel("US dollars").fill("7.5");
+  expect(await sidewaysScroll(page)).toEqual([]);
+  await button(page, "Resume").tap();
+  await page.getByText("of $7.50").waitFor();
+  await until(() => box.calls("worker").length === 4, "the fourth call");
+  await button(page, "Cancel").tap();
+  await standing(page, "Cancelled");
+  expect((await box.gaffer("status", "--json")).report.blocker.reason).toBe("cancelled");
+});
+
+test("a thousand tasks can be walked by keyboard, and updates disturb nothing", async () => {
+  const box = project({ files: WORDS });
+  const { journal, rest } = longRun(box.dir, "r1", 1000, 0.5);
+  const page = await open((await startDashboard(box)).url);
+  await page.getByText("of 1,000").waitFor();
+  expect(await page.locator(".node").count()).toBeLessThan(100);
+
+  await tabTo(page, /^Find a task/);
+  await page.keyboard.type("module-700");
+  await page.getByText("1 found").waitFor();
+  await tabTo(page, /^Task module-700, pending/);
+  await page.keyboard.press("ArrowRight");
+  await expect.poll(() => focused(page), { timeout: MINUTES }).toMatch(/^Task module-740/);
+  await page.keyboard.press("Home");
+  await expect.poll(() => focused(page), { timeout: MINUTES }).toMatch(/^Task module-1,/);
+  await page.keyboard.press("Enter");
+  await page.getByRole("complementary").getByText("Moved it.").waitFor();
+  expect(await focused(page)).toBe("Details");
+  await page.keyboard.press("Escape");
+  await expect.poll(() => focused(page), { timeout: MINUTES }).toMatch(/^Task module-1,/);
+  await tabTo(page, /^module-1, attempt 1: accepted/);
+  await page.keyboard.press("ArrowDown");
+  await expect.poll(() => focused(page), { timeout: MINUTES }).toMatch(/^module-2, attempt 1/);
+
+  const place = () =>
+    page.evaluate(() => ({
+      focus: document.activeElement.href,
+      selection: String(getSelection()),
+      selectionTop: Math.round(getSelection().getRangeAt(0).getBoundingClientRect().top / 4),
+      graph: document.querySelector(".graph").scrollLeft,
+      page: document.querySelector(".page").scrollTop,
+      typed: document.querySelector("[type=search]").value,
+    }));
+  await page.evaluate(() => {
+    const line = document.querySelectorAll(".feed ol > li")[40];
+    line.scrollIntoView({ block: "center" });
+    document.querySelector(".graph").scrollLeft = 900;
+    getSelection().selectAllChildren(line);
+  });
+  const [before, done] = [await place(), await page.locator(".gauge strong").first().textContent()];
+  expect(before.selection).toContain("module-");
+  appendFileSync(journal, rest.slice(0, 150).join(""));
+  await expect.poll(() => page.locator(".gauge strong").first().textContent(), { timeout: MINUTES }).not.toBe(done);
+  expect(await place()).toEqual(before);
+});
+
+test("it follows the system's colours until told otherwise, needs its link, and says when it is cut off", async () => {
+  const box = project({ files: WORDS });
+  longRun(box.dir, "r1", 3);
+  const { url, child } = await startDashboard(box);
+  const page = await open(url.origin, { colorScheme: "dark" });
+  await page.getByText("This page needs its link").waitFor();
+
+  await page.goto(url.href);
+  const isDark = () =>
+    page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]) < 60);
+  await standing(page, "Done");
+  expect(await isDark()).toBe(true);
+  await button(page, "Theme: auto").click();
+  await button(page, "Theme: light").waitFor();
+  await page.reload();
+  await standing(page, "Done");
+  expect(await isDark()).toBe(false);
+
+  child.kill();
+  await page.getByRole("alert").getByText("Disconnected.").waitFor();
+  await standing(page, "Done");
+});
+
+test("the demo is approved and watched in the dashboard", { timeout: 6 * MINUTES }, async () => {
+  const box = project({ files: WORDS });
+  const folder = join(box.root, "demo");
+  const { url, printed } = await startDashboard(box, ["demo", "--ui", "--dir", folder], folder);
+  const page = await open(url);
+  await button(page, "approve").click();
+  await page
+    .getByRole("link", { name: /^cart, attempt 1: rejected by the tamper gate/ })
+    .click({ timeout: 4 * MINUTES });
+  await page.locator(".diff .added", { hasText: "675" }).waitFor();
+  await until(() => printed.stderr.includes("The verified branch"), "the demo's end", 180);
+  await standing(page, "Done");
+});
