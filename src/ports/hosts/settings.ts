@@ -89,7 +89,8 @@ export function install(format: Format, saved: string, settings: readonly Settin
       edit.written.push(asWritten(setting, depth));
       action = "add";
     }
-    edit.changes.push({ action, what, key: path.join("."), ...(path.length > 0 && { value }) });
+    const key = path.join(".") + (setting.listedLike ? "[]" : "");
+    edit.changes.push({ action, what, key, ...(path.length > 0 && { value }) });
   }
   return edit;
 }
