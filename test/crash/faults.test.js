@@ -81,6 +81,17 @@ test("locks that a killed git left on the branch and in the worktree do not stop
   expect([site.calls, existsSync(users)]).toEqual([1, true]);
 });
 
+test("a file too large to diff is dropped from the work, and the repair goes on from the rest", async () => {
+  const huge = "dd if=/dev/zero of=lib/dump.txt bs=1048576 count=0 seek=101";
+  const site = siteFor({ ...HELD, rules: [{ role: "worker", purpose: "fix" }, writes("a", "right", { sh: huge })] });
+  const { code, report } = await site.run().done;
+  expect([code, report.rejections]).toMatchObject([
+    0,
+    [{ gate: "scope", detail: expect.stringContaining("lib/dump.txt") }],
+  ]);
+  expect(site.repo.git("diff", "--name-only", "main", BRANCH)).toBe("lib/a.txt");
+});
+
 describe("a worktree that someone deletes", () => {
   test("while the run is stopped: the call whose work went with it is made again, at no attempt's cost", async () => {
     const site = siteFor(ONE);

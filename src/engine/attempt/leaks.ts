@@ -3,15 +3,34 @@ import { listed, unique } from "../../core/text.js";
 import type { Bench } from "../bench.js";
 
 const MOST_REPORTED = 20;
+/** Git needs several times a file's size in memory to diff it, and gives up at a gigabyte. */
+const LARGEST_FILE_MB = 100;
 
 export interface ScannedWork {
-  /** The work without the files that hold a credential: all of it that may be kept. */
+  /** The work without the files that hold a credential or are too large to scan: all of it that may be kept. */
   keepable: string;
   refusal: Refusal | null;
 }
 
 /** The secrets gate. It also guards work in progress, which no other gate sees. */
-export async function scanWork({ repo, secrets }: Bench, base: string, work: string): Promise<ScannedWork> {
+export async function scanWork(bench: Bench, base: string, work: string): Promise<ScannedWork> {
+  const huge = work === base ? [] : await bench.repo.largeFiles(base, work, LARGEST_FILE_MB * 1024 * 1024);
+  if (huge.length === 0) return scanLines(bench, base, work);
+  const rest = await scanLines(bench, base, await without(bench, huge, base, work));
+  const detail =
+    `It writes ${LARGEST_FILE_MB} MB or more to ${listed(huge)}, so that is dropped. ` +
+    "Keep generated output out of the repo, or have git ignore it.";
+  return { ...rest, refusal: rest.refusal ?? { gate: "scope", detail, identity: huge } };
+}
+
+const without = ({ repo }: Bench, files: readonly string[], base: string, work: string) =>
+  repo.amend(
+    work,
+    files.map((path) => ({ path, from: base })),
+  );
+
+async function scanLines(bench: Bench, base: string, work: string): Promise<ScannedWork> {
+  const { repo, secrets } = bench;
   const files = new Set<string>();
   const places: string[] = [];
   // Each line is judged once the next is known: a key's header alone is no credential.
@@ -34,10 +53,7 @@ export async function scanWork({ repo, secrets }: Bench, base: string, work: str
     `It adds a credential at ${listed(unique(places))}, so its changes to ${listed([...files])} are dropped. ` +
     "Read the value from the environment instead; in a test, use an obvious placeholder.";
   return {
-    keepable: await repo.amend(
-      work,
-      [...files].map((path) => ({ path, from: base })),
-    ),
+    keepable: await without(bench, [...files], base, work),
     refusal: { gate: "secrets", detail, identity: [...files] },
   };
 }

@@ -35,6 +35,7 @@ export async function openRepo(cwd: string): Promise<Repo> {
     at: (commit) => trees.at(commit),
     treeOf: (commit) => trees.treeOf(commit),
     diff: (from, to) => trees.diff(from, to),
+    largeFiles: (from, to, leastBytes) => trees.largeFiles(from, to, leastBytes),
     patch: (from, to, maxBytes) => patch(git, from, to, maxBytes),
     addedLines: (from, to, visit) => addedLines(objects, from, to, visit),
     amend: (commit, edits) => amend(git, trees, commit, edits),

@@ -101,6 +101,13 @@ export class Trees {
     return { before: this.at(fromTree, before, likelyNext), after: this.at(toTree, after, likelyNext), changes };
   }
 
+  async largeFiles(from: string, to: string, leastBytes: number): Promise<string[]> {
+    const filter = [`--filter=blob:limit=${leastBytes}`, "--filter-print-omitted"];
+    const omitted = await this.git.text(["rev-list", "--objects", "--quiet", ...filter, to, `^${from}`, "--"]);
+    if (omitted === "") return [];
+    return [...(await this.listing(to))].filter(([, { id }]) => omitted.includes(`~${id}`)).map(([path]) => path);
+  }
+
   private async list(tree: string): Promise<Listing> {
     const delta = this.deltas.get(tree);
     const earlier = delta && this.listings.get(delta.from);

@@ -19,6 +19,8 @@ export interface Repo {
   at(commit: string): Snapshot;
   treeOf(commit: string): Promise<string>;
   diff(from: string, to: string): Promise<Diff>;
+  /** The files of at least this size that the commit `to` brings in, found without reading them. */
+  largeFiles(from: string, to: string, leastBytes: number): Promise<string[]>;
   /** Unified diff text, cut (and marked so) at `maxBytes`. */
   patch(from: string, to: string, maxBytes?: number): Promise<string>;
   /** Streams the lines that `to` adds, whatever the size of the diff and whatever `.gitattributes` says. */

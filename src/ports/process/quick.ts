@@ -1,7 +1,8 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Environment } from "./environment.js";
-import { drain, launch, signalGroup } from "./launch.js";
+import { drain, launch, sendSignal, signalGroup } from "./launch.js";
+import { WINDOWS } from "./table.js";
 
 export interface QuickOptions {
   cwd: string;
@@ -64,6 +65,8 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   child.stdin?.end(input);
   signal?.addEventListener("abort", stop);
   const { code, startError } = await exit;
+  // What it had started, such as a git filter, may have outlived the polite signal.
+  if (force && !WINDOWS) sendSignal(-child.pid, "SIGKILL");
   await Promise.all([drain(child.stdout), drain(child.stderr)]);
   signal?.removeEventListener("abort", stop);
   clearTimeout(force);
