@@ -135,6 +135,48 @@ describe("tests", () => {
     expect([report.status, repo.changed(report)]).toEqual(["BLOCKED", []]);
   });
 
+  const oneTest = (comment) => ({
+    "test/one.test.js": testSource(
+      'import { one } from "../lib/one.js";',
+      `test("one", () => assert.equal(one(), "right")); // ${comment}`,
+    ),
+  });
+  const testFirst = [addTask("one", { tests: ["test/one.test.js"], checks: [] })];
+
+  test("a linter's complaint is no red test, and one about frozen tests goes back to the tester", async () => {
+    const repo = project({
+      files: { ...WORDS, "lint.sh": "! grep -rn UGLY test\n" },
+      config: { checks: ["node --test", "sh lint.sh"] },
+      roles: {
+        tester: [{ "test/one.test.js": "// UGLY\n" }, oneTest("UGLY"), oneTest("neat")].map(
+          (files) => (call) => call.write(files),
+        ),
+        worker: writes("right"),
+      },
+    });
+    const { report } = await repo.runPlan(testFirst);
+    expect(
+      repo
+        .calls()
+        .slice(0, 5)
+        .map(({ role }) => role),
+    ).toEqual(["tester", "tester", "worker", "tester", "worker"]);
+    expect([report.status, gates(report)]).toEqual(["DONE", ["red", "checks"]]);
+  });
+
+  test("a worker that finds a frozen test wrong asks the user", async () => {
+    const repo = tested({
+      tester: ({ write }) => write(oneTest("first")),
+      worker(call) {
+        call.write(oneTest("second"));
+        return writes("right", { deviations: [{ kind: "tests", what: "it is wrong", files: ["test/one.test.js"] }] })(
+          call,
+        );
+      },
+    });
+    expect((await repo.runPlan(testFirst)).report.question.kind).toBe("deviation");
+  });
+
   test("a flaky test is a concern, not a rejection", async () => {
     const failsOnce = testSource(
       'import fs from "node:fs";',

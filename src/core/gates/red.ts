@@ -1,7 +1,7 @@
 import { lostTests } from "../checks/inventory.js";
 import type { CheckResult } from "../checks/result.js";
 import { listed } from "../text.js";
-import { regression } from "./checks.js";
+import { type CheckFailure, failedTests, regression } from "./checks.js";
 import type { Refusal } from "./refusal.js";
 
 /** The checks that fail because of new tests. One of the task's that would fail without them proves nothing. */
@@ -12,8 +12,12 @@ export function checksMadeRed(
 ): string[] {
   const stems = testFiles.map((file) => file.slice(file.lastIndexOf("/") + 1).replace(/\.\w+$/, ""));
   const runsThem = ({ command, runsTests }: CheckResult) => runsTests || stems.some((stem) => command.includes(stem));
+  // A linter's complaint about the new file says nothing of what its tests can catch.
+  const runners = project.filter(({ baseline }) => baseline.runsTests);
   return [
-    ...project.filter(({ baseline, result }) => regression(baseline, result)).map(({ result }) => result),
+    ...(runners.length > 0 ? runners : project)
+      .filter(({ baseline, result }) => regression(baseline, result))
+      .map(({ result }) => result),
     ...own.filter((result) => !result.ok && result.ended === "exited" && runsThem(result)),
   ].map(({ command }) => command);
 }
@@ -30,3 +34,30 @@ export const refuseGreenTests = (testFiles: readonly string[]): Refusal => ({
 export function skipsNewTests(baseline: CheckResult, result: CheckResult): boolean {
   return result.runsTests && result.reading === "report" && lostTests(baseline, result).added.length === 0;
 }
+
+/** Whether the checks object to the frozen files alone, as a formatter might. No worker could mend that. */
+export function blamesFrozenTests(
+  failures: readonly CheckFailure[],
+  results: ReadonlyMap<string, CheckResult>,
+  files: { frozen: readonly string[]; changed: readonly string[] },
+): boolean {
+  const others = files.changed.filter((file) => !files.frozen.includes(file));
+  return failures.every(({ command, detail }) => {
+    const result = results.get(command);
+    const names = (file: string) => detail.replaceAll(command, "").includes(file);
+    const failsTest = result && failedTests(result).some((test) => detail.includes(test.name));
+    return (
+      result?.ok === false &&
+      result.ended === "exited" &&
+      result.reading !== "counts" &&
+      !failsTest &&
+      isStyle(detail) &&
+      files.frozen.some(names) &&
+      !others.some(names)
+    );
+  });
+}
+
+// A compiler's or a loader's complaint about a test is most often about the code that it calls.
+const isStyle = (detail: string): boolean =>
+  /lint|prettier|biome|ruff|flake8|black|isort|fmt|format|style/i.test(detail);

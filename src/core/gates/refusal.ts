@@ -8,6 +8,8 @@ export interface Refusal {
   identity?: readonly string[];
   brokeTests?: boolean;
   prune?: boolean;
+  /** The frozen tests are at fault, so they go back to a tester. */
+  thaw?: boolean;
   /** Files that are put back before the next attempt. */
   putBack?: readonly string[];
 }

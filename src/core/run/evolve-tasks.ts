@@ -121,6 +121,7 @@ function reject(state: RunState, entry: TaskState, { rejection, task, seq }: Eve
   if (entry.open?.isFix) state.decay = decayAfter(state.decay, failure, entry.streak[0], state.fixes);
   for (const failures of [state.rejections, entry.failures, entry.streak]) failures.push(failure);
   entry.work = (rejection.prune ? null : rejection.retryFrom) ?? entry.frozen?.commit ?? null;
+  if (rejection.thaw) Object.assign(entry, { work: entry.frozen?.commit ?? null, frozen: null });
   Object.assign(entry, { open: null, acceptance: null, splitFailed: false });
 }
 

@@ -70,6 +70,8 @@ export const rejectionSchema = z.object({
   brokeTests: z.boolean(),
   /** The approach is wrong, so the next attempt starts from the branch's tip. */
   prune: z.boolean(),
+  /** The frozen tests are at fault, so the next attempt starts with a tester. */
+  thaw: z.boolean().optional(),
   /** The rejected work, less any file that holds a credential. */
   work: z.string().nullable(),
   /** The same, less what it had no right to change. */

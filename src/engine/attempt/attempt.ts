@@ -99,6 +99,7 @@ export async function rejectionOf(bench: Bench, refusal: Refusal, base: string, 
     files,
     brokeTests,
     prune,
+    thaw: refusal.thaw,
     work: kept,
     retryFrom:
       kept && putBack.length > 0

@@ -1,6 +1,7 @@
 import { type Concern, parseWith, workerFields } from "../../core/answers.js";
 import { unplannedBreaking } from "../../core/gates/api.js";
 import { refuseChecks } from "../../core/gates/checks.js";
+import { blamesFrozenTests } from "../../core/gates/red.js";
 import type { Refusal } from "../../core/gates/refusal.js";
 import { deviationKeys, judgeScope } from "../../core/gates/scope.js";
 import { commitMessage, commitSubject, twoSentences } from "../../core/run/naming.js";
@@ -58,7 +59,7 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
   if (isEmpty && !(spec.isPlanned && task.checks?.length)) return emptyRefusal("");
 
   const scope = judgeScope(task, files, fields.value.deviations ?? [], bench.config.protected);
-  const misplaced = scope.refusal ?? (await changedFrozenTests(trial, candidate));
+  const misplaced = scope.refusal ?? (await changedFrozenTests(trial, candidate, scope.deviations));
   if (misplaced) return misplaced;
 
   const approvals = new Set(spec.approvals);
@@ -73,7 +74,13 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
 
   const checked = await checkIn(trial, candidate, { baseline, since: base, required: task.checks });
   const failed = refuseChecks(checked.failures);
-  if (failed) return isEmpty ? emptyRefusal(failed.detail) : failed;
+  if (failed && isEmpty) return emptyRefusal(failed.detail);
+  if (failed) {
+    const frozen = spec.frozen?.files ?? [];
+    return blamesFrozenTests(checked.failures, checked.results, { frozen, changed: files })
+      ? { ...failed, thaw: true }
+      : failed;
+  }
 
   const changesTests = changeableTests(task, scope.deviations);
   const tampering =

@@ -1,3 +1,4 @@
+import type { Deviation } from "../../core/answers.js";
 import { refuseChecks } from "../../core/gates/checks.js";
 import { checksMadeRed, refuseGreenTests, skipsNewTests } from "../../core/gates/red.js";
 import type { Refusal } from "../../core/gates/refusal.js";
@@ -48,12 +49,16 @@ export async function judgeTests(trial: Trial, candidate: string): Promise<Verdi
 export async function changedFrozenTests(
   { bench, spec: { frozen } }: Trial,
   candidate: string,
+  deviations: readonly Deviation[],
 ): Promise<Refusal | null> {
   if (!frozen) return null;
+  const disputed = deviations.flatMap(({ kind, files }) => (kind === "tests" ? files : []));
   const { changes } = await bench.repo.diff(frozen.commit, candidate);
-  const changed = changes.map(({ path }) => path).filter((path) => frozen.files.includes(path));
+  const changed = changes
+    .map(({ path }) => path)
+    .filter((path) => frozen.files.includes(path) && !disputed.includes(path));
   if (changed.length === 0) return null;
-  const detail = `It changed ${listed(changed)}, the tests that were written for this task. They are frozen: make the code pass them as they are.`;
+  const detail = `It changed ${listed(changed)}, the tests that were written for this task. They are frozen: make the code pass them as they are. If one is itself wrong, declare a \`tests\` deviation, and the user will decide.`;
   return { gate: "tamper", detail, identity: changed, prune: true };
 }
 
