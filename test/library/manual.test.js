@@ -45,7 +45,7 @@ test("the types compile in a strict project with only our dependencies, and name
   const tsc = resolve("node_modules/typescript/bin/tsc");
   const folder = consumer({ zod: "node_modules/zod" });
   const installed = join(folder, "node_modules/gaffer");
-  await node([tsc, "-p", "tsconfig.build.json", "--noCheck", "--outDir", join(installed, "dist/types")]);
+  await node(["scripts/build-types.mjs", join(installed, "dist/types")]);
   cpSync("package.json", join(installed, "package.json"));
   const compilerOptions = { strict: true, module: "nodenext", target: "es2022", types: [], noEmit: true };
   writeFiles(folder, {
