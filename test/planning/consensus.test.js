@@ -93,6 +93,20 @@ test("interactive consensus takes a change and an edit, and hands over to a team
   expect(box.calls("planner")).toHaveLength(2);
 });
 
+test("a plan whose review was skipped is saved as not agreed, and a rejected one not at all", async () => {
+  const box = planningProject();
+  await box.json("plan", GOAL, "--interactive");
+  await box.json("answer", "skip review");
+  expect([(await box.json("answer", "reject")).code, box.saved()]).toEqual([1, []]);
+
+  await box.json("resume", "make it shorter");
+  await box.json("answer", "skip review");
+  const { code, report } = await box.json("answer", "save");
+  expect([code, report.verdict, box.cast()]).toEqual([0, undefined, ["scout", "planner", "planner"]]);
+  expect(box.saved()).toEqual([expect.stringMatching(/^prd-/)]);
+  expect(box.text(report.file)).toContain("Not reviewed");
+});
+
 test("a review reports a plan's faults as findings, which the critic cannot overrule", async () => {
   const box = planningProject();
   const file = box.planFile(soundPlan({ tasks: [addTask("greet", { needs: ["nothing"] })] }));

@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { planningProject } from "./support.js";
 
@@ -41,9 +43,17 @@ test("with an interviewer and an analyst that give nothing, planning goes on", a
   expect([code, box.cast().join(" ")]).toEqual([0, "scout interviewer analyst planner"]);
 });
 
+test("an interviewer that never stops is stopped after eight questions", async () => {
+  const box = planningProject({ interviewer: ({ nth }) => ({ question: { unknown: `And what of part ${nth}?` } }) });
+  const codes = [(await box.json("plan", BROAD)).code];
+  while (codes.at(-1) === 3 && codes.length < 10) codes.push((await box.json("answer", "keep it")).code);
+  expect(codes).toEqual([3, 3, 3, 3, 3, 3, 3, 3, 0]);
+}, 300_000);
+
 test("--yes asks nobody, and says what was assumed", async () => {
   const box = planningProject();
   const { code, report } = await box.json("plan", BROAD, "--yes");
   expect([code, box.cast()]).toEqual([0, ["scout", "planner"]]);
   expect(box.text(report.file)).toMatch(/## Assumptions\s+- The request is broad/);
+  expect(readdirSync(join(box.dir, ".gaffer/drafts"))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 // Where a goal's plans are kept. All the files of one planning session share a stem, which says whose they are.
 
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { codeOf } from "../../core/errors.js";
@@ -70,5 +70,8 @@ export async function planningFile(run: Run, kind: FileKind | "draft"): Promise<
 export async function savePlanningFile(run: Run, kind: FileKind | "draft", text: string): Promise<string> {
   const path = await planningFile(run, kind);
   writeWhole(path, run.bench.secrets.mask(text));
+  // A saved file holds the stem, so a draft that only claimed it can go.
+  const draft = await planningFile(run, "draft");
+  if (existsSync(draft) && readFileSync(draft, "utf8") === run.id) rmSync(draft);
   return path;
 }
