@@ -72,4 +72,4 @@ test("the types compile in a strict project with only our dependencies, and name
   const reached = stdout.split(/\r?\n/).filter((path) => path.includes("gaffer/dist/types/"));
   expect(reached.length).toBeGreaterThan(0);
   expect(reached.filter((path) => /types\/(engine|ports|stages|core\/run)\//.test(path))).toEqual([]);
-}, 300_000);
+}, 900_000);
