@@ -13,6 +13,12 @@ export interface RfcItem {
   affected: string[];
 }
 
+/** The approval of every change of schema, for a run whose very goal is one. */
+export const ANY_SCHEMA_CHANGE = "rfc:schema:";
+
+export const isApproved = ({ key }: RfcItem, approvals: ReadonlySet<string>): boolean =>
+  approvals.has(key) || (key.startsWith(ANY_SCHEMA_CHANGE) && approvals.has(ANY_SCHEMA_CHANGE));
+
 export const declaredBreaking = (task: Task): RfcItem[] =>
   (task.breaking ?? [])
     .filter((what) => what.trim() !== "")

@@ -1,5 +1,5 @@
 import { type Concern, parseWith, workerFields } from "../../core/answers.js";
-import { unplannedBreaking } from "../../core/gates/api.js";
+import { isApproved, unplannedBreaking } from "../../core/gates/api.js";
 import { refuseChecks } from "../../core/gates/checks.js";
 import { blamesFrozenTests } from "../../core/gates/red.js";
 import type { Refusal } from "../../core/gates/refusal.js";
@@ -68,7 +68,7 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
 
   const api = await apiChanges(diff);
   const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(
-    ({ key }) => !approvals.has(key),
+    (item) => !isApproved(item, approvals),
   );
   if (items.length > 0) return { kind: "breaks", items };
 
