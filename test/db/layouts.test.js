@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { destinationFor } from "../../src/specialists/db/destination.js";
+import { detectDialect } from "../../src/specialists/db/dialect.js";
+import { migrationsIn } from "../../src/specialists/db/migrations.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { judged } from "./support.js";
 
@@ -109,4 +111,25 @@ test("of two folders of migrations, the user picks", async () => {
   const paths = ["a/migrations/1/up.sql", "b/migrations/1/up.sql"];
   await expect(destination(paths)).rejects.toThrow(/--dir/);
   expect((await destination(paths, "b/migrations")).files).toEqual(["b/migrations/**"]);
+});
+
+test("migrations run in the order of their timestamps, however those are written", () => {
+  const paths = ["2023-01-01-120000_a", "2024-03-13_170000_b", "20250101000000_c"].map((name) => `m/${name}`);
+  expect(migrationsIn(paths.toReversed().map((path) => `${path}/up.sql`)).map(({ path }) => path)).toEqual(paths);
+});
+
+test.each([
+  ["migrations/sqlite", {}, CREATE, "sqlite"],
+  ["m", SQLITE, "CREATE TABLE cars (serial TEXT, engine TEXT); UPDATE cars SET engine = 'jsonb';", "sqlite"],
+  ["m", SQLITE, "CREATE TABLE t (id serial PRIMARY KEY);", "postgres"],
+  ["m", { "package.json": '{ "dependencies": { "mysql2": "3" } }' }, "CREATE TABLE `t` (a int);", "mysql"],
+  ["m", {}, "CREATE TABLE t (at DATETIME NOT NULL);", "sqlite"],
+  ["m", {}, "-- AUTOINCREMENT\nCREATE TABLE t (blob text);", "postgres"],
+])("in %s with %j, %s is %s", async (home, files, sql, dialect) => {
+  expect(await detectDialect(snapshotOf(files), home, [sql])).toMatchObject({ dialect });
+});
+
+test("SQL in a program's string is read without its escapes", async () => {
+  const { text } = await judged(alembic(String.raw`op.execute('DELETE FROM t\nWHERE a = \'b\'')`));
+  expect(text).toMatch(/BLOCK .*deletes rows of t/);
 });

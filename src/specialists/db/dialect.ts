@@ -21,9 +21,10 @@ const NAMES: Record<Dialect, RegExp> = {
 
 /** Spellings that only one of them has. */
 const SPELLINGS: Record<Dialect, RegExp> = {
-  mysql: / (auto_increment|engine =|(default )?charset =|modify column|int unsigned) /,
-  postgres: / (serial|bigserial|timestamptz|plpgsql|concurrently|create extension|as enum|alter column|: :) /,
-  sqlite: / (autoincrement|; pragma|without rowid|\) strict|raise \(|(datetime|strftime|unixepoch) \(|` ) ?/,
+  mysql: / (auto_increment|\) engine =|(default )?charset =|modify column|int unsigned) /,
+  postgres:
+    / ([\w"]+ (big)?serial (primary|not|unique|,|\))|timestamptz|plpgsql|concurrently|create extension|as enum|alter column|: :) /,
+  sqlite: / (autoincrement|; pragma|without rowid|\) strict|raise \(|(datetime|strftime|unixepoch) \() /,
 };
 
 const MANIFESTS = ["package.json", "pyproject.toml", "requirements.txt", "go.mod", "Cargo.toml", "Gemfile"];
@@ -48,13 +49,15 @@ async function declared(files: Snapshot, home: string): Promise<DialectChoice | 
 export async function detectDialect(files: Snapshot, home: string, scripts: readonly string[]): Promise<DialectChoice> {
   const stated = await declared(files, home);
   if (stated) return stated;
+  const [named] = dialectsNamed(home.toLowerCase().split(/[^a-z\d]+/));
+  if (named) return { dialect: named, why: "its folder is named so" };
 
   const code = scripts.flatMap((sql) => [
     ";",
     ...tokensOf(sql).map(({ kind, text, raw }) => (kind === "word" || kind === "mark" ? text : raw.charAt(0))),
   ]);
   const text = ` ${code.join(" ")} `;
-  const spelt = (["mysql", "postgres", "sqlite"] as const).find((name) => SPELLINGS[name].test(text));
+  const spelt = (["mysql", "sqlite", "postgres"] as const).find((name) => SPELLINGS[name].test(text));
   if (spelt) return { dialect: spelt, why: "the SQL is spelt that way" };
 
   for (const folder of ["", ...foldersOf(home)].sort((a, b) => b.length - a.length)) {
@@ -62,7 +65,7 @@ export async function detectDialect(files: Snapshot, home: string, scripts: read
     const [only, second] = dialectsNamed(manifests.join("\n").toLowerCase().split(/\W+/));
     if (only && !second) return { dialect: only, why: "the project depends on its driver" };
   }
-  if (/ [\w"]+ (datetime|blob) (,|\)|not|null|default) /.test(text))
-    return { dialect: "sqlite", why: "PostgreSQL lacks these column types" };
+  if (/ ` | [\w"]+ (datetime|blob) (,|\)|not|null|default) /.test(text))
+    return { dialect: "sqlite", why: "PostgreSQL lacks these types or quotes" };
   return { dialect: "postgres", why: "nothing names another" };
 }

@@ -42,7 +42,7 @@ const collator = new Intl.Collator("en", { numeric: true });
 export function migrationsIn(files: readonly string[]): Migration[] {
   const all = new Set(files);
   // Some tools write a timestamp with dashes, and later without.
-  const order = ({ path }: Migration) => path.replace(/(\d{4})-(\d\d)-(\d\d)-(\d{6})/, "$1$2$3$4");
+  const order = ({ path }: Migration) => path.replace(/(\d{4})-(\d\d)-(\d\d)[-_](\d{6})/, "$1$2$3$4");
   return files.flatMap((file) => migrationOf(file, all) ?? []).sort((a, b) => collator.compare(order(a), order(b)));
 }
 

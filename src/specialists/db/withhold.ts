@@ -7,6 +7,7 @@ import type { Withheld } from "../../ports/workspace/types.js";
 /** A name that is reserved never to resolve. Were a variable just unset, drivers would fall back to localhost. */
 const NOWHERE = "withheld.invalid";
 
+const ENV_FILE = /(^|\/)(\.env[^/]*|[^/]+\.env)$/;
 const DATABASE_URL =
   /^((?:jdbc:)?(?:postgres(?:ql)?|postgis|mysql\w*|mariadb|mssql|sqlserver|oracle|cockroach(?:db)?|mongodb|libsql|clickhouse|prisma|rediss?)(?:\+\w+)?):/i;
 const DATABASE_NAME =
@@ -39,24 +40,27 @@ function variablesIn(path: string): Variable[] {
  * `.env`, since its loaders leave a variable alone that is already set.
  */
 export async function databaseAccess(repo: Repo): Promise<Withheld & { names: string[] }> {
-  const listings = await Promise.all([
-    repo.git(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]),
-    repo.git(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]),
+  const envFiles = async (...selection: string[]) =>
+    (await repo.git(["ls-files", "-z", ...selection])).split("\0").filter((path) => ENV_FILE.test(path));
+  const [tracked, ...others] = await Promise.all([
+    envFiles("--cached"),
+    envFiles("--others", "--exclude-standard"),
+    envFiles("--others", "--ignored", "--exclude-standard", "--directory"),
   ]);
-  const envFiles = listings
-    .flatMap((listing) => listing.split("\0"))
-    .filter((path) => /(^|\/)(\.env[^/]*|[^/]+\.env)$/.test(path));
   const replaced = (variables: readonly Variable[]) =>
     variables.flatMap((variable): Variable[] => {
       const value = standIn(variable);
       return value === null ? [] : [[variable[0], value]];
     });
-  const inFiles = envFiles.map((path) => ({ path, found: replaced(variablesIn(join(repo.root, path))) }));
+  const inFiles = [...tracked, ...others.flat()].map((path) => ({
+    path,
+    found: replaced(variablesIn(join(repo.root, path))),
+  }));
   const inherited = replaced(Object.entries(process.env).map(([name, value]) => [name, value ?? ""]));
   const env = Object.fromEntries([...inFiles.flatMap(({ found }) => found), ...inherited]);
   return {
     env: { ...env, PGHOST: NOWHERE, PGHOSTADDR: undefined, PGSERVICE: undefined, MYSQL_HOST: NOWHERE },
-    files: inFiles.filter(({ found }) => found.length > 0).map(({ path }) => path),
+    files: inFiles.filter(({ path, found }) => found.length > 0 && !tracked.includes(path)).map(({ path }) => path),
     names: Object.keys(env),
   };
 }

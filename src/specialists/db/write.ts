@@ -1,7 +1,6 @@
+import { ANY_SCHEMA_CHANGE } from "../../core/gates/api.js";
 import { gateReply } from "../../core/keywords.js";
 import { bullets, fingerprint, listed, oneLine, printable } from "../../core/text.js";
-import { attempt } from "../../engine/attempt/attempt.js";
-import type { Executor } from "../../engine/attempt/types.js";
 import { baselineAt } from "../../engine/baseline.js";
 import { appendToLog } from "../../engine/files.js";
 import { blocked } from "../../engine/halt.js";
@@ -36,10 +35,9 @@ export const writeStage: Stage = {
     if (access.names.length > 0)
       run.note(`Withheld from the agent and the checks: ${listed([...access.names, ...access.files], 20)}.`);
 
-    const crew = { workers: 1, executor: expectingSchemaChanges(run) };
     if (state.rounds.size === 0) {
       run.enter("implement");
-      const blocker = await runTasks(run, crew);
+      const blocker = await runTasks(run, { workers: 1 });
       if (blocker) throw blocked(blocker.reason, blocker.detail);
     }
     // A fix for the project's checks may change the migration, which is then judged again.
@@ -50,11 +48,10 @@ export const writeStage: Stage = {
         limit: "qualityLoops",
         reason: "review",
         title: "Fix what blocks the migration",
-        crew,
         inspect: () => inspect(run),
       });
       judged = state.tip;
-      if (state.start.checks.length > 0) await verifyUntilSound(run, undefined, crew);
+      if (state.start.checks.length > 0) await verifyUntilSound(run);
     }
 
     const findings = await findingsAtTip(run);
@@ -72,23 +69,12 @@ async function plan(run: Run): Promise<void> {
   await loadPacks(run);
   const background = `This project's migrations are ${layout}${dialect ? `, for ${dialect}` : ""}. ${instruction}`;
   const tasks = [{ id: "migration", goal, files }];
-  run.record({ type: "plan.adopted", plan: { goal, background, constraints: CONSTRAINTS, tasks }, path: "given" });
+  run.record(
+    { type: "plan.adopted", plan: { goal, background, constraints: CONSTRAINTS, tasks }, path: "given" },
+    // The user has asked for a change of schema, so that alone opens no RFC. Any other breaking change still does.
+    { type: "approval.given", keys: [ANY_SCHEMA_CHANGE] },
+  );
 }
-
-/** The user has asked for a change of schema, so that alone opens no RFC. Any other breaking change still does. */
-const expectingSchemaChanges =
-  (run: Run): Executor =>
-  async (spec, link) => {
-    const verdict = await attempt(run.bench, spec, link);
-    const keys =
-      verdict.kind === "breaks"
-        ? verdict.items.map(({ key }) => key).filter((key) => key.startsWith("rfc:schema:"))
-        : [];
-    if (keys.length === 0) return verdict;
-    run.record({ type: "approval.given", keys });
-    // The saved work is judged again, with no new call.
-    return { kind: "interrupted" };
-  };
 
 async function migrationsOf({ state, bench: { repo } }: Run): Promise<{ old: Migration[]; added: Migration[] }> {
   const old = migrationsIn(await repo.at(state.start.base).files());

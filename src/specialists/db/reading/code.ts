@@ -37,7 +37,9 @@ function callOf(node: Node): Call {
 const callsIn = (node: Node | null | undefined) => descendants(node, "call", "call_expression").map(callOf);
 const stringsIn = (node: Node | null | undefined) =>
   descendants(node, "string", "template_string").map(({ text }) =>
-    text.replace(/^\w*("""|'''|["'`])([\s\S]*)\1$/, "$2"),
+    text
+      .replace(/^\w*("""|'''|["'`])([\s\S]*)\1$/, "$2")
+      .replace(/\\(["'`\\n])/g, (_, letter: string) => (letter === "n" ? "\n" : letter)),
   );
 const textOf = (node: Node | null | undefined) => stringsIn(node)[0] ?? node?.text ?? "";
 
