@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-export const GAFFER = here("../../dist/gaffer.js");
+export const GAFFER = here("../../dist/gaffer.cjs");
 
 const root = mkdtempSync(join(tmpdir(), "gaffer-bench-"));
 process.on("exit", () => process.env.KEEP || rmSync(root, { recursive: true, force: true }));
