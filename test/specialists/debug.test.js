@@ -1,0 +1,108 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { shellWord } from "../../src/core/shell-word.js";
+import { lineOfQuote } from "../../src/stages/citations.js";
+import { project } from "../support/project.js";
+import { addTask, NO_LADDER, WORDS, writes } from "../support/words.js";
+
+const KNOWLEDGE = ".gaffer/debug/knowledge-base.md";
+const cause = (extra) => ({
+  cause: { file: "lib/words.js", line: 5, explanation: "It's split on one `$space`", ...extra },
+  fix: "Split on any whitespace",
+});
+const debugging = (roles, config) => project({ files: WORDS, config: { checks: [], ...config }, roles });
+
+test("it runs the reproduction on uncommitted work, corrects the line, changes nothing, and offers a run that pastes", async () => {
+  const box = debugging({
+    debugger(call) {
+      call.write({ "lib/words.js": "" });
+      return cause({ line: 2, code: 'return text.split(" ").length;' });
+    },
+  });
+  box.write({ "notes.txt": "three, not two" });
+  const repro = "cat notes.txt; echo x > litter.txt; exit 1";
+  const { code, stdout } = await box.gaffer("debug", "count() miscounts tabs", "--repro", repro);
+
+  expect([code, box.git("status", "--porcelain"), box.git("branch", "--list", "gaffer/*")]).toEqual([
+    0,
+    "?? notes.txt",
+    "",
+  ]);
+  expect(box.calls("debugger")[0].prompt).toContain("three, not two");
+  expect(stdout).toContain("lib/words.js:5");
+  const offered = stdout.trimEnd().split("\n").at(-1).replace("Next: ", "");
+  const pasted = execFileSync("sh", ["-c", `gaffer() { printf '%s\\n' "$@"; }; ${offered}`], { encoding: "utf8" });
+  expect(pasted.split("\n")).toEqual([
+    "run",
+    expect.stringContaining("It's split on one `$space`"),
+    "--check",
+    repro,
+    "",
+  ]);
+
+  await box.gaffer("debug", "tabs are miscounted again");
+  expect(box.calls("debugger")[1].prompt).toContain("Split on any whitespace");
+});
+
+test("a line that is not there, a cause out of scope and an unconfirmed guess use up its three cycles", async () => {
+  const guess = { hypothesis: "Tabs", verdict: "open", evidence: "None" };
+  const box = debugging({
+    debugger: [
+      () => cause({ code: "text.split(/never/)" }),
+      () => cause({ file: "test/words.test.js" }),
+      () => ({ ...cause(), hypotheses: [guess] }),
+      () => cause(),
+    ],
+  });
+  const { code, report } = await box.gaffer("debug", "count() is off", "--scope", "lib", "--json");
+  expect([code, report.status, box.calls().length, box.exists(KNOWLEDGE)]).toEqual([1, "BLOCKED", 3, false]);
+  expect(report.blocker.detail).toMatch(/does not hold.*outside its scope.*confirmed none/s);
+
+  const resumed = await box.gaffer("resume", "look at count", "--json");
+  expect([resumed.report.status, resumed.report.cause.line]).toEqual(["DONE_WITH_CONCERNS", 5]);
+});
+
+test("the debugger's own reproduction runs only once the user approves", async () => {
+  const box = debugging({ debugger: () => ({ ...cause(), reproduction: `touch '${box.root}/ran'; exit 1` }) });
+  const asked = await box.gaffer("debug", "count() is off", "--json");
+  expect([asked.code, box.exists("../ran")]).toEqual([3, false]);
+  const { report } = await box.gaffer("answer", "approve", "--json");
+  expect([report.status, report.reproduction.outcome, box.exists("../ran"), box.calls().length]).toEqual([
+    "DONE",
+    "failed",
+    true,
+    1,
+  ]);
+});
+
+test("the ladder's diagnosis enters the knowledge base only when its fix has landed", async () => {
+  const box = debugging(
+    {
+      worker: [writes("wrong"), writes("wrong"), writes("right")],
+      debugger(call) {
+        expect(box.exists(KNOWLEDGE)).toBe(false);
+        return { cause: { file: "lib/a.js", line: 1, explanation: "Wrong word" }, fix: `Idea ${call.nth + 1}` };
+      },
+    },
+    { limits: { ...NO_LADDER, debugLoops: 3 } },
+  );
+  const { report } = await box.runPlan([addTask("a")]);
+  expect(box.calls("debugger")).toHaveLength(2);
+  expect(box.read(KNOWLEDGE).match(/Idea \d|fixed in \w+/g)).toEqual([
+    "Idea 2",
+    `fixed in ${report.commit.slice(0, 12)}`,
+  ]);
+});
+
+test.each([
+  ["b(1,\n2)", 9, 2],
+  ["a()", 5, 5],
+  ["a()", 2, 1],
+  ["c()", 1, null],
+  [" ", 1, null],
+])("the quote %j, cited at line %i, is at %s", (quote, cited, line) =>
+  expect(lineOfQuote("a()\n  b(1,\r\n    2)\n\na()", quote, cited)).toBe(line),
+);
+
+test("PowerShell's quotes are doubled, curly ones too", () =>
+  expect(shellWord("it's ‘$x’", "win32")).toBe("'it''s ‘‘$x’’'"));
