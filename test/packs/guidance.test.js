@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { termsOf } from "../../src/core/packs/terms.js";
+import { THESAURUS } from "../../src/core/packs/thesaurus.js";
 import { loadGuidance } from "../../src/ports/packs/index.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { monolithPack, project, splitPack } from "./tea.js";
@@ -71,6 +73,7 @@ describe("the built-in packs, in a repo that signals them all", () => {
     ["Let people log in with a passkey", "security/authentication"],
     ["Sửa lỗi XSS ở trang tìm kiếm", "security/untrusted-input"],
     ["Shrink the Docker image", "devops/docker"],
+    ["Move from Jenkins", "devops/ci"],
   ])("%j loads %s first", async (goal, skill) => expect((await loadedFor({}, goal, repo))[0]).toBe(skill));
 
   test.each(["", "Add half() to src/math.js", "Fix the typo in the README", "Make the sort stable"])(
@@ -83,4 +86,15 @@ test("a request before a megabyte of pasted text is still found among 50,000 fil
   const repo = Object.fromEntries(Array.from({ length: 50_000 }, (_, n) => [`src/m${n % 500}/f${n}.ts`, ""]));
   const goal = `${GOAL}\n${"at main (a.js:1)\n".repeat(60_000)}`;
   expect(await loadedFor(splitPack(), goal, { ...repo, "z/caddy2.ts": "" })).toEqual(["tea/infuse"]);
+});
+
+test("two hints imply a subject and say so, and one does not", async () => {
+  const { loaded } = await guidance({}, "Stop running the container as root", {});
+  expect(loaded[0]).toMatchObject({ skill: "docker", why: expect.stringContaining("(from container + root)") });
+  expect(await loadedFor({}, "Make the container iterable", {})).toEqual([]);
+});
+
+test("no phrase of the thesaurus loses a word, which would make it match too much", () => {
+  const phrases = THESAURUS.trim().split(/\s*[:;,\n]\s*/);
+  expect(phrases.filter((phrase) => termsOf(phrase).length !== phrase.split(" ").length)).toEqual([]);
 });

@@ -5,7 +5,7 @@ export interface Match<Item> {
   /** One rare word in a description is worth about 1. */
   score: number;
   /** The goal's words and phrases that matched and are not everyday ones, the weightiest first. */
-  telling: string[];
+  telling: Term[];
   /** Whether one of those is in the item's name. */
   named: boolean;
 }
@@ -29,7 +29,7 @@ export function rank<Item extends { name: string; description: string }>(
   goal: readonly Term[],
   bodyOf: (item: Item) => string = () => "",
 ): Match<Item>[] {
-  const terms = [...new Map([...goal, ...pairsOf(goal)].map((term) => [term.key, term])).values()];
+  const terms = [...new Map([...goal, ...pairsOf(goal)].reverse().map((term) => [term.key, term])).values()].reverse();
   const count = occurrences(new Set(terms.map((term) => term.key)));
   const entries = items.map((item) => ({
     item,
@@ -56,7 +56,7 @@ export function rank<Item extends { name: string; description: string }>(
       return {
         item: entry.item,
         score: hits.reduce((sum, hit) => sum + hit.worth, 0),
-        telling: telling.map((hit) => hit.word),
+        telling,
         named: telling.some((hit) => entry.name.has(hit.key)),
       };
     })

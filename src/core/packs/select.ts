@@ -3,6 +3,7 @@ import { listed } from "../text.js";
 import { builtInSignals } from "./built-in-signals.js";
 import { rank } from "./rank.js";
 import { goalSignal, repoSignals } from "./signals.js";
+import { impliedTerms } from "./subjects.js";
 import { goalTerms } from "./terms.js";
 import type { Pack, Skill } from "./types.js";
 
@@ -33,11 +34,15 @@ export async function selectSkills(
   files: Snapshot,
   bodyOf: (skill: Skill) => string,
 ): Promise<Choice[]> {
-  const terms = goalTerms(goal);
+  const said = goalTerms(goal);
+  const terms = [...said, ...impliedTerms(said)];
   const skills = packs.flatMap((pack) => pack.skills);
   const touched = rank(skills, terms, bodyOf).filter((match) => match.telling.length > 0);
   // A long goal shares a few words with anything. Words that no skill has, as in another language, don't count.
-  const dilution = Math.max(1, new Set(touched.flatMap((match) => match.telling)).size / 3) ** 0.4;
+  const shared = new Set(
+    touched.flatMap(({ telling }) => telling.flatMap(({ key, impliedBy }) => (impliedBy ? [] : key))),
+  );
+  const dilution = Math.max(1, shared.size / 3) ** 0.4;
   const ranked = touched.map((match) => ({ ...match, score: match.score / dilution }));
   const inRepo = repoSignals(files);
 
@@ -56,7 +61,8 @@ export async function selectSkills(
     const matches = ranked.filter((match) => match.item.pack === pack.name);
     const [trust, cause] = await trustIn(pack, matches[0]?.score ?? 0);
     for (const { item, score, telling } of matches) {
-      choices.push({ pack, skill: item, why: `${cause}the skill matches ${listed(telling, 5)}`, score: score * trust });
+      const words = telling.map(({ word, impliedBy }) => (impliedBy ? `${word} (from ${impliedBy})` : word));
+      choices.push({ pack, skill: item, why: `${cause}the skill matches ${listed(words, 5)}`, score: score * trust });
     }
   }
   choices.sort((a, b) => b.score - a.score);

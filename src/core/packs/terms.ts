@@ -25,6 +25,8 @@ const subjects = new Map(
 export interface Term {
   key: string;
   word: string;
+  /** The goal does not have this word, but implies it with these. */
+  impliedBy?: string;
 }
 
 function wordsOf(text: string): string[] {
@@ -69,7 +71,8 @@ export const isEveryday = (key: string): boolean => everyday.has(key);
 export const pairsOf = (terms: readonly Term[]): Term[] =>
   terms.flatMap((term, index) => {
     const next = terms[index + 1];
-    return next ? [{ key: `${term.key} ${next.key}`, word: `${term.word} ${next.word}` }] : [];
+    if (!next || next.impliedBy !== term.impliedBy) return [];
+    return [{ ...term, key: `${term.key} ${next.key}`, word: `${term.word} ${next.word}` }];
   });
 
 const GOAL_END = 2000;

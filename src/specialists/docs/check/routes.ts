@@ -11,7 +11,7 @@ export interface RoutePart {
 const PARAMETER = ":";
 const MOST_PARTS = 4;
 const CALL =
-  /(?<callee>\w+)(?:<[^()]{0,200}>)?(?:\(\s*(?:(?:value|path)\s*=\s*\{?)?r?(?:["'`](?<path>[^"'`\n]{0,200})["'`](?<rest>[^\n]{0,200})?|(?=\)))|(?<=Mapping))/dg;
+  /(?<callee>\w+)(?:<[^()]{0,200}>)?(?:\(\s*(?:(?:value|path)\s*=\s*\{?)?r?(?:["'`](?<path>[^"'`\n]{0,200})["'`](?=(?<rest>[^\n]{0,200}))|(?=\)))|(?<=Mapping))/dg;
 const LITERAL = /["'`](?:(?<method>GET|POST|PUT|PATCH|DELETE) )?(?<path>\/[^"'`\s]{0,200})["'`]/dg;
 const VERB = /^(?:http)?(get|post|put|patch|delete)(?:mapping)?$/i;
 const MOUNT = /^(use|mount|group|nest|scope|basePath|pathPrefix|controller|setGlobalPrefix|requestMapping)$/i;
@@ -35,7 +35,7 @@ export function routePartsIn(file: string, code: string): RoutePart[] {
   let controller = "";
   for (const { groups = {}, indices, index } of code.matchAll(CALL)) {
     const { callee = "", path, rest = "" } = groups;
-    const isDecorator = code[index - 1] === "@";
+    const isDecorator = /@[\w.]*$/.test(code.slice(Math.max(0, index - 40), index));
     // `map.get("key")` is no route.
     if (!isDecorator && (path === undefined || (VERB.test(callee) && /^[^/]/.test(path)))) continue;
     const verb = VERB.exec(callee)?.[1];
