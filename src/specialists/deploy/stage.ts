@@ -103,7 +103,7 @@ async function clear(run: Run, route: Route): Promise<void> {
   if (route.production === null) return;
   const missing = checklist.items.filter(({ state }) => state === "missing");
   if (missing.length > 0) {
-    const cure = "Commit what is missing, and start a new deploy.";
+    const cure = "After a new commit or config, start a new deploy. After writing the rollback plan: gaffer resume";
     throw blocked(
       "stage",
       paragraphs(
