@@ -1,10 +1,10 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf, UsageError } from "../../core/errors.js";
 import type { Casting } from "../../core/policy/casting.js";
 import { addSpend } from "../../core/run/evolve-calls.js";
 import { noSpend } from "../../core/run/state.js";
-import { failpoint } from "../../ports/failpoints.js";
 import { faultInUrl, GitRemote } from "../../ports/git/remote.js";
 import type { Pulse } from "../../ports/temporal/protocol.js";
 import type { Assignment } from "../../ports/temporal/worker.js";
@@ -55,8 +55,7 @@ export async function workShift(station: Station, assignment: Assignment): Promi
   let logs: string | undefined;
   try {
     shift.beat();
-    mkdirSync(station.sites.folder, { recursive: true, mode: 0o700 });
-    logs = mkdtempSync(join(station.sites.folder, "attempt-"));
+    logs = mkdtempSync(join(tmpdir(), "gaffer-attempt-"));
     station.log(`${ticket.run} ${ticket.name}: ${await shift.work(logs)}`);
   } catch (error) {
     pulse.fault = pulse.phase === "fetching" ? "fetch" : "push";
@@ -139,7 +138,6 @@ class Shift {
     }
     clearTimeout(interim);
     await send();
-    failpoint("reply pushed");
     return reply.outcome.kind === "judged" ? reply.outcome.verdict.kind : reply.outcome.kind;
   }
 
@@ -173,7 +171,8 @@ class Shift {
     const commits = commitsInReply(reply);
     const sent = this.sending.then(async () => {
       const id = await remote.pack(text, commits);
-      await persistently(ticket.leaseMs, () => remote.replace(ref, pulse.reply ?? ticket.order, id));
+      const isTaken = await persistently(ticket.leaseMs, () => remote.replace(ref, pulse.reply ?? ticket.order, id));
+      if (!isTaken) throw new Error("its order was withdrawn or answered meanwhile");
       pulse.reply = id;
       this.beat();
     });

@@ -27,7 +27,7 @@ export class Sites {
   private readonly sites = new Map<string, Site>();
 
   constructor(
-    readonly folder: string,
+    private readonly folder: string,
     private readonly cwd: string,
     private readonly config: Config,
   ) {}

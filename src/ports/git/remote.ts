@@ -70,9 +70,15 @@ export class GitRemote {
     await this.send([], specs, signal);
   }
 
-  /** Moves a ref only from where it is expected: not one that was removed, or that another has answered. */
-  async replace(ref: string, expected: string, commit: string): Promise<void> {
-    await this.send([`--force-with-lease=${ref}:${expected}`], [`${commit}:${ref}`]);
+  /** Moves a ref only from where it is expected. False where it has been removed or moved. */
+  async replace(ref: string, expected: string, commit: string): Promise<boolean> {
+    try {
+      await this.send([`--force-with-lease=${ref}:${expected}`], [`${commit}:${ref}`]);
+      return true;
+    } catch (error) {
+      if (messageOf(error).includes("(stale info)")) return false;
+      throw error;
+    }
   }
 
   /** Null where there is no such ref. */

@@ -5,8 +5,8 @@ import { UsageError } from "../../core/errors.js";
 import { type Lease, type Pulse, pulseSchema, type Ticket } from "./protocol.js";
 import { findSdk, loadSdk, type Server, serverAt, unreachable } from "./sdk.js";
 
-const ANSWER_WITHIN_MS = 10_000;
-const PING_WITHIN_MS = 20_000;
+const ANSWER_WITHIN_MS = 25_000;
+const PING_WITHIN_MS = 60_000;
 /** Workers that were started together with the run get this many seconds to come up. */
 const POLLER_LOOKS = 5;
 const WORKFLOW_QUEUE = 1;

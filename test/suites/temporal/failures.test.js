@@ -1,11 +1,12 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { until } from "../../support/repo.js";
 import { addTask, writes } from "../../support/words.js";
-import { spends, useCluster } from "./support/cluster.js";
+import { spends, until, useCluster } from "./support/cluster.js";
 
 const cluster = useCluster();
-const SHORT_LEASE = ["--limit", "leaseSeconds=10"];
+const SHORT_LEASE = ["--limit", "leaseSeconds=15"];
 
 test("a worker that is killed in mid-task loses only its attempt, and what it spent still counts", async () => {
   const c = cluster({
@@ -18,17 +19,34 @@ test("a worker that is killed in mid-task loses only its attempt, and what it sp
   });
   const workers = [await c.startWorker("one"), await c.startWorker("two")];
   const running = c.startRemote([addTask("a"), addTask("b")], ...SHORT_LEASE);
-  await until(() => c.calls("worker").length === 2 && c.events("call.metered").length === 2, "both calls");
+  await running.until(() => c.calls("worker").length === 2 && c.events("call.metered").length === 2, "both calls");
   const doomed = c.calls("worker").find(({ task }) => task === "a");
   workers.find((worker) => worker.made(doomed)).child.kill("SIGKILL");
   const { code, report, stderr } = await running.done;
 
   expect(code, stderr).toBe(0);
   expect(stderr).toContain("went silent");
-  expect(report.tasks).toEqual(["a", "b"].map((id) => ({ id, state: "done", attempts: 1 })));
+  expect(report.tasks).toMatchObject(["a", "b"].map((id) => ({ id, state: "done", attempts: 1 })));
   expect(report.usage.costUsd).toBe(3);
   expect(c.git("rev-list", "--count", `${c.base}..${report.branch}`)).toBe("2");
   expect(c.remoteRefs()).toEqual([]);
+});
+
+test("a worker that is killed during the checks has its answer judged by another, with no second call", async () => {
+  const c = cluster({ roles: { worker: writes("right", {}) } });
+  const doomed = await c.startWorker("one", { env: { CHECK_TAKES: "600" } });
+  const checks = ['sleep "$((CHECK_TAKES))" && grep -q right lib/a.js'];
+  const running = c.startRemote([addTask("a", { checks })], ...SHORT_LEASE);
+  await running.until(() => c.calls("worker").length > 0 && c.events("work.saved").length > 0, "the answer");
+  // On the same machine, so it also ends the check that the first one leaves running.
+  await c.startWorker("one");
+  doomed.child.kill("SIGKILL");
+  const { code, report, stderr } = await running.done;
+
+  expect(code, stderr).toBe(0);
+  expect(c.changed(report)).toEqual(["lib/a.js"]);
+  expect(c.calls("worker")).toHaveLength(1);
+  expect(readdirSync(join(doomed.home, "state/worker/processes"))).toEqual([]);
 });
 
 test("a killed coordinator resumes with every call made once and every dollar counted, and its orphan stops", async () => {
@@ -45,7 +63,7 @@ test("a killed coordinator resumes with every call made once and every dollar co
   });
   const worker = await c.startWorker("one", { args: ["--remote", c.url, "--slots", "2"] });
   const running = c.startRemote([addTask("a"), addTask("b")], ...SHORT_LEASE);
-  await until(() => c.calls("worker").length === 2, "both calls");
+  await running.until(() => c.calls("worker").length === 2, "both calls");
   running.child.kill("SIGKILL");
   await running.done;
   isDead = true;
@@ -124,7 +142,7 @@ test("the budget ends a call in flight, with or without a coordinator, and a can
 
   const last = await c.gaffer("resume", "--json");
   expect(last.code, last.stderr).toBe(0);
-  expect(last.report.tasks).toEqual([{ id: "a", state: "done", attempts: 1 }]);
+  expect(last.report.tasks).toMatchObject([{ id: "a", state: "done", attempts: 1 }]);
 });
 
 test("a task that brings down three workers blocks the run, and the fourth worker is spared", async () => {

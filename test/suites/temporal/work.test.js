@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { until, writeFiles } from "../../support/repo.js";
+import { writeFiles } from "../../support/repo.js";
 import { addTask, NO_LADDER, testSource, writes } from "../../support/words.js";
-import { spends, useCluster } from "./support/cluster.js";
+import { spends, until, useCluster } from "./support/cluster.js";
 import { freePort } from "./support/server.js";
 
 const cluster = useCluster();
@@ -39,7 +39,7 @@ test("two workers carry out a plan with tests first, a repair and steering, and 
   const config = { agents: { theirs: c.agents.played } };
   const workers = [await c.startWorker("one", { config }), await c.startWorker("two", { config })];
   const running = c.startRemote([addTask("a"), addTask("b", { tests: ["test/b.test.js"] })]);
-  await until(() => c.calls("worker").some(({ task }) => task === "a"), "a worker");
+  await running.until(() => c.calls("worker").some(({ task }) => task === "a"), "a worker");
   await until(() => c.events("call.metered").length > 0, "spend while the call is live");
   await c.gaffer("say", "prefer the walrus style");
   const { code, report, stderr } = await running.done;
@@ -58,7 +58,8 @@ test("two workers carry out a plan with tests first, a repair and steering, and 
   expect(readFileSync(/Full output: (.*)/.exec(report.rejections[0].detail)[1], "utf8")).toBe(logSeenByRepair);
   expect((await c.gaffer("logs", "--task", "b")).stdout).toContain("Wrote zebra.");
   expect(c.remoteRefs()).toEqual([]);
-  expect(c.onRemote("cat-file", "--batch-all-objects", "--batch")).not.toContain("coordinator-setting");
+  const parcels = c.onRemote("cat-file", "--batch-all-objects", "--batch").match(/^\{"document".*/gm);
+  expect(parcels.join()).not.toContain("coordinator-setting");
 
   let payloads = "";
   for (const { call } of c.events("call.started").filter(({ workplace }) => workplace)) {

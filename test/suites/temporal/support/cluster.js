@@ -1,15 +1,22 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { afterAll, beforeAll } from "vitest";
+import { join, resolve } from "node:path";
+import { afterAll, beforeAll, vi } from "vitest";
+import writeFileAtomic from "write-file-atomic";
 import { project } from "../../../support/project.js";
-import { until, writeFiles } from "../../../support/repo.js";
+import { until as within, writeFiles } from "../../../support/repo.js";
 import { WORDS } from "../../../support/words.js";
 import { startServer } from "./server.js";
 
+/** Each test starts many processes, which takes minutes on a busy machine. */
+export const until = (condition, what) => within(condition, what, 300);
+
+const scriptsIn = (folder) => readdirSync(folder).filter((name) => name.endsWith(".js"));
+
 /** Starts a server for this file's tests, and returns the function that makes a project with workers on it. */
 export function useCluster() {
+  vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
   const shared = {};
   beforeAll(async () => {
     shared.folder = mkdtempSync(join(tmpdir(), "gaffer-temporal-"));
@@ -22,7 +29,7 @@ export function useCluster() {
   return (options) => cluster(shared, options);
 }
 
-function cluster({ server, folder }, { files = WORDS, config, roles, env } = {}) {
+function cluster({ server }, { files = WORDS, config, roles, env } = {}) {
   const repo = project({
     files,
     config: { checks: [], ...config },
@@ -42,17 +49,16 @@ function cluster({ server, folder }, { files = WORDS, config, roles, env } = {})
       ".config/gaffer/config.json": JSON.stringify({ agent: Object.keys(config.agents)[0], ...config }),
     });
     // Bundling the workflow takes seconds, so later workers are given the first one's.
-    const bundles = join(folder, "bundles");
-    if (existsSync(bundles)) cpSync(bundles, state, { recursive: true });
+    const bundles = resolve(".cache/temporal/bundles");
+    mkdirSync(bundles, { recursive: true });
+    for (const file of scriptsIn(bundles)) cpSync(join(bundles, file), join(state, file));
     const worker = repo.start(["worker", "--temporal", server.address, ...args], {
       cwd: cwd ?? home,
       env: { HOME: home, GAFFER_HOME: join(home, "state"), GAFFER_DEBUG: "1", ...env },
     });
-    await until(() => worker.printed.stderr.includes("is ready") || worker.child.exitCode !== null, name, 150);
+    await until(() => worker.printed.stderr.includes("is ready") || worker.child.exitCode !== null, name);
     if (worker.child.exitCode !== null) throw new Error(worker.printed.stderr);
-    mkdirSync(bundles, { recursive: true });
-    for (const file of readdirSync(state).filter((each) => each.endsWith(".js")))
-      cpSync(join(state, file), join(bundles, file));
+    for (const file of scriptsIn(state)) writeFileAtomic.sync(join(bundles, file), readFileSync(join(state, file)));
     return { ...worker, home, made: (call) => call.cwd.startsWith(home) };
   }
 
@@ -73,7 +79,16 @@ function cluster({ server, folder }, { files = WORDS, config, roles, env } = {})
     runFolder,
     events,
     remoteRefs: () => onRemote("for-each-ref", "--format=%(refname)").split("\n").filter(Boolean),
-    startRemote: (plan, ...args) => repo.startPlan(plan, ...flags, ...args),
+    /** Its `until` gives up at once, with the reason, if the run ends first. */
+    startRemote(plan, ...args) {
+      const running = repo.startPlan(plan, ...flags, ...args);
+      const isOver = () => running.child.exitCode !== null;
+      const watch = async (condition, what) => {
+        await until(() => isOver() || condition(), what);
+        if (isOver()) throw new Error(`the run ended before ${what}:\n${(await running.done).stderr}`);
+      };
+      return { ...running, until: watch };
+    },
     runRemote: (plan, ...args) => repo.runPlan(plan, ...flags, ...args),
   };
 }

@@ -13,19 +13,24 @@ export async function freePort() {
 }
 
 /** Temporal's real server, in memory and on loopback. `cli` runs its command line against it. */
-export async function startServer(home) {
+export async function startServer(home, tries = 4) {
   const port = await freePort();
   const address = `127.0.0.1:${port}`;
   const env = { PATH: process.env.PATH, HOME: home };
-  const flags = ["--headless", "--ip", "127.0.0.1", "--port", String(port), "--log-level", "never"];
-  const child = spawn("temporal", ["server", "start-dev", ...flags], { env, stdio: "ignore" });
+  const flags = ["--headless", "--ip", "127.0.0.1", "--port", String(port), "--log-level", "error"];
+  const child = spawn("temporal", ["server", "start-dev", ...flags], { env });
   await once(child, "spawn");
+  let printed = "";
+  for (const stream of [child.stdout, child.stderr])
+    stream.on("data", (text) => (printed = (printed + text).slice(-4000)));
+  while (!/Server: +\S+:\d+/.test(printed)) {
+    if (child.exitCode === null && child.signalCode === null) await sleep(100);
+    // On a busy machine it can miss its own deadline for starting.
+    else if (tries > 1) return startServer(home, tries - 1);
+    else throw new Error(`the Temporal server did not start:\n${printed}`);
+  }
+  child.on("exit", (code) => child.killed || console.error(`the Temporal server exited with ${code}:\n${printed}`));
   const cli = async (...args) =>
     (await promisify(execFile)("temporal", [...args, "--address", address], { env })).stdout;
-  const isUp = () => cli("operator", "namespace", "describe", "--namespace", "default").catch(() => false);
-  while (!(await isUp())) {
-    if (child.exitCode !== null) throw new Error(`the Temporal server exited with ${child.exitCode}`);
-    await sleep(300);
-  }
-  return { address, cli, child, stop: () => child.kill("SIGKILL") };
+  return { address, cli, stop: () => child.kill("SIGKILL") };
 }
