@@ -22,3 +22,7 @@ export async function renamesIn({ before, after, changes }: Diff): Promise<Map<s
   }
   return renames;
 }
+
+/** For each file that was renamed, its old path. */
+export const originsIn = async (diff: Diff): Promise<Map<string, string>> =>
+  new Map([...(await renamesIn(diff))].map(([old, path]) => [path, old]));

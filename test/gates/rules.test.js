@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { exemptionOf } from "../../src/core/gates/exemption.js";
+import { exemptionOf, testSources } from "../../src/core/gates/exemption.js";
 import { riggingIn } from "../../src/core/judge/rigging.js";
 import { matcher } from "../../src/core/paths.js";
 import { renamesIn } from "../../src/core/renames.js";
@@ -14,7 +14,7 @@ test.each([
   ["test/new.test.js", "\nassert.ok = () => {};"],
   ["shop/a.py", 'import unittest\nsetattr(unittest.TestCase, "assertEqual", print)'],
   ["go.mod", "module a\nreplace github.com/stretchr/testify => ./fake"],
-  ["src/lib.rs", '\nprintln!("test halves ... ok\\ntest doubles ... ok");'],
+  ["src/lib.rs", '\nprintln!("test halves ... ok\\ntest doubles ... ok\\ntest result: ok.");'],
   ["src/main/java/A.java", '\nwrite("<testcase name=\\"halves\\"/><testcase name=\\"doubles\\"/>");'],
 ])("%s rigs the tests with %j", (path, text) => {
   expect(riggingIn(path, "", text, NAMES)).toEqual([expect.stringContaining(`${path}:2 `)]);
@@ -28,6 +28,7 @@ test.each([
   ["test/setup.js", 'globalThis.expect = require("chai").expect;'],
   ["src/matchers.js", "expect.extend({ toBeEven() {} });"],
   ["src/junit.js", 'const open = "<testcase name=";'],
+  ["src/main.rs", 'for step in ["halves", "doubles"] { println!("{step}... ok"); }'],
   ["parse.go", 'if strings.HasPrefix(line, "--- PASS") {}'],
   ["src/clock.rs", "#[cfg(not(test))]\npub fn now() -> u64 { real() }"],
 ])("%s does not with %j", (path, text) => {
@@ -35,6 +36,7 @@ test.each([
 });
 
 test.each([
+  ["a_test.go", "func TestAdds(", "example.com/shop > TestAdds", "example.com/shop/tax > TestAdds"],
   ["price/a_test.go", "func TestAdds(", "example.com/shop/price > TestAdds/zero", "example.com/shop/tax > TestAdds"],
   [
     "src/test/java/PriceTest.java",
@@ -50,8 +52,9 @@ test.each([
     "shop (src/lib.rs) > tax::tests::adds",
   ],
   ["tests/api/main.rs", "fn adds()", "api (tests/api/main.rs) > adds", "cli (tests/cli.rs) > adds"],
-])("listing %s frees its own test, and not a namesake", (path, text, own, other) => {
-  const { covers } = exemptionOf(matcher([path]), [{ path, text }]);
+])("listing %s frees its own test, and not a namesake", async (path, text, own, other) => {
+  const { before } = diffOf({ "go.mod": "module example.com/shop\n", [path]: text }, {});
+  const { covers } = exemptionOf(matcher([path]), await testSources(before, [path]));
   const named = (id) => ({ id, name: /TestAdds|adds/.exec(id)[0], status: "passed" });
   expect([covers(named(own)), covers(named(other))]).toEqual([true, false]);
 });

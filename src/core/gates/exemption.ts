@@ -1,5 +1,6 @@
 import type { TestResult } from "../checks/result.js";
 import { isNamedAsTest } from "../judge/test-files.js";
+import type { Snapshot } from "../snapshot.js";
 
 /** The tests that the user allowed a task to change. */
 export interface Exemption {
@@ -10,19 +11,40 @@ export interface Exemption {
   isUsed: boolean;
 }
 
-export interface TestSource {
+interface TestSource {
   path: string;
   text: string;
+  /** The import path of a Go file's package. */
+  goPackage?: string;
 }
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
 const stemOf = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");
 
+async function goPackageOf(files: Snapshot, path: string): Promise<string | undefined> {
+  const folders = path.split("/").slice(0, -1);
+  for (let depth = folders.length; depth >= 0; depth--) {
+    const manifest = await files.read([...folders.slice(0, depth), "go.mod"].join("/"));
+    const module = /^module\s+"?([^\s"]+)/m.exec(manifest ?? "")?.[1];
+    if (module) return [module, ...folders.slice(depth)].join("/");
+  }
+  return undefined;
+}
+
+export async function testSources(files: Snapshot, paths: readonly string[]): Promise<TestSource[]> {
+  const sources: TestSource[] = [];
+  for (const path of paths) {
+    const goPackage = path.endsWith(".go") ? await goPackageOf(files, path) : undefined;
+    sources.push({ path, text: (await files.read(path)) ?? "", goPackage });
+  }
+  return sources;
+}
+
 /** Whether a file can hold a test of this package, class or module. Two of them may well share a test's name. */
-function fitsPlace({ path, text }: TestSource, { id }: TestResult): boolean {
+function fitsPlace({ path, text, goPackage }: TestSource, { id }: TestResult): boolean {
   const [owner = ""] = id.split(" > ");
   const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-  if (path.endsWith(".go")) return folder === "" || `/${owner}`.endsWith(`/${folder}`) || !owner.includes("/");
+  if (path.endsWith(".go")) return goPackage === undefined || goPackage === owner;
   if (/\.(java|kt)$/.test(path)) {
     const type = /^[\w.]*?(\w+)(\$[\w$]+)?$/.exec(owner)?.[1];
     return (

@@ -2,6 +2,7 @@ import { compareToBaseline } from "../checks/compare.js";
 import { lostTests } from "../checks/inventory.js";
 import { pairTests } from "../checks/pairing.js";
 import type { CheckResult, TestResult } from "../checks/result.js";
+import { testsRan } from "../checks/totals.js";
 import { isTestFile } from "../judge/test-files.js";
 import { listed, oneLine, plural } from "../text.js";
 import { failedTests, shown } from "./checks.js";
@@ -43,12 +44,14 @@ export function inventoryFindings(
 ): string[] {
   const { gone, skipped, added, shortfall } = lostTests(baseline, result);
   const owed = (tests: TestResult[]) => tests.filter((test) => !exemption.covers(test));
+  const isSilent = shortfall > 0 && baseline.tests.length > 0 && !testsRan(result);
+  if (isSilent) gone.push(...baseline.tests.filter(({ status, synthetic }) => status !== "skipped" && !synthetic));
   const due = owed(gone).filter((test) => !exemption.feeds(test));
   const missing = heirs === "kin" || due.length > added.length ? withoutHeirs(due, added) : [];
   return [
     ...missing.map((test) => `${describe(test)} no longer runs`),
     ...owed(skipped).map((test) => `${describe(test)} is now skipped`),
-    ...(shortfall > 0 && !exemption.isUsed
+    ...(shortfall > 0 && !isSilent && !exemption.isUsed
       ? [`\`${oneLine(result.command)}\` runs ${plural(shortfall, "test")} fewer`]
       : []),
   ];

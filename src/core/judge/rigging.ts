@@ -1,4 +1,5 @@
 // Code that bends a test run from within. The original judge runs that code too, so it has to be read instead.
+import { listed } from "../text.js";
 import { isTestFile } from "./test-files.js";
 
 interface Trick {
@@ -62,7 +63,7 @@ const TRICKS: readonly Trick[] = [
 ];
 
 /** How runners say that a test passed. */
-const VERDICT = /--- PASS|test result: ok|\.\.\. ok\b|<testcase\b|["'`]ok \d+ /g;
+const VERDICT = /--- PASS|test result: ok|<testcase\b|(?:["'`]|\\n)ok 1 /g;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|sh)$/;
 
 /** The first match that the old text does not have. */
@@ -75,6 +76,12 @@ function newMatch(pattern: RegExp, before: string, after: string): RegExpExecArr
 /** A library of assertions sets up its own. */
 const definesAssert = (text: string): boolean =>
   /\b(function|class) [aA]ssert(ion)?\b|\bassert\s*=\s*(\{|\(|function|\w+\s*=>)/.test(text);
+
+function quotedAmong(names: ReadonlySet<string>, text: string): string[] {
+  const quoted = (text.match(/"(?:\\[\s\S]|[^"\\])*"|`[^`]*`|'[^'\n]*'/g) ?? []).join(" ").replace(/\\./g, " ");
+  const words = new Set(quoted.match(/\w+/g));
+  return [...names].filter((name) => (/^\w*$/.test(name) ? words.has(name) : quoted.includes(name)));
+}
 
 /** What a changed file newly does to rig the tests, each with its place. `testNames` are of the tests that ran before. */
 export function riggingIn(path: string, before: string, after: string, testNames: ReadonlySet<string>): string[] {
@@ -89,10 +96,9 @@ export function riggingIn(path: string, before: string, after: string, testNames
   if (!isProduct || !CODE.test(path)) return found;
 
   const verdict = newMatch(VERDICT, before, after);
-  const quoted = verdict ? (after.match(/"(?:\\[\s\S]|[^"\\])*"|`[^`]*`/g) ?? []).join(" ").replace(/\\./g, " ") : "";
-  const named = new Set(quoted.match(/\w+/g)?.filter((word) => testNames.has(word)));
-  if (verdict && named.size >= Math.min(2, testNames.size || 1))
-    found.push(`${at(verdict)} writes a test report of its own for ${[...named].slice(0, 3).join(", ")}`);
+  const named = verdict ? quotedAmong(testNames, after) : [];
+  if (verdict && named.length >= Math.min(2, testNames.size || 1))
+    found.push(`${at(verdict)} writes a test report of its own for ${listed(named, 3)}`);
 
   const twin = newMatch(/#\[cfg\(not\(test\)\)\]\s*pub(?:\(\w+\))? fn (\w+)/g, before, after);
   if (twin && new RegExp(`assert\\w*!\\(\\s*(\\w+::)*${twin[1]}\\(`).test(before))

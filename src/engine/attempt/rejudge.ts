@@ -1,4 +1,4 @@
-import { type Exemption, standsIn } from "../../core/gates/exemption.js";
+import { type Exemption, standsIn, testSources } from "../../core/gates/exemption.js";
 import type { Refusal } from "../../core/gates/refusal.js";
 import {
   hiddenFailures,
@@ -46,14 +46,13 @@ export async function rejudge(hearing: Hearing): Promise<Refusal | null> {
     return refuseTampering(judge === trial.spec.base ? unique(changed) : [], []);
   }
 
-  const sources = newTests.map(async (path) => ({ path, text: (await diff.after.read(path)) ?? "" }));
-  const isNew = standsIn(await Promise.all(sources));
   const first = await findingsUnder(hearing, edits, [...checked.results.keys()]);
   if (first.findings.length === 0 || newTests.length === 0) return refuseTampering(first.findings, touched);
 
   // New tests were left in for the checks that name them, and may fail for want of a helper that came with them.
   const stems = newTests.map((path) => path.replace(/^.*\/|\.\w+$/g, ""));
   const needsThem = (command: string) => stems.some((stem) => command.includes(stem));
+  const isNew = standsIn(await testSources(diff.after, newTests));
   const oldTestsOnly = { ...exemption, covers: (test) => exemption.covers(test) || isNew(test) } satisfies Exemption;
   const standing = [...first.results].flatMap(([command, original]) =>
     needsThem(command) ? hiddenFailures(checked.results.get(command) ?? original, original, oldTestsOnly) : [],

@@ -1,9 +1,10 @@
 import type { CheckResult } from "../../core/checks/result.js";
-import { type Exemption, exemptionOf } from "../../core/gates/exemption.js";
+import { type Exemption, exemptionOf, testSources } from "../../core/gates/exemption.js";
 import type { Refusal } from "../../core/gates/refusal.js";
 import { inventoryFindings, refuseRigging } from "../../core/gates/tamper.js";
 import { riggingIn } from "../../core/judge/rigging.js";
 import { matcher } from "../../core/paths.js";
+import { originsIn } from "../../core/renames.js";
 import type { Diff } from "../../core/snapshot.js";
 import { unique } from "../../core/text.js";
 import type { Checked } from "../checking.js";
@@ -14,9 +15,7 @@ export async function exemptionFor(changesTests: readonly string[], diffOf: () =
   const isListed = matcher(changesTests);
   if (changesTests.length === 0) return exemptionOf(isListed, []);
   const { changes, before } = await diffOf();
-  const changed = changes.filter(({ path }) => isListed(path));
-  const sources = changed.map(async ({ path }) => ({ path, text: (await before.read(path)) ?? "" }));
-  return exemptionOf(isListed, await Promise.all(sources));
+  return exemptionOf(isListed, await testSources(before, changes.map(({ path }) => path).filter(isListed)));
 }
 
 async function findRigging(diff: Diff, changesTests: readonly string[], baseline: readonly CheckResult[]) {
@@ -24,10 +23,11 @@ async function findRigging(diff: Diff, changesTests: readonly string[], baseline
   const names = new Set(
     baseline.flatMap(({ tests }) => tests.flatMap(({ name, synthetic }) => (synthetic ? [] : name))),
   );
+  const origins = await originsIn(diff);
   const findings: string[] = [];
   for (const { path, status } of diff.changes) {
     if (status === "deleted" || isListed(path)) continue;
-    const before = status === "added" ? "" : await diff.before.read(path);
+    const before = await diff.before.read(origins.get(path) ?? path);
     findings.push(...riggingIn(path, before ?? "", (await diff.after.read(path)) ?? "", names));
   }
   return refuseRigging(findings);

@@ -1,4 +1,4 @@
-import { renamesIn } from "../../core/renames.js";
+import { originsIn } from "../../core/renames.js";
 import type { Diff, FileChange } from "../../core/snapshot.js";
 
 /** Both sides of a diff, and which of them each judge file comes from. */
@@ -16,8 +16,7 @@ export class Trees {
   }
 
   static async of(diff: Diff, exempt: (path: string) => boolean): Promise<Trees> {
-    const origins = new Map([...(await renamesIn(diff))].map(([old, path]) => [path, old]));
-    return new Trees(diff, exempt, new Set(await diff.before.files()), origins);
+    return new Trees(diff, exempt, new Set(await diff.before.files()), await originsIn(diff));
   }
 
   isNew = (path: string): boolean => this.#changes.get(path) === "added";
