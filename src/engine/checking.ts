@@ -7,6 +7,7 @@ import { type CheckFailure, failedTests, flakyTests, outrightFailure, regression
 import { renamesIn } from "../core/renames.js";
 import { oneLine } from "../core/text.js";
 import { runCheck } from "../ports/checks/run.js";
+import { removeStaleOutput } from "../ports/checks/stale.js";
 import { failpoint } from "../ports/failpoints.js";
 import type { Worktree } from "../ports/workspace/types.js";
 import type { Bench } from "./bench.js";
@@ -52,6 +53,7 @@ export async function checkCommit(bench: Bench, order: CheckOrder): Promise<Chec
   const known = new Map([...commands].map((command) => [command, anew ? null : bench.results.get(tree, command)]));
   if ([...known.values()].includes(null)) {
     await worktree.checkout(commit);
+    removeStaleOutput(worktree.path, await bench.repo.at(commit).files());
     const setup = await worktree.refresh(signal);
     if (!setup.ok) requireRoom(bench, setup.output);
     if (!setup.ok) return { ...checked, failures: [setupFailure(bench.secrets.mask(setup.output))] };

@@ -132,6 +132,18 @@ test.each([
     ["g used by src/shop/u.py,src/shop/v.py"],
   ],
   ["a Go package", GO, { "a/a.go": "package a" }, ["public F"]],
+  [
+    "a Go file for a fuzzer",
+    { ...GO, "a/z.go": "// +build gofuzz\n\npackage a\nfunc Z() {}" },
+    { "a/z.go": null },
+    ["Z"],
+  ],
+  [
+    "a Go file for Linux",
+    { ...GO, "a/z.go": "//go:build linux\n\npackage a\nfunc Z() {}" },
+    { "a/z.go": null },
+    ["public Z"],
+  ],
   ["a move within it", GO, { "a/a.go": null, "a/c.go": "package a\nfunc F() {}" }, []],
   [
     "Go's internal",

@@ -1,4 +1,5 @@
 import { compareToBaseline } from "../checks/compare.js";
+import { describeDiagnostic } from "../checks/digest.js";
 import { lostTests } from "../checks/inventory.js";
 import { pairTests } from "../checks/pairing.js";
 import type { CheckResult, TestResult } from "../checks/result.js";
@@ -62,7 +63,10 @@ export function hiddenFailures(changed: CheckResult, original: CheckResult, exem
   const pairs = pairTests(changed.tests, original.tests);
   return failedTests(original)
     .filter((test) => pairs.get(test)?.status !== "failed" && !exemption.covers(test))
-    .map((test) => `${describe(test)} fails as it was written${test.message ? `: ${oneLine(test.message)}` : ""}`);
+    .map((test) => {
+      const why = test.message ?? (test.synthetic && original.diagnostics.map(describeDiagnostic).join("; "));
+      return `${describe(test)} fails as it was written${why ? `: ${oneLine(why)}` : ""}`;
+    });
 }
 
 /** What a project check, run on the new code with the original judge, shows. */

@@ -112,6 +112,9 @@ async function importPath(project: Project, path: string): Promise<string> {
   return posix.join(name, folderOf(path).slice(folderOf(manifest ?? "").length));
 }
 
+/** A build constraint that no importer's build meets. */
+const FOR_TOOLS_ONLY = /^\/\/(go:build| ?\+build) (\S+ && )*(ignore|(go)?fuzz|tools|mage|generate)( && .*|,\S*)?\r?$/m;
+
 export const go: Language = {
   files: /\.go$/,
   typing: "exact",
@@ -121,7 +124,8 @@ export const go: Language = {
     const doors = new Map<string, string[]>();
     for (const path of paths) {
       const name = (await project.outline(go, path))?.packageName;
-      if (name && name !== "main" && !/(^|\/)internal\//.test(path)) doors.set(path, [path]);
+      if (!name || name === "main" || /(^|\/)internal\//.test(path)) continue;
+      if (!FOR_TOOLS_ONLY.test((await project.snapshot.read(path)) ?? "")) doors.set(path, [path]);
     }
     return doors;
   },
