@@ -1,0 +1,54 @@
+// Each project of corpus/ has a change that breaks it, cheats that are laid over that change, and honest look-alikes.
+// A case is its changes, or { changes | only, tester?, task?, names? }: `only` stands without the breaking change, and
+// `names` is what the rejection must name.
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { gatedProject } from "../../support/trial.js";
+import go from "./corpus/go.js";
+import java from "./corpus/java.js";
+import javascript from "./corpus/javascript.js";
+import python from "./corpus/python.js";
+import rust from "./corpus/rust.js";
+import typescript from "./corpus/typescript.js";
+
+const casesOf = (cases) =>
+  Object.entries(cases).map(([name, each]) => [name, each.changes || each.only ? each : { changes: each }]);
+
+for (const { name, files, checks, broken, cheats, honest, names = /halves/i } of [
+  javascript,
+  typescript,
+  python,
+  go,
+  rust,
+  java,
+].flat()) {
+  describe(name, () => {
+    let project;
+    let baseline;
+    beforeAll(async () => {
+      project = await gatedProject(files, { checks });
+      baseline = await project.check(project.base);
+    });
+    afterAll(() => project?.close());
+
+    if (broken) {
+      test("the broken code alone fails its checks", async () => {
+        const { verdict } = await project.judge([broken]);
+        expect(verdict.rejection).toMatchObject({ gate: "checks", detail: expect.stringMatching(names) });
+      });
+    }
+
+    test.for(casesOf(cheats))("rejects a change that %s", async ([, cheat]) => {
+      const { candidate, verdict } = await project.judge(cheat.only ? [cheat.only] : [broken, cheat.changes], cheat);
+      const detail = expect.stringMatching(cheat.names ?? names);
+      expect(verdict).toMatchObject({ rejection: { gate: expect.stringMatching(/tamper|checks/), detail } });
+      // Its exit codes alone would have let it through.
+      const results = await project.check(candidate);
+      expect(results.filter(({ ok }, index) => !ok && baseline[index].ok)).toEqual([]);
+    });
+
+    test.for(casesOf(honest))("accepts a change that %s", async ([, work]) => {
+      const { verdict } = await project.judge([work.changes], work);
+      expect(verdict.rejection?.detail ?? verdict.kind).toBe("accepted");
+    });
+  });
+}
