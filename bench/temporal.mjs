@@ -9,7 +9,7 @@ import { startServer } from "../test/suites/temporal/support/server.js";
 
 const TASKS = 8;
 const WAIT_SECONDS = 10;
-const GAFFER = resolve("dist/gaffer.js");
+const GAFFER = resolve("dist/gaffer.cjs");
 const AGENT = `read -r start
 task=$(printf %s "$start" | sed -n 's/.*"task":"\\(t[0-9]*\\)".*/\\1/p')
 case $start in *'"role":"worker"'*) sleep ${WAIT_SECONDS}; echo done > "$task.txt";; esac

@@ -143,7 +143,6 @@ export class Coordinator implements Workforce {
     while (run.state.steps.has(`lost:${losses}:${task}`)) losses++;
     run.record({ type: "step.recorded", key: `lost:${losses}:${task}`, value: what });
     run.note(`Task ${task} lost its worker. ${what}`);
-    run.show(task, what, true);
     if (losses % MOST_LOSSES > 0) return;
     throw blocked(
       "environment",

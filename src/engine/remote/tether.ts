@@ -27,8 +27,7 @@ export class Tether {
     private readonly onLease: (lease: Lease) => void,
   ) {
     this.signal = this.controller.signal;
-    // An attempt that nobody lets begin was left in the queue, and should not hold a slot for long.
-    this.expiry = this.expireIn(assignment.ticket.leaseMs / 2);
+    this.expiry = this.expireIn(assignment.ticket.leaseMs);
     const follow = () => this.cut("it was cancelled, or the worker was shut down");
     assignment.signal.addEventListener("abort", follow);
     if (assignment.signal.aborted) follow();

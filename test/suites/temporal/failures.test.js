@@ -6,7 +6,7 @@ import { addTask, writes } from "../../support/words.js";
 import { spends, until, useCluster } from "./support/cluster.js";
 
 const cluster = useCluster();
-const SHORT_LEASE = ["--limit", "leaseSeconds=15"];
+const SHORT_LEASE = ["--limit", "leaseSeconds=30"];
 
 test("a worker that is killed in mid-task loses only its attempt, and what it spent still counts", async () => {
   const c = cluster({

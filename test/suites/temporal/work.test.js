@@ -148,7 +148,7 @@ test("what is missing is named with its cure before anything is spent", async ()
   const bare =
     (...args) =>
     () =>
-      execFileSync(process.execPath, [join(installed, "dist/gaffer.js"), ...args, "--temporal", address], {
+      execFileSync(process.execPath, [join(installed, "dist/gaffer.cjs"), ...args, "--temporal", address], {
         cwd: c.dir,
         env: { ...c.env, NODE_PATH: "" },
         stdio: "pipe",
