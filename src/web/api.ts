@@ -62,7 +62,6 @@ export interface FeedLine extends Line {
   seq: number;
   /** Wall-clock time. */
   at: number;
-  task: string | null;
 }
 
 /** A stretch of model turns: one, until there are too many to draw. */
@@ -90,7 +89,6 @@ export interface RunView extends RunSummary {
   limits: Pick<Limits, "costUsd" | "tokens" | "minutes">;
   question: (Question & { key: string; rfc: string | null }) | null;
   blocker: Blocker | null;
-  plansAdopted: number;
   tasks: TaskNode[];
   attempts: AttemptSpan[];
   calls: CallSpan[];

@@ -37,7 +37,7 @@ export class History {
   take(event: JournalEvent, state: RunState): void {
     const line = narrate(event, state) ?? userLine(event);
     const task = ("task" in event && typeof event.task === "string" && event.task) || null;
-    if (line && this.feed.push({ ...line, seq: event.seq, at: event.at, task }) > FEED_LINES) this.feed.shift();
+    if (line && this.feed.push({ ...line, seq: event.seq, at: event.at }) > FEED_LINES) this.feed.shift();
 
     const attempt = task === null ? undefined : this.latest.get(task);
     if (event.type === "attempt.started") this.begin(event, state);

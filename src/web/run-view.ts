@@ -44,7 +44,6 @@ export function runView(root: string, run: StoredRun, history: History): RunView
         ? { ...stop.question, key: stop.key, rfc: rfcOf(root, state, stop.key)?.text ?? null }
         : null,
     blocker: stop?.kind === "blocked" ? stop.blocker : null,
-    plansAdopted: state.plansAdopted,
     tasks: [...state.tasks.values()].map(({ task, state }) => ({
       id: task.id,
       goal: oneLine(task.goal, 400),

@@ -13,7 +13,8 @@ const PHONE = { viewport: { width: 360, height: 720 }, hasTouch: true, isMobile:
 const MINUTES = 60_000;
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
-const focused = (page) => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+const focused = (page) =>
+  page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent.slice(0, 60));
 
 async function tabTo(page, name) {
   for (let presses = 1; presses < 40; presses++) {
@@ -142,7 +143,7 @@ test("a thousand tasks can be walked by keyboard, and updates disturb nothing", 
   const { journal, rest } = longRun(box.dir, "r1", 1000, 0.5);
   const page = await open((await startDashboard(box)).url);
   await page.getByText("of 1,000").waitFor();
-  expect(await page.locator(".node").count()).toBeLessThan(100);
+  expect(await page.locator(".node, .bar").count()).toBeLessThan(100);
 
   await tabTo(page, /^Find a task/);
   await page.keyboard.type("module-700");
@@ -181,6 +182,15 @@ test("a thousand tasks can be walked by keyboard, and updates disturb nothing", 
   appendFileSync(journal, rest.slice(0, 150).join(""));
   await expect.poll(() => page.locator(".gauge strong").first().textContent(), { timeout: MINUTES }).not.toBe(done);
   expect(await place()).toEqual(before);
+
+  await page.locator(".crowd").hover({ position: { x: 300, y: 40 } });
+  await page.mouse.down();
+  await page.mouse.up();
+  await page.getByRole("complementary").getByText("Moved it.").waitFor();
+  const picked = await page.locator(".bar[aria-current=true]").getAttribute("href");
+  for (let times = 0; times < 2; times++) await button(page, "Zoom in").click();
+  await page.locator(".crowd").waitFor({ state: "detached" });
+  expect(page.url()).toContain(picked);
 });
 
 test("it follows the system's colours until told otherwise, needs its link, and says when it is cut off", async () => {

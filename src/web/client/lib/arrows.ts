@@ -1,3 +1,6 @@
+import type { RefObject } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+
 export interface Point {
   x: number;
   y: number;
@@ -26,4 +29,25 @@ export function itemAfterKey<Item extends Point>(key: string, from: Item, items:
     if (ahead > 0 && distance < best.distance) best = { item, distance };
   }
   return best.item;
+}
+
+/** A key handler for the items in `container`. `setCursor` must make its item the one with a tab index of 0. */
+export function useArrowKeys<Item extends Point>(
+  container: RefObject<HTMLElement | null>,
+  items: readonly Item[],
+  setCursor: (item: Item) => void,
+) {
+  const hasMoved = useRef(false);
+  // After drawing, since the item may not have been in the page before.
+  useLayoutEffect(() => {
+    if (hasMoved.current) container.current?.querySelector<HTMLElement>("[tabindex='0']")?.focus();
+    hasMoved.current = false;
+  });
+  return (event: KeyboardEvent, from: Item) => {
+    const next = event.altKey || event.metaKey ? undefined : itemAfterKey(event.key, from, items);
+    if (!next) return;
+    event.preventDefault();
+    hasMoved.current = next !== from;
+    setCursor(next);
+  };
 }

@@ -10,6 +10,8 @@ export function linkTo(route: Route): string {
   return `#${new URLSearchParams(pairs)}`;
 }
 
+export const isInspecting = ({ task, call }: Route): boolean => (task ?? call) !== undefined;
+
 function currentRoute(): Route {
   const given = new URLSearchParams(location.hash.slice(1));
   return Object.fromEntries(PARTS.map((part) => [part, given.get(part) ?? undefined]));

@@ -1,3 +1,4 @@
+import { useMemo } from "preact/hooks";
 import type { Doing, FeedLine, RunView } from "../../api.js";
 import { clockText } from "../lib/format.js";
 import { runPath } from "../lib/http.js";
@@ -19,7 +20,12 @@ function Now({ run }: { run: RunView }) {
   );
 }
 
-function FeedItem({ line: { at, tone, text } }: { line: FeedLine }) {
+function FeedItem({ line }: { line: FeedLine }) {
+  // A line never changes, so it is drawn once.
+  return useMemo(() => feedItem(line), [line.seq]);
+}
+
+function feedItem({ at, tone, text }: FeedLine) {
   const [first, ...details] = text.split("\n    ");
   return (
     <li class={tone}>

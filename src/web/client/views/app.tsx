@@ -1,8 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import type { RunList } from "../../api.js";
 import { useResource } from "../lib/polling.js";
-import { linkTo, useRoute } from "../lib/route.js";
-import { Message, Pending, STANDINGS } from "./parts.js";
+import { isInspecting, linkTo, useRoute } from "../lib/route.js";
+import { STANDINGS } from "../lib/tones.js";
+import { Message, Pending } from "./parts.js";
 import { RunPage } from "./run-page.js";
 import { Sidebar } from "./sidebar.js";
 
@@ -39,7 +40,7 @@ export function App() {
     );
   }
   return (
-    <div class={`app ${failure ? "disconnected" : ""}`}>
+    <div class={`app ${failure ? "disconnected" : ""} ${isInspecting(route) ? "inspecting" : ""}`}>
       {failure && (
         <p class="banner" role="alert">
           <strong>Disconnected.</strong> Runs go on without this page. <Message text={failure.cure} />
@@ -47,7 +48,7 @@ export function App() {
       )}
       <Sidebar list={list} current={route.run} onOlder={() => setMost(most * 4)} />
       {route.run ? (
-        <RunPage key={route.run} id={route.run} route={route} />
+        <RunPage key={route.run} id={route.run} route={route} isLive={shown?.standing === "running"} />
       ) : list && !first ? (
         <main class="welcome">
           <img src="/icon.svg" alt="" width="40" height="40" />

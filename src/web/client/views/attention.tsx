@@ -2,7 +2,8 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { RunView } from "../../api.js";
 import { useControl, useDraft } from "../lib/hooks.js";
-import { Mark, STANDINGS, Trouble } from "./parts.js";
+import { STANDINGS } from "../lib/tones.js";
+import { Mark, Trouble } from "./parts.js";
 import { PlainText, Prose } from "./prose.js";
 import { TextBox } from "./text-box.js";
 

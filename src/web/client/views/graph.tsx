@@ -2,11 +2,12 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { plural } from "../../../core/text.js";
 import { countText } from "../../../core/views/format.js";
 import type { RunView, TaskNode } from "../../api.js";
-import { itemAfterKey } from "../lib/arrows.js";
+import { useArrowKeys } from "../lib/arrows.js";
 import { edgePath, layOut, NODE, type Placed } from "../lib/graph-layout.js";
 import { useViewport } from "../lib/hooks.js";
 import { linkTo } from "../lib/route.js";
-import { Card, Empty, Mark, toneOf } from "./parts.js";
+import { toneOf } from "../lib/tones.js";
+import { Card, Empty, Mark } from "./parts.js";
 import { TaskMap } from "./task-map.js";
 
 /** From this many tasks on, the graph gets a map and a search field. */
@@ -82,10 +83,7 @@ function Canvas({ run, selected, wanted, isMarking }: CanvasProps) {
     ref.current?.scrollTo(node.x - (view.width - NODE.width) / 2, node.y - (view.height - NODE.height) / 2);
   }, [wanted, isMeasured]);
 
-  useLayoutEffect(() => {
-    if (ref.current?.contains(document.activeElement))
-      ref.current.querySelector<HTMLElement>("[tabindex='0']")?.focus();
-  }, [cursorId]);
+  const move = useArrowKeys(ref, nodes, ({ task }) => setCursor(task.id));
 
   const isInView = ({ x, y }: Placed) =>
     x + NODE.width + OVERSCAN > view.left &&
@@ -100,13 +98,6 @@ function Canvas({ run, selected, wanted, isMarking }: CanvasProps) {
       if ((shown.has(node) || shown.has(need)) && paths[kind].length < MOST_EDGES)
         paths[kind].push(edgePath(need, node));
     }
-  }
-
-  function move(event: KeyboardEvent, from: Placed) {
-    const next = event.altKey || event.metaKey ? undefined : itemAfterKey(event.key, from, nodes);
-    if (!next) return;
-    event.preventDefault();
-    setCursor(next.task.id);
   }
 
   return (

@@ -4,9 +4,10 @@ import type { AttemptDetail, AttemptSpan, CallDetail, RunView } from "../../api.
 import { runPath } from "../lib/http.js";
 import { useResource } from "../lib/polling.js";
 import { linkTo, type Route } from "../lib/route.js";
+import { toneOf } from "../lib/tones.js";
 import { Checks } from "./checks.js";
 import { Diff } from "./diff.js";
-import { Codes, Empty, Facts, Mark, Pending, Pill, toneOf } from "./parts.js";
+import { Codes, Empty, Facts, Mark, Pending, Pill } from "./parts.js";
 import { Transcript } from "./transcript.js";
 
 const PANES = ["Diff", "Checks", "Transcript"] as const;

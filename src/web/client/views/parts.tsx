@@ -1,9 +1,9 @@
 import type { ComponentChildren } from "preact";
-import type { AttemptSpan, Standing, TaskNode } from "../../api.js";
 import type { Failure } from "../lib/http.js";
+import type { Tone } from "../lib/tones.js";
 
 /** Each has a shape of its own, so that nothing is told by colour alone. */
-const MARKS = {
+const MARKS: Record<Tone, string> = {
   good: "M4.8 8.3l2.2 2.2 4.2-4.8",
   bad: "M5.6 5.6l4.8 4.8M10.4 5.6l-4.8 4.8",
   warning: "M8 4.6v4M8 11.3v.1",
@@ -12,35 +12,6 @@ const MARKS = {
   live: "M8 1.75A6.25 6.25 0 0 1 14.25 8",
   idle: "",
 };
-export type Tone = keyof typeof MARKS;
-
-export const STANDINGS: Record<Standing, { tone: Tone; label: string }> = {
-  running: { tone: "live", label: "Running" },
-  waiting: { tone: "warning", label: "Needs you" },
-  paused: { tone: "held", label: "Paused" },
-  interrupted: { tone: "warning", label: "Interrupted" },
-  blocked: { tone: "bad", label: "Blocked" },
-  cancelled: { tone: "dropped", label: "Cancelled" },
-  done: { tone: "good", label: "Done" },
-  concerns: { tone: "good", label: "Done, with concerns" },
-  damaged: { tone: "bad", label: "Damaged" },
-};
-
-const TONES: Record<TaskNode["state"] | AttemptSpan["outcome"], Tone> = {
-  pending: "idle",
-  running: "live",
-  open: "live",
-  done: "good",
-  accepted: "good",
-  failed: "bad",
-  rejected: "bad",
-  skipped: "dropped",
-  dropped: "dropped",
-};
-
-/** Work that is under way stands still while its run does. */
-export const toneOf = (state: keyof typeof TONES, standing: Standing): Tone =>
-  TONES[state] === "live" && standing !== "running" ? "held" : TONES[state];
 
 export const Mark = ({ tone }: { tone: Tone }) => (
   <svg class={`mark ${tone}`} viewBox="0 0 16 16" aria-hidden="true">

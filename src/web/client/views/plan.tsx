@@ -3,8 +3,9 @@ import type { PlanView, RunView } from "../../api.js";
 import { runPath } from "../lib/http.js";
 import { useResource } from "../lib/polling.js";
 import { linkTo } from "../lib/route.js";
+import { toneOf } from "../lib/tones.js";
 import { Table } from "./long-list.js";
-import { Card, Codes, Empty, Facts, Mark, Pending, toneOf } from "./parts.js";
+import { Card, Codes, Empty, Facts, Mark, Pending } from "./parts.js";
 import { Prose } from "./prose.js";
 
 const codes = (items?: string[]) => items && items.length > 0 && <Codes items={items} />;

@@ -2,7 +2,8 @@ import { costText, countText, durationText } from "../../../core/views/format.js
 import type { RunView } from "../../api.js";
 import { percent, shortCount, workedMs } from "../lib/format.js";
 import { useNow } from "../lib/hooks.js";
-import { Pill, STANDINGS } from "./parts.js";
+import { STANDINGS } from "../lib/tones.js";
+import { Pill } from "./parts.js";
 
 interface GaugeProps {
   name: string;

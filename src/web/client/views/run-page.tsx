@@ -1,7 +1,7 @@
 import type { RunView } from "../../api.js";
 import { runPath } from "../lib/http.js";
 import { useResource } from "../lib/polling.js";
-import { linkTo, type Route } from "../lib/route.js";
+import { isInspecting, linkTo, type Route } from "../lib/route.js";
 import { Activity } from "./activity.js";
 import { Attention } from "./attention.js";
 import { SpendChart, TurnsChart } from "./charts.js";
@@ -20,8 +20,8 @@ const TABS = [
   { tab: "report", name: "Report" },
 ];
 
-export function RunPage({ id, route }: { id: string; route: Route }) {
-  const { data: run, failure } = useResource<RunView>(runPath(id), 500);
+export function RunPage({ id, route, isLive }: { id: string; route: Route; isLive: boolean }) {
+  const { data: run, failure } = useResource<RunView>(runPath(id), isLive ? 500 : 1500);
   // The banner tells of a lost connection, and what was last known stays. Any other failure makes that stale.
   const isLost = failure?.status === 0 || failure?.status === 401;
   if (!run || (failure && !isLost)) {
@@ -67,7 +67,7 @@ export function RunPage({ id, route }: { id: string; route: Route }) {
         </div>
         <Composer run={run} />
       </main>
-      {(route.task ?? route.call) !== undefined && <Inspector run={run} route={route} />}
+      {isInspecting(route) && <Inspector run={run} route={route} />}
     </>
   );
 }

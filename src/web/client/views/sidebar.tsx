@@ -4,7 +4,8 @@ import type { RunList } from "../../api.js";
 import { dateText } from "../lib/format.js";
 import { linkTo } from "../lib/route.js";
 import { recall, remember } from "../lib/storage.js";
-import { Mark, STANDINGS } from "./parts.js";
+import { STANDINGS } from "../lib/tones.js";
+import { Mark } from "./parts.js";
 
 const THEMES = ["auto", "light", "dark"];
 

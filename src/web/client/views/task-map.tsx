@@ -1,7 +1,8 @@
 import { countText } from "../../../core/views/format.js";
 import type { RunView, TaskNode } from "../../api.js";
 import { useViewport } from "../lib/hooks.js";
-import { Mark, type Tone, toneOf } from "./parts.js";
+import { type Tone, toneOf } from "../lib/tones.js";
+import { Mark } from "./parts.js";
 
 const STATES = ["done", "running", "failed", "skipped", "pending"] as const;
 const AREA = 50_000;

@@ -1,53 +1,18 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { durationText } from "../../../core/views/format.js";
 import type { RunView } from "../../api.js";
-import { itemAfterKey, type Point } from "../lib/arrows.js";
+import { useArrowKeys } from "../lib/arrows.js";
+import { type Bar, barsOf } from "../lib/bars.js";
 import { percent, tickMs, workedMs } from "../lib/format.js";
 import { useNow, useViewport } from "../lib/hooks.js";
 import { linkTo, type Route } from "../lib/route.js";
-import { Card, Empty, type Tone, toneOf } from "./parts.js";
+import { Card, Empty } from "./parts.js";
 
 const LANE_HEIGHT = 28;
+const BAR_HEIGHT = 22;
 const TICK_WIDTH = 80;
 const LABEL_WIDTH = 30;
 const MOST_ZOOM = 256;
-
-/** `x` is its start, and `y` its lane, spread out so that the arrow keys keep to a lane. */
-interface Bar extends Point {
-  href: string;
-  lane: number;
-  to: number | null;
-  tone: Tone | "other";
-  label: string;
-  description: string;
-}
-
-function barsOf({ id: run, attempts, calls, standing }: RunView): { bars: Bar[]; lanes: string[] } {
-  const count = (spans: { lane: number }[]) => spans.reduce((most, { lane }) => Math.max(most, lane + 1), 0);
-  const workers = count(attempts);
-  const at = (lane: number, from: number, to: number | null) => ({ lane, to, x: from, y: lane * 1e9 });
-  const bars: Bar[] = [
-    ...attempts.map(({ id, task, number, outcome, gate, lane, from, to }) => ({
-      ...at(lane, from, to),
-      href: linkTo({ run, task, attempt: String(id) }),
-      tone: toneOf(outcome, standing),
-      label: gate ? `${task} ✕ ${gate}` : task,
-      description: `${task}, attempt ${number}: ${gate ? `rejected by the ${gate} gate` : outcome}`,
-    })),
-    ...calls.map(({ call, role, name, failed, lane, from, to }) => ({
-      ...at(workers + lane, from, to),
-      href: linkTo({ run, call: String(call) }),
-      tone: to === null ? toneOf("open", standing) : failed ? ("dropped" as const) : ("other" as const),
-      label: role,
-      description: `${name}${failed ? ": no answer" : ""}`,
-    })),
-  ];
-  const lanes = [
-    ...Array.from({ length: workers }, (_, lane) => `Worker ${lane + 1}`),
-    ...Array.from({ length: count(calls) }, (_, lane) => (lane === 0 ? "Other roles" : "")),
-  ];
-  return { bars: bars.sort((a, b) => a.x - b.x), lanes };
-}
 
 interface Props {
   run: RunView;
@@ -114,23 +79,32 @@ function Lanes({ run, route, isTicking, zoom }: Props & { zoom: number }) {
 
   const [cursorLink, setCursor] = useState("");
   const cursor = bars.find(({ href }) => href === cursorLink) ?? bars[0];
-  useLayoutEffect(() => {
-    if (ref.current?.contains(document.activeElement))
-      ref.current.querySelector<HTMLElement>("[tabindex='0']")?.focus();
-  }, [cursorLink]);
-  function move(event: KeyboardEvent, from: Bar) {
-    const next = event.altKey || event.metaKey ? undefined : itemAfterKey(event.key, from, bars);
-    if (!next) return;
-    event.preventDefault();
-    setCursor(next.href);
-  }
+  const move = useArrowKeys(ref, bars, ({ href }) => setCursor(href));
 
   const isInView = (from: number, to: number) =>
     pixels(to) > view.left - view.width && pixels(from) < view.left + 2 * view.width;
   const tick = tickMs(span, Math.max(1, width / TICK_WIDTH));
   const ticks = Array.from({ length: Math.ceil(span / tick) }, (_, index) => index * tick);
   const selected = linkTo(route);
+  const visible = bars.filter(({ x, to }) => isInView(x, to ?? now));
+
+  // A crowd is drawn as one path for each tone. Only the bars that the user is at are then links.
   const isCrowded = (bars.length / lanes.length) * LABEL_WIDTH > width;
+  const [pointedLink, setPointed] = useState<string>();
+  const isLink = (bar: Bar) =>
+    bar === cursor || (isCrowded ? bar.href === selected || bar.href === pointedLink : isInView(bar.x, bar.to ?? now));
+  const crowd = new Map<Bar["tone"], string>();
+  for (const { x, to, lane, tone } of isCrowded ? visible : []) {
+    const length = Math.max(1, pixels((to ?? now) - x) - 0.6).toFixed(1);
+    const shape = `M${pixels(x).toFixed(1)} ${lane * LANE_HEIGHT}h${length}v${BAR_HEIGHT}h-${length}z`;
+    crowd.set(tone, (crowd.get(tone) ?? "") + shape);
+  }
+  const linkAt = ({ offsetX, offsetY }: MouseEvent) =>
+    visible.find(
+      ({ x, to, lane }) =>
+        lane === Math.floor(offsetY / LANE_HEIGHT) && pixels(x) <= offsetX + 1 && offsetX <= pixels(to ?? now),
+    )?.href;
+
   return (
     <div class="timeline">
       <div class="lane-names">
@@ -149,28 +123,37 @@ function Lanes({ run, route, isTicking, zoom }: Props & { zoom: number }) {
                 {pixels(span - at) > 0.6 * TICK_WIDTH && durationText(at).replace(/ 0[ms]$/, "")}
               </span>
             ))}
-          {bars.map((bar) => {
+          {isCrowded && (
+            <svg
+              class="crowd"
+              aria-hidden="true"
+              onPointerMove={(event) => setPointed(linkAt(event))}
+              onClick={(event) => location.assign(linkAt(event) ?? selected)}
+            >
+              {[...crowd].map(([tone, path]) => (
+                <path key={tone} class={tone} d={path} />
+              ))}
+            </svg>
+          )}
+          {bars.filter(isLink).map((bar) => {
             const { href, x: from, lane } = bar;
             const to = bar.to ?? now;
-            const length = pixels(to - from);
             const description = `${bar.description}${bar.to === null ? "" : `, ${durationText(to - from)}`}`;
             return (
-              (bar === cursor || isInView(from, to)) && (
-                <a
-                  key={href}
-                  class={`bar ${bar.tone} ${isCrowded || length < 8 ? "thin" : ""}`}
-                  style={{ left: percent(from, span), width: percent(to - from, span), top: `${lane * LANE_HEIGHT}px` }}
-                  href={href}
-                  title={description}
-                  aria-label={description}
-                  aria-current={href === selected}
-                  tabIndex={bar === cursor ? 0 : -1}
-                  onFocus={() => setCursor(href)}
-                  onKeyDown={(event) => move(event, bar)}
-                >
-                  {!isCrowded && length > LABEL_WIDTH && bar.label}
-                </a>
-              )
+              <a
+                key={href}
+                class={`bar ${bar.tone}`}
+                style={{ left: percent(from, span), width: percent(to - from, span), top: `${lane * LANE_HEIGHT}px` }}
+                href={href}
+                title={description}
+                aria-label={description}
+                aria-current={href === selected}
+                tabIndex={bar === cursor ? 0 : -1}
+                onFocus={() => setCursor(href)}
+                onKeyDown={(event) => move(event, bar)}
+              >
+                {!isCrowded && pixels(to - from) > LABEL_WIDTH && bar.label}
+              </a>
             );
           })}
         </div>
