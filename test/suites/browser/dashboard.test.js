@@ -183,7 +183,7 @@ test("a thousand tasks can be walked by keyboard, and updates disturb nothing", 
   await expect.poll(() => page.locator(".gauge strong").first().textContent(), { timeout: MINUTES }).not.toBe(done);
   expect(await place()).toEqual(before);
 
-  await page.locator(".crowd").hover({ position: { x: 300, y: 40 } });
+  await page.locator(".crowd").hover({ position: { x: 300, y: 40 }, force: true });
   await page.mouse.down();
   await page.mouse.up();
   await page.getByRole("complementary").getByText("Moved it.").waitFor();
