@@ -65,7 +65,7 @@ async function askInstalled(run: Run, library: Library, installed: NonNullable<L
   const { goal: question } = run.state.start;
   const title = `${library.name} ${installed.version}`;
   const words = unique(question.slice(0, 2000).match(/[A-Za-z_]\w{2,}/g) ?? []).filter(
-    (word) => termsOf(word).length > 0 && word !== library.name,
+    (word) => termsOf(word).length > 0 && ![library.name, ...library.aliases].includes(word),
   );
   const shelf = shelved(installed.files(), words);
   if (shelf.size === 0) return `${title} is installed without its sources (${library.cure} gets them).`;

@@ -13,7 +13,7 @@ const KINDS = [
   /\.(md|rst|txt)$|METADATA$/i,
   /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|toml)$|package\.json$/,
 ];
-const DECLARES = /\b(function|class|interface|type|const|def|func|fn|struct|enum|trait|public|export)\b/;
+const DECLARES = /^\s*(export|declare|function|class|interface|type|const|(async )?def|func|pub|public)\b/;
 
 /** Types, then docs, then source, as far as there is room. In a large library, files that hold these words come first. */
 export function shelved(files: Files, words: readonly string[]): Map<string, string> {
@@ -51,8 +51,12 @@ export function leads(shelf: ReadonlyMap<string, string>, words: readonly string
   const found: string[] = [];
   for (const [path, text] of shelf) {
     for (const [index, line] of named.test(text) ? text.split("\n").entries() : []) {
-      const head = line.slice(0, 300).split(/[(={]/, 1).join();
-      if (!DECLARES.test(head) || !named.test(head) || /^\s*(\/?\*|\/\/|#)/.test(head)) continue;
+      const head = line
+        .slice(0, 300)
+        .replace(/^func \(.*?\)/, "func")
+        .split(/[(={]/, 1)
+        .join();
+      if (!DECLARES.test(head) || !named.test(head)) continue;
       if (found.push(`${SHELF}/${path}:${index + 1}: ${oneLine(line, 160)}`) === MOST_LEADS) return found;
     }
   }
