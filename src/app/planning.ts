@@ -52,14 +52,17 @@ const handOverStage: Stage = {
 
 async function createSuccessor(planning: Run, { plan, workers }: z.infer<typeof handOverSchema>): Promise<string> {
   const { start, limits, spend } = planning.state;
-  // The cap on money was given for the job, so planning and the work share it.
-  const costUsd = Math.max(0.01, limits.costUsd - (spend.costUsd ?? 0));
+  // The budget was given for the job, so planning and the work share it. Some agents report tokens and no cost.
+  const left = {
+    costUsd: Math.max(0.01, limits.costUsd - (spend.costUsd ?? 0)),
+    tokens: Math.max(1, limits.tokens - spend.inputTokens - spend.outputTokens),
+  };
   const { run, notices } = await startRun({
     cwd: planning.bench.repo.root,
     goal: start.goal,
     plan,
     options: { brief: start.options.brief },
-    config: { ...start.config, workers: workers ?? start.config.workers, limits: { ...limits, costUsd } },
+    config: { ...start.config, workers: workers ?? start.config.workers, limits: { ...limits, ...left } },
   });
   run.close();
   for (const notice of [...notices, `Handed over to run ${run.id}`]) planning.note(notice);

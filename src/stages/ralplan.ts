@@ -1,8 +1,9 @@
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import * as z from "zod";
 import { declaredBreaking } from "../core/gates/api.js";
-import { planSchema } from "../core/plan/schema.js";
+import { type Plan, planSchema } from "../core/plan/schema.js";
 import { baselineAt } from "../engine/baseline.js";
+import { Halt } from "../engine/halt.js";
 import type { Stage } from "../engine/pipeline.js";
 import type { Run } from "../engine/run.js";
 import { writeTaskFiles } from "./exec/task-file.js";
@@ -10,11 +11,13 @@ import { type Draft, type Drafter, draftDirectly } from "./plan/draft.js";
 import { planGate } from "./plan/gate.js";
 import { rfcGate } from "./plan/rfc.js";
 import { loadPacks, understand } from "./plan/understand.js";
-import { agreedPlanFile, interviewFiles } from "./planning/files.js";
+import { agreedPlanFile, interviewFiles, withdrawPlan } from "./planning/files.js";
 import { debateMethodFor } from "./planning/mode.js";
-import { interviewBackground, readSoundPlan } from "./planning/saved.js";
+import { outcomesOf } from "./planning/outcome.js";
+import { editsTo, interviewBackground, readSoundPlan } from "./planning/saved.js";
 
 const SETTLED = "plan settled";
+const SAVED = "saved plan";
 const savedSchema = z.object({ file: z.string(), plan: planSchema }).nullable();
 
 /** Planner, architect and critic, in place of one planner. */
@@ -30,15 +33,14 @@ const draftAsAsked: Drafter = (run, key, objection) =>
   (run.state.start.options.consensus ? draftByConsensus : draftDirectly)(run, key, objection);
 
 /** Baseline, scout, packs, plan, plan gate, RFC gate. It ends with a plan that the user stands behind. */
-export const ralplanStage = (draft: Drafter = draftAsAsked): Stage => ({
+export const ralplanStage = (): Stage => ({
   name: "ralplan",
   async run(run) {
     const { state, bench } = run;
     const { plan: given, goal } = state.start;
-    const saved =
-      given || draft !== draftAsAsked ? null : await run.step("saved plan", savedSchema, () => savedPlan(run));
+    const saved = given ? null : await run.step(SAVED, savedSchema, () => savedPlan(run));
     // Agents agreed on a saved plan. The user has not, so it passes the plan gate like any other.
-    await settlePlan(run, given ? { plan: given, path: "given" } : saved && { plan: saved.plan, path: "saved" }, draft);
+    await settlePlan(run, given ? { plan: given, path: "given" } : saved && { plan: saved.plan, path: "saved" });
     const interviews = interviewFiles(bench.repo.root, goal).map((path) => relative(bench.repo.root, path));
     const isSkipped = state.planPath === "saved";
     return {
@@ -61,7 +63,7 @@ async function savedPlan(run: Run): Promise<z.infer<typeof savedSchema>> {
 export const isPlanSettled = (run: Run): boolean => run.state.steps.has(SETTLED);
 
 /** Takes the plan that is `ready`, or has one drafted, through the plan gate and the RFC gate. */
-export async function settlePlan(run: Run, ready: Draft | null, draft: Drafter = draftAsAsked): Promise<void> {
+export async function settlePlan(run: Run, ready: Draft | null): Promise<void> {
   const { state } = run;
   await run.step(SETTLED, z.null(), async () => {
     if (state.phase === null) run.enter("baseline");
@@ -72,18 +74,53 @@ export async function settlePlan(run: Run, ready: Draft | null, draft: Drafter =
     if (!state.plan && ready) run.record({ type: "plan.adopted", ...ready });
 
     for (;;) {
-      const objection = await objectionToPlan(run);
-      if (objection === null && state.plan) return null;
+      const { plan, planPath, plansAdopted } = state;
+      const objection = plan && (await objectionTo(run, plan));
+      if (plan && planPath && objection === null) {
+        const file = fileOfPlan(run);
+        const edited = file ? await editsTo(run, `plan:${plansAdopted}`, file, plan) : null;
+        if (!edited) return null;
+        run.note("The plan's file was edited while the run waited, so the edited plan takes its place.");
+        run.record({ type: "plan.adopted", plan: edited, path: planPath });
+        continue;
+      }
       if (ready?.path !== "given") await understand(run, interviewBackground(run));
       run.enter("plan");
-      run.record({ type: "plan.adopted", ...(await draft(run, `plan:${state.plansAdopted}`, objection)) });
+      run.record({ type: "plan.adopted", ...(await draftAsAsked(run, `plan:${plansAdopted}`, objection)) });
     }
   });
 }
 
-async function objectionToPlan(run: Run): Promise<string | null> {
-  const { plan, plansAdopted } = run.state;
-  if (!plan) return null;
+/** The `prd-*` that the run's plan was read from or saved to. */
+function fileOfPlan({ state, bench }: Run): string | null {
+  const { file } =
+    (state.planPath === "saved" ? savedSchema.parse(state.steps.get(SAVED)) : outcomesOf(state).at(-1)) ?? {};
+  return file ? resolve(bench.repo.root, file) : null;
+}
+
+async function objectionTo(run: Run, plan: Plan): Promise<string | null> {
+  const key = `plan:${run.state.plansAdopted}`;
   await writeTaskFiles(run);
-  return (await planGate(run, plan)) ?? rfcGate(run, `plan:${plansAdopted}`, plan.tasks.flatMap(declaredBreaking));
+  try {
+    const objection = (await planGate(run, plan)) ?? (await rfcGate(run, key, plan.tasks.flatMap(declaredBreaking)));
+    if (objection !== null) await withdraw(run, key);
+    return objection;
+  } catch (error) {
+    // A bare "reject" blocks the run, which may never be resumed.
+    if (error instanceof Halt && error.stop.kind === "blocked" && error.stop.blocker.reason === "plan")
+      await withdraw(run, key);
+    throw error;
+  }
+}
+
+/** A plan that the user has turned down must not be the one that a later `run --yes` takes. */
+function withdraw(run: Run, key: string): Promise<null> {
+  return run.step(`${key}:withdrawn`, z.null(), () => {
+    const { root } = run.bench.repo;
+    const file = fileOfPlan(run);
+    if (file === null) return null;
+    withdrawPlan(root, file);
+    run.note(`You turned down ${relative(root, file)}, so no run takes it unless you name it with --plan.`);
+    return null;
+  });
 }

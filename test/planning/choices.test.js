@@ -1,10 +1,12 @@
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { UsageError } from "../../src/core/errors.js";
+import { asksLess } from "../../src/core/plan/bar.js";
 import { readReply } from "../../src/core/run/replies.js";
-import { readEnding } from "../../src/stages/planning/ending.js";
 import { agreedPlanFile, stemOf } from "../../src/stages/planning/files.js";
 import { chooseMode } from "../../src/stages/planning/mode.js";
+import { optionNamedBy, readEnding } from "../../src/stages/planning/replies.js";
 import { shellWord, widthOf } from "../../src/stages/planning/staffing.js";
 import { scratch, writeFiles } from "../support/repo.js";
 
@@ -37,6 +39,7 @@ test.each([
   ["Create the plan", "plan", false],
   ["OK, that's enough. Make a plan please!", "plan", false],
   ["Only the CLI. Create the plan.", "plan", true],
+  ["Can you generate the plan?", "plan", false],
   ["just do it", "run", false],
   ["Cứ làm đi nhé", "run", false],
   ["don't just do it", null, true],
@@ -45,6 +48,36 @@ test.each([
   ["let users create the plan", null, true],
   ["ok", null, true],
 ])("in an interview, %j", (reply, ending, answers) => expect(readEnding(reply)).toEqual({ ending, answers }));
+
+test.each([
+  ["Run it now, please", "run"],
+  ["yes, run the plan with a team", "run as a team"],
+  ["skip the review", "skip review"],
+  ["send it to review", "review"],
+  ["just save it for now", "save"],
+  ["run it?", undefined],
+  ["don't run it", undefined],
+  ["run the tests as well", undefined],
+  ["review the plan for races", undefined],
+  ["ok", undefined],
+])("at a stop, %j", (reply, option) =>
+  expect(optionNamedBy(reply, ["review", "skip review", "run", "run as a team", "save"])).toBe(option),
+);
+
+test("a version that no critic reads may add to the approved plan, and take nothing from it", () => {
+  const [a, b] = [
+    { id: "a", files: ["a.js"], checks: ["x"] },
+    { id: "b", files: ["lib/*.js"] },
+  ];
+  const approved = { tasks: [a, b], criteria: [{ text: "A", check: "y" }, { text: "2 s" }] };
+  const weaker = (change) => asksLess(approved, { ...approved, ...change });
+  expect(weaker({ tasks: [{ ...a, checks: ["x", "z"] }, b, { id: "c", files: ["c.js"] }] })).toBe(false);
+  expect(weaker({ tasks: [a] })).toBe(true);
+  expect(weaker({ tasks: [{ ...a, checks: ["true"] }, b] })).toBe(true);
+  expect(weaker({ tasks: [{ ...a, breaking: ["Removes f()"] }, b] })).toBe(true);
+  expect(weaker({ criteria: [{ text: "A", check: "y" }] })).toBe(true);
+  expect(weaker({ criteria: [{ text: "A", check: "true" }, { text: "2 s" }] })).toBe(true);
+});
 
 test("an option is known whatever its case", () => {
   expect(readReply({ kind: "plan", text: "", options: ["run", "run as a team"] }, "Run as a Team.")).toBe(
@@ -62,8 +95,12 @@ test("a saved plan counts only for its own goal, and only with its test spec", (
   save(`test-spec-${stemOf(goal)}`);
   expect(agreedPlanFile(root, ` ${goal}\n`)).toContain(`prd-${stemOf(goal)}.md`);
   expect(agreedPlanFile(root, goal.replace("a.js", "b.js"))).toBeNull();
-  save(`prd-${stemOf(goal)}-2`);
-  expect(agreedPlanFile(root, goal)).toBeNull();
+  // A later interview outdates it, and deleting a later plan does not bring it back.
+  for (const kind of ["prd", "deep-interview", "test-spec"]) {
+    save(`${kind}-${stemOf(goal)}-2`);
+    expect(agreedPlanFile(root, goal)).toBeNull();
+    rmSync(`${root}/.gaffer/plans/${kind}-${stemOf(goal)}-2.md`);
+  }
   expect(stemOf("改善搜索")).not.toBe(stemOf("删除搜索"));
 });
 

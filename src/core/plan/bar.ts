@@ -1,6 +1,6 @@
 import { matcher } from "../paths.js";
 import { listed, unique } from "../text.js";
-import { scopeOf, type Task } from "./schema.js";
+import { type Plan, scopeOf, type Task } from "./schema.js";
 
 const all = (tasks: readonly Task[], pick: (task: Task) => readonly string[] | undefined) =>
   unique(tasks.flatMap((task) => pick(task) ?? []));
@@ -34,4 +34,19 @@ export function planDrift(approved: readonly Task[], replaced: readonly Task[], 
       ...said("It may change more existing tests", uncovered(all(next, changesTests), all(replaced, changesTests))),
     ],
   };
+}
+
+/** Whether `next` leaves out work or proof that `approved` has, or breaks more. */
+export function asksLess(approved: Plan, next: Plan): boolean {
+  const criteria = (plan: Plan) => plan.criteria ?? [];
+  const proofs = new Set(criteria(next).map(({ check }) => check));
+  const breaking = (plan: Plan) => all(plan.tasks, (task) => task.breaking).length;
+  const covers = matcher(all(next.tasks, scopeOf));
+  return (
+    planDrift(approved.tasks, approved.tasks, next.tasks).lowers.length > 0 ||
+    !all(approved.tasks, scopeOf).every((path) => covers(path)) ||
+    criteria(next).length < criteria(approved).length ||
+    criteria(approved).some(({ check }) => check && !proofs.has(check)) ||
+    breaking(next) > breaking(approved)
+  );
 }

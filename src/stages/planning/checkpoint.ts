@@ -1,17 +1,17 @@
 // The two places at which interactive consensus stops for the user.
-import { existsSync, readFileSync } from "node:fs";
 import { relative } from "node:path";
 import * as z from "zod";
 import { gateReply } from "../../core/keywords.js";
-import { type Plan, planSchema } from "../../core/plan/schema.js";
+import type { Plan } from "../../core/plan/schema.js";
 import { givesReason } from "../../core/run/replies.js";
 import { paragraphs } from "../../core/template.js";
-import { bullets, fingerprint, printable } from "../../core/text.js";
+import { bullets, printable } from "../../core/text.js";
 import { planSummary } from "../../core/views/plan-summary.js";
 import type { Run } from "../../engine/run.js";
-import { renderPlan } from "../../ports/plan-file/render.js";
-import { planningFile, savePlanningFile } from "./files.js";
-import { readSoundPlan } from "./saved.js";
+import { saveDraft } from "./draft-file.js";
+import { planningFile } from "./files.js";
+import { optionNamedBy } from "./replies.js";
+import { editsTo } from "./saved.js";
 
 interface Checkpoint<Choice extends string> {
   options: readonly (Choice | "change" | "reject")[];
@@ -24,14 +24,14 @@ interface Checkpoint<Choice extends string> {
 export const AFTER_DRAFT: Checkpoint<"review" | "skip review"> = {
   options: ["review", "change", "skip review"],
   approve: "review",
-  ask: "Send it to the architect and the critic?",
+  ask: "Keep it, and send it to the architect and the critic?",
 };
 
 export const AT_THE_END: Checkpoint<"run" | "run as a team" | "save"> = {
   options: ["run", "run as a team", "save", "change", "reject"],
   approve: "run",
   defer: "save",
-  ask: "Run it now?",
+  ask: "Approve it, and run it now?",
 };
 
 interface Showing {
@@ -51,17 +51,9 @@ export async function checkpoint<Choice extends string>(
 ): Promise<Decision<Choice>> {
   const { key, plan } = showing;
   const file = await planningFile(run, "draft");
-  const onDisk = () => (existsSync(file) ? fingerprint(readFileSync(file, "utf8")) : null);
-  const shown = await run.step(`${key}:shown`, z.string().nullable(), async () => {
-    await savePlanningFile(run, "draft", renderPlan(plan, [], "Plan (draft)"));
-    return onDisk();
-  });
+  await run.step(`${key}:shown`, z.string(), () => saveDraft(run, plan));
   const decision = await decide(run, at, key, questionText(run, showing, file, at.ask));
-  const edited = await run.step(`${key}:edited`, planSchema.nullable(), () => {
-    const cure = `Correct the draft, or delete it to drop your edits. Then: gaffer resume --run ${run.id}`;
-    return [shown, null].includes(onDisk()) ? null : readSoundPlan(run, file, cure);
-  });
-  return { ...decision, edited };
+  return { ...decision, edited: await editsTo(run, key, file, plan) };
 }
 
 function questionText(run: Run, { plan, standing, findings }: Showing, file: string, ask: string): string {
@@ -87,7 +79,8 @@ async function decide<Choice extends string>(
   text: string,
 ): Promise<{ choice: Choice } | { choice: "change"; wish: string }> {
   for (let deferred = 0; ; deferred++) {
-    const reply = run.ask(`${key}:${deferred}`, { kind: "plan", text, options: [...at.options] });
+    const typed = run.ask(`${key}:${deferred}`, { kind: "plan", text, options: [...at.options] });
+    const reply = optionNamedBy(typed, at.options) ?? typed;
     const verdict = gateReply(reply);
     if (reply === "change") {
       return {

@@ -7,6 +7,7 @@ import { AFTER_DRAFT, AT_THE_END, checkpoint } from "./checkpoint.js";
 import { type Debate, debate, measure, type Terms, writeVersion } from "./debate.js";
 import { saveDebatedPlan, standingOf } from "./documents.js";
 import { conclude } from "./outcome.js";
+import { editsTo } from "./saved.js";
 import { launchCommand, teamSize } from "./staffing.js";
 
 export interface ConsensusOrder extends Terms {
@@ -53,7 +54,7 @@ export async function reachConsensus(run: Run, order: ConsensusOrder): Promise<C
       `To debate again: gaffer resume --run ${run.id} "your guidance"`,
     ];
     await run.blockUntilGuided(terms.key, { reason: "plan", detail: detail.filter(Boolean).join("\n") });
-    last = plan;
+    last = (plan && file ? await editsTo(run, terms.key, file, plan) : null) ?? plan;
   }
 }
 

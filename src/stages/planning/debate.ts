@@ -1,14 +1,14 @@
 import * as z from "zod";
+import { asksLess } from "../../core/plan/bar.js";
 import { measurePlan } from "../../core/plan/quality.js";
 import { type Plan, planSchema } from "../../core/plan/schema.js";
 import { fill, paragraphs, section } from "../../core/template.js";
 import { bullets, oneLine, plural, unique } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
-import { renderPlan } from "../../ports/plan-file/render.js";
 import consensusPrompt from "../../prompts/planner-consensus.md";
 import { planJson, planningPrompt, propose } from "../plan/draft.js";
 import { askArchitect, askCritic, challengeSchema, challengeText, type Verdict, verdictSchema } from "./critique.js";
-import { savePlanningFile } from "./files.js";
+import { saveDraft } from "./draft-file.js";
 import type { DebateMethod } from "./mode.js";
 
 const MOST_ROUNDS = 5;
@@ -86,7 +86,7 @@ export function writeVersion(
       adjust,
     });
     if (!plan || faults.length > 0) return { plan, isSound: false, measured: faults };
-    await savePlanningFile(run, "draft", renderPlan(plan, [], "Plan (draft)"));
+    await saveDraft(run, plan);
     return { plan, isSound: true, measured: await measure(run, plan, method) };
   });
 }
@@ -140,13 +140,13 @@ const objectionsIn = ({ measured, challenge, verdict, feedback }: Round): string
     section(`The critic (${verdict})`, bullets(feedback)),
   );
 
-/** What the reviewers suggested along with their approval goes in, unless that makes the plan worse. */
+/** What the reviewers suggested along with their approval goes in. No critic reads the result, so it may not ask less. */
 async function takeIn(run: Run, terms: Terms, approved: Round): Promise<Pick<Debate, "plan" | "findings">> {
   const suggestions = [...approved.feedback, approved.challenge?.synthesis ?? ""].filter((text) => text.trim() !== "");
   if (suggestions.length === 0) return { plan: approved.plan, findings: [] };
   const order = "The plan is approved. Take in the suggestions that improve it, and change nothing else.";
   const { plan, measured } = await writeVersion(run, terms, approved.plan, paragraphs(objectionsIn(approved), order));
-  if (measured.length === 0) return { plan, findings: [] };
+  if (plan && approved.plan && measured.length === 0 && !asksLess(approved.plan, plan)) return { plan, findings: [] };
   return { plan: approved.plan, findings: suggestions.map((text) => `Suggested, and not taken in: ${text}`) };
 }
 

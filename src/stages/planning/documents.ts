@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import type { Plan } from "../../core/plan/schema.js";
 import { fenced, paragraphs } from "../../core/template.js";
@@ -52,7 +51,6 @@ export async function saveDebatedPlan(run: Run, plan: Plan, debated: Debate): Pr
   ];
   await savePlanningFile(run, "prd", renderPlan(plan, notes, isAgreed ? "Plan" : "Plan (not agreed)"));
   if (isAgreed) await savePlanningFile(run, "test-spec", testSpec(plan, basename(file), checks));
-  else rmSync(await planningFile(run, "test-spec"), { force: true });
   return file;
 }
 

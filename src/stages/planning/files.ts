@@ -1,15 +1,17 @@
 // Where a goal's plans are kept. All the files of one planning session share a stem, which says whose they are.
 
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { codeOf } from "../../core/errors.js";
 import { fingerprint, slug } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import { failpoint } from "../../ports/failpoints.js";
 import { ensureGafferDir, gafferPath, writeWhole } from "../../ports/project-files.js";
+import { outcomesOf } from "./outcome.js";
 
-type FileKind = "plan" | "prd" | "test-spec" | "deep-interview";
+const KINDS = ["plan", "prd", "test-spec", "deep-interview"] as const;
+type FileKind = (typeof KINDS)[number];
 
 /** A slug alone would not do: it is cut short, and has nothing of a script other than Latin. */
 export function stemOf(goal: string): string {
@@ -31,10 +33,21 @@ function stemsIn(root: string, goal: string, kinds: readonly FileKind[]): { stem
 
 const pathOf = (root: string, kind: FileKind, stem: string) => gafferPath(root, "plans", `${kind}-${stem}.md`);
 
-/** The goal's latest `prd-*`, if it has its `test-spec-*`. */
+const draftOf = (root: string, stem: string) => gafferPath(root, "drafts", `${stem}.md`);
+
+/** The `prd-*` of the goal's latest session, if it has its `test-spec-*`. A later plan or interview outdates it. */
 export function agreedPlanFile(root: string, goal: string): string | null {
-  const stem = stemsIn(root, goal, ["prd"]).at(-1)?.stem;
-  return stem !== undefined && existsSync(pathOf(root, "test-spec", stem)) ? pathOf(root, "prd", stem) : null;
+  const stem = stemsIn(root, goal, KINDS).at(-1)?.stem;
+  if (stem === undefined) return null;
+  const path = pathOf(root, "prd", stem);
+  return existsSync(path) && existsSync(pathOf(root, "test-spec", stem)) ? path : null;
+}
+
+/** Moves the test spec of a `prd-*` to the drafts, so that no run takes that plan unless it is named. */
+export function withdrawPlan(root: string, prd: string): void {
+  const name = basename(prd).replace(/^prd-/, "test-spec-");
+  const spec = join(dirname(prd), name);
+  if (existsSync(spec)) renameSync(spec, join(ensureGafferDir(root, "drafts"), name));
 }
 
 export const interviewFiles = (root: string, goal: string): string[] =>
@@ -42,11 +55,11 @@ export const interviewFiles = (root: string, goal: string): string[] =>
 
 /** Takes a stem that no earlier session has, since the user may have edited its files. Making the draft claims it. */
 function claimStem(root: string, goal: string, run: string): string {
-  const drafts = ensureGafferDir(root, "drafts");
-  const last = stemsIn(root, goal, ["plan", "prd", "test-spec", "deep-interview"]).at(-1)?.number ?? 0;
+  ensureGafferDir(root, "drafts");
+  const last = stemsIn(root, goal, KINDS).at(-1)?.number ?? 0;
   for (let number = last + 1; ; number++) {
     const stem = number === 1 ? stemOf(goal) : `${stemOf(goal)}-${number}`;
-    const draft = join(drafts, `${stem}.md`);
+    const draft = draftOf(root, stem);
     try {
       writeFileSync(draft, run, { flag: "wx" });
       failpoint("plan stem claimed");
@@ -59,11 +72,19 @@ function claimStem(root: string, goal: string, run: string): string {
   }
 }
 
+/** A run has one draft. A plan that it has handed out is the user's, so the next one gets a new stem. */
+function stemFor(run: Run, kind: FileKind | "draft"): Promise<string> {
+  const edition = kind === "draft" ? 0 : outcomesOf(run.state).filter(({ file }) => file !== null).length;
+  return run.step(`plan stem:${edition}`, z.string(), () =>
+    claimStem(run.bench.repo.root, run.state.start.goal, run.id),
+  );
+}
+
 /** The path of one of this run's files. */
 export async function planningFile(run: Run, kind: FileKind | "draft"): Promise<string> {
   const { root } = run.bench.repo;
-  const stem = await run.step("plan stem", z.string(), () => claimStem(root, run.state.start.goal, run.id));
-  return kind === "draft" ? gafferPath(root, "drafts", `${stem}.md`) : pathOf(root, kind, stem);
+  const stem = await stemFor(run, kind);
+  return kind === "draft" ? draftOf(root, stem) : pathOf(root, kind, stem);
 }
 
 /** Call it within a step, lest a resume write over the user's edits. Returns the path. */
@@ -71,7 +92,7 @@ export async function savePlanningFile(run: Run, kind: FileKind | "draft", text:
   const path = await planningFile(run, kind);
   writeWhole(path, run.bench.secrets.mask(text));
   // A saved file holds the stem, so a draft that only claimed it can go.
-  const draft = await planningFile(run, "draft");
+  const draft = draftOf(run.bench.repo.root, await stemFor(run, kind));
   if (existsSync(draft) && readFileSync(draft, "utf8") === run.id) rmSync(draft);
   return path;
 }

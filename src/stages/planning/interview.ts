@@ -10,8 +10,8 @@ import type { Run } from "../../engine/run.js";
 import analystPrompt from "../../prompts/analyst.md";
 import interviewerPrompt from "../../prompts/interviewer.md";
 import { runBrief } from "../plan/understand.js";
-import { type Ending, readEnding } from "./ending.js";
 import { savePlanningFile } from "./files.js";
+import { type Ending, readEnding } from "./replies.js";
 
 const MOST_QUESTIONS = 8;
 const MOST_OPTIONS = 6;

@@ -24,10 +24,14 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export const conclude = (run: Run, key: string, work: () => Promise<Outcome>): Promise<Outcome> =>
   run.step(PREFIX + key, outcomeSchema, work);
 
-export function planResult({ steps }: RunState): Result {
-  const last = [...steps].findLast(([key]) => key.startsWith(PREFIX));
+/** What each of the run's sittings came to, oldest first. */
+export const outcomesOf = ({ steps }: RunState): Outcome[] =>
+  [...steps].flatMap(([key, value]) => (key.startsWith(PREFIX) ? outcomeSchema.parse(value) : []));
+
+export function planResult(state: RunState): Result {
+  const last = outcomesOf(state).at(-1);
   if (!last) return { fields: { file: null, findings: [] }, text: "" };
-  const { headline, launch, ...fields } = outcomeSchema.parse(last[1]);
+  const { headline, launch, ...fields } = last;
   const file = fields.file && relative(process.cwd(), fields.file);
   return {
     fields: { ...fields, file },

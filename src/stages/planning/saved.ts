@@ -1,8 +1,9 @@
 // Reading back what planning has saved, which the user may have edited since.
+import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import { normalisePlan } from "../../core/plan/check.js";
-import type { Plan } from "../../core/plan/schema.js";
+import { type Plan, planSchema } from "../../core/plan/schema.js";
 import { bullets, clip, plural } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import { readUserText } from "../../ports/user-files/text.js";
@@ -25,6 +26,18 @@ export async function readSoundPlan(run: Run, path: string, cure: string): Promi
   if (faults.length === 0) return plan;
   const listing = bullets(faults.slice(0, MOST_FAULTS_SHOWN));
   throw new UsageError(`${path} has ${plural(faults.length, "fault")}:\n${listing}`, cure);
+}
+
+/** The plan as the user has edited it in the file that it was saved to, or else null. It is read once for a `key`. */
+export function editsTo(run: Run, key: string, path: string, saved: Plan): Promise<Plan | null> {
+  return run.step(`${key}:edited`, planSchema.nullable(), async () => {
+    if (!existsSync(path)) return null;
+    const { renderPlan } = await import("../../ports/plan-file/index.js");
+    const text = (plan: Plan) => run.bench.secrets.mask(renderPlan(plan));
+    const cure = `Correct the file, or delete it to drop your edits. Then: gaffer resume --run ${run.id}`;
+    const plan = await readSoundPlan(run, path, cure);
+    return text(plan) === text(saved) ? null : plan;
+  });
 }
 
 /** What the goal's latest interview settled, as background for a brief. */
