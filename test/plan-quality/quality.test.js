@@ -65,6 +65,8 @@ test.each([
   ["It fails fast on a clean checkout", 0],
   ['`fast` mode prints "good"', 0],
   ["Breakfast is listed", 0],
+  ["half(8) is fast", 1],
+  ["half(8) is fast (under 5 ms)", 0],
 ])("the criterion %s has %i vague words", async (text, count) => {
   expect(await measure({ criteria: [{ text, check: "make" }] })).toEqual(finds(...times(count, /no metric/)));
 });

@@ -17,6 +17,8 @@ const FIXED_PHRASES = anyOf("fails?.fast|fast.(forward\\w*|mode|path|check)|quic
 // The 8 of utf8, ISO-8601 or 8th measures nothing.
 const NUMBER = /(?<![\p{L}\d_]|\p{L}-|\d\.)\d+(?!\d|(?:st|nd|rd|th|fa|d)\b)/u;
 const NUMBER_WORD = anyOf("zero|(exactly|at most|at least|within|under) one|two|three|four|five|ten|twice");
+// The 8 of "half(8) is fast" is no metric.
+const ARGUMENTS = /(?<=\w)\([^()]{0,200}\)/g;
 const QUOTED = /`[^`]*`|"[^"]*"|\b\w+\(/g;
 
 function hasNumber(text: string): boolean {
@@ -28,14 +30,13 @@ const vagueWordIn = (text: string): string | undefined =>
   VAGUE.exec(withoutMatches(plainWords(text).replace(QUOTED, " "), FIXED_PHRASES))?.[0];
 
 export function measureCriteria({ criteria = [] }: Plan): string[] {
-  const unmeasured = criteria.filter(({ text }) => !hasNumber(text));
-  const findings = unmeasured.flatMap(({ text }) => {
-    const word = vagueWordIn(text);
+  const findings = criteria.flatMap(({ text }) => {
+    const word = !hasNumber(text.replace(ARGUMENTS, "")) && vagueWordIn(text);
     return word
       ? `The criterion "${oneLine(text, 80)}" says "${word}" with no metric. Give a number, or the exact behaviour.`
       : [];
   });
-  const untestable = unmeasured.filter(({ check }) => !check?.trim());
+  const untestable = criteria.filter(({ text, check }) => !check?.trim() && !hasNumber(text));
   const testable = criteria.length - untestable.length;
   if (testable * 100 >= criteria.length * TESTABLE_PERCENT) return findings;
   const share = `${testable} of ${criteria.length} criteria have one, and ${TESTABLE_PERCENT}% must`;
