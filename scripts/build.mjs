@@ -1,5 +1,6 @@
-import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { bundledLicences } from "./licences.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
@@ -11,7 +12,8 @@ const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDepende
 const specialists = readdirSync("src/specialists").filter((name) => existsSync(`src/specialists/${name}/command.ts`));
 
 rmSync("dist", { recursive: true, force: true });
-await build({
+const program = await build({
+  metafile: true,
   entryPoints: { gaffer: "src/cli/gaffer.ts", index: "src/index.ts" },
   outdir: "dist",
   bundle: true,
@@ -49,7 +51,8 @@ chmodSync("dist/gaffer.cjs", 0o755);
 // A worker bundles this with the runtime of the Temporal SDK that it finds.
 await build({ entryPoints: ["src/ports/temporal/workflows.ts"], outdir: "dist", format: "esm", logLevel: "warning" });
 
-await build({
+const page = await build({
+  metafile: true,
   entryPoints: ["main.tsx", "main.css", "index.html", "icon.svg"].map((name) => `src/web/client/${name}`),
   outdir: "dist/web",
   bundle: true,
@@ -64,3 +67,5 @@ await build({
 cpSync("node_modules/sql.js/dist/sql-wasm.js", "dist/sqlite/sql-wasm.cjs");
 cpSync("node_modules/sql.js/dist/sql-wasm.wasm", "dist/sqlite/sql-wasm.wasm");
 cpSync("node_modules/sql.js/LICENSE", "dist/sqlite/LICENSE");
+
+writeFileSync("dist/THIRD-PARTY-LICENCES.txt", bundledLicences([program, page]));
