@@ -73,6 +73,20 @@ test.each([
   expect(commentsOf(read(path))).toEqual(commentsOf(text + later));
 });
 
+test.each([
+  [CONFIG, '["tui"]\n  a=1 # one\n\n# next\n[ mcp_servers . "b" ]\n\tcommand="x"\n'],
+  [CONFIG, 'a = 1\r\nb = 2\n[tui]\nx = 1\r\ny = """a\nb"""\n'],
+  [CONFIG, "[tui]\nlist = [\n  1, # one\n]"],
+  [SETTINGS, '{\n  "permissions": { "allow": ["a", "b"] }\n}\n'],
+])("%s %j: the user's lines keep their layout", (path, text) => {
+  writeFiles(home, { [path]: text });
+  expect(new Set(actions(both()))).toEqual(new Set(["add"]));
+  for (const line of text.split("\n")) expect(read(path)).toContain(line);
+  change(path, (saved) => `${saved}\n`);
+  both({ undo: true });
+  expect(read(path).trimEnd()).toBe(text.trimEnd());
+});
+
 test("the user's own values stay, through setup and undo, and are never shown", () => {
   writeFiles(home, {
     [CONFIG]: '[tui]\nstatus_line = ["mine"]\n[mcp_servers.gaffer]\ncommand = "mine"\n',
@@ -137,7 +151,7 @@ test.runIf(process.platform !== "win32")(
     both();
     expect(read("dotfiles/codex.toml")).toContain("status_line");
     expect(read("dotfiles/claude.json")).toContain("statusLine");
-    expect(fs.statSync(join(home, CONFIG)).mode & 0o777).toBe(0o600);
+    for (const path of [CONFIG, ".claude.json"]) expect(fs.statSync(join(home, path)).mode & 0o777).toBe(0o600);
     both({ undo: true });
     expect(everything(join(home, "dotfiles"))).toEqual({ "codex.toml": "# mine\n" });
     for (const path of [CONFIG, SETTINGS]) expect(fs.lstatSync(join(home, path)).isSymbolicLink()).toBe(true);

@@ -67,6 +67,8 @@ export function changeHostFile(file: HostFile, { undo = false, dryRun = false })
       // The receipt comes first, so that there is never a change without one.
       saveReceipt(file, { ...start, after, written: edit.written });
       writeWhole(target, mark + edit.text);
+      // A host may go on to keep its credentials in the file.
+      if (saved === null) fs.chmodSync(target, 0o600);
     }
     return { path: file.path, changes: edit.changes };
   } catch (error) {

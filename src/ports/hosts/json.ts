@@ -2,6 +2,7 @@ import {
   applyEdits,
   createScanner,
   findNodeAtLocation,
+  format,
   modify,
   type ParseError,
   parse,
@@ -27,7 +28,16 @@ export const JSON_FORMAT: Format = {
     const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length, eol: lineEndOf(text) };
     // A key that is added last would come between the one before it and that one's comment.
     const getInsertionIndex = (keys: string[]) => (stripComments(text) === text ? keys.length : 0);
-    return [applyEdits(text, modify(text, [...path], value, { formattingOptions, getInsertionIndex }))];
+    return modify(text, [...path], value, { getInsertionIndex }).map((edit) => {
+      const changed = applyEdits(text, [edit]);
+      const [start, end] = [edit.offset, edit.offset + edit.content.length];
+      // The library lays out whole lines, and so also the user's value that shares one with the edit.
+      const layout = format(changed, { offset: start, length: end - start }, formattingOptions);
+      return applyEdits(
+        changed,
+        layout.filter(({ offset, length }) => offset >= start && offset + length <= end),
+      );
+    });
   },
 
   // The library's own removal takes the neighbouring comments along.

@@ -33,6 +33,20 @@ function rowsOf(text: string): Row[] {
 
 const isUnder = (row: Row, path: Path) => path.every((key, index) => row.path[index] === key);
 
+/** The last key under a table's own header, or else that header. */
+function lastRowOf(rows: Row[], table: Path): Row | undefined {
+  const header = rows.findIndex((row) => row.isHeader && row.path.length === table.length && isUnder(row, table));
+  return header < 0 ? undefined : rows.find((_, index) => index >= header && (rows[index + 1]?.isHeader ?? true));
+}
+
+function withLinesAfter(text: string, row: Row, added: string[]): string {
+  const lines = text.split(/(?<=\n)/);
+  const indent = /^[ \t]*/.exec(lines[row.first - 1] ?? "")?.[0];
+  const [before, end] = [lines.slice(0, row.last).join(""), lineEndOf(text)];
+  const block = added.map((line) => indent + line + end).join("");
+  return before + (before.endsWith("\n") ? "" : end) + block + text.slice(before.length);
+}
+
 export const TOML_FORMAT: Format = {
   parse(text) {
     try {
@@ -47,12 +61,15 @@ export const TOML_FORMAT: Format = {
   *set(text, path, value) {
     const document: unknown = parse(text);
     const [table, keys] = isRecord(value) ? [path, value] : [path.slice(0, -1), { [String(path.at(-1))]: value }];
-    const isInline = rowsOf(text).some((row) => !row.isHeader && row.path.length === 1 && row.path[0] === path[0]);
-    // A new table reads best at the end, under its own header, which is not where the library would put it.
+    const rows = rowsOf(text);
+    const isInline = rows.some((row) => !row.isHeader && row.path.length === 1 && row.path[0] === path[0]);
+    // The library is the last resort, since it evens out the indentation and line ends of the whole file.
     if (valueAt(document, path) === undefined && !isInline) {
       const lines = Object.entries(keys).map(
         ([key, each]) => `${key} = ${JSON.stringify(each).replaceAll('","', '", "')}`,
       );
+      const last = lastRowOf(rows, table);
+      if (last) yield withLinesAfter(text, last, lines);
       const gap = text === "" ? [] : text.endsWith("\n") ? [""] : ["", ""];
       yield text + [...gap, `[${table.join(".")}]`, ...lines, ""].join(lineEndOf(text));
     }
