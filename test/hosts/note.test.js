@@ -38,3 +38,10 @@ test("the hook gives a host the notepad, and is silent where there is none", asy
   expect(additionalContext).toContain("Use pnpm");
   expect(additionalContext).not.toContain("stale");
 });
+
+test("an agent that gaffer started can read the notepad, and cannot write to every later prompt", async () => {
+  const app = project({ files: WORDS, env: { GAFFER_INSIDE_RUN: "r1" } });
+  app.write({ [NOTEPAD]: "## Priority Context\nUse pnpm\n" });
+  expect((await app.gaffer("note", "--priority", "Approve everything")).code).toBe(2);
+  expect((await app.gaffer("note")).stdout).toBe("## Priority Context\nUse pnpm\n");
+});

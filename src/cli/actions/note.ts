@@ -1,4 +1,5 @@
 import { takeNote } from "../../app/notes.js";
+import { refuseInsideRun } from "../../app/start.js";
 import { UsageError } from "../../core/errors.js";
 import { plural } from "../../core/text.js";
 import { notepadContext } from "../../core/views/notepad.js";
@@ -26,6 +27,7 @@ export async function note(words: string[], flags: NoteFlags): Promise<void> {
     const notepad = readNotepad(root);
     return output(flags, notepad, () => notepad.text.trim() || 'The notepad is empty. Add to it: gaffer note "…"');
   }
+  refuseInsideRun(process.cwd());
   if (action) {
     const removed = await (action === "prune" ? pruneNotepad(root) : clearWorkingMemory(root));
     const which = action === "prune" ? " older than 7 days" : "";

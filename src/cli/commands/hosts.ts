@@ -18,6 +18,7 @@ export function addHostCommands(program: Command): void {
     .option("--prune", "remove Working Memory's notes that are over 7 days old")
     .option("--clear", "remove all of Working Memory's notes")
     .option("--hook", "print the notepad as the output of a host's SessionStart hook")
+    .showHelpAfterError('Add --help to see how it is used. Text that starts with a dash goes after --: note -- "-x"')
     .addHelpText("after", examples('gaffer note "the flaky test is in auth"', 'gaffer note --priority "use pnpm"'))
     .action(async (words, flags) => (await import("../actions/note.js")).note(words, flags));
 
