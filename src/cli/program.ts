@@ -18,6 +18,8 @@ async function buildProgram(): Promise<Command> {
     .version(version)
     .exitOverride()
     .helpCommand(false)
+    // With their arguments, the commands leave no room for their descriptions in 80 columns.
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError("Add --help to see how it is used.")
     .addHelpText(
       "after",

@@ -65,10 +65,11 @@ export class LiveView {
     const width = (this.out.columns || 80) - 1;
     const entries = [...tasks.values()];
     const spent = spend.costUsd === null ? "cost unknown" : `${dollars(spend.costUsd)} of ${dollars(limits.costUsd)}`;
+    const tokens = `${countText(spend.inputTokens + spend.outputTokens)} tokens`;
     const facts = [
       ...(entries.length > 0 ? [`${entries.filter(isSettled).length}/${entries.length} tasks`] : []),
       spent,
-      `${countText(spend.inputTokens + spend.outputTokens)} tokens`,
+      tokens,
       durationText(run.clock.read()),
     ];
     const spinner = paint("cyan", SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length] ?? "");
@@ -76,9 +77,12 @@ export class LiveView {
     const from = Math.max(0, Math.min(firstOpen < 0 ? entries.length : firstOpen - 1, entries.length - MOST_TASKS));
     const others = [...this.doing].filter(([actor]) => !tasks.has(actor));
     const hint = paint("dim", "type to steer · status · pause · stop");
+    const heading = run.signal.aborted ? "stopping" : oneLine(phase ?? "starting");
+    const room = Math.max(10, width - heading.length - 4);
+    const fitting = facts.join(" · ").length > room ? facts.filter((fact) => fact !== tokens) : facts;
     return [
       "",
-      `${spinner} ${paint("bold", run.signal.aborted ? "stopping" : oneLine(phase ?? "starting"))}  ${facts.join(" · ")}`,
+      `${spinner} ${paint("bold", heading)}  ${oneLine(fitting.join(" · "), room)}`,
       ...entries.slice(from, from + MOST_TASKS).map((entry) => this.taskRow(entry, width)),
       ...others.map(
         ([actor, text]) =>
