@@ -76,7 +76,7 @@ export async function startRun(request: RunRequest): Promise<Started> {
   const base = readOnly ? await repo.commitWorkingTree() : head;
   const plan = request.plan && normalisePlan(request.plan);
   if (plan) await requireSound(plan, repo, config, base);
-  else await requireRunnable(options.finalChecks, repo, config, base);
+  await requireRunnable(options.finalChecks, repo, config, base);
   const checks = config.checks ?? (await detectChecks(repo.at(base), repo.root));
 
   const uncommitted = readOnly ? [] : await repo.uncommitted();
@@ -138,6 +138,11 @@ async function requireSound(plan: Plan, repo: Repo, config: Config, commit: stri
 
 /** A `--check` may call a script that the work will create, but not a program that is nowhere. */
 async function requireRunnable(commands: readonly string[], repo: Repo, config: Config, commit: string): Promise<void> {
+  if (commands.some((command) => command.trim() === ""))
+    throw new UsageError(
+      "--check is empty, so it would pass whatever the work.",
+      'Give it a command: --check "npm test"',
+    );
   for (const command of config.setup ? [] : commands) {
     const why = await missingProgram(command, {
       root: repo.root,
