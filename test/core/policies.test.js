@@ -73,6 +73,13 @@ describe("service errors", () => {
 });
 
 describe("budgets", () => {
+  test("an agent that reports no usage at all makes the cost unknown too", () => {
+    const journal = memoryJournal();
+    begin(journal)(ANSWERED, { inputTokens: 10, costUsd: 0.5 });
+    begin(journal, "silent")(ANSWERED, {});
+    expect(totalCost(journal.state)).toBeNull();
+  });
+
   test("a cost that one agent does not report is unknown, and what is known still counts", () => {
     const journal = memoryJournal({ limits: { costUsd: 1 } });
     begin(journal)(ANSWERED, { inputTokens: 10, costUsd: 0.5 });

@@ -1,5 +1,5 @@
 import type { Blocker } from "../run/records.js";
-import type { RunState } from "../run/state.js";
+import type { CallState, RunState } from "../run/state.js";
 
 export const dollars = (amount: number): string => `$${amount.toFixed(amount > 0 && amount < 0.01 ? 4 : 2)}`;
 
@@ -23,8 +23,11 @@ export function exhaustedBudget({ spend, limits }: RunState, workedMs: number): 
 export const costShare = ({ spend, limits }: RunState, callsAtOnce: number): number =>
   Math.max(0, limits.costUsd - (spend.costUsd ?? 0)) / callsAtOnce;
 
-/** The run's cost, or null where a call used tokens and reported none. */
+/** The run's cost, or null where a call used tokens and reported none, or one of its agents never reports any. */
 export function totalCost(state: RunState): number | null {
-  for (const call of state.calls.values()) if (call.end && call.turns > 0 && call.costUsd === null) return null;
-  return state.spend.costUsd;
+  const calls = [...state.calls.values()];
+  const priced = new Set(calls.flatMap(({ start, costUsd }) => (costUsd === null ? [] : start.agent)));
+  const isUnpriced = ({ start, end, turns, costUsd }: CallState) =>
+    end !== null && costUsd === null && (turns > 0 || (end.kind === "answered" && !priced.has(start.agent)));
+  return calls.some(isUnpriced) ? null : state.spend.costUsd;
 }
