@@ -61,6 +61,13 @@ export class Landing {
     }
   }
 
+  /** The tasks that some of these results have not yet met. */
+  private landedSince(batch: readonly Arrival[]): TaskState[] {
+    const { landed } = this.run.state;
+    const lastKnown = batch.map(({ acceptance }) => landed.findLastIndex(({ commit }) => commit === acceptance.base));
+    return landed.slice(Math.min(...lastKnown) + 1);
+  }
+
   private async combine(batch: readonly Arrival[]): Promise<Combination> {
     const { run } = this;
     const { bench, signal } = run;
@@ -75,7 +82,8 @@ export class Landing {
         landed.push({ task: entry.task.id, commit: picked.commit });
       }
       const commit = landed.at(-1)?.commit ?? tip;
-      const required = unique(batch.flatMap(({ entry }) => entry.task.checks ?? []));
+      const tasks = [...this.landedSince(batch), ...batch.map(({ entry }) => entry)];
+      const required = unique(tasks.flatMap(({ task }) => task.checks ?? []));
       const onCheck = (command: string) => run.show("landing", `checking together: ${oneLine(command)}`);
       const { results, failures, concerns } = await checkCommit(bench, {
         worktree,

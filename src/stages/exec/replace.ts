@@ -61,6 +61,7 @@ export async function replaceTasks(run: Run, failed: TaskState, how: Replacement
       otherTasks,
       adjust,
     });
+    if (isSettled(failed)) return;
     if (!plan || faults.length > 0) {
       if (how !== "revise") return run.record({ type: "tasks.replaced", task: id, how, tasks: [] });
       await run.blockUntilGuided(key, {

@@ -15,22 +15,29 @@ export async function runTasks(run: Run, crew: Crew): Promise<Blocker | null> {
   await createBranch(run);
   const landing = new Landing(run);
   for (;;) {
-    const stuck = findStuck(run);
-    if (stuck?.move.kind === "block") {
-      run.record({ type: "task.failed", task: stuck.entry.task.id });
+    const allStuck = findStuck(run);
+    const [stuck] = allStuck;
+    const underWay = [...run.state.tasks.values()].filter(
+      (entry) => !isSettled(entry) && (entry.open || entry.acceptance),
+    );
+    // What a question or a restart cut off is paid for, and a block or a new plan would leave it behind.
+    if (stuck && underWay.length > 0)
+      await workTogether(run, { ...crew, landing, isHolding: true }, underWay.slice(0, crew.workers));
+    else if (stuck?.move.kind === "block") {
+      const failed = allStuck.filter(({ move }) => move.kind === "block");
+      run.record(...failed.map(({ entry }) => ({ type: "task.failed" as const, task: entry.task.id })));
       return stuck.move.blocker;
-    }
-    if (stuck?.move.kind === "replace") await replaceTasks(run, stuck.entry, stuck.move.how);
+    } else if (stuck?.move.kind === "replace") await replaceTasks(run, stuck.entry, stuck.move.how);
     else if (readyTasks(run.state, new Set(), 1).length > 0)
       await workTogether(run, { ...crew, landing, isHolding: false });
     else return unreachableTask(run);
   }
 }
 
-function findStuck({ state }: Run): { entry: TaskState; move: Move } | undefined {
+function findStuck({ state }: Run): { entry: TaskState; move: Move }[] {
   return [...state.tasks.values()]
     .map((entry) => ({ entry, move: nextMove(state, entry) }))
-    .find(({ move }) => move.kind === "block" || move.kind === "replace");
+    .filter(({ move }) => move.kind === "block" || move.kind === "replace");
 }
 
 function unreachableTask({ state }: Run): Blocker | null {
@@ -44,7 +51,7 @@ function unreachableTask({ state }: Run): Blocker | null {
  * Keeps the workers busy until nothing is ready, or one task needs the user or the planner. The others then
  * finish the attempt that they are on, so that what has been paid for lands.
  */
-async function workTogether(run: Run, team: Team): Promise<void> {
+async function workTogether(run: Run, team: Team, first: readonly TaskState[] = []): Promise<void> {
   const active = new Map<string, Promise<void>>();
   const errors: unknown[] = [];
   const begin = async (entry: TaskState) => {
@@ -64,6 +71,7 @@ async function workTogether(run: Run, team: Team): Promise<void> {
     if (!isSettled(entry)) team.isHolding = true;
     active.delete(entry.task.id);
   };
+  for (const entry of first) active.set(entry.task.id, begin(entry));
   for (;;) {
     const ready =
       team.isHolding || errors.length > 0 ? [] : readyTasks(run.state, new Set(active.keys()), team.workers);
