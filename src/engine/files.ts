@@ -61,9 +61,8 @@ export function writeReport(run: Run, stop: Stop): void {
 export function appendToLog(run: Run, name: string, entries: readonly string[]): void {
   const path = join(ensureGafferDir(run.bench.repo.root), name);
   const existing = existsSync(path) ? readFileSync(path, "utf8") : "";
-  const lines = entries
-    .map((entry) => `- [${run.id}] ${inline(entry, 20_000)}`)
-    .filter((line) => !existing.includes(line));
+  const known = new Set(existing.split(/\r?\n/));
+  const lines = entries.map((entry) => `- [${run.id}] ${inline(entry, 20_000)}`).filter((line) => !known.has(line));
   if (lines.length === 0) return;
   appendFileSync(path, `${existing === "" || existing.endsWith("\n") ? "" : "\n"}${lines.join("\n")}\n`);
   failpoint(`appended to ${name}`);

@@ -64,3 +64,10 @@ test("a prompt's values stay text, and a missing one is an error", () => {
   expect(fill("{{a}} {{b}}", { a: "{{b}} $& $1", b: "x" })).toBe("{{b}} $& $1 x");
   expect(() => fill("{{a}}", {})).toThrow(/"a"/);
 });
+
+test("at the plan gate, words that stop a run are no wish for the planner", () => {
+  const gate = { kind: "plan", text: "", options: ["approve", "reject"] };
+  expect(["cancel", "Stop it, please"].map((text) => readReply(gate, text))).toEqual(["reject", "reject"]);
+  expect(() => readReply(gate, "hold on")).toThrow(/still open/);
+  expect(readReply(gate, "stop using lodash")).toBe("stop using lodash");
+});

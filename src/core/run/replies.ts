@@ -1,5 +1,5 @@
 import { UsageError } from "../errors.js";
-import { gateReply } from "../keywords.js";
+import { gateReply, keywordIntent } from "../keywords.js";
 import type { Question } from "./records.js";
 
 export class UnclearReply extends UsageError {}
@@ -14,11 +14,14 @@ export function readReply({ kind, options }: Question, typed: string): string {
   const reply = (isPick && options[Number(text) - 1]) || named || text;
   if (options.includes(reply) || (kind !== "plan" && kind !== "rfc" && kind !== "deviation")) return reply;
 
-  const isChangeRequest = kind === "plan" && /\s/.test(reply);
+  // "Cancel it" and "hold on" are no wishes for the planner, and must not cost a call.
+  const intent = keywordIntent(reply);
+  if (kind === "plan" && intent === "cancel" && options.includes("reject")) return "reject";
+  const isChangeRequest = kind === "plan" && /\s/.test(reply) && intent === null;
   if (gateReply(reply) !== null || isChangeRequest) return reply;
   throw new UnclearReply(
     `"${reply.slice(0, 80)}" does not settle the question, which is still open.`,
-    `Answer ${options.join(" or ")}${kind === "plan" ? ", or say in a sentence what to change" : ""}.`,
+    `Answer ${options.join(" or ")}${kind === "plan" ? ", or say in a sentence what to change" : ""}. To end the run: gaffer say stop`,
   );
 }
 

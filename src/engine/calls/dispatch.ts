@@ -8,7 +8,7 @@ import { paragraphs, section } from "../../core/template.js";
 import { bullets } from "../../core/text.js";
 import { durationText } from "../../core/views/format.js";
 import { readNotepad } from "../../ports/notepad/index.js";
-import { Halt } from "../halt.js";
+import { blocked, Halt } from "../halt.js";
 import type { Run } from "../run.js";
 import type { CallSpec, Link, Progress } from "./types.js";
 
@@ -29,6 +29,8 @@ export interface CallOrder {
   webSearch?: boolean;
   /** How many calls share the budget at once. */
   callsAtOnce?: number;
+  /** For a call that someone is waiting on: it is given up where the service would keep it for longer. */
+  longestWaitMs?: number;
   /** In place of the run's own. */
   signal?: AbortSignal;
 }
@@ -58,7 +60,7 @@ export async function admitCall(run: Run, order: CallOrder, readOnly: boolean): 
 
 async function availableAgent(
   run: Run,
-  { role, task, strong, agent, signal = run.signal }: CallOrder,
+  { role, task, strong, agent, longestWaitMs = Infinity, signal = run.signal }: CallOrder,
 ): Promise<Casting> {
   const { config, options } = run.state.start;
   const usual = cast(config, role, { strong, eco: options.eco });
@@ -73,6 +75,7 @@ async function availableAgent(
         run.decide(`Moved calls from ${wanted.agent} to ${next.casting.agent}`, `${wanted.agent} was not available.`);
       return next.casting;
     }
+    if (next.until - Date.now() > longestWaitMs) throw blocked("service", next.why);
     const until = new Date(next.until).toTimeString().slice(0, 8);
     run.show(task ?? role, `${next.why}: waiting ${durationText(next.until - Date.now())}, until ${until}`, true);
     await run.clock.whileWaiting(sleepUntil(next.until, signal));

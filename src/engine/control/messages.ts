@@ -5,8 +5,11 @@ import { fill } from "../../core/template.js";
 import { oneLine } from "../../core/text.js";
 import classifierPrompt from "../../prompts/classifier.md";
 import { consult } from "../calls/consult.js";
+import { Halt } from "../halt.js";
 import type { Run } from "../run.js";
 import { actOn, HELD_OPTIONS, heldQuestion, type Intent } from "./intents.js";
+
+const LONGEST_WAIT_MS = 5000;
 
 /** Takes the user's messages to a live run. Each is handled at once, so a cancel never waits behind a classifier. */
 export class MessageDesk {
@@ -53,8 +56,13 @@ export class MessageDesk {
       }),
       at: null,
       mayAsk: false,
+      longestWaitMs: LONGEST_WAIT_MS,
+    }).catch((error) => {
+      // With no classifier to be had, the user is asked what they meant.
+      if (error instanceof Halt && !run.signal.aborted) return null;
+      throw error;
     });
-    return answer.ok ? answer.value.intent : "ambiguous";
+    return answer?.ok ? answer.value.intent : "ambiguous";
   }
 }
 
