@@ -101,7 +101,19 @@ export function parseAnswer(value: unknown): Parsed<Answer> {
   if (isRecord(answer) && Array.isArray(answer.concerns)) {
     answer.concerns = answer.concerns.map((concern: unknown) => (typeof concern === "string" ? { concern } : concern));
   }
+  if (isRecord(answer) && Array.isArray(answer.findings)) answer.findings = answer.findings.map(tidyFinding);
   return parseWith(answerSchema, answer);
+}
+
+/** A critical finding must not be lost to a capital letter or to a line written as "12-14". */
+function tidyFinding(finding: unknown): unknown {
+  if (!isRecord(finding)) return finding;
+  const { severity, line } = finding;
+  return {
+    ...finding,
+    ...(typeof severity === "string" && { severity: severity.trim().toLowerCase() }),
+    ...(typeof line === "string" && { line: Number.parseInt(line, 10) || undefined }),
+  };
 }
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>

@@ -1,7 +1,7 @@
 import { scopeOf, type Task } from "../core/plan/schema.js";
 import type { Blocker } from "../core/run/records.js";
-import { changeableTests, isSettled, plannedTasks } from "../core/run/state.js";
-import { clip, plural, unique } from "../core/text.js";
+import { changeableTests, isSettled, plannedTasks, type TaskState } from "../core/run/state.js";
+import { clip, oneLine, plural, unique } from "../core/text.js";
 import { blocked } from "../engine/halt.js";
 import type { Run } from "../engine/run.js";
 import type { Crew } from "./exec/crew.js";
@@ -25,8 +25,8 @@ export interface FixLoop {
   /** The first line of each fix's goal, and so its commit's subject. */
   title: string;
   crew?: Partial<Crew>;
-  /** Looks at the branch's tip. It must call no agent twice for one commit. */
-  inspect(): Promise<Shortfall | null>;
+  /** Looks at the branch's tip. It must call no agent twice for one commit and one `look`. */
+  inspect(look: number): Promise<Shortfall | null>;
 }
 
 /** Inspects, has what is wrong fixed through the usual gates, and inspects again. A round that changes nothing is the last. */
@@ -38,13 +38,14 @@ export async function fixUntilSound(run: Run, loop: FixLoop): Promise<void> {
     const fix = task === undefined ? undefined : state.tasks.get(task);
     if (fix && !isSettled(fix)) {
       const blocker = await runTasks(run, { ...loop.crew, workers: 1 });
+      if (blocker && (await isWithdrawn(run, loop, fix))) return;
       if (blocker)
         throw blocked(
           blocker.reason === "attempts" ? reason : blocker.reason,
           `${clip(fix.task.goal, 4000)}\n${blocker.detail}`,
         );
     }
-    const shortfall = await loop.inspect();
+    const shortfall = await loop.inspect(0);
     if (!shortfall) return;
     if (begun >= cap + granted || (fix?.state === "skipped" && granted === 0)) {
       const cure = `To go on: gaffer resume "your guidance", or gaffer resume --limit ${loop.limit}=N`;
@@ -55,6 +56,19 @@ export async function fixUntilSound(run: Run, loop: FixLoop): Promise<void> {
     }
     run.record({ type: "task.added", origin, task: fixTask(run, loop, begun + 1, shortfall) });
   }
+}
+
+/** A judge can be wrong. Where the user has spoken and the worker then sees nothing to change, it looks again. */
+async function isWithdrawn(run: Run, loop: FixLoop, { task, streak }: TaskState): Promise<boolean> {
+  const look = run.state.guidanceAtTip;
+  const gate = streak.at(-1)?.gate;
+  if (look === 0 || (gate !== "empty" && gate !== "answer") || (await loop.inspect(look))) return false;
+  run.raise({
+    concern: `After your guidance, a second look dropped this, with no change to the code: ${oneLine(task.goal.slice(loop.title.length), 1000)}`,
+    impact: "If the first look was right, it is still there.",
+  });
+  run.record({ type: "tasks.skipped", tasks: [task.id] });
+  return true;
 }
 
 /** A fix stays within the plan's files, and may change only the tests that the user has agreed to. */

@@ -25,7 +25,11 @@ export const ralphVerifyStage = ({
       return null;
     });
     await verifyUntilSound(run, maxIterations, crew);
-    const { branch, tip, verification } = run.state;
+    const { branch, tip, verification, review } = run.state;
+    if (review?.reviewers.length && review.commit !== tip)
+      run.note(
+        `The reviews are of ${review.commit.slice(0, 7)}. The fixes after it passed the gates, but no reviewer saw them.`,
+      );
     return completed({
       branch,
       commit: tip,
@@ -43,8 +47,8 @@ const reviewUntilSound = (run: Run, crew?: Partial<Crew>) =>
     reason: "review",
     title: "Fix what the reviewers found",
     crew,
-    async inspect() {
-      const findings = seriousFindings(await reviewTip(run));
+    async inspect(look) {
+      const findings = seriousFindings(await reviewTip(run, look));
       return findings.length > 0 ? { detail: bullets(findings) } : null;
     },
   });
@@ -57,8 +61,8 @@ export const verifyUntilSound = (run: Run, cap = run.state.limits.iterations, cr
     reason: "attempts",
     title: "Fix what fails in a clean checkout",
     crew,
-    async inspect() {
-      const failures = (await verifyTip(run)).failures.slice(0, MOST_FAILURES_TOLD);
+    async inspect(look) {
+      const failures = (await verifyTip(run, look)).failures.slice(0, MOST_FAILURES_TOLD);
       if (failures.length === 0) return null;
       return {
         detail: failures.map(({ detail }) => detail).join("\n\n"),

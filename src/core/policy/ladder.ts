@@ -37,6 +37,10 @@ export function nextMove(state: RunState, entry: TaskState): Move {
   if (!last) return { kind: "start", rung: "first" };
   if (state.start.config.onFailure === "ask") return { kind: "ask" };
 
+  const cure = 'gaffer resume "your guidance"';
+  if (entry.origin === "verify" && last.gate === "empty")
+    return blocked(state, entry, "attempts", "its fix changed nothing", cure);
+
   if (!state.decay.stopped) {
     if (last.diagnosis) return { kind: "start", rung: "debug" };
     if (entry.repairs < limits.repairs) {
@@ -50,7 +54,6 @@ export function nextMove(state: RunState, entry: TaskState): Move {
   if (isPlanned && state.replans < limits.replans) return { kind: "replace", how: "replan" };
   if (isPlanned && state.pivots < limits.pivots) return { kind: "replace", how: "pivot" };
 
-  const cure = 'gaffer resume "your guidance"';
   return state.decay.stopped
     ? blocked(
         state,

@@ -10,6 +10,7 @@ export function evolveCalls(state: RunState, event: EventOf<"call.started" | "ca
     const call = { start: event, end: null, endedAt: null, ...noSpend() };
     state.calls.set(event.call, call);
     state.liveCalls.add(call);
+    if (event.role === "worker") state.unheard = [];
     const open = event.workplace && event.task !== undefined ? taskOf(state, event.task).open : null;
     if (open) open.unsaved = event.workplace;
     return;

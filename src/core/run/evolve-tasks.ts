@@ -127,6 +127,7 @@ function reject(state: RunState, entry: TaskState, { rejection, task, seq }: Eve
 
 function land(state: RunState, entry: TaskState, commit: string): void {
   Object.assign(entry, { state: "done", work: null, commit: commit === state.tip ? null : commit });
+  if (commit !== state.tip) state.guidanceAtTip = 0;
   state.tip = commit;
   state.published.add(commit);
   state.landed.push(entry);

@@ -58,7 +58,7 @@ export function evolve(state: RunState, event: JournalEvent): void {
     case "message.taken":
       if (event.held) state.held = null;
       if (event.intent !== "other") state.directions.push(`The user said: ${event.text}`);
-      if (event.intent === "steer") state.decisions.set(`Deviation: ${event.text}`, "The user steered the run.");
+      if (event.intent === "steer") steer(state, event.text);
       break;
     case "concern.raised":
       state.concerns.set(event.concern.concern, event.concern);
@@ -114,8 +114,14 @@ function resume(state: RunState): void {
   state.wip = null;
 }
 
+function steer(state: RunState, text: string): void {
+  state.decisions.set(`Deviation: ${text}`, "The user steered the run.");
+  if (![...state.liveCalls].some(({ start }) => start.role === "worker")) state.unheard.push(text);
+}
+
 function guide(state: RunState, text: string): void {
   state.guidance.push(text);
+  state.guidanceAtTip++;
   state.directions.push(`The user said: ${text}`);
   const failed = [...state.tasks.values()].filter((entry) => entry.state === "failed");
   for (const entry of failed) renew(state, entry);

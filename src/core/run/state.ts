@@ -114,6 +114,10 @@ export interface RunState {
   directions: string[];
   /** What the user gave to `resume`, in order. */
   guidance: string[];
+  /** How often they gave it since the tip last moved. */
+  guidanceAtTip: number;
+  /** Steers that came while no worker was at work, until one is called. */
+  unheard: string[];
   /** A message that could mean "stop", and waits for the user to say which. */
   held: { key: string; text: string } | null;
   approvals: Set<string>;
@@ -176,6 +180,8 @@ export function initialState(start: EventOf<"run.started">): RunState {
     replies: new Map(),
     directions: [],
     guidance: [],
+    guidanceAtTip: 0,
+    unheard: [],
     held: null,
     approvals: new Set(),
     concerns: new Map(),
@@ -216,6 +222,9 @@ export const isSettled = ({ state }: TaskState): boolean => state === "done" || 
 
 export const plannedTasks = (state: RunState): TaskState[] =>
   [...state.tasks.values()].filter((entry) => entry.origin === "plan");
+
+export const skippedTasks = (state: RunState): TaskState[] =>
+  plannedTasks(state).filter((entry) => entry.state === "skipped");
 
 /** The existing tests that the user has let a task change, at the plan gate or as a deviation. */
 export const changeableTests = (task: Task, deviations: readonly Deviation[] = []): string[] => [

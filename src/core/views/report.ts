@@ -2,7 +2,7 @@ import type { Concern, Status } from "../answers.js";
 import { reviewConcerns, verdictOf } from "../gates/review.js";
 import { totalCost } from "../policy/budget.js";
 import type { Blocker, Question, Rejection, Stop, Verification } from "../run/records.js";
-import { type CallState, isSettled, plannedTasks, type RunState, type TaskState } from "../run/state.js";
+import { type CallState, isSettled, plannedTasks, type RunState, skippedTasks, type TaskState } from "../run/state.js";
 import { clip, oneLine, unique } from "../text.js";
 
 export interface CallReport {
@@ -60,15 +60,18 @@ export const stopOf = (state: RunState, isLive: boolean): Stop | null =>
   state.stop ?? (isLive ? null : state.stopRequested);
 
 export function concernsOf(state: RunState): Concern[] {
-  const skipped = plannedTasks(state)
-    .filter((entry) => entry.state === "skipped")
-    .map(({ task }) => ({
-      concern: `Task ${task.id} was skipped.`,
-      impact: `Not done: ${oneLine(task.goal)}`,
-      remedy: "Give it to a new run.",
-    }));
+  const skipped = skippedTasks(state).map(({ task }) => ({
+    concern: `Task ${task.id} was skipped.`,
+    impact: `Not done: ${oneLine(task.goal)}`,
+    remedy: "Give it to a new run.",
+  }));
+  const unheard = (state.stop?.kind === "done" && state.landed.length > 0 ? state.unheard : []).map((text) => ({
+    concern: `No worker heard this, since it came after the last had finished: ${oneLine(text, 500)}`,
+    impact: "The branch may not follow it.",
+    remedy: "Give it to a new run.",
+  }));
   const reviewed = state.review ? reviewConcerns(state.review) : [];
-  return [...state.concerns.values(), ...skipped, ...reviewed, ...(state.verification?.concerns ?? [])];
+  return [...state.concerns.values(), ...skipped, ...unheard, ...reviewed, ...(state.verification?.concerns ?? [])];
 }
 
 /** Planning and verification count as a tenth each. */
@@ -159,6 +162,6 @@ export function buildReport(state: RunState, isLive: boolean): Report {
       state.review?.reviewers.map((reviewer) => ({ purpose: reviewer.purpose, verdict: verdictOf(reviewer) })) ?? null,
     decisions: [...state.decisions].map(([decision, reason]) => ({ decision, reason })),
     notes: [...state.notes],
-    calls: [...state.calls.values()].map(callReport),
+    calls: [...state.calls.values()].map(callReport).sort((a, b) => a.call - b.call),
   };
 }

@@ -169,7 +169,9 @@ class LiveCall {
       return { ...verdict, detail: masked(verdict.detail) };
 
     const parsed = result && parseAnswer(result.value);
-    const answer = parsed?.ok ? parseAnswer(JSON.parse(mask(JSON.stringify(parsed.value)))) : parsed;
+    // String by string, since a mask laid over JSON text may take a quote or half an escape with it.
+    const maskStrings = (_key: string, value: unknown) => (typeof value === "string" ? mask(value) : value);
+    const answer = parsed?.ok ? parseAnswer(JSON.parse(JSON.stringify(parsed.value, maskStrings))) : parsed;
     if (answer?.ok && error?.kind !== "fatal") return { kind: "answered", answer: answer.value };
     if (verdict) return verdict;
     if (!error)

@@ -21,6 +21,8 @@ export interface Consultation<Own> extends CallOrder {
   furnish?(folder: string): () => void;
   /** For a role whose NEEDS_CONTEXT must not stop the run. */
   mayAsk?: boolean;
+  /** For a judge, whose BLOCKED may mean "this must not pass": whether its answer says why. */
+  objects?(own: Own): boolean;
 }
 
 /**
@@ -41,9 +43,9 @@ export async function consult<Own extends object>(
       run.ask(key, questionOf(answer));
       continue;
     }
-    if (answer.status === "BLOCKED")
-      return { ok: false, problem: `The ${order.role} is blocked: ${clip(blockerOf(answer), 2000)}` };
     const own = parseWith<Own>(order.fields, answer);
+    if (answer.status === "BLOCKED" && !(own.ok && order.objects?.(own.value)))
+      return { ok: false, problem: `The ${order.role} is blocked: ${clip(blockerOf(answer), 2000)}` };
     if (!own.ok) return own;
     const bare =
       answer.status === "DONE_WITH_CONCERNS" && order.role !== "scout" && order.role !== "reviewer"

@@ -1,4 +1,7 @@
 import { join } from "node:path";
+import { skippedTasks } from "../../core/run/state.js";
+import { paragraphs } from "../../core/template.js";
+import { clip, listed, oneLine } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import { writeWhole } from "../../ports/project-files.js";
 
@@ -12,3 +15,15 @@ export async function changeFile({ state, bench }: Run): Promise<string> {
   });
   return path;
 }
+
+/** The goal as judges are told it, so that they do not ask for what the user has left out. */
+export function goalToJudge({ state }: Run): string {
+  const skipped = skippedTasks(state).map(({ task }) => oneLine(task.goal));
+  const leftOut =
+    skipped.length > 0 && `The user skipped these parts, so their absence is no fault: ${listed(skipped, 20)}`;
+  return paragraphs(clip(state.start.goal, 8000), leftOut);
+}
+
+/** Names a judgement of the tip. `look` counts the times that the user's guidance has had it judged again. */
+export const judgementKey = ({ state }: Run, look: number): string =>
+  look > 0 ? `${state.tip}:look-${look}` : state.tip;

@@ -1,3 +1,4 @@
+import type * as z from "zod";
 import { criteriaFields } from "../../core/answers.js";
 import type { Verification } from "../../core/run/records.js";
 import { fill } from "../../core/template.js";
@@ -5,19 +6,20 @@ import { bullets, clip, oneLine } from "../../core/text.js";
 import { consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
 import verifierPrompt from "../../prompts/verifier.md";
-import { changeFile } from "./change.js";
+import { changeFile, goalToJudge, judgementKey } from "./change.js";
 
 type Judgement = Pick<Verification, "deliverables" | "failures" | "concerns">;
 
 /** Has the architect judge the criteria that no command proves. */
-export async function judgeCriteria(run: Run, criteria: readonly string[]): Promise<Judgement> {
+export async function judgeCriteria(run: Run, criteria: readonly string[], look: number): Promise<Judgement> {
   if (criteria.length === 0) return { deliverables: [], failures: [], concerns: [] };
-  const { start, tip } = run.state;
+  const key = `criteria:${judgementKey(run, look)}`;
   const prompt = async () =>
-    fill(verifierPrompt, { goal: clip(start.goal, 8000), diff: await changeFile(run), criteria: bullets(criteria) });
-  const order = { role: "architect", purpose: "verify", fields: criteriaFields, prompt };
-  const first = await consult(run, { ...order, key: `criteria:${tip}` });
-  const answer = first.ok ? first : await consult(run, { ...order, key: `criteria:${tip}:again` });
+    fill(verifierPrompt, { goal: goalToJudge(run), diff: await changeFile(run), criteria: bullets(criteria) });
+  const objects = ({ unmet }: z.infer<typeof criteriaFields>) => unmet.some(isComplaint);
+  const order = { role: "architect", purpose: "verify", fields: criteriaFields, objects, prompt };
+  const first = await consult(run, { ...order, key });
+  const answer = first.ok ? first : await consult(run, { ...order, key: `${key}:again` });
   if (!answer.ok) {
     return {
       deliverables: unjudged(criteria),
@@ -32,7 +34,8 @@ export async function judgeCriteria(run: Run, criteria: readonly string[]): Prom
     };
   }
 
-  const { unmet, evidence = [], summary } = answer.value;
+  const { evidence = [], summary } = answer.value;
+  const unmet = answer.value.unmet.filter(isComplaint);
   const isAbout = (text: string, criterion: string) =>
     plain(text).includes(plain(criterion)) || plain(criterion).includes(plain(text));
   // A complaint that quotes no criterion could be about any of them.
@@ -54,6 +57,8 @@ export async function judgeCriteria(run: Run, criteria: readonly string[]): Prom
 
 export const unjudged = (criteria: readonly string[]): Verification["deliverables"] =>
   criteria.map((criterion) => ({ criterion, delivered: false, evidence: "Not judged." }));
+
+const isComplaint = (text: string): boolean => !["", "none", "n a"].includes(plain(text));
 
 const plain = (text: string): string =>
   text

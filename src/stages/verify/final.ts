@@ -5,7 +5,7 @@ import { testTotals } from "../../core/checks/totals.js";
 import { hiddenFailures, refuseTampering } from "../../core/gates/tamper.js";
 import { matcher } from "../../core/paths.js";
 import type { Verification } from "../../core/run/records.js";
-import { changeableTests } from "../../core/run/state.js";
+import { changeableTests, skippedTasks } from "../../core/run/state.js";
 import { listed, oneLine, unique } from "../../core/text.js";
 import { exemptionFor } from "../../engine/attempt/tamper.js";
 import { baselineAt } from "../../engine/baseline.js";
@@ -15,27 +15,30 @@ import { originalJudge } from "../../ports/judge/index.js";
 import { judgeCriteria, unjudged } from "./criteria.js";
 
 /** Runs every check once more, in a worktree where nothing that an agent left behind can help. */
-export async function verifyTip(run: Run): Promise<Verification> {
+export async function verifyTip(run: Run, look = 0): Promise<Verification> {
   const { state } = run;
   const commit = state.tip;
   if (state.verification?.commit === commit && state.verification.failures.length === 0) return state.verification;
   run.enter("verify");
 
   const criteria = state.plan?.criteria ?? [];
-  const required = unique([
-    ...state.landed.flatMap(({ task }) => task.checks ?? []),
-    ...criteria.flatMap(({ check }) => check || []),
-    ...state.start.options.finalChecks,
-  ]);
+  const owed = [...state.landed.flatMap(({ task }) => task.checks ?? []), ...state.start.options.finalChecks];
+  const required = unique([...owed, ...criteria.flatMap(({ check }) => check || [])]);
+  // Criteria are about the whole plan. To have them met after a skip would be to do the skipped work after all.
+  const isPartial = skippedTasks(state).length > 0;
+  const excused = new Set(isPartial ? criteria.flatMap(({ check }) => check || []) : []);
+  for (const command of [...owed, ...state.start.checks]) excused.delete(command);
   const baseline = await baselineAt(run, commit);
-  const { results, failures, concerns } = await checkInCleanWorktree(run, baseline, required);
-  const failed = new Set(failures.map(({ command }) => command));
+  const checked = await checkInCleanWorktree(run, baseline, required, excused);
+  const { results, concerns } = checked;
+  const failed = new Set(checked.failures.map(({ command }) => command));
+  const failures = checked.failures.filter(({ command }) => !excused.has(command));
   const passed = (command: string) => results.has(command) && !failed.has(command);
 
   const unproved = criteria.filter(({ check }) => !check).map(({ text }) => text);
   const judged =
     failures.length === 0
-      ? await judgeCriteria(run, unproved)
+      ? await judgeCriteria(run, unproved, look)
       : { deliverables: unjudged(unproved), failures: [], concerns: [] };
   const project = baseline.flatMap(({ command }) => results.get(command) ?? []);
   const provedBy = (criterion: string, commands: readonly string[]) => ({
@@ -54,7 +57,7 @@ export async function verifyTip(run: Run): Promise<Verification> {
     commit,
     failures: [
       ...failures.map(({ command, detail }) => ({ detail, command: required.includes(command) ? command : undefined })),
-      ...judged.failures,
+      ...(isPartial ? [] : judged.failures),
     ],
     checks: [...results.values()].map(({ command, reading, ok }) => ({
       command: oneLine(command, 500),
@@ -73,11 +76,28 @@ export async function verifyTip(run: Run): Promise<Verification> {
     ],
     concerns: [...concerns, ...judged.concerns, ...standingConcerns(baseline, results), ...uncheckedTasks(run)],
   };
+  if (isPartial && criteria.length > 0) verification.concerns.push(...verification.deliverables.flatMap(undelivered));
   run.record({ type: "verification.finished", verification });
   return verification;
 }
 
-async function checkInCleanWorktree(run: Run, baseline: CheckResult[], required: string[]): Promise<Checked> {
+const undelivered = ({ criterion, delivered, evidence }: Verification["deliverables"][number]): Concern[] =>
+  delivered
+    ? []
+    : [
+        {
+          concern: `Not delivered: ${oneLine(criterion, 500)}`,
+          impact: evidence,
+          remedy: "See whether a skipped task explains it.",
+        },
+      ];
+
+async function checkInCleanWorktree(
+  run: Run,
+  baseline: CheckResult[],
+  required: string[],
+  excused: ReadonlySet<string>,
+): Promise<Checked> {
   const { bench, signal } = run;
   const commit = run.state.tip;
   if (baseline.length + required.length === 0) return { results: new Map(), failures: [], concerns: [] };
@@ -89,7 +109,8 @@ async function checkInCleanWorktree(run: Run, baseline: CheckResult[], required:
       onCheck: (command: string) => run.show("verify", `checking: ${oneLine(command)}`),
     };
     const checked = await checkCommit(bench, { ...order, commit, baseline, required, anew: true });
-    if (checked.failures.length === 0) checked.failures.push(...(await underFirstJudge(run, order, baseline, checked)));
+    if (checked.failures.every(({ command }) => excused.has(command)))
+      checked.failures.push(...(await underFirstJudge(run, order, baseline, checked)));
     return checked;
   } finally {
     await worktree.release();

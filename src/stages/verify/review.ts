@@ -1,5 +1,12 @@
 import { type Finding, reviewerFields } from "../../core/answers.js";
-import { isSensitiveCode, isSmallAndPlain, REVIEWERS, type Reviewer, unplaced } from "../../core/gates/review.js";
+import {
+  isSensitiveCode,
+  isSerious,
+  isSmallAndPlain,
+  REVIEWERS,
+  type Reviewer,
+  unplaced,
+} from "../../core/gates/review.js";
 import { suppressionsAdded } from "../../core/judge/suppressions.js";
 import type { Review } from "../../core/run/records.js";
 import type { Diff } from "../../core/snapshot.js";
@@ -14,17 +21,17 @@ import review from "../../prompts/review-review.md";
 import sentinel from "../../prompts/review-sentinel.md";
 import reviewerPrompt from "../../prompts/reviewer.md";
 import { locate } from "../citations.js";
-import { changeFile } from "./change.js";
+import { changeFile, goalToJudge, judgementKey } from "./change.js";
 
 const FOCUS: Record<Reviewer, string> = { preflight, sentinel, review };
 const MOST_FINDINGS = 50;
 const MOST_SUPPRESSIONS = 20;
 
 /** The three reviews of the branch's tip, side by side. Fast mode leaves them out for a small, plain change. */
-export async function reviewTip(run: Run): Promise<Review> {
+export async function reviewTip(run: Run, look = 0): Promise<Review> {
   const { state } = run;
   const commit = state.tip;
-  if (state.review?.commit === commit) return state.review;
+  if (state.review?.commit === commit && look === 0) return state.review;
   run.enter("review");
   const diff = await run.bench.repo.diff(state.start.base, commit);
   const { isSensitive, suppressions } = await skim(run, diff);
@@ -35,7 +42,7 @@ export async function reviewTip(run: Run): Promise<Review> {
     suppressions.length === 0 &&
     state.breaking.length === 0;
 
-  const reviewers = isFast ? [] : await allFinished(await reviewersOf(run, diff, isSensitive, suppressions));
+  const reviewers = isFast ? [] : await allFinished(await reviewersOf(run, look, diff, isSensitive, suppressions));
   const finished = { commit, reviewers };
   run.record({ type: "review.finished", review: finished });
   return finished;
@@ -51,10 +58,9 @@ async function skim({ state, bench }: Run, diff: Diff): Promise<{ isSensitive: b
   return found;
 }
 
-async function reviewersOf(run: Run, diff: Diff, isSensitive: boolean, suppressions: readonly string[]) {
-  const { start, tip } = run.state;
+async function reviewersOf(run: Run, look: number, diff: Diff, isSensitive: boolean, suppressions: readonly string[]) {
   const shared = {
-    goal: clip(start.goal, 8000),
+    goal: goalToJudge(run),
     files: listed(
       diff.changes.map(({ path }) => path),
       40,
@@ -74,10 +80,11 @@ async function reviewersOf(run: Run, diff: Diff, isSensitive: boolean, suppressi
       purpose,
       prompt,
       fields: reviewerFields,
+      objects: ({ findings }: { findings: Finding[] }) => findings.some(isSerious),
       strong: purpose === "sentinel" && isSensitive,
       callsAtOnce: REVIEWERS.length,
     };
-    const key = `review:${tip}:${purpose}`;
+    const key = `review:${judgementKey(run, look)}:${purpose}`;
     const first = await consult(run, { ...order, key });
     const answer = first.ok ? first : await consult(run, { ...order, key: `${key}:again` });
     if (!answer.ok) return { purpose, findings: [], problem: answer.problem };
