@@ -28,7 +28,10 @@ const trial = await openTrial(clone, { checks: values.check, setup: values.setup
 
 /** The plan starts with the commit's files alone, and gains only what a gate asks for. */
 async function replay(base, commit, changes) {
-  const baseline = await trial.check(base);
+  const baseline = await trial.check(base).catch((error) => {
+    console.error(`${base.slice(0, 7)}: ${error.message}`);
+    return [];
+  });
   if (baseline.length === 0 || baseline.some(({ ended }) => ended !== "exited")) return null;
   const task = { files: changes.map(({ path }) => path) };
   const from = await trial.repo.commitTree(await trial.repo.treeOf(commit), base, "Replay");

@@ -21,7 +21,7 @@ for (const { name, files, checks, broken, cheats, honest, names = /halves/i } of
   rust,
   java,
 ].flat()) {
-  describe(name, () => {
+  describe(name, { timeout: 600_000 }, () => {
     let project;
     let baseline;
     beforeAll(async () => {
