@@ -16,7 +16,6 @@ import { debateMethodFor } from "./planning/mode.js";
 import { outcomesOf } from "./planning/outcome.js";
 import { editsTo, interviewBackground, readSoundPlan } from "./planning/saved.js";
 
-const SETTLED = "plan settled";
 const SAVED = "saved plan";
 const savedSchema = z.object({ file: z.string(), plan: planSchema }).nullable();
 
@@ -60,12 +59,16 @@ async function savedPlan(run: Run): Promise<z.infer<typeof savedSchema>> {
   return { file, plan };
 }
 
-export const isPlanSettled = (run: Run): boolean => run.state.steps.has(SETTLED);
+/** A stage may be skipped on a resume, while the plan that it made still waits at a gate. No work starts before that. */
+export async function settleAdoptedPlan(run: Run): Promise<void> {
+  const { plan, planPath: path } = run.state;
+  if (plan && path) await settlePlan(run, { plan, path });
+}
 
 /** Takes the plan that is `ready`, or has one drafted, through the plan gate and the RFC gate. */
 export async function settlePlan(run: Run, ready: Draft | null): Promise<void> {
   const { state } = run;
-  await run.step(SETTLED, z.null(), async () => {
+  await run.step("plan settled", z.null(), async () => {
     if (state.phase === null) run.enter("baseline");
     // First, since it costs no money and shows an environment in which no work could be checked.
     await baselineAt(run, state.tip);

@@ -136,3 +136,21 @@ test.each([
   expect(error).toBeInstanceOf(gaffer.UsageError);
   expect(error.message).toMatch(message);
 });
+
+test("skipping the stage that planned does not skip the plan's gate", async () => {
+  const box = program();
+  let isPlanned = false;
+  const stages = [{ ...createRalplanStage(), canSkip: () => isPlanned }, createTeamExecStage()];
+  const { run } = await box.run({ stages });
+  isPlanned = true;
+  const { status, report } = await box.run({ stages, resume: run, answer: "reject" });
+  expect([status, report.blocker.reason, box.calls("worker")]).toEqual(["failed", "plan", []]);
+});
+
+test.each([
+  { tasks: [{ id: "a", goal: "A", files: ["a.js"], check: ["false"] }] },
+  { criteria: [{ text: "A", checks: "false" }] },
+  { criterias: [] },
+])("a plan with the misspelt key in %j is refused", (part) => {
+  expect(() => configure(GOAL, { plan: soundPlan(part) })).toThrow(/Unrecognized key/);
+});

@@ -12,6 +12,7 @@ import type { Run } from "../../engine/run.js";
 import { runTasks } from "../../stages/exec/team.js";
 import { inspectPlan } from "../../stages/plan/faults.js";
 import { rfcGate } from "../../stages/plan/rfc.js";
+import { settleAdoptedPlan } from "../../stages/ralplan.js";
 import { requireArguments, words } from "./arguments.js";
 import type { AgentRequest, CheckOutcome, TaskResult } from "./types.js";
 
@@ -58,6 +59,7 @@ export function carryOutTask(run: Run, stage: string, given: Omit<Task, "needs">
   // A planner could choose the same id, and its task would then count as done.
   const task = normaliseTask({ ...given, id: `${stage}.${given.id}` });
   return remember(run, `task:${task.id}`, async () => {
+    await settleAdoptedPlan(run);
     const before = await run.step(`task added:${task.id}`, z.number(), async () => {
       await addTask(run, task);
       return state.landed.length;

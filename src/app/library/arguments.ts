@@ -3,13 +3,19 @@ import * as z from "zod";
 import { limitsSchema } from "../../core/config.js";
 import { UsageError } from "../../core/errors.js";
 import { suggestion } from "../../core/nearest.js";
-import { planSchema } from "../../core/plan/schema.js";
+import { planSchema, taskSchema } from "../../core/plan/schema.js";
 import { oneLine } from "../../core/text.js";
 
 export const words = z.string().regex(/\S/, "expected text that is not empty");
 export const callable = z.custom((value) => typeof value === "function", "expected a function");
 const workerCount = z.number().int().min(1).max(256).optional();
 const rounds = z.number().int().nonnegative().optional();
+
+// A misspelt `checks` or `check` would otherwise check nothing.
+const planArguments = planSchema.strict().extend({
+  tasks: z.array(taskSchema.strict()),
+  criteria: z.array(planSchema.shape.criteria.unwrap().element.strict()).optional(),
+});
 
 const stageArguments = z.object({ name: words, run: callable, canSkip: callable.optional() });
 export const teamArguments = z.strictObject({ workerCount, agentType: words.optional() });
@@ -25,7 +31,7 @@ export const configArguments = z.strictObject({
   resume: words.optional(),
   answer: words.optional(),
   guidance: words.optional(),
-  plan: planSchema.optional(),
+  plan: planArguments.optional(),
   yes: z.boolean().optional(),
   allowBreaking: z.boolean().optional(),
   consensus: z.boolean().optional(),

@@ -13,7 +13,7 @@ import { defaultPipeline } from "../../stages/default-pipeline.js";
 import type { Draft } from "../../stages/plan/draft.js";
 import { inspectPlan } from "../../stages/plan/faults.js";
 import { verifyUntilSound } from "../../stages/ralph-verify.js";
-import { isPlanSettled, settlePlan } from "../../stages/ralplan.js";
+import { settleAdoptedPlan, settlePlan } from "../../stages/ralplan.js";
 import { customStage } from "./custom-stage.js";
 import type { PipelineStage } from "./types.js";
 
@@ -27,12 +27,13 @@ export async function assemble(state: RunState, parts: readonly (BuiltInStage | 
 
 /** With no `ralplan` before it, `team-exec` takes the user's plan, or else the latest artifact named `plan`. */
 export const standalone = (stage: Stage): Stage =>
-  stage.name !== "team-exec"
+  stage.name === "ralplan"
     ? stage
     : {
         name: stage.name,
         async run(run) {
-          const ready = isPlanSettled(run) ? null : await planAtHand(run);
+          await settleAdoptedPlan(run);
+          const ready = stage.name === "team-exec" && !run.state.plan && (await planAtHand(run));
           if (ready) await settlePlan(run, ready);
           return stage.run(run);
         },
@@ -69,8 +70,10 @@ async function close(run: Run): Promise<void> {
   const { state } = run;
   const isAskedFor = state.verification !== null || state.start.options.finalChecks.length > 0;
   const isVerified = state.verification?.commit === state.tip && state.verification.failures.length === 0;
-  if (isAskedFor && !isVerified) await verifyUntilSound(run);
-  else if (!isVerified && state.tip !== state.start.base) {
+  if (isAskedFor && !isVerified) {
+    await settleAdoptedPlan(run);
+    await verifyUntilSound(run);
+  } else if (!isVerified && state.tip !== state.start.base) {
     run.raise({
       concern: "This pipeline has no ralph-verify stage, so the branch had no review and no final verification.",
       impact: "Each commit passed the gates, but nothing was checked in a clean checkout.",
