@@ -59,6 +59,12 @@ test("an agent's question stays one line of text", () => {
   expect(line({ state: "waiting", detail: "Which\n\u001b[2Jport?" }, "minimal")).toBe("[gaffer] waiting: Which port?");
 });
 
+test("an agent's question holds nothing that a prompt or tmux would run or expand", () => {
+  const asked = (detail) => line({ state: "waiting", detail }, "minimal").replace("[gaffer] waiting: ", "");
+  expect(asked("Run `make clean`, $(id), $HOME, \\044(id), %F{red} or #[fg=red]#{host}?")).not.toMatch(/[`$\\%#]/);
+  expect(asked("Is 80% enough for #12?")).toBe("Is 80% enough for #12?");
+});
+
 test("a live run comes before newer ones that have stopped, and a reused pid is no live run", () => {
   const root = checkoutWith(
     { run: "r1" },

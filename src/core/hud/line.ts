@@ -20,6 +20,14 @@ const UNITS = [
   ["m", 60],
 ] as const;
 
+/** What bash, zsh or tmux would run or expand, and a look-alike for each. */
+const LIVE = /[`\\]|[$%](?=\S)|#(?=[^\s\d])/g;
+const LOOK_ALIKES: Record<string, string> = { "`": "'", "\\": "∖", $: "＄", "%": "％", "#": "＃" };
+
+/** An agent's words, safe even where the line is pasted into `PS1`. */
+const inert = (text: string, length: number): string =>
+  oneLine(text, length).replace(LIVE, (sign) => LOOK_ALIKES[sign] ?? "");
+
 /** One line about the first of these runs. */
 export function hudLine([run, ...others]: readonly HudSnapshot[], { preset, now, paint }: Look): string {
   if (!run) return `${paint("bold", TAG)} ${paint("dim", "No active modes")}`;
@@ -31,7 +39,7 @@ export function hudLine([run, ...others]: readonly HudSnapshot[], { preset, now,
   const isTeam = isRunning && workers > 1 && size !== "minimal";
 
   const parts = [
-    !isRunning && paint(TONES[state], detail ? `${state}: ${oneLine(detail, LONGEST_DETAIL)}` : state),
+    !isRunning && paint(TONES[state], detail ? `${state}: ${inert(detail, LONGEST_DETAIL)}` : state),
     isRunning && ralph && capped(`ralph:${ralph.at}/${ralph.of}`, ralph.at / ralph.of),
     isTeam && paint("cyan", "ultrawork"),
     isTeam && `team:${workers} workers`,
@@ -45,8 +53,8 @@ export function hudLine([run, ...others]: readonly HudSnapshot[], { preset, now,
   }
   if (size === "full") {
     parts.push(
-      run.phase && `${run.kind === "run" ? "autopilot" : oneLine(run.kind, 20)}:${oneLine(run.phase, 30)}`,
-      run.stage && `pipeline:${oneLine(run.stage, 30)}`,
+      run.phase && `${run.kind === "run" ? "autopilot" : inert(run.kind, 20)}:${inert(run.phase, 30)}`,
+      run.stage && `pipeline:${inert(run.stage, 30)}`,
       task && `task:${task.at}/${task.of}`,
       run.eco && "eco",
       `total-turns:${run.totalTurns}`,
