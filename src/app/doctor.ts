@@ -166,7 +166,9 @@ class Examination {
   host(name: HostName): void {
     const { title } = HOSTS[name];
     const files = setUpHost(name, { dryRun: true });
-    const actions = files.flatMap(({ changes }) => changes.map(({ action }) => action));
+    const changes = files.flatMap((file) => file.changes);
+    const actions = changes.map(({ action }) => action);
+    const own = unique(changes.filter(({ action }) => action === "keep").map(({ what }) => what));
     const unreadable = files.find(({ problem }) => problem);
     const cure = `gaffer setup --${name}`;
     if (unreadable)
@@ -180,6 +182,6 @@ class Examination {
         `${title} is not ${actions.includes("unchanged") ? "fully " : ""}set up.`,
         `If you want it: ${cure}`,
       );
-    else this.ok("hosts", `${title} is set up.`);
+    else this.ok("hosts", `${title} is set up${own.length > 0 ? `, with your own ${own.join(", ")}` : ""}.`);
   }
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { pathWith } from "../support/path.js";
 import { project } from "../support/project.js";
+import { writeFiles } from "../support/repo.js";
 import { WORDS } from "../support/words.js";
 
 async function doctor({ programs = ["git", "node", "npm"], config, change, inHome }) {
@@ -40,4 +41,12 @@ test("it goes on past a bad config, a missing git and a folder that is no repo",
   ]);
   expect((await doctor({ programs: [] })).faults).toEqual(["git: git was not found."]);
   expect((await doctor({ inHome: true })).faults).toEqual([expect.stringMatching(/not in a git repository/), noAgent]);
+});
+
+test("a host that is set up around the user's own entries says so", async () => {
+  const app = project({ files: WORDS, env: { PATH: pathWith("git", "node", "npm") } });
+  writeFiles(app.home, { ".claude/settings.json": '{"statusLine":{"type":"command","command":"mine"}}' });
+  await app.gaffer("setup", "--claude");
+  const { findings } = (await app.gaffer("doctor", "--json")).report;
+  expect(findings.at(-1).text).toBe("Claude Code is set up, with your own status line.");
 });
