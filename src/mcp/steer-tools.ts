@@ -5,29 +5,18 @@ import { answerRun, resumeRun } from "../app/resume.js";
 import { say } from "../app/say.js";
 import { selectRun } from "../app/select.js";
 import { UsageError } from "../core/errors.js";
-import type { Question } from "../core/run/records.js";
 import { stopOf } from "../core/views/report.js";
 import { namedRun } from "../ports/journal/store.js";
 import { lockHolder } from "../ports/process/lock.js";
 import { answerCommand, isModelsKind, isUsersAlone, runView } from "./run-view.js";
 import type { Toolbox } from "./toolbox.js";
-import type { User } from "./user.js";
+import { usersReply } from "./user.js";
 
 const POLL_MS = 200;
 /** Clients give up on a call after a minute. */
 const LONGEST_WAIT_SECONDS = 50;
 
 export const runId = z.string().optional().describe("The run's id. Default: the latest, or the one that waits");
-
-/** Worded as it would be typed, so that an approval with a condition is no approval here either. */
-function usersReply(user: User, subject: string, { text, options }: Question): string | null {
-  const ownWords = options.length > 0 ? "What to change, or why not (optional)" : "Your answer";
-  const reply = user.ask(subject, { text, options, ownWords });
-  if (!reply) return null;
-  const { decision, words } = reply;
-  if (!decision || !words) return decision ?? words ?? null;
-  return decision === "approve" ? `approve, ${words}` : `${decision}, because: ${words}`;
-}
 
 export function addSteerTools(tools: Toolbox): void {
   tools.add(

@@ -6,6 +6,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import type { Question } from "../core/run/records.js";
 import { fingerprint, printable } from "../core/text.js";
 
 /** Ends a tool call with a form for the user. The call is made again, from its start, with their reply. */
@@ -53,4 +54,16 @@ export function userBehind({ mcpReq }: ServerContext, canShowForms: boolean): Us
       return decision || words ? { decision, words } : null;
     },
   };
+}
+
+/** Worded as it would be typed, so that an approval with a condition is no approval here either. */
+export function usersReply(user: User, subject: string, { kind, text, options }: Question): string | null {
+  const ownWords = options.length > 0 ? "What to change, or why not (optional)" : "Your answer";
+  const reply = user.ask(subject, { text, options, ownWords });
+  if (!reply) return null;
+  const { decision, words } = reply;
+  if (!decision || !words) return decision ?? words ?? null;
+  // After a failure, any sentence is guidance for another attempt.
+  if (kind === "failure" && decision !== "retry") return decision;
+  return decision === "approve" ? `approve, ${words}` : `${decision}, because: ${words}`;
 }

@@ -1,6 +1,8 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
+import { gateReply, keywordIntent } from "../../src/core/keywords.js";
+import { usersReply } from "../../src/mcp/user.js";
 import { GAFFER, project } from "../support/project.js";
 import { until } from "../support/repo.js";
 import { addTask, WORDS, writes } from "../support/words.js";
@@ -129,4 +131,13 @@ test("notes and saved state go both ways", async () => {
   expect((await call("state_write", { key: "c", value: "x".repeat(70_000) })).error).toContain("64 KB");
   await call("state_write", { key: "a", value: null });
   expect(await call("state_read")).toEqual({ pipeline: null, saved: { b: ["b"] } });
+});
+
+test("words beside a pick never turn it into another", () => {
+  const reply = (kind, decision, words) =>
+    usersReply({ ask: () => ({ decision, words }) }, "q", { kind, text: "?", options: [decision] });
+  expect(keywordIntent(reply("failure", "stop", "the API is down today"))).toBe("cancel");
+  expect(keywordIntent(reply("failure", "skip", "the API is down today"))).toBe("skip");
+  expect(reply("failure", "retry", "use the cache")).toContain("use the cache");
+  expect(gateReply(reply("rfc", "reject", "too risky"))).toBe("reject");
 });
