@@ -25,5 +25,6 @@ export function readReply({ kind, options }: Question, typed: string): string {
   );
 }
 
-/** Whether a reply says more than its verdict. */
-export const givesReason = (reply: string): boolean => reply.split(/\s+/).length > 2;
+/** Whether a reply says more than its verdict. A reason may be one word, or in a script that has no spaces. */
+export const givesReason = (reply: string): boolean =>
+  reply.split(/\s+/).length > 2 || /[:：]\s*[\p{L}\p{N}]/u.test(reply);
