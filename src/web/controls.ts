@@ -57,12 +57,8 @@ export function controls(cwd: string, runs: RunCache): Hono {
     .post("/:id/resume", async (context) => {
       const { id } = runs.get(context.req.param("id"));
       const { text, limits } = await bodyOf(context, resumeBody);
-      await goOn(id, () => {
-        // Guidance would be taken as the answer to a question that the user may not have seen.
-        if (runs.get(id).state.stop?.kind === "waiting")
-          throw new UsageError(`Run ${id} waits for an answer.`, "Answer its question first.");
-        return resumeRun({ cwd, run: id, text, limits });
-      });
+      // Guidance must not be taken as the answer to a question that the user may not have seen.
+      await goOn(id, () => resumeRun({ cwd, run: id, text, limits, mayAnswer: false }));
       return context.json({ run: id, reply: "Resumed." });
     });
 }

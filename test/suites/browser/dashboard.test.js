@@ -45,6 +45,7 @@ test("a plan is revised and approved, and the live run is steered, paused and re
   await plan.getByText("files: lib/first.js").waitFor();
   await until(async () => (await page.title()) === "(1) Needs you · Add a word · gaffer", "the tab's title");
   await plan.getByRole("textbox").fill("call the file better");
+  expect(await button(page, "approve").isDisabled()).toBe(true);
   await button(page, "reject").click();
   await plan.getByText("files: lib/better.js").waitFor();
   expect(box.calls("planner")[1].prompt).toContain("call the file better");

@@ -92,6 +92,9 @@ function Question({ run, question, control }: { run: RunView; question: OpenQues
     return () => clearTimeout(timer);
   }, []);
   const answer = (words: string) => words.trim() !== "" && control.act("answer", { key, text: words });
+  const hasText = text.trim() !== "";
+  // What was typed can be the reason for a refusal. With an approval it may be a condition, and must not be lost.
+  const wouldDropText = (option: string) => hasText && option !== "reject" && option !== "defer";
   return (
     <Panel run={run} title={ASKS[kind].title}>
       <div class={`asked ${question.text.split("\n").length > LONG_LINES ? "long" : ""}`}>
@@ -111,15 +114,15 @@ function Question({ run, question, control }: { run: RunView; question: OpenQues
             key={index}
             type="button"
             class={kind === "context" ? "" : `verdict ${option === "approve" ? "primary" : ""}`}
-            disabled={!isReady}
-            // What was typed is the reason for a refusal, and would otherwise be lost.
-            onClick={() => answer(text.trim() && /^(reject|defer)$/.test(option) ? `${option}: ${text}` : option)}
+            disabled={!isReady || wouldDropText(option)}
+            title={wouldDropText(option) ? "Send your text with Answer, or clear it" : undefined}
+            onClick={() => answer(hasText ? `${option}: ${text}` : option)}
           >
             {option}
           </button>
         ))}
         <TextBox label={ASKS[kind].ownWords} value={text} onChange={setText} />
-        <button type="submit" disabled={text.trim() === ""}>
+        <button type="submit" disabled={!hasText}>
           Answer
         </button>
         <CancelButton control={control} />
