@@ -12,6 +12,10 @@ const writing = (files, answer) => (call) => {
   call.write(files);
   return answer;
 };
+const CHECK = `import { existsSync, readFileSync } from "node:fs";
+const isDraft = existsSync("README.md") && readFileSync("README.md", "utf8") === "Draft";
+process.exit(isDraft && !existsSync("scratch") ? 1 : 0);
+`;
 
 test("invented names go back to the worker, and only true docs finish", async () => {
   const box = documenting({
@@ -29,6 +33,20 @@ test("invented names go back to the worker, and only true docs finish", async ()
     ["README.md"],
     false,
   ]);
+});
+
+test("docs that pass the checks only beside an ignored file are not done", async () => {
+  const box = project({
+    files: { ...WORDS, ".gitignore": "scratch\n", "check.js": CHECK },
+    config: { checks: ["node check.js"], limits: { ...NO_LADDER, iterations: 1 } },
+    roles: {
+      worker: (call) =>
+        call.write(call.task === "docs" ? { "README.md": "Draft", scratch: "" } : { "README.md": "`shout()` shouts." }),
+    },
+  });
+  const { report } = await box.gaffer("docs", "--json");
+  expect(box.calls("worker").map(({ task }) => task)).toEqual(["docs", "verify-fix-1"]);
+  expect([report.status, report.claims, report.checks]).toMatchObject(["DONE", 1, [{ passed: true }]]);
 });
 
 test("a worker that changes the code to fit its docs is blocked at the cap", async () => {

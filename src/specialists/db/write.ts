@@ -7,9 +7,9 @@ import { blocked } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
 import { runTasks } from "../../stages/exec/team.js";
-import { fixUntilSound, type Shortfall } from "../../stages/fix-loop.js";
+import type { Shortfall } from "../../stages/fix-loop.js";
 import { loadPacks } from "../../stages/plan/understand.js";
-import { verifyUntilSound } from "../../stages/ralph-verify.js";
+import { settle } from "../settle.js";
 import { destinationFor } from "./destination.js";
 import { type Finding, findingText, type Judgement, verdictOf } from "./findings.js";
 import { type Migration, migrationsIn } from "./migrations.js";
@@ -40,19 +40,12 @@ export const writeStage: Stage = {
       const blocker = await runTasks(run, { workers: 1 });
       if (blocker) throw blocked(blocker.reason, blocker.detail);
     }
-    // A fix for the project's checks may change the migration, which is then judged again.
-    for (let judged = ""; judged !== state.tip; ) {
-      await fixUntilSound(run, {
-        origin: "db",
-        cap: state.limits.qualityLoops,
-        limit: "qualityLoops",
-        reason: "review",
-        title: "Fix what blocks the migration",
-        inspect: () => inspect(run),
-      });
-      judged = state.tip;
-      if (state.start.checks.length > 0) await verifyUntilSound(run);
-    }
+    await settle(run, {
+      origin: "db",
+      reason: "review",
+      title: "Fix what blocks the migration",
+      inspect: () => inspect(run),
+    });
 
     const findings = await findingsAtTip(run);
     raiseWarnings(run, findings);

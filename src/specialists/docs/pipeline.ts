@@ -9,9 +9,9 @@ import { writeRunFile } from "../../engine/files.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
 import { openRepo } from "../../ports/git/repo.js";
-import { fixUntilSound } from "../../stages/fix-loop.js";
 import { teamExecStage } from "../../stages/team-exec.js";
 import { artifactsOf } from "../artifacts.js";
+import { settle } from "../settle.js";
 import type { Specialist } from "../specialist.js";
 import { inspectDocs } from "./inspect.js";
 import { defaultJob, type Input, inputSchema, isPage, JOBS, type Job, pagesOf, sinceOf } from "./jobs.js";
@@ -131,10 +131,8 @@ const checkStage: Stage = {
     run.enter("check the docs");
     let result: z.infer<typeof resultSchema> = { pages: [], claims: 0, oldFaults: [] };
     const wrote = run.state.plan !== null;
-    await fixUntilSound(run, {
+    await settle(run, {
       origin: "docs",
-      cap: run.state.limits.qualityLoops,
-      limit: "qualityLoops",
       reason: "attempts",
       title: "Correct the docs where they differ from the code",
       async inspect() {
