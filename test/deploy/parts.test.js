@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { tellsApart } from "../../src/specialists/deploy/expectation.js";
 import { awaitHealth, probe, watchHealth } from "../../src/specialists/deploy/health.js";
 import { addressIn } from "../../src/specialists/deploy/platforms.js";
 import { findRoute } from "../../src/specialists/deploy/route.js";
@@ -19,6 +20,14 @@ describe("the route", () => {
     ["prod", { ...scripts({ deploy: "x" }), "fly.toml": "", "yarn.lock": "" }, "yarn run deploy", /its name/],
     ["staging", scripts({ deploy: "x" }), "npm run deploy", /nothing shows/],
     ["staging", scripts({ "deploy:staging": "x --prod" }), "npm run deploy:staging", /names production/],
+    ["staging", scripts({ "deploy:staging": "x --production" }), "npm run deploy:staging", /names production/],
+    ["staging", scripts({ "deploy:staging": "scp a $PROD_HOST:" }), "npm run deploy:staging", /PROD_HOST/],
+    ["qa", scripts({ "deploy:qa": "npm run deploy", deploy: "x --prod" }), "npm run deploy:qa", /`x --prod`/],
+    ["qa", scripts({ "deploy:qa": "x", "postdeploy:qa": "y --prod" }), "npm run deploy:qa", /`y --prod`/],
+    ["qa", { Makefile: "deploy-qa: ship\nship:\n\tx --prod\n" }, "make deploy-qa", /`x --prod`/],
+    ["qa", { "deploy-qa.sh": "x --prod" }, "./deploy-qa.sh", /`x --prod`/],
+    ["qa", { "deploy-qa.sh": "# Not production\nnpm ci --production\nx products non-prod" }, "./deploy-qa.sh", null],
+    ["qa", scripts({ "deploy:qa": "yarn build && yarn deploy:qa", build: "x --prod" }), "npm run deploy:qa", null],
     ["eu", scripts({ "deploy:eu": "x" }), "npm run deploy:eu", /nothing says/],
   ])("to %s with %j is %s", async (target, files, command, why) => {
     expect(await route(target, files)).toMatchObject({ command, production: why && expect.stringMatching(why) });
@@ -63,6 +72,17 @@ test.each([
 ])("in the changelog %j, an entry for 1.2.0: %s", async (text, isThere) => {
   expect((await changelogFor(snapshotOf({ "History.md": text }), "1.2.0")) !== null).toBe(isThere);
 });
+
+test.each([
+  ["{version}", "1.1", "1.0", true],
+  ["{commit}", null, null, true],
+  ["{version}", null, null, false],
+  ["{version}", "1.0", "1.0", false],
+  ["{version}", "1.1", "1.1-rc.1", false],
+  ["fine", "1.1", "1.0", false],
+])("expecting %s of %s after %s shows that a cut-off deploy went through: %s", (text, version, before, isShown) =>
+  expect(tellsApart(text, { commit: "new", version }, { commit: "old", version: before })).toBe(isShown),
+);
 
 describe("health", () => {
   const { signal } = new AbortController();

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Run } from "../../engine/run.js";
 import { type Checklist, releaseName, wayBack } from "./checklist.js";
 import { execute, executeOnce, type Job } from "./execute.js";
+import { expectedOf, tellsApart } from "./expectation.js";
 import { awaitHealth, type Check, type Health, healthSchema, probe, watchHealth } from "./health.js";
 import { type Release, remember } from "./history.js";
 import type { Route } from "./route.js";
@@ -65,8 +66,7 @@ export class Rollout {
         ...(isLocal ? [LOCAL_SERVER] : []),
       ]);
     }
-    const isShown = health.state === "healthy" && /\{(version|commit)\}/.test(route.expect ?? "");
-    if (ending.isAssumed && !isShown) {
+    if (ending.isAssumed && !(health.state === "healthy" && tellsApart(route.expect, release, previous))) {
       const live = previous ? releaseName(previous) : "an earlier one";
       return this.outcome("failed", health, [
         `The deploy was cut off, and nothing shows whether this release or ${live} is live.`,
@@ -79,6 +79,12 @@ export class Rollout {
         remedy: "Look at it yourself, and set deploy.url to an address that answers without a login.",
       });
     }
+    if (route.expect !== undefined && expectedOf(route.expect, release) === undefined)
+      run.raise({
+        concern: "deploy.expect was not checked, since this commit has no version.",
+        impact: "The site may still serve an earlier release.",
+        remedy: "Give the project a version, or expect {commit}.",
+      });
     const outcome = {
       ...this.outcome("success", health, [], await this.screenshot()),
       monitoring: await this.monitoring(),
@@ -105,16 +111,10 @@ export class Rollout {
     return URL.canParse(health, this.url) ? new URL(health, this.url).href : undefined;
   }
 
-  /** `release` is the one that should be live. Without it, an expectation that names one is dropped. */
+  /** `release` is the one that should be live. */
   private checkFor(release: Release | undefined): Check | null {
     const { address, route, run } = this;
-    const values = { version: release?.version, commit: release?.commit };
-    const names = [...(route.expect ?? "").matchAll(/\{(version|commit)\}/g)].map(([, name]) =>
-      name === "version" ? name : "commit",
-    );
-    const expect = names.every((name) => values[name])
-      ? names.reduce((text, name) => text?.replace(`{${name}}`, values[name] ?? ""), route.expect)
-      : undefined;
+    const expect = expectedOf(route.expect, release);
     return address === undefined ? null : { address, expect, signal: run.signal };
   }
 

@@ -4,6 +4,7 @@ import { UsageError } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { listed, oneLine } from "../../core/text.js";
 import { readMakefile, readPackageJson } from "../../ports/checks/manifests.js";
+import { lineNamingProduction } from "./names-production.js";
 import { PLATFORMS, type Platform } from "./platforms.js";
 
 const text = z.string().optional();
@@ -41,8 +42,6 @@ interface Found {
   source: string;
   /** It is this target's own command, and not one that goes wherever it always goes. */
   isForTarget: boolean;
-  /** What the command runs, where that can be seen. */
-  body?: string;
   platform?: Platform;
 }
 
@@ -54,9 +53,6 @@ export interface Project {
 
 const PRODUCTION = /^(prod|production|live)$/i;
 const HARMLESS = /^(staging|stage|preview|dev|development|test|testing|qa|uat|sandbox|local)([._-]?\d+)?$/i;
-const SAYS_PRODUCTION = /\bprod(uction)?\b/i;
-// How code is built says nothing of where it goes.
-const BUILD_MODE = /\b(NODE_ENV|RAILS_ENV|MIX_ENV)=\S+|--(mode|configuration)[= ]\S+|build:\S+|--production\b/g;
 
 /** The project's own script or make target for a verb: the target's, or else with `orGeneral` the plain one. */
 async function ownCommand(
@@ -70,12 +66,10 @@ async function ownCommand(
   const own = names.flatMap((name) => [":", "-", "_"].map((mark) => verb + mark + name));
   for (const name of orGeneral ? [...own, verb] : own) {
     const isForTarget = name !== verb;
-    const body = manifest?.scripts[name];
-    if (body)
-      return { command: `${runner} run ${name}`, source: `package.json has the script "${name}"`, isForTarget, body };
-    const recipe = makefile?.targets.get(name)?.recipe;
-    if (recipe !== undefined)
-      return { command: `make ${name}`, source: `the Makefile has the target "${name}"`, isForTarget, body: recipe };
+    if (manifest?.scripts[name])
+      return { command: `${runner} run ${name}`, source: `package.json has the script "${name}"`, isForTarget };
+    if (makefile?.targets.has(name))
+      return { command: `make ${name}`, source: `the Makefile has the target "${name}"`, isForTarget };
     const script = [`${name}.sh`, `scripts/${name}.sh`, `bin/${name}`].find((path) => paths.includes(path));
     if (script) return { command: `./${script}`, source: `the project has ${script}`, isForTarget };
   }
@@ -100,15 +94,20 @@ function platformCommand(project: Project, target: string | undefined): Found {
   return { command: platform.trial(target), source, isForTarget: true };
 }
 
-function whyProduction(target: string | undefined, stated: boolean | undefined, found: Found): string | null {
+async function whyProduction(
+  target: string | undefined,
+  stated: boolean | undefined,
+  found: Found,
+  files: Snapshot,
+): Promise<string | null> {
   if (stated) return "the config says so";
   if (target === undefined) return "no target was named";
   if (PRODUCTION.test(target)) return "that is its name";
   if (stated === false) return null;
   if (!HARMLESS.test(target)) return `nothing says that "${target}" is not production`;
   if (!found.isForTarget) return `nothing shows that \`${oneLine(found.command)}\` goes to ${target}`;
-  const code = `${found.command}\n${found.body ?? ""}`.replace(BUILD_MODE, "");
-  return SAYS_PRODUCTION.test(code) ? "its command names production" : null;
+  const line = await lineNamingProduction(found.command, target, files);
+  return line === undefined ? null : `its command names production, in \`${oneLine(line)}\``;
 }
 
 function checkAddresses({ url, health }: Route): void {
@@ -134,7 +133,7 @@ export async function findRoute(input: Input, config: Config["deploy"], project:
     given(general.command, "the config gives it", false) ??
     (await ownCommand(project, "deploy", names, true)) ??
     platformCommand(project, target);
-  const production = whyProduction(target, own?.production, found);
+  const production = await whyProduction(target, own?.production, found, project.files);
 
   // The general rollback and addresses are production's. A failed trial must never roll back the live site.
   const { rollback, url, monitoring, health, ...shared } = general;
