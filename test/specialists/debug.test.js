@@ -75,6 +75,16 @@ test("the debugger's own reproduction runs only once the user approves", async (
   ]);
 });
 
+test("a check that fails for another reason does not stand in for a refused reproduction", async () => {
+  const box = debugging(
+    { debugger: () => ({ ...cause(), reproduction: "exit 2" }) },
+    { checks: ["grep -q absent lib/words.js"] },
+  );
+  await box.gaffer("debug", "count() is off");
+  const { report } = await box.gaffer("answer", "reject", "--json");
+  expect([report.status, report.reproduction]).toEqual(["DONE_WITH_CONCERNS", null]);
+});
+
 test("the ladder's diagnosis enters the knowledge base only when its fix has landed", async () => {
   const box = debugging(
     {

@@ -68,7 +68,8 @@ async function cycle(run: Run, trials: readonly Trial[], key: string, feedback: 
   const proposed = repro === null ? found.value.reproduction?.trim() : undefined;
   const own = proposed && (trials.find(({ command }) => command === proposed) ?? (await tryProposal(run, proposed)));
   if (own && !reproduces(own)) return { faults: [`That reproduction shows no fault. ${trialText(own)}`] };
-  const reproduction = own || (trials.find(reproduces) ?? null);
+  // A debugger that wanted a command of its own has judged that the checks fail for another reason.
+  const reproduction = (proposed ? own : trials.find(reproduces)) || null;
   return { value: { ...found.value, reproduction, sawUncommitted: tip !== (await run.bench.repo.head()) } };
 }
 
