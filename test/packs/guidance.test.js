@@ -73,14 +73,30 @@ describe("the built-in packs, in a repo that signals them all", () => {
     ["Let people log in with a passkey", "security/authentication"],
     ["Sửa lỗi XSS ở trang tìm kiếm", "security/untrusted-input"],
     ["Shrink the Docker image", "devops/docker"],
+    ["Add a migration for a nickname column", "backend/database"],
+    ["Add an API for orders", "backend/http-api"],
     ["Move from Jenkins", "devops/ci"],
   ])("%j loads %s first", async (goal, skill) => expect((await loadedFor({}, goal, repo))[0]).toBe(skill));
 
-  test.each(["", "Add half() to src/math.js", "Fix the typo in the README", "Make the sort stable"])(
-    "%j loads nothing",
-    async (goal) => expect(await loadedFor(splitPack(), goal, repo)).toEqual([]),
-  );
+  test.each([
+    "",
+    "Add half(n) in src/half.js",
+    "Fix the typo in the README",
+    "Make the sort stable",
+    "fix the date parser",
+    "add a --verbose flag",
+    "Add an LRU cache class",
+    "Add set operations",
+    "React to SIGINT by flushing",
+    "Express the result as a percentage",
+    "Print the canonical form of a fraction",
+  ])("%j loads nothing", async (goal) => expect(await loadedFor(splitPack(), goal, repo)).toEqual([]));
 });
+
+test.each(["Implement a queue with two stacks", "Simplify the parser's API", "Guess the secret number"])(
+  "%j loads nothing where the repo gives no reason to",
+  async (goal) => expect(await loadedFor({}, goal, { "src/a.js": "" })).toEqual([]),
+);
 
 test("a request before a megabyte of pasted text is still found among 50,000 files", async () => {
   const repo = Object.fromEntries(Array.from({ length: 50_000 }, (_, n) => [`src/m${n % 500}/f${n}.ts`, ""]));

@@ -1,4 +1,4 @@
-import { isEveryday, occurrences, pairsOf, type Term } from "./terms.js";
+import { isAmbiguous, isEveryday, occurrences, pairsOf, type Term } from "./terms.js";
 
 export interface Match<Item> {
   item: Item;
@@ -8,6 +8,8 @@ export interface Match<Item> {
   telling: Term[];
   /** Whether one of those is in the item's name. */
   named: boolean;
+  /** Whether one ambiguous word is all that speaks for it. */
+  isVague: boolean;
 }
 
 const BODY_WEIGHT = 0.8;
@@ -53,11 +55,13 @@ export function rank<Item extends { name: string; description: string }>(
         .filter((hit) => hit.worth > 0)
         .sort((a, b) => b.worth - a.worth);
       const telling = hits.filter((hit) => hit.tells);
+      const upFront = hits.filter(({ key }) => entry.name.has(key) || entry.description.has(key));
       return {
         item: entry.item,
         score: hits.reduce((sum, hit) => sum + hit.worth, 0),
         telling,
         named: telling.some((hit) => entry.name.has(hit.key)),
+        isVague: telling.length === 1 && upFront.length <= 1 && telling.every(isAmbiguous),
       };
     })
     .filter((match) => match.score > 0)

@@ -27,6 +27,8 @@ const TRUST = {
   knownSubject: 0.85,
 };
 
+const isKnown = (pack: Pack): boolean => builtInSignals(pack.name).goal.length > 0;
+
 /** The skills for a goal, best first. A signal in the repo never loads a skill that the goal doesn't touch. */
 export async function selectSkills(
   packs: readonly Pack[],
@@ -49,7 +51,7 @@ export async function selectSkills(
   async function trustIn(pack: Pack, bestScore: number): Promise<[trust: number, cause: string]> {
     const word = goalSignal(pack, terms);
     if (word) return [TRUST.goalSignal, `the goal signals ${word}; `];
-    const known = builtInSignals(pack.name).goal.length > 0;
+    const known = isKnown(pack);
     if (!known && pack.triggers.length === 0) return [TRUST.noTriggers, ""];
     const found = bestScore * TRUST.repoSignal >= LEAST_SCORE && (await inRepo(pack));
     if (found) return [TRUST.repoSignal, `the repo has ${found}; `];
@@ -60,7 +62,9 @@ export async function selectSkills(
   for (const pack of packs) {
     const matches = ranked.filter((match) => match.item.pack === pack.name);
     const [trust, cause] = await trustIn(pack, matches[0]?.score ?? 0);
-    for (const { item, score, telling } of matches) {
+    const doubtsVague = isKnown(pack) && matches.some(({ isVague }) => isVague) && !(await inRepo(pack));
+    for (const { item, score, telling, isVague } of matches) {
+      if (isVague && doubtsVague) continue;
       const words = telling.map(({ word, impliedBy }) => (impliedBy ? `${word} (from ${impliedBy})` : word));
       choices.push({ pack, skill: item, why: `${cause}the skill matches ${listed(words, 5)}`, score: score * trust });
     }

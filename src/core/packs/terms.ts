@@ -1,5 +1,5 @@
 import { withoutAccents } from "../text.js";
-import { COMPOUNDS, EVERYDAY, GRAMMAR, SYNONYMS, UNSTEMMED } from "./vocabulary.js";
+import { AMBIGUOUS, COMPOUNDS, EVERYDAY, GRAMMAR, SYNONYMS, UNSTEMMED } from "./vocabulary.js";
 
 const split = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 
@@ -15,6 +15,7 @@ function stem(word: string): string {
 
 const grammar = new Set(split(GRAMMAR));
 const everyday = new Set(split(EVERYDAY).map(stem));
+const ambiguous = new Set(split(AMBIGUOUS));
 const subjects = new Map(
   SYNONYMS.split("\n").flatMap((line) => {
     const stems = split(line).map(stem);
@@ -66,6 +67,8 @@ export function occurrences(wanted: ReadonlySet<string>): (text: string) => Map<
 }
 
 export const isEveryday = (key: string): boolean => everyday.has(key);
+
+export const isAmbiguous = ({ word, impliedBy }: Term): boolean => !impliedBy && ambiguous.has(word);
 
 /** Each two neighbours as one term: "rate" and "limit" say little, "rate limit" a lot. */
 export const pairsOf = (terms: readonly Term[]): Term[] =>

@@ -16,6 +16,7 @@ api endpoint: restful, rest api, openapi, swagger, pagination, paginate, grpc, t
 auth session: password, two factor, 2fa, mfa, totp, otp, passkey, webauthn, magic link, saml, oidc, openid, refresh token; session, cookie, token, account, signup
 cache: redis, memcached, ttl, etag, stampede, thundering herd, revalidation; stale, expire, invalidate, hot, evict
 database query: prisma, drizzle, sqlalchemy, typeorm, orm, foreign key, connection pool, read replica, slow query, soft delete; query, migration, transaction, schema, deadlock, seed, join
+database migration: alembic, flyway, knex, liquibase; migration, column, table
 background job queue: bullmq, celery, sidekiq, rabbitmq, sqs, cron, dead letter; nightly, background, queue, schedule, job, worker, email
 middleware: cors, request id, correlation id, interceptor; request, route, handler, log
 docker: docker compose, base image, multi stage, podman, containerize, containerise; container, image, compose, healthcheck, root, volume

@@ -26,7 +26,10 @@ export const EVERYDAY = `fix bug issue problem change update remove delete renam
   safe stable dead deep depth drop negative positive binary recursive duplicate copy match point range round sum total
   part section header title word character language lint license typo dependency upgrade release platform environment
   python javascript typescript js ts json yaml markdown go rust java ws cli command end back way top high low old race condition score priority ship broken lost random see happen around away rather
-  difference people everywhere place turn switch correct resolve cause insert reader writer iterative emitter mode throw zero space port progress`;
+  difference people everywhere place turn switch correct resolve cause insert reader writer iterative emitter mode throw zero space port progress operation`;
+
+/** Words of a subject that also have an everyday sense. One of them alone loads a skill only where the repo agrees. */
+export const AMBIGUOUS = "api cache queue form forms secret react express";
 
 /** Words that must not lose their ending: Stripe is not "strip", nor a locale "local". */
 export const UNSTEMMED = "stripe locale locales https tracking trading embedding embeddings";
@@ -76,7 +79,9 @@ export const COMPOUNDS: readonly [RegExp, string][] = [
   [/\bthree\.js\b/g, "threejs"],
   [/\b(?:log|sign)(?:s|ged|ed|ging|ing)?[ -]in\b/g, "login"],
   [/\b(?:public|internal) api\b/g, "interface"],
-  [/\bpriority queue/g, "heap"],
+  [/\b(?:priority|fifo|circular|double-ended) queue|\b(?:lru|lfu) cache/g, "structure"],
+  [/\breact(?= to\b)|\bexpress(?= (?:the|an?|it|them|as)\b)/g, ""],
+  [/\b(?:canonical|normal|closed|short|long|simplest|in the) form\b/g, "format"],
   [/\bsign[ -]?(?=ups?\b)/g, "sign"],
   [/\blog(?:s|ged|ging)? out\b/g, "logout"],
   [/\be-(?=commerce|mail)/g, "e"],
