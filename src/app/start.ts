@@ -148,6 +148,7 @@ async function requireRunnable(commands: readonly string[], repo: Repo, config: 
       root: repo.root,
       files: repo.at(commit),
       willCreate: (path) => /[./]/.test(path),
+      mayInstall: false,
     });
     if (why)
       throw new UsageError(`--check \`${oneLine(command)}\` cannot run: ${why}`, "Install it, or correct the command.");

@@ -17,6 +17,8 @@ interface Where {
   root: string;
   files: Snapshot;
   willCreate: (path: string) => boolean;
+  /** Whether the work may bring new programs. By default, where it may change a manifest. */
+  mayInstall?: boolean;
 }
 
 async function missingScript({ program, args }: SimpleCommand, { files, willCreate }: Where): Promise<string | null> {
@@ -56,12 +58,12 @@ async function missingFile(
   return `${program} is not in the repo, and no task creates it`;
 }
 
-async function isProvided(program: string, { root, files, willCreate }: Where): Promise<boolean> {
+async function isProvided(program: string, { root, files, willCreate, mayInstall }: Where): Promise<boolean> {
   const local = [join(root, "node_modules", ".bin"), venvPrograms(root)].map((folder) => join(folder, program));
   if (BUILTIN.test(program) || [program, ...local].some((name) => findProgram(name))) return true;
   const manifests = await Promise.all(MANIFESTS.map((name) => files.read(name)));
   const words = new Set(manifests.join("\n").split(/[^\w.-]+/));
-  return words.has(program) || MANIFESTS.some(willCreate);
+  return words.has(program) || (mayInstall ?? MANIFESTS.some(willCreate));
 }
 
 /** Why a plan's check could not start, found without running anything. In doubt, null. */
