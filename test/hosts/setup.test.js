@@ -87,6 +87,12 @@ test.each([
   expect(read(path).trimEnd()).toBe(text.trimEnd());
 });
 
+test("a new JSON file is laid out as the hosts lay out theirs", () => {
+  both();
+  for (const text of [SETTINGS, ".claude.json", ".codex/hooks.json"].map(read))
+    expect(text).toBe(`${JSON.stringify(JSON.parse(text), null, 2)}\n`);
+});
+
 test("the user's own values stay, through setup and undo, and are never shown", () => {
   writeFiles(home, {
     [CONFIG]: '[tui]\nstatus_line = ["mine"]\n[mcp_servers.gaffer]\ncommand = "mine"\n',

@@ -32,7 +32,7 @@ export const JSON_FORMAT: Format = {
       const changed = applyEdits(text, [edit]);
       const [start, end] = [edit.offset, edit.offset + edit.content.length];
       // The library lays out whole lines, and so also the user's value that shares one with the edit.
-      const layout = format(changed, { offset: start, length: end - start }, formattingOptions);
+      const layout = format(changed, { offset: start - 1, length: end - start + 2 }, formattingOptions);
       return applyEdits(
         changed,
         layout.filter(({ offset, length }) => offset >= start && offset + length <= end),
