@@ -25,6 +25,9 @@ test.each([
   ["BLOCK", /NOT NULL with no default/, rebuild(`${USERS}, age INT NOT NULL`, ALL), rebuild(USERS, ALL)],
   ["BLOCK", /drops the column users\.email/, rebuild(USERS, "id, name"), "SELECT 1;"],
   ["BLOCK", /deletes rows of users/, rebuild(USERS, ALL, "WHERE id > 5"), "SELECT 1;"],
+  ["BLOCK", /deletes rows of users/, rebuild(USERS, ALL, "GROUP BY email"), "SELECT 1;"],
+  ["WARN", /rollback deletes rows of users/, "INSERT INTO log VALUES ('a');", "DELETE FROM users WHERE id > 0;"],
+  ["PASS", /^$/, "INSERT OR IGNORE INTO log VALUES ('a');", "DELETE FROM log WHERE line = 'a';"],
   ["BLOCK", /deletes all rows of log/, "WITH x AS (SELECT 1 WHERE 1) DELETE FROM main.log;", "SELECT 1;"],
   [
     "BLOCK",

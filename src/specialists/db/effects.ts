@@ -8,6 +8,7 @@ export type Effect = { line?: number } & (
   /** A column becomes NOT NULL. */
   | { kind: "require"; table: string; column: string }
   | { kind: "retype"; table: string; column: string; from?: string; to?: string }
+  | { kind: "insert"; table: string }
   | { kind: "delete"; table: string; all: boolean }
   /** `erases`: it sets the column to NULL in every row. `fills`: it touches only rows where the column is NULL. */
   | { kind: "update"; table: string; column: string; erases: boolean; fills: boolean }

@@ -13,6 +13,7 @@ const nameOf = (table: string, column?: string) => (column === undefined ? table
 class Ledger {
   private readonly made = new Set<string>();
   private readonly filled = new Set<string>();
+  private readonly seeded = new Set<string>();
   /** For each present name, the one that it had before the migration. */
   readonly renamed = new Map<string, string>();
 
@@ -71,9 +72,15 @@ class Ledger {
         if (conversion === "safe") return null;
         return conversion === "lossy" ? loses(change) : warn(`It ${change}. Existing values may not convert.`);
       }
+      case "insert":
+        if (isUp) this.seeded.add(table);
+        return null;
       case "delete":
+        if (!hasRows) return null;
+        if (isUp || effect.all) return loses(`deletes ${effect.all ? "all " : ""}rows of ${table}`);
         // A rollback may well delete the rows that its migration put in.
-        return hasRows && (isUp || effect.all) ? loses(`deletes ${effect.all ? "all " : ""}rows of ${table}`) : null;
+        if (this.seeded.has(table)) return null;
+        return warn(`The rollback deletes rows of ${table}, and gaffer sees none that the migration put there.`);
       case "update":
         this.filled.add(name);
         if (hasData && effect.erases) return loses(`erases ${name} in every row`);

@@ -13,6 +13,8 @@ interface Copy {
   isPartial: boolean;
 }
 
+const LEAVE_ROWS_OUT = ["where", "limit", "distinct", "group", "except", "intersect", "ignore"];
+
 function kindOf(error: string): SqlFault["kind"] {
   if (/^no such (module|function|collation|tokenizer)|out of memory/.test(error)) return "unsupported";
   return error.startsWith("no such table") ? "missing" : "wrong";
@@ -37,6 +39,7 @@ function rowEffects(tokens: readonly Token[]): Effect[] {
   const where = words.findIndex((word) => is(word, "where"));
   const verb = verbOf(words);
   if (verb === "delete") return [{ kind: "delete", table: tableAfter(words, "from") ?? "", all: where < 0 }];
+  if (verb === "insert" || verb === "replace") return [{ kind: "insert", table: tableAfter(words, "into") ?? "" }];
   if (verb !== "update") return [];
   const condition =
     where < 0
@@ -59,7 +62,11 @@ function noteCopy(tokens: readonly Token[], copies: Map<string, Copy>): void {
   const names = words.some((word, at) => is(word, "*") && /^(select|\.|,)$/.test(words[at - 1]?.text ?? ""))
     ? null
     : new Set(tokens.map(({ text }) => text));
-  copies.set(from, { into, names, isPartial: words.some((word) => is(word, "where") || is(word, "limit")) });
+  copies.set(from, {
+    into,
+    names,
+    isPartial: words.some((word) => LEAVE_ROWS_OUT.some((keyword) => is(word, keyword))),
+  });
 }
 
 /** A table that is dropped once its rows are copied lives on in the copy, less what was left out. */

@@ -149,6 +149,7 @@ export function rowEffects({ node, sql }: ParsedStatement): Effect[] {
   });
   return [
     ...nodesIn(nodesIn(node, "TruncateStmt"), "RangeVar").map((relation) => deletes(relation, true)),
+    ...nodesIn(node, "InsertStmt").map(({ relation }): Effect => ({ kind: "insert", table: tableOf(relation) })),
     ...nodesIn(node, "DeleteStmt").map(({ relation, whereClause }) => deletes(relation, !whereClause)),
     ...nodesIn(node, "MergeStmt")
       .filter((merge) => textsAt(merge, "commandType").includes("CMD_DELETE"))
