@@ -36,6 +36,7 @@ export async function rejudge(hearing: Hearing): Promise<Refusal | null> {
     base: judge,
     commands: baseline.map(({ command }) => command),
     task,
+    results: [...baseline, ...checked.results.values()],
     exempt: matcher(changesTests),
   });
   if (lost.length > 0) return refuseTampering(lost, touched);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { CheckResult } from "../../core/checks/result.js";
 import { actsByPresence, toolConfiguredBy } from "../../core/judge/config-files.js";
 import { isTextManifest, withOriginalSettings } from "../../core/judge/manifests.js";
 import { isNamedAsTest, isTestFile } from "../../core/judge/test-files.js";
@@ -12,7 +13,7 @@ import { rustTests } from "./inline-rust.js";
 import { doctests, vitestBlocks } from "./inline-scripts.js";
 import { newTestsToKeep } from "./new-tests.js";
 import { settingsIn, withOriginalScripts } from "./package-json.js";
-import { servesTests } from "./product-use.js";
+import { holdsOnlyTests, servesTests } from "./product-use.js";
 import { Reach } from "./reach.js";
 import { Trees } from "./trees.js";
 
@@ -22,6 +23,8 @@ export interface JudgeOptions {
   /** The project's checks. */
   commands: readonly string[];
   task?: Pick<Task, "files" | "checks">;
+  /** What the checks have shown. They may find tests in files of any name. */
+  results?: readonly CheckResult[];
   /** The judge files that the task may change. */
   exempt: (path: string) => boolean;
 }
@@ -100,6 +103,11 @@ export async function originalJudge(diff: Diff, options: JudgeOptions): Promise<
   const restore = (path: string) => edits.push({ path, from: options.base });
   const newTests: string[] = [];
   const sources: string[] = [];
+  const ran = new Set(
+    options.results?.flatMap(({ tests }) => tests.flatMap((test) => (test.synthetic ? [] : test.file))),
+  );
+  const isOldTest = async (path: string) =>
+    (await servesTests(before, path)) || (ran.has(path) && (await holdsOnlyTests(before, path)));
 
   for (const { path, status } of diff.changes) {
     if (options.exempt(path)) continue;
@@ -118,7 +126,7 @@ export async function originalJudge(diff: Diff, options: JudgeOptions): Promise<
       if (!isOnNewGround && !isFirstRunner && !reach.files.has(path) && !reach.isNewTool(tool)) restore(path);
     } else if (isNew) {
       if ((await servesTests(after, path)) || actsByPresence(path, "")) newTests.push(path);
-    } else if (tool || reach.files.has(path) || actsByPresence(path, "") || (await servesTests(before, path))) {
+    } else if (tool || reach.files.has(path) || actsByPresence(path, "") || (await isOldTest(path))) {
       const rules = reach.newRules.get(path) ?? [];
       if (rules.length > 0) edits.push({ path, text: `${await trees.before(path)}\n${rules.join("\n\n")}\n` });
       else restore(path);

@@ -68,6 +68,13 @@ export async function servesTests(project: Project, path: string): Promise<boole
   );
 }
 
+/** Whether a file in which a runner found tests is a test file, whatever its name, and not code with tests inside. */
+export async function holdsOnlyTests(project: Project, path: string): Promise<boolean> {
+  if (!/\.[cm]?[jt]sx?$|(test|spec|check)[^/]*\.py$/i.test(path)) return false;
+  if (/^\s*>>> |import\.meta\.vitest/m.test((await project.snapshot.read(path)) ?? "")) return false;
+  return !(await isOffered(project, path)) && (await importersOf(project, path)).length === 0;
+}
+
 async function isReadByTestsAlone(project: Project, path: string): Promise<boolean> {
   const readers = (await project.snapshot.grep([posix.basename(path)])).filter((file) => languageOf(file));
   return readers.length > 0 && readers.every(isTestFile);
