@@ -1,8 +1,9 @@
 import { lostTests } from "../checks/inventory.js";
-import type { CheckResult } from "../checks/result.js";
+import type { CheckResult, TestResult } from "../checks/result.js";
 import { listed } from "../text.js";
 import { type CheckFailure, failedTests, regression } from "./checks.js";
 import type { Refusal } from "./refusal.js";
+import { inventoryFindings } from "./tamper.js";
 
 /** The checks that fail because of new tests. One of the task's that would fail without them proves nothing. */
 export function checksMadeRed(
@@ -34,6 +35,15 @@ export const refuseGreenTests = (testFiles: readonly string[]): Refusal => ({
 export function skipsNewTests(baseline: CheckResult, result: CheckResult): boolean {
   return result.runsTests && result.reading === "report" && lostTests(baseline, result).added.length === 0;
 }
+
+/** Those of the wanted tests that ran in one result and not in a later one. */
+export const unrunTests = (
+  earlier: CheckResult,
+  later: CheckResult,
+  isWanted: (test: TestResult) => boolean,
+  heirs: "any" | "kin",
+): string[] =>
+  inventoryFindings(earlier, later, { covers: (test) => !isWanted(test), feeds: () => false, isUsed: true }, heirs);
 
 /** Whether the checks object to the frozen files alone, as a formatter might. No worker could mend that. */
 export function blamesFrozenTests(

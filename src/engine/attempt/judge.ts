@@ -12,7 +12,7 @@ import { failpoint } from "../../ports/failpoints.js";
 import { apiChanges, signaturesOf } from "../../ports/symbols/index.js";
 import { scanWork } from "./leaks.js";
 import { findTampering } from "./tamper.js";
-import { changedFrozenTests, judgeTests, unrunFrozenTests } from "./tests-first.js";
+import { changedFrozenTests, evadedFrozenTests, judgeTests, unrunFrozenTests } from "./tests-first.js";
 import { checkIn, type Trial } from "./trial.js";
 import type { Verdict } from "./types.js";
 
@@ -84,7 +84,9 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
 
   const changesTests = changeableTests(task, scope.deviations);
   const tampering =
-    unrunFrozenTests(trial, diff, checked) ?? (await findTampering(trial, candidate, { diff, changesTests, checked }));
+    unrunFrozenTests(trial, diff, checked) ??
+    (await findTampering(trial, candidate, { diff, changesTests, checked })) ??
+    (await evadedFrozenTests(trial, diff, checked, scope.deviations));
   if (tampering) return tampering;
 
   return {
