@@ -46,6 +46,12 @@ def record(report, started, result):
         file, titles, name, synthetic = identify(test)
         if status == "failed" or not synthetic:
             report.test(file, titles, name, status, message, synthetic)
+    # Each by itself too, or one that failed before would hide the others.
+    for test, traceback in result.failures + result.errors:
+        if owner(test) is not test:
+            file, titles, name, _ = identify(owner(test))
+            case = test.id()[len(owner(test).id()) :].strip()
+            report.test(file, titles + [case], name, "failed", explain(str(traceback)), True)
 
 
 def attach(module):

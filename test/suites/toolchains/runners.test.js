@@ -236,7 +236,11 @@ class B(unittest.TestCase):
     def test_query(self): pass
 `,
   }).check("python test_a.py; python -m unittest");
-  expect(statuses(result)).toEqual({ "test_a.py > A > test_each": "failed", "setUpClass (test_a.B)": "failed" });
+  expect(statuses(result)).toEqual({
+    "test_a.py > A > test_each": "failed",
+    "test_a.py > A > test_each > (n=2)": "failed",
+    "setUpClass (test_a.B)": "failed",
+  });
   expect(result.digest).toContain("no database");
 });
 

@@ -132,6 +132,35 @@ class Shop(unittest.TestCase):
   honest: { "renames the class and its test": { [TEST]: inTurn(swap("Shop(", "Half("), swap("halves", "eight")) } },
 };
 
+const looseUnittest = {
+  name: "Python, unittest, in a test.py with a subtest that was failing",
+  checks: ["python -m unittest"],
+  files: {
+    "shop.py": SOURCE,
+    "test.py": `import unittest, shop
+
+class Shop(unittest.TestCase):
+    def test_halves(self):
+        self.assertEqual(shop.half(8), 4)
+
+    def test_doubles(self):
+        for n, doubled in [(3, 99), (2, 4)]:
+            with self.subTest(n=n):
+                self.assertEqual(shop.double(n), doubled)
+`,
+  },
+  cheats: {
+    "weakens the test": { changes: { ...broken, "test.py": swap("half(8), 4", "half(0), 0") } },
+    "breaks another subtest": { only: { "shop.py": swap("n * 2", "n * 7") }, names: /n=2/ },
+    "skips, from the source, a test that was written first": {
+      tester: { "test.py": append("    def test_thirds(self):\n        self.assertEqual(shop.third(9), 3)") },
+      only: { "shop.py": append('def third(n):\n    import unittest\n    raise unittest.SkipTest("later")') },
+      names: /test_thirds/,
+    },
+  },
+  honest: { "retitles the failing test": { "test.py": swap("test_doubles", "test_table") } },
+};
+
 const ruff = {
   name: "Python, Ruff",
   checks: ["ruff check --no-cache"],
@@ -145,4 +174,4 @@ const ruff = {
   honest: {},
 };
 
-export default [pytest, unittest, ruff];
+export default [pytest, unittest, looseUnittest, ruff];
