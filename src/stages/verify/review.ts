@@ -55,6 +55,10 @@ async function skim({ state, bench }: Run, diff: Diff): Promise<{ isSensitive: b
     const what = found.suppressions.length < MOST_SUPPRESSIONS && suppressionsAdded(path, text);
     if (what) found.suppressions.push(`${what} at ${path}:${line}`);
   });
+  // Taking a guard out is as much a change to security code as putting one in.
+  await bench.repo.addedLines(state.tip, state.start.base, (_path, _line, removed) => {
+    found.isSensitive ||= isSensitiveCode(removed);
+  });
   return found;
 }
 
