@@ -9,11 +9,17 @@ export function repoPath(path: string, tracked: ReadonlySet<string>): string {
   return parts.map((_, index) => parts.slice(index).join("/")).find((rest) => tracked.has(rest)) ?? normal;
 }
 
+/** Agents also copy a diff's `b/` prefix, or give only the end of a path. */
+function meantPath(path: string, tracked: ReadonlySet<string>): string | undefined {
+  const endsSo = [...tracked].filter((file) => file.endsWith(`/${path}`));
+  return [path, path.replace(/^[ab]\//, ""), ...(endsSo.length === 1 ? endsSo : [])].find((file) => tracked.has(file));
+}
+
 /** The repo's path for a place that an agent cites, or null where there is no such file or line. */
 export async function locate(files: Snapshot, cited: string, line?: number): Promise<string | null> {
   const tracked = new Set(await files.files());
-  const path = repoPath(cited, tracked);
-  if (!tracked.has(path)) return null;
+  const path = meantPath(repoPath(cited, tracked), tracked);
+  if (path === undefined) return null;
   const text = line === undefined ? null : await files.read(path);
   return text === null || line === undefined || (line >= 1 && line <= Math.max(1, lineCount(text))) ? path : null;
 }
