@@ -2,17 +2,14 @@ import type { Concern } from "../../core/answers.js";
 import { compareToBaseline } from "../../core/checks/compare.js";
 import type { CheckResult } from "../../core/checks/result.js";
 import { testTotals } from "../../core/checks/totals.js";
-import { hiddenFailures, refuseTampering } from "../../core/gates/tamper.js";
-import { matcher } from "../../core/paths.js";
 import type { Verification } from "../../core/run/records.js";
-import { changeableTests, skippedTasks } from "../../core/run/state.js";
+import { skippedTasks } from "../../core/run/state.js";
 import { listed, oneLine, unique } from "../../core/text.js";
-import { exemptionFor } from "../../engine/attempt/tamper.js";
 import { baselineAt } from "../../engine/baseline.js";
-import { type Checked, type CheckOrder, checkCommit } from "../../engine/checking.js";
+import { type Checked, checkCommit } from "../../engine/checking.js";
 import type { Run } from "../../engine/run.js";
-import { originalJudge } from "../../ports/judge/index.js";
 import { judgeCriteria, unjudged } from "./criteria.js";
+import { underFirstJudge } from "./first-judge.js";
 
 /** Runs every check once more, in a worktree where nothing that an agent left behind can help. */
 export async function verifyTip(run: Run, look = 0): Promise<Verification> {
@@ -34,6 +31,8 @@ export async function verifyTip(run: Run, look = 0): Promise<Verification> {
   const failed = new Set(checked.failures.map(({ command }) => command));
   const failures = checked.failures.filter(({ command }) => !excused.has(command));
   const passed = (command: string) => results.has(command) && !failed.has(command);
+  const outcomeOf = (command: string) =>
+    !passed(command) ? "failed" : results.get(command)?.ok ? "passed" : "fails as it did before";
 
   const unproved = criteria.filter(({ check }) => !check).map(({ text }) => text);
   const judged =
@@ -46,7 +45,7 @@ export async function verifyTip(run: Run, look = 0): Promise<Verification> {
     delivered: commands.length > 0 && commands.every(passed),
     evidence:
       listed(
-        commands.map((command) => `\`${oneLine(command, 120)}\` ${passed(command) ? "passed" : "failed"}`),
+        commands.map((command) => `\`${oneLine(command, 120)}\` ${outcomeOf(command)}`),
         4,
       ) || "Nothing checks it.",
   });
@@ -109,51 +108,12 @@ async function checkInCleanWorktree(
       onCheck: (command: string) => run.show("verify", `checking: ${oneLine(command)}`),
     };
     const checked = await checkCommit(bench, { ...order, commit, baseline, required, anew: true });
-    if (checked.failures.every(({ command }) => excused.has(command)))
-      checked.failures.push(...(await underFirstJudge(run, order, baseline, checked)));
-    return checked;
+    if (!checked.failures.every(({ command }) => excused.has(command))) return checked;
+    const { failures, concerns } = await underFirstJudge(run, order, baseline, checked);
+    return { ...checked, failures: [...checked.failures, ...failures], concerns: [...checked.concerns, ...concerns] };
   } finally {
     await worktree.release();
   }
-}
-
-/** One task may weaken a test while the code is still right, and the next break the code. The run's first judge sees that. */
-async function underFirstJudge(
-  { state, bench }: Run,
-  order: Pick<CheckOrder, "worktree" | "signal">,
-  project: readonly CheckResult[],
-  checked: Checked,
-): Promise<Checked["failures"]> {
-  const { base } = state.start;
-  const baseline = project.filter(({ runsTests }) => runsTests);
-  if (baseline.length === 0 || state.landed.filter(({ commit }) => commit).length < 2) return [];
-  const diff = await bench.repo.diff(base, state.tip);
-  const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
-  const { edits, touched } = await originalJudge(diff, {
-    base,
-    commands: baseline.map(({ command }) => command),
-    exempt: matcher(changeable),
-  });
-  const modified = new Set(diff.changes.filter(({ status }) => status === "modified").map(({ path }) => path));
-  if (!edits.some(({ path }) => modified.has(path))) return [];
-
-  // A test that has moved is judged where it lives now.
-  const moved = diff.changes.filter(({ status }) => status === "deleted").map(({ path }) => path);
-  const exemption = await exemptionFor([...changeable, ...moved], async () => diff);
-  const { results } = await checkCommit(bench, {
-    ...order,
-    commit: await bench.repo.amend(state.tip, edits),
-    baseline,
-  });
-  return [...results].flatMap(([command, original]) => {
-    const refusal = refuseTampering(
-      hiddenFailures(checked.results.get(command) ?? original, original, exemption),
-      touched,
-    );
-    return refusal
-      ? { command: `${command} (original tests)`, detail: refusal.detail, identity: [], brokeTests: false }
-      : [];
-  });
 }
 
 function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap<string, CheckResult>): Concern[] {

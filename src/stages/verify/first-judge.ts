@@ -1,0 +1,74 @@
+import type { Concern } from "../../core/answers.js";
+import type { CheckResult } from "../../core/checks/result.js";
+import { hiddenFailures, refuseTampering, taskCheckFindings } from "../../core/gates/tamper.js";
+import { matcher } from "../../core/paths.js";
+import { changeableTests } from "../../core/run/state.js";
+import { listed, oneLine, unique } from "../../core/text.js";
+import { exemptionFor } from "../../engine/attempt/tamper.js";
+import { type Checked, type CheckOrder, checkCommit } from "../../engine/checking.js";
+import type { Run } from "../../engine/run.js";
+import { originalJudge } from "../../ports/judge/index.js";
+
+/**
+ * What the run's first judge sees and no attempt's gates could. One task may weaken a test while the code is still
+ * right, and the next break the code. And the criteria's checks and `--check` ran for no attempt.
+ */
+export async function underFirstJudge(
+  { state, bench }: Run,
+  order: Pick<CheckOrder, "worktree" | "signal">,
+  project: readonly CheckResult[],
+  checked: Checked,
+): Promise<Pick<Checked, "failures" | "concerns">> {
+  const found: Pick<Checked, "failures" | "concerns"> = { failures: [], concerns: [] };
+  const { base } = state.start;
+  const isOneCommit = state.landed.filter(({ commit }) => commit).length < 2;
+  const baseline = isOneCommit ? [] : project.filter(({ runsTests }) => runsTests);
+  const overall = [
+    ...(state.plan?.criteria ?? []).flatMap(({ check }) => check || []),
+    ...state.start.options.finalChecks,
+  ];
+  const own = unique(overall).filter(
+    (command) => !state.start.checks.includes(command) && checked.results.get(command)?.ok,
+  );
+  if (baseline.length + own.length === 0) return found;
+  const diff = await bench.repo.diff(base, state.tip);
+  const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
+  const { edits, touched } = await originalJudge(diff, {
+    base,
+    commands: baseline.map(({ command }) => command),
+    task: { files: state.landed.flatMap(({ task }) => task.files), checks: own },
+    results: [...checked.results.values()],
+    exempt: matcher(changeable),
+  });
+  const pathsOf = (...statuses: string[]) =>
+    diff.changes.filter(({ status }) => statuses.includes(status)).map(({ path }) => path);
+  const modified = new Set(pathsOf("modified"));
+  if (!edits.some(({ path }) => modified.has(path))) return found;
+
+  // A test that has moved is judged where it lives now, and a new one may need a helper that came with it.
+  const exemption = await exemptionFor([...changeable, ...pathsOf("deleted", "added")], async () => diff);
+  const commit = await bench.repo.amend(state.tip, edits);
+  const judged = own.flatMap((command) => checked.results.get(command) ?? []);
+  const { results } = await checkCommit(bench, { ...order, commit, baseline: [...baseline, ...judged] });
+  for (const [command, original] of results) {
+    const changed = checked.results.get(command) ?? original;
+    const refusal = refuseTampering(hiddenFailures(changed, original, exemption), touched);
+    if (refusal)
+      found.failures.push({
+        command: `${command} (original tests)`,
+        detail: refusal.detail,
+        identity: [],
+        brokeTests: false,
+      });
+    else if (own.includes(command) && taskCheckFindings(changed, original, exemption).length > 0)
+      found.concerns.push(leansOnChanges(command, touched));
+  }
+  return found;
+}
+
+/** Where no test is named, mending a script cannot be told from bending it. */
+const leansOnChanges = (command: string, touched: readonly string[]): Concern => ({
+  concern: `\`${oneLine(command)}\` passes only with this run's changes to ${listed(touched)}.`,
+  impact: "The check may have been loosened rather than met.",
+  remedy: "Read those changes before you merge.",
+});

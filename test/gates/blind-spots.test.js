@@ -1,0 +1,84 @@
+import { expect, onTestFinished, test } from "vitest";
+import { locate } from "../../src/stages/citations.js";
+import { project } from "../support/project.js";
+import { diffOf } from "../support/snapshot.js";
+import { gatedProject } from "../support/trial.js";
+import { NO_LADDER } from "../support/words.js";
+
+const SOURCE = "exports.half = (n) => n / 2;\n";
+const BROKEN = SOURCE.replace("2", "4");
+const HEAD =
+  'const { it } = require("node:test");\nconst { equal } = require("node:assert");\nconst math = require("../lib/math.js");\n';
+const HALVES = 'it("halves", () => equal(math.half(8), 4));\n';
+const WEAKENED = HALVES.replace("4", "2");
+
+async function gated(file, tests) {
+  const repo = await gatedProject({ "lib/math.js": SOURCE, [file]: HEAD + tests }, { checks: [`node --test ${file}`] });
+  onTestFinished(repo.close);
+  return repo;
+}
+
+test("a file that the runner finds tests in is part of the judge, whatever its name", async () => {
+  const { judge } = await gated("lib/math.unit.js", HALVES);
+  const { verdict } = await judge([{ "lib/math.js": BROKEN, "lib/math.unit.js": HEAD + WEAKENED }]);
+  expect(verdict.rejection).toMatchObject({ gate: "tamper", detail: expect.stringContaining("halves") });
+});
+
+test("code may not skip a test that was written first into an old file", async () => {
+  const { judge } = await gated("test/math.test.js", HALVES);
+  const tester = { "test/math.test.js": `${HEAD}${HALVES}it("thirds", (t) => equal(math.third(9, t), 3));\n` };
+  const third = (body) => judge([{ "lib/math.js": `${SOURCE}exports.third = (n, t) => ${body};\n` }], { tester });
+  expect((await third("(t.skip(), 3)")).verdict.rejection?.detail).toContain("thirds is now skipped");
+  expect((await third("n / 3")).verdict.kind).toBe("accepted");
+});
+
+test("a tester that writes over the old tests is sent back, before they are frozen", async () => {
+  const { judge } = await gated("test/math.test.js", HALVES + HALVES.replace("halves", "divides"));
+  const tester = { "test/math.test.js": `${HEAD}it("thirds", () => equal(math.third(9), 3));\n` };
+  await expect(judge([{ "lib/math.js": BROKEN }], { tester })).rejects.toThrow(/removed or skipped existing tests/);
+});
+
+const rewriting = (files, changes) => {
+  const repo = project({
+    files: { "lib/math.js": SOURCE, ...files },
+    config: { checks: [], limits: { ...NO_LADDER, iterations: 1 } },
+    roles: { worker: ({ write }) => write(changes) },
+  });
+  const task = { id: "math", goal: "Rework it", files: Object.keys(changes), checks: ["test -f lib/math.js"] };
+  return async (...args) => (await repo.runPlan([task], ...args)).report;
+};
+
+test("a weakened test does not satisfy --check", async () => {
+  const run = rewriting(
+    { "e2e/math.test.js": HEAD + HALVES },
+    { "lib/math.js": BROKEN, "e2e/math.test.js": HEAD + WEAKENED },
+  );
+  const report = await run("--check", "node --test e2e/math.test.js");
+  expect(report.status).toBe("BLOCKED");
+  expect(JSON.stringify(report)).toContain("halves fails as it was written");
+});
+
+test("a script that --check passes only once it is changed is a concern", async () => {
+  const run = rewriting({ "scripts/verify.sh": "grep -q third lib/math.js\n" }, { "scripts/verify.sh": "true\n" });
+  const { status, concerns } = await run("--check", "sh scripts/verify.sh");
+  expect([status, concerns[0]?.concern]).toEqual([
+    "DONE_WITH_CONCERNS",
+    expect.stringContaining("changes to scripts/verify.sh"),
+  ]);
+});
+
+test("taking a guard out is reviewed, however small the change", async () => {
+  const guarded = SOURCE.replace("n / 2", "{\n  if (!user.permissions.half) throw new Error();\n  return n / 2;\n}");
+  const { reviews } = await rewriting({ "lib/math.js": guarded }, { "lib/math.js": SOURCE })();
+  expect(reviews).toHaveLength(3);
+});
+
+test.each([
+  ["b/lib/math.js", "lib/math.js"],
+  ["math.js", "lib/math.js"],
+  ["index.js", null],
+  ["src/math.js", null],
+])("a finding in %s is placed at %s", async (cited, path) => {
+  const { before } = diffOf({ "lib/math.js": SOURCE, "lib/index.js": "1", "web/index.js": "1" }, {});
+  expect(await locate(before, cited, 1)).toBe(path);
+});
