@@ -24,6 +24,9 @@ export const declaredBreaking = (task: Task): RfcItem[] =>
     .filter((what) => what.trim() !== "")
     .map((what) => ({ key: `rfc:plan:${fingerprint(what)}`, what, affected: task.files }));
 
+const SCHEMA_WORDS = /schema|\btables?\b|column|migrat|database/i;
+const AUTH_WORDS = /auth|log-?in|sign-?in|session|token|permission/i;
+
 /** The breaking changes in a diff that its task did not declare. */
 export function unplannedBreaking(
   task: Task,
@@ -37,7 +40,8 @@ export function unplannedBreaking(
     .filter(({ isPublic, usedBy }) => isPublic || usedBy.length > 0);
 
   // A declaration that names exports covers those. One that names none covers the task.
-  const declared = new Set((task.breaking ?? []).join(" ").match(/[\p{L}\p{N}_$]+/gu));
+  const declaration = (task.breaking ?? []).join(" ");
+  const declared = new Set(declaration.match(/[\p{L}\p{N}_$]+/gu));
   const isNamed = ({ name }: { name: string }) => name.split(/\.|::/).some((part) => declared.has(part));
   if (declared.size > 0 && !found.some(isNamed)) return [];
 
@@ -52,10 +56,18 @@ export function unplannedBreaking(
       after: after ?? undefined,
       affected: [file, ...usedBy],
     }));
-  const flows = sensitive.map(({ kind, file, what }) => ({
+  // An export's new shape may well change the flow in its own file, but nowhere else unless the declaration says so.
+  const foreseen = new Set(found.filter(isNamed).map(({ file }) => file));
+  const unforeseen = sensitive.filter(
+    ({ kind, file }) =>
+      !foreseen.has(file) &&
+      !declaration.includes(file) &&
+      !(kind === "schema" ? SCHEMA_WORDS : AUTH_WORDS).test(declaration),
+  );
+  const flows = unforeseen.map(({ kind, file, what }) => ({
     key: `rfc:${kind}:${file}`,
     what: `Changes ${kind === "schema" ? "a database schema" : "an authentication or authorization flow"} in ${file}: ${what}`,
     affected: [file],
   }));
-  return declared.size > 0 ? exports : [...exports, ...flows];
+  return [...exports, ...flows];
 }
