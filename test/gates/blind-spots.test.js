@@ -1,4 +1,7 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { unplannedBreaking } from "../../src/core/gates/api.js";
 import { locate } from "../../src/stages/citations.js";
 import { project } from "../support/project.js";
 import { diffOf } from "../support/snapshot.js";
@@ -81,4 +84,32 @@ test.each([
 ])("a finding in %s is placed at %s", async (cited, path) => {
   const { before } = diffOf({ "lib/math.js": SOURCE, "lib/index.js": "1", "web/index.js": "1" }, {});
   expect(await locate(before, cited, 1)).toBe(path);
+});
+
+test("declaring that an export goes does not also approve a change of schema", () => {
+  const changes = {
+    breaking: [{ file: "lib/math.js", name: "half", before: "half(n)", after: null, isPublic: true, usedBy: [] }],
+    sensitive: [{ kind: "schema", file: "db/002.sql", what: "drops users" }],
+  };
+  const asked = (...breaking) => unplannedBreaking({ breaking, files: [] }, changes, []).map(({ key }) => key);
+  expect(asked("Removes half")).toEqual(["rfc:schema:db/002.sql"]);
+  expect(asked("Removes half", "Drops the users table")).toEqual([]);
+});
+
+test("a hook's output is masked before it is cut", async () => {
+  const { folder, judge, close } = await gatedProject({ "lib/math.js": SOURCE }, { checks: [] });
+  onTestFinished(close);
+  const secret = "Zq8Lm3Xv7Rt1Kp9Wn4Yc6Df2Hj5Bs0Ae3GuT";
+  const hooks = join(folder, "repo/.git/hooks");
+  mkdirSync(hooks, { recursive: true });
+  writeFileSync(
+    join(hooks, "pre-commit"),
+    `#!/bin/sh\ntest -d .git && exit\necho ghp_${secret} ${".".repeat(1445)}\nexit 1\n`,
+    {
+      mode: 0o755,
+    },
+  );
+  const { detail } = (await judge([{ "lib/math.js": BROKEN }])).verdict.rejection;
+  expect(detail).toContain("hooks");
+  expect(detail).not.toContain(secret.slice(-12));
 });

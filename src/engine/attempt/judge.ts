@@ -32,7 +32,7 @@ export async function judge(trial: Trial, candidate: string): Promise<Verdict | 
   if (!made.ok) {
     return {
       gate: "checks",
-      detail: `git commit failed, most likely in one of the project's hooks. It must succeed.\n${made.output.slice(-1500)}`,
+      detail: `git commit failed, most likely in one of the project's hooks. It must succeed.\n${bench.secrets.mask(made.output).slice(-1500)}`,
     };
   }
   if ((await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(candidate))) {
