@@ -4,18 +4,16 @@ import { itemAfterKey } from "../../src/web/client/lib/arrows.js";
 import { layOut, NODE } from "../../src/web/client/lib/graph-layout.js";
 import { gateVerdicts } from "../../src/web/gate-verdicts.js";
 
-const plans = fc
-  .array(fc.array(fc.nat(), { maxLength: 3 }), { minLength: 1, maxLength: 40 })
-  .map((lists) =>
-    lists
-      .map((picks, n) => ({
-        id: `t${n}`,
-        goal: "",
-        state: "pending",
-        needs: n ? picks.map((pick) => `t${pick % n}`) : [],
-      }))
-      .reverse(),
-  );
+const plans = fc.array(fc.array(fc.nat(), { maxLength: 3 }), { minLength: 1, maxLength: 40 }).map((lists) =>
+  lists
+    .map((picks, n) => ({
+      id: `t${n}`,
+      goal: "",
+      state: "pending",
+      needs: n ? picks.map((pick) => `t${pick % n}`) : [],
+    }))
+    .reverse(),
+);
 
 test("in any plan, tasks stand apart and after what they need, and the arrow keys reach them all", () => {
   const holds = (tasks, width) => {
