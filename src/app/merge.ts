@@ -9,6 +9,8 @@ export interface Merged {
   commit: string;
   /** False where the current branch had moved on, so that the merged tree is one that gaffer has not checked. */
   fastForward: boolean;
+  /** The current branch had it already, so nothing was done. */
+  already: boolean;
 }
 
 /** Merges a run's branch into the current one, if it is exactly what gaffer verified. */
@@ -42,5 +44,8 @@ export async function mergeRun(cwd: string, named: string | undefined): Promise<
       `If those changes are yours, merge it yourself: git merge ${branch}`,
     );
   }
-  return { run, branch, ...(await repo.merge(branch)) };
+  const head = await repo.head();
+  if (await repo.isAncestor(actual.commit, head))
+    return { run, branch, commit: head, fastForward: true, already: true };
+  return { run, branch, ...(await repo.merge(branch)), already: false };
 }

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { detach } from "../app/detach.js";
 import { answerRun, resumeRun } from "../app/resume.js";
 import { say } from "../app/say.js";
-import { selectRun } from "../app/select.js";
+import { reportOf, selectRun } from "../app/select.js";
 import { UsageError } from "../core/errors.js";
 import { stopOf } from "../core/views/report.js";
 import { namedRun } from "../ports/journal/store.js";
@@ -74,12 +74,14 @@ export function addSteerTools(tools: Toolbox): void {
   tools.add(
     "resume",
     {
-      description: "Let a paused, interrupted or blocked run go on, within the limits that it has.",
+      description:
+        "Let a paused, interrupted or blocked run go on, within the limits that it has. Not one that was cancelled.",
       input: { guidance: z.string().optional().describe("What the user wants done differently"), run: runId },
     },
     async ({ guidance, run }, { root }) => {
-      const { id, state } = selectRun(root, run, "resume");
-      if (!isModelsKind(state.start.kind))
+      const stored = selectRun(root, run, "resume");
+      const { id, state } = stored;
+      if (!isModelsKind(state.start.kind) || reportOf(stored).blocker?.reason === "cancelled")
         throw new UsageError(`Run ${id} is the user's own to resume.`, `Tell them: gaffer resume --run ${id}`);
       await detach(await resumeRun({ cwd: root, run: id, text: guidance, mayAnswer: false }));
       return runView(namedRun(root, id));

@@ -20,16 +20,18 @@ export const ralphVerifyStage = ({
 } = {}): Stage => ({
   name: "ralph-verify",
   async run(run) {
-    await run.step("reviews passed", z.null(), async () => {
-      await reviewUntilSound(run, crew);
-      return null;
-    });
-    await verifyUntilSound(run, maxIterations, crew);
-    const { branch, tip, verification, review } = run.state;
-    if (review?.reviewers.length && review.commit !== tip)
-      run.note(
-        `The reviews are of ${review.commit.slice(0, 7)}. The fixes after it passed the gates, but no reviewer saw them.`,
-      );
+    const tipAfter = (key: string, work: () => Promise<void>) =>
+      run.step(key, z.string(), async () => {
+        await work();
+        return run.state.tip;
+      });
+    // A fix for a failing check is where special-casing is most tempting, so it is reviewed too. Each further
+    // pass follows a round of fixing, and those are capped.
+    for (let pass = 0, isSettled = false; !isSettled; pass++) {
+      const reviewed = await tipAfter(`reviewed:${pass}`, () => reviewUntilSound(run, crew));
+      isSettled = reviewed === (await tipAfter(`verified:${pass}`, () => verifyUntilSound(run, maxIterations, crew)));
+    }
+    const { branch, tip, verification } = run.state;
     return completed({
       branch,
       commit: tip,

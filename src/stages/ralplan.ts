@@ -8,7 +8,7 @@ import type { Stage } from "../engine/pipeline.js";
 import type { Run } from "../engine/run.js";
 import { writeTaskFiles } from "./exec/task-file.js";
 import { type Draft, type Drafter, draftDirectly } from "./plan/draft.js";
-import { planGate } from "./plan/gate.js";
+import { adoptRevision, planGate } from "./plan/gate.js";
 import { rfcGate } from "./plan/rfc.js";
 import { loadPacks, understand } from "./plan/understand.js";
 import { agreedPlanFile, interviewFiles, withdrawPlan } from "./planning/files.js";
@@ -89,7 +89,7 @@ export async function settlePlan(run: Run, ready: Draft | null): Promise<void> {
       }
       if (ready?.path !== "given") await understand(run, interviewBackground(run));
       run.enter("plan");
-      run.record({ type: "plan.adopted", ...(await draftAsAsked(run, `plan:${plansAdopted}`, objection)) });
+      adoptRevision(run, await draftAsAsked(run, `plan:${plansAdopted}`, objection));
     }
   });
 }

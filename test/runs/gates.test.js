@@ -87,6 +87,13 @@ describe("the RFC gate", () => {
     expect(rfc(repo)).toContain("Status: Deferred");
   });
 
+  test("a plan revised after a rejected RFC cannot drop a check unasked, even with --yes", async () => {
+    const repo = quick({ planner: () => ({ plan: { goal: "Less", tasks: [addTask("one", { checks: [] })] } }) });
+    await repo.runPlan([addTask("one", { breaking: ["Removes count()"] })], "--yes");
+    const { report } = await repo.gaffer("answer", "reject", "--json");
+    expect([report.question.text, repo.calls("worker")]).toEqual([expect.stringContaining("It drops checks"), []]);
+  });
+
   test("--allow-breaking approves, and leaves the RFC on record", async () => {
     const repo = quick({ worker: withoutCount });
     expect((await repo.runPlan([rework("cut")], "--allow-breaking")).code).toBe(0);
@@ -177,6 +184,24 @@ describe("tests", () => {
     expect((await repo.runPlan(testFirst)).report.question.kind).toBe("deviation");
   });
 
+  test("a test that runs only with what the worker left behind is a concern", async () => {
+    const needsIt = testSource(
+      'import fs from "node:fs";',
+      'test("needy", { skip: !fs.existsSync(".env") }, () => assert.ok(fs.statSync(".env")));',
+    );
+    const repo = tested(
+      {
+        worker(call) {
+          call.write({ ".env": "A=1\n" });
+          writes("right")(call);
+        },
+      },
+      { "test/needy.test.js": needsIt },
+    );
+    const { report } = await repo.runPlan([addTask("one")]);
+    expect(report.concerns.map(({ concern }) => concern)).toEqual([expect.stringMatching(/left out tests.*needy/)]);
+  });
+
   test("a flaky test is a concern, not a rejection", async () => {
     const failsOnce = testSource(
       'import fs from "node:fs";',
@@ -241,6 +266,20 @@ describe("reviews and final verification", () => {
       "grep -q checked lib/one.js",
     );
     expect([report.status, report.commits.length, report.deliverables[0].delivered]).toEqual(["DONE", 3, true]);
+  });
+
+  test("a fix made for final verification is reviewed too", async () => {
+    const repo = quick(
+      {
+        worker: mends("right, checked"),
+        reviewer: ({ read }) => ({
+          findings: read("lib/one.js").includes("checked") ? [{ severity: "critical", message: "Special-cased" }] : [],
+        }),
+      },
+      { limits: { qualityLoops: 0 } },
+    );
+    const { report } = await repo.runPlan(two, "--check", "grep -q checked lib/one.js");
+    expect([report.blocker.reason, repo.calls("reviewer").length]).toEqual(["review", 6]);
   });
 
   test("verification that keeps failing stops at its cap, and a bare resume calls nobody", async () => {

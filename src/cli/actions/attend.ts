@@ -28,8 +28,11 @@ export async function attend(first: Run, flags: AttendFlags, notices: readonly s
   for (const text of notices)
     process.stderr.write(`${paintLine({ tone: "warning", text }, painterFor(process.stderr))}\n`);
   for (let run = first; ; ) {
-    const report = flags.detach ? await detach(run) : await watch(run);
-    const next = flags.detach ? null : ((await takeOver(run)) ?? (canPrompt() ? await askUser(run) : null));
+    const keyboard = { isMidLine: false };
+    const report = flags.detach ? await detach(run) : await watch(run, keyboard);
+    const next = flags.detach
+      ? null
+      : ((await takeOver(run)) ?? (canPrompt() ? await askUser(run, keyboard.isMidLine) : null));
     if (!next) {
       if (!flags.json && !flags.detach) process.stderr.write("\n");
       await present(report, run.state, run.bench.files.folder, flags);
@@ -40,7 +43,7 @@ export async function attend(first: Run, flags: AttendFlags, notices: readonly s
   }
 }
 
-async function watch(run: Run): Promise<Report> {
+async function watch(run: Run, keyboard: { isMidLine: boolean }): Promise<Report> {
   const stages = await stagesOf(run);
   const desk = new MessageDesk(run);
   const pause = () => {
@@ -56,7 +59,10 @@ async function watch(run: Run): Promise<Report> {
 
   if (isTerminal(process.stderr)) {
     const view = new LiveView(run);
-    undo.push(() => view.close());
+    undo.push(() => {
+      keyboard.isMidLine = Boolean(view.typed);
+      view.close();
+    });
     if (canPrompt()) undo.push(listen(view, desk, pause));
   } else undo.push(followRun(run, (line) => process.stderr.write(`${paintLine(line, painterFor(process.stderr))}\n`)));
 
@@ -82,11 +88,11 @@ function listen(view: LiveView, desk: MessageDesk, onInterrupt: () => void): () 
 }
 
 /** Asks the open question, if there is one, until it has an answer that the run takes or the user backs out. */
-async function askUser({ id, state: { stop }, bench }: Run): Promise<Run | null> {
+async function askUser({ id, state: { stop }, bench }: Run, wasTyping: boolean): Promise<Run | null> {
   if (stop?.kind !== "waiting") return null;
   const { promptFor } = await import("../terminal/prompt.js");
   for (;;) {
-    const text = await promptFor(stop.question);
+    const text = await promptFor(stop.question, wasTyping);
     if (text === null) return null;
     try {
       return await answerRun({ cwd: bench.repo.root, run: id, text, question: stop.key });

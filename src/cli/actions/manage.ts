@@ -15,7 +15,11 @@ export async function merge(flags: RunFlags): Promise<void> {
   const caveat = merged.fastForward
     ? ""
     : "\nYour branch had moved on, so the merged code is a combination that gaffer has not checked. Run your tests.";
-  output(flags, merged, () => `Merged ${merged.branch}. You are now at ${merged.commit.slice(0, 7)}.${caveat}`);
+  output(flags, merged, () =>
+    merged.already
+      ? `${merged.branch} is merged already.`
+      : `Merged ${merged.branch}. You are now at ${merged.commit.slice(0, 7)}.${caveat}`,
+  );
 }
 
 export async function clean(flags: OutputFlags): Promise<void> {

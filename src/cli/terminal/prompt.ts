@@ -13,8 +13,13 @@ const HEADINGS: Partial<Record<Question["kind"], string>> = {
   deviation: "Allow it?",
 };
 
-/** Asks in the terminal. Null where the user backs out, which leaves the question open. */
-export async function promptFor(question: Question): Promise<string | null> {
+const [IN_OWN_WORDS, LATER] = [-1, -2];
+
+/**
+ * Asks in the terminal. Null where the user backs out, which leaves the question open. `wasTyping`: the question
+ * cuts into a line of theirs, whose Enter must not answer it.
+ */
+export async function promptFor(question: Question, wasTyping = false): Promise<string | null> {
   const output = process.stderr;
   output.write(`\n${printable(question.text)}\n\n`);
   const ownWords = question.options.includes("change") ? undefined : OWN_WORDS[question.kind];
@@ -24,9 +29,13 @@ export async function promptFor(question: Question): Promise<string | null> {
     const picked = await select({
       message,
       output,
-      options: ownWords ? [...options, { value: -1, label: ownWords }] : options,
+      options: [
+        ...(wasTyping ? [{ value: LATER, label: "answer later" }] : []),
+        ...options,
+        ...(ownWords ? [{ value: IN_OWN_WORDS, label: ownWords }] : []),
+      ],
     });
-    if (isCancel(picked)) return null;
+    if (isCancel(picked) || picked === LATER) return null;
     if (picked >= 0) return question.options[picked] ?? null;
   }
   const typed = await text({

@@ -2,7 +2,7 @@ import type { Plan, Task } from "../plan/schema.js";
 import { paragraphs } from "../template.js";
 import { bullets, oneLine, printable } from "../text.js";
 
-/** Nothing that the user approves is cut short or hidden: every file, command and test change is shown. */
+/** Every file, command and test change is shown in full. Only a very long goal is cut. */
 export function tasksSummary(tasks: readonly Task[]): string {
   return tasks
     .map((task, index) => {
@@ -17,7 +17,7 @@ export function tasksSummary(tasks: readonly Task[]): string {
         ...line("BREAKING", task.breaking),
       ];
       return printable(
-        [`${index + 1}. ${task.id}: ${oneLine(task.goal, 400)}`, ...facts].join("\n").replaceAll("\n", "\n   "),
+        [`${index + 1}. ${task.id}: ${oneLine(task.goal, 2000)}`, ...facts].join("\n").replaceAll("\n", "\n   "),
       );
     })
     .join("\n");

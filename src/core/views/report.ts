@@ -93,6 +93,12 @@ export const outagesOf = ({ outages }: RunState): Report["outages"] =>
 export const outageText = ({ agent, fault, until }: Report["outages"][number]): string =>
   `${agent} had a ${fault === "rate_limit" ? "rate limit" : "service error"}, and is tried again from ${until}.`;
 
+/** A bare `gaffer resume` means the latest `run`, so the cure for any other kind must name its own. */
+const addressed = (blocker: Blocker, { kind, run }: RunState["start"]): Blocker =>
+  kind === "run"
+    ? blocker
+    : { ...blocker, detail: blocker.detail.replace(/gaffer resume(?! --run)/g, `$& --run ${run}`) };
+
 const STATES = { done: "finished", blocked: "finished", waiting: "waiting", paused: "paused" } as const;
 
 function statusOf(stop: Stop | null, concerns: readonly Concern[]): Status | null {
@@ -134,7 +140,7 @@ export function buildReport(state: RunState, isLive: boolean): Report {
     rejections: state.rejections.map(({ task, gate, detail }) => ({ task, gate, detail })),
     concerns,
     question: stop?.kind === "waiting" ? stop.question : null,
-    blocker: stop?.kind === "blocked" ? stop.blocker : null,
+    blocker: stop?.kind === "blocked" ? addressed(stop.blocker, start) : null,
     usage: {
       calls: state.calls.size,
       inputTokens: spend.inputTokens,

@@ -49,9 +49,11 @@ export function actOn(run: Run, intent: Intent, text: string, held?: string): st
       for (const steer of run.steerable) steer(`The user says: ${text}`);
       return `${intent === "steer" ? "Steering the work with that" : "Added to the brief"}. Every later call gets it too.`;
     case "ambiguous": {
-      const key = `intent:${run.state.seq}`;
-      const question = heldQuestion(text);
-      run.record({ type: "message.held", key, text });
+      // Two such messages at once become one question.
+      const { key = `intent:${run.state.seq}`, text: earlier } = run.state.held ?? {};
+      const both = earlier === undefined ? text : `${earlier}\n${text}`;
+      const question = heldQuestion(both);
+      run.record({ type: "message.held", key, text: both });
       run.abort(new Halt({ kind: "waiting", key, question }));
       return `${question.text}\nAnswer with: gaffer answer ${question.options.join("|")}`;
     }

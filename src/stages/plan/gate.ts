@@ -1,5 +1,7 @@
+import * as z from "zod";
 import { gateReply } from "../../core/keywords.js";
 import { isGlob } from "../../core/paths.js";
+import { planDrift } from "../../core/plan/bar.js";
 import { measurePlan } from "../../core/plan/quality.js";
 import type { Plan } from "../../core/plan/schema.js";
 import { givesReason } from "../../core/run/replies.js";
@@ -7,6 +9,7 @@ import { unique } from "../../core/text.js";
 import { splitProposal } from "../../core/views/large-files.js";
 import { planSummary } from "../../core/views/plan-summary.js";
 import type { Run } from "../../engine/run.js";
+import type { Draft } from "./draft.js";
 
 /** Puts a plan to the user. Returns null once they approve it, or else what they want changed. */
 export async function askApproval(run: Run, key: string, summary: string): Promise<string | null> {
@@ -24,7 +27,18 @@ export async function askApproval(run: Run, key: string, summary: string): Promi
   }
 }
 
-/** The plan gate. `--yes` waives it, and the user's own plan has passed it. */
+const loweredKey = (version: number) => `plan:${version}:lowered`;
+
+/** Adopts a drafted plan, and records where it asks less of the work than the one that it replaces. */
+export function adoptRevision(run: Run, draft: Draft): void {
+  const { plan, plansAdopted } = run.state;
+  const lowers = plan ? planDrift(plan.tasks, plan.tasks, draft.plan.tasks).lowers : [];
+  const lowered =
+    lowers.length > 0 ? [{ type: "step.recorded", key: loweredKey(plansAdopted + 1), value: lowers } as const] : [];
+  run.record({ type: "plan.adopted", ...draft }, ...lowered);
+}
+
+/** The plan gate. `--yes` waives it unless the bar was lowered, and the user's own plan has passed it. */
 export async function planGate(run: Run, plan: Plan): Promise<string | null> {
   const { start, planPath, plansAdopted, tip } = run.state;
   const files = run.bench.repo.at(tip);
@@ -33,11 +47,12 @@ export async function planGate(run: Run, plan: Plan): Promise<string | null> {
     (text) => text ?? [],
   );
   for (const proposal of splits) run.note(proposal);
-  if (start.options.yes || planPath === "given") return null;
+  const lowers = z.array(z.string()).parse(run.state.steps.get(loweredKey(plansAdopted)) ?? []);
+  if ((start.options.yes && lowers.length === 0) || planPath === "given") return null;
 
   run.enter("plan gate");
   const curated =
     planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
-  const remarks = [...curated, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
+  const remarks = [...lowers, ...curated, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
   return askApproval(run, `plan-gate:${plansAdopted}`, planSummary(plan, start.checks, remarks));
 }

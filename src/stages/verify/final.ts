@@ -1,5 +1,6 @@
 import type { Concern } from "../../core/answers.js";
 import { compareToBaseline } from "../../core/checks/compare.js";
+import { lostTests } from "../../core/checks/inventory.js";
 import type { CheckResult } from "../../core/checks/result.js";
 import { testTotals } from "../../core/checks/totals.js";
 import type { Verification } from "../../core/run/records.js";
@@ -118,7 +119,10 @@ async function checkInCleanWorktree(
 
 function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap<string, CheckResult>): Concern[] {
   return baseline.flatMap((before) => {
-    const { oldFailures, unverified } = compareToBaseline(before, results.get(before.command) ?? before);
+    const result = results.get(before.command) ?? before;
+    const { oldFailures, unverified } = compareToBaseline(before, result);
+    const { gone, skipped } = lostTests(before, result);
+    const unrun = [...gone, ...skipped].map(({ id }) => oneLine(id));
     const check = `\`${oneLine(before.command)}\``;
     const old = {
       concern: `${check} still has failures from before the run: ${listed(
@@ -133,7 +137,16 @@ function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap
       impact: "A regression could hide behind it.",
       remedy: "Run it yourself, or have it print TAP or write JUnit XML.",
     };
-    return [...(oldFailures.length > 0 ? [old] : []), ...(unverified ? [unread] : [])];
+    const left = {
+      concern: `${check} left out tests in a clean worktree that it ran in the worker's: ${listed(unrun)}`,
+      impact: "They may pass only with something that an agent left behind.",
+      remedy: "Run them in a fresh clone.",
+    };
+    return [
+      ...(oldFailures.length > 0 ? [old] : []),
+      ...(unverified ? [unread] : []),
+      ...(unrun.length > 0 ? [left] : []),
+    ];
   });
 }
 

@@ -36,7 +36,7 @@ export async function reviewTip(run: Run, look = 0): Promise<Review> {
   const diff = await run.bench.repo.diff(state.start.base, commit);
   const { isSensitive, suppressions } = await skim(run, diff);
   const isFast =
-    !state.review &&
+    !state.review?.reviewers.length &&
     isSmallAndPlain(diff.changes) &&
     !isSensitive &&
     suppressions.length === 0 &&
