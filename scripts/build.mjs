@@ -18,6 +18,10 @@ const program = await build({
   outdir: "dist",
   bundle: true,
   splitting: true,
+  // Less to parse at every start. Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
   format: "esm",
   platform: "node",
   target: "node20",

@@ -1,15 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { pipelineOf } from "../../app/pipelines.js";
 import type { RunState } from "../../core/run/state.js";
 import type { Report } from "../../core/views/report.js";
 import { type OutputFlags, output } from "../output.js";
 import { painterFor } from "../terminal/style.js";
 import { summary } from "../terminal/summary.js";
 
+// Loaded only for other kinds than `run`, since it brings the whole engine, which `status` does not need.
+const resultOf = async (state: RunState) =>
+  (await (await import("../../app/pipelines.js")).pipelineOf(state.start.kind))?.result?.(state);
+
 /** Prints a run's report, with whatever its pipeline has to show. */
 export async function present(report: Report, state: RunState, folder: string, flags: OutputFlags): Promise<void> {
-  const result = report.kind === "run" ? null : (await pipelineOf(report.kind))?.result?.(state);
+  const result = report.kind === "run" ? null : await resultOf(state);
   const file = join(folder, "report.md");
   const isCurrent = state.stop !== null && existsSync(file);
   output(flags, { ...report, ...result?.fields }, () =>
