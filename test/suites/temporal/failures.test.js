@@ -38,6 +38,8 @@ test("a worker that is killed during the checks has its answer judged by another
   const checks = ['sleep "$((CHECK_TAKES))" && grep -q right lib/a.js'];
   const running = c.startRemote([addTask("a", { checks })], ...SHORT_LEASE);
   await running.until(() => c.calls("worker").length > 0 && c.events("work.saved").length > 0, "the answer");
+  const records = () => readdirSync(join(doomed.home, "state/worker/processes"));
+  const doomedRecords = records();
   // On the same machine, so it also ends the check that the first one leaves running.
   await c.startWorker("one");
   doomed.child.kill("SIGKILL");
@@ -46,7 +48,8 @@ test("a worker that is killed during the checks has its answer judged by another
   expect(code, stderr).toBe(0);
   expect(c.changed(report)).toEqual(["lib/a.js"]);
   expect(c.calls("worker")).toHaveLength(1);
-  expect(readdirSync(join(doomed.home, "state/worker/processes"))).toEqual([]);
+  expect(doomedRecords).not.toEqual([]);
+  expect(records().filter((name) => doomedRecords.includes(name))).toEqual([]);
 });
 
 test("a killed coordinator resumes with every call made once and every dollar counted, and its orphan stops", async () => {

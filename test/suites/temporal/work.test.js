@@ -46,7 +46,9 @@ test("two workers carry out a plan with tests first, a repair and steering, and 
 
   expect(code, stderr).toBe(0);
   expect(c.changed(report)).toEqual(["lib/a.js", "lib/b.js", "test/b.test.js"]);
-  expect(report.usage).toMatchObject({ inputTokens: 300, costUsd: 0.75 });
+  // The coordinator's own agent reports no cost, so only the workers' is known.
+  expect(report.usage).toMatchObject({ inputTokens: 300, costUsd: null });
+  expect(report.calls.flatMap(({ costUsd }) => costUsd ?? [])).toEqual([0.25, 0.25, 0.25]);
   expect(report.rejections).toMatchObject([{ task: "a", gate: "checks" }]);
   expect(c.git("log", "--format=%an %cn", `${c.base}..${report.branch}`)).toBe("Test Test\nTest Test");
   const attempts = [...c.calls("worker"), ...c.calls("tester")];
