@@ -129,12 +129,18 @@ function* prompts() {
 }
 
 function* team() {
-  env.WAIT_SECONDS = "5";
-  const [one, four] = [1, 4].map(
-    (workers) => runGaffer(makeRepo({ checks: [LIGHT_CHECK], workers }), "--plan", planFile(12)).ms,
-  );
-  delete env.WAIT_SECONDS;
-  yield ["speed of 4 workers against 1, on 12 tasks whose agents wait 5 s", "3.4x or more", ratio(one, four)];
+  for (const seconds of [10, 5]) {
+    env.WAIT_SECONDS = String(seconds);
+    const [one, four] = [1, 4].map(
+      (workers) => runGaffer(makeRepo({ checks: [LIGHT_CHECK], workers }), "--plan", planFile(12)).ms,
+    );
+    delete env.WAIT_SECONDS;
+    yield [
+      `speed of 4 workers against 1, on 12 tasks whose agents wait ${seconds} s`,
+      "3.4x or more",
+      ratio(one, four),
+    ];
+  }
 }
 
 export const CASES = { overhead, scale, journal, start, commands, prompts, team };
