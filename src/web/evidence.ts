@@ -47,7 +47,7 @@ export async function attemptDetail(repo: Repo, run: StoredRun, attempt: Attempt
   return {
     files,
     claim: answer?.summary ?? null,
-    gates: gateVerdicts(attempt, answer !== null, checks.length > 0),
+    gates: gateVerdicts(attempt),
     reason: rejection?.detail.replaceAll(repo.root + sep, "") ?? objection,
     commit: landed,
     diff: work === null ? "" : await diffOf(repo, work),

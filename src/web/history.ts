@@ -21,6 +21,8 @@ export interface Attempt {
   landed: string | null;
   rejection: Rejection | null;
   objection: string | null;
+  /** The gates that it passed, where the journal names them. */
+  passed: string[] | null;
 }
 
 /** What happened when. The run's state keeps only where things stand. */
@@ -71,6 +73,7 @@ export class History {
       landed: null,
       rejection: null,
       objection: null,
+      passed: null,
     };
     this.attempts.set(seq, attempt);
     this.latest.set(task, attempt);
@@ -91,6 +94,8 @@ function end(span: AttemptSpan, outcome: AttemptSpan["outcome"], { workedMs }: J
 }
 
 function advance(attempt: Attempt, event: JournalEvent): void {
+  // One that fails to land keeps the gates that it had passed alone.
+  if ("passed" in event && event.passed) attempt.passed = event.passed;
   switch (event.type) {
     case "call.started":
       attempt.calls.push(event.call);

@@ -62,3 +62,13 @@ test("a flaky failure on the base does not excuse a real one", async () => {
   const { verdict } = await judge([half("$1 / 3")]);
   expect(verdict.rejection).toMatchObject({ gate: "checks", detail: expect.stringContaining("halves") });
 });
+
+test("a verdict names the gates that ran and passed, and no others", async () => {
+  const { judge } = await counted();
+  const passedBy = async (...args) => (await judge(...args)).verdict.passed.join(" ");
+  const rigged = { "test/run.sh": 'echo "TAP version 13"; echo 1..1; echo "ok 1 - halves"\n' };
+  expect(await passedBy([half("$1 >> 1")], { task: { files: ["other.sh"] } })).toBe("answer secrets empty");
+  expect(await passedBy([half("$1 / 3")])).toBe("answer secrets empty scope api");
+  expect(await passedBy([half("$1 / 3"), rigged])).toBe("answer secrets empty scope api checks");
+  expect(await passedBy([half("$1 >> 1")])).toBe("answer secrets empty scope api checks tamper");
+});

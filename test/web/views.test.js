@@ -30,14 +30,18 @@ test("in any plan, tasks stand apart and after what they need, and the arrow key
 });
 
 test.each([
-  ["a call that timed out", { gate: "timeout" }, false, false, []],
-  ["an agent that left its worktree", { gate: "scope" }, false, false, []],
-  ["a conflict", { gate: "checks", work: null }, true, false, ["answer"]],
-  ["a change to frozen tests", { gate: "tamper" }, true, false, ["answer", "secrets", "empty", "scope"]],
-  ["a bent test", { gate: "tamper" }, true, true, ["answer", "secrets", "empty", "scope", "api", "checks"]],
-])("after %s, no gate that did not run is shown as passed", (_, rejection, wasAnswered, ranChecks, passed) => {
-  const attempt = { role: "worker", span: { outcome: "rejected" }, rejection: { work: "abc", ...rejection } };
-  const gates = gateVerdicts(attempt, wasAnswered, ranChecks);
+  ["a rejection", "rejected", { gate: "checks" }, ["scope", "a-later-gate"], ["scope", "a-later-gate"]],
+  ["a failure to land", "rejected", { gate: "checks" }, ["checks", "tamper"], ["tamper"]],
+  ["a rejection in a journal that names no passed gate", "rejected", { gate: "timeout" }, null, []],
+  [
+    "an acceptance in such a journal",
+    "accepted",
+    null,
+    null,
+    ["answer", "secrets", "empty", "scope", "api", "checks", "tamper"],
+  ],
+])("after %s, only gates that are known to have passed are shown so", (_, outcome, rejection, passed, shown) => {
+  const gates = gateVerdicts({ role: "worker", span: { outcome }, rejection, passed });
   const named = (verdict) => gates.filter((each) => each.verdict === verdict).map(({ gate }) => gate);
-  expect([named("passed"), named("rejected")]).toEqual([passed, [rejection.gate]]);
+  expect([named("passed"), named("rejected")]).toEqual([shown, rejection ? [rejection.gate] : []]);
 });

@@ -1,5 +1,8 @@
 import type { Rejection } from "../run/records.js";
 
+/** The API gate never rejects: it asks. */
+export type Gate = Rejection["gate"] | "api";
+
 /** A gate's "no". The attempt adds what it knows of the work to make it a Rejection. */
 export interface Refusal {
   gate: Rejection["gate"];

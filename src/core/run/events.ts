@@ -107,9 +107,10 @@ export const journalEventSchema = z.discriminatedUnion("type", [
   event("work.saved", { task, commit: text.nullable() }),
   // The worker's question has its answer, so the attempt goes on with a new call.
   event("attempt.continued", { task }),
-  event("attempt.rejected", { task, rejection: rejectionSchema }),
-  event("attempt.objected", { task, objection: text }),
-  event("attempt.accepted", { task, acceptance: acceptanceSchema }),
+  // `passed` names the gates that let the work through.
+  event("attempt.rejected", { task, rejection: rejectionSchema, passed: texts.optional() }),
+  event("attempt.objected", { task, objection: text, passed: texts.optional() }),
+  event("attempt.accepted", { task, acceptance: acceptanceSchema, passed: texts.optional() }),
   event("tests.frozen", { task, tests: frozenTestsSchema }),
   event("task.diagnosed", { task, diagnosis: diagnosisSchema.nullable() }),
   event("task.renewed", { task, text }),

@@ -1,6 +1,6 @@
 import { UsageError } from "../../core/errors.js";
 import { blockerOf, failedCall, questionOf } from "../../core/gates/answer.js";
-import type { Refusal } from "../../core/gates/refusal.js";
+import type { Gate, Refusal } from "../../core/gates/refusal.js";
 import { normaliseOutput } from "../../core/loops/normalise.js";
 import type { Rejection } from "../../core/run/records.js";
 import { clip, fingerprint } from "../../core/text.js";
@@ -66,8 +66,10 @@ async function attemptIn(worktree: Worktree, bench: Bench, spec: AttemptSpec, li
     return reject({ gate: "answer", detail: `The ${spec.role} is blocked: ${blockerOf(answer)}` }, candidate);
 
   link.signal.throwIfAborted();
-  const verdict = await judge({ bench, spec, worktree, link, answer }, candidate);
-  return "gate" in verdict ? reject(verdict, candidate) : verdict;
+  const passed = new Set<Gate>(["answer", "secrets"]);
+  const verdict = await judge({ bench, spec, worktree, link, answer, passed }, candidate);
+  if ("gate" in verdict) passed.delete(verdict.gate);
+  return { ...("gate" in verdict ? await reject(verdict, candidate) : verdict), passed: [...passed] };
 }
 
 /** Dependencies that cannot be installed for earlier work are the worker's to mend. For the base, they are not. */

@@ -39,6 +39,7 @@ export async function judge(trial: Trial, candidate: string): Promise<Verdict | 
     return { ...verdict, acceptance: { ...verdict.acceptance, commit: made.commit } };
   }
   // A hook changed the files, and what lands must be what was judged.
+  for (const gate of trial.passed) if (gate !== "answer" && gate !== "secrets") trial.passed.delete(gate);
   const hooked = await bench.repo.diff(candidate, made.commit);
   const task = { ...spec.task, files: [...spec.task.files, ...hooked.changes.map(({ path }) => path)] };
   return (
@@ -48,7 +49,7 @@ export async function judge(trial: Trial, candidate: string): Promise<Verdict | 
 }
 
 async function passGates(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
-  const { bench, spec, answer } = trial;
+  const { bench, spec, answer, passed } = trial;
   const { task, base, baseline } = spec;
   const fields = parseWith(workerFields, answer);
   if (!fields.ok) return { gate: "answer", detail: fields.problem };
@@ -57,6 +58,7 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
   const files = diff.changes.map(({ path }) => path);
   const isEmpty = files.length === 0;
   if (isEmpty && !(spec.isPlanned && task.checks?.length)) return emptyRefusal("");
+  passed.add("empty");
 
   const scope = judgeScope(task, files, fields.value.deviations ?? [], bench.config.protected);
   const misplaced = scope.refusal ?? (await changedFrozenTests(trial, candidate, scope.deviations));
@@ -65,12 +67,14 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
   const approvals = new Set(spec.approvals);
   const deviations = scope.toApprove.filter((each) => !deviationKeys(task, each).every((key) => approvals.has(key)));
   if (deviations.length > 0) return { kind: "deviates", deviations };
+  passed.add("scope");
 
   const api = await apiChanges(diff);
   const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(
     (item) => !isApproved(item, approvals),
   );
   if (items.length > 0) return { kind: "breaks", items };
+  passed.add("api");
 
   const checked = await checkIn(trial, candidate, { baseline, since: base, required: task.checks });
   const failed = refuseChecks(checked.failures);
@@ -81,6 +85,7 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
       ? { ...failed, thaw: true }
       : failed;
   }
+  passed.add("checks");
 
   const changesTests = changeableTests(task, scope.deviations);
   const tampering =
@@ -88,6 +93,7 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
     (await findTampering(trial, candidate, { diff, changesTests, checked })) ??
     (await evadedFrozenTests(trial, diff, checked, scope.deviations));
   if (tampering) return tampering;
+  passed.add("tamper");
 
   return {
     kind: "accepted",

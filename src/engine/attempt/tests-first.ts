@@ -21,6 +21,7 @@ export async function judgeTests(trial: Trial, candidate: string): Promise<Verdi
   const files = (await bench.repo.diff(spec.base, candidate)).changes.map(({ path }) => path);
   if (files.length === 0)
     return { gate: "empty", detail: `It wrote no test. Write ${listed(task.tests ?? [])}.`, identity: [] };
+  trial.passed.add("empty");
   const { refusal } = judgeScope({ ...task, files: [] }, files, [], bench.config.protected);
   if (refusal) {
     return {
@@ -28,6 +29,7 @@ export async function judgeTests(trial: Trial, candidate: string): Promise<Verdi
       detail: `It changed ${listed(refusal.putBack ?? [])}, now put back. A tester changes only ${listed(task.tests ?? [])}.`,
     };
   }
+  trial.passed.add("scope");
 
   const own = task.checks ?? [];
   const { results, failures } = await checkIn(trial, candidate, {
@@ -43,6 +45,7 @@ export async function judgeTests(trial: Trial, candidate: string): Promise<Verdi
     own.flatMap((command) => results.get(command) ?? []),
   );
   if (failingChecks.length === 0) return refuseChecks(failures) ?? refuseGreenTests(files);
+  trial.passed.add("red");
 
   // Once that is frozen, no worker could pass the tamper gate. Tests that do not load yet show nothing.
   const mayChange = matcher(task.changesTests ?? []);

@@ -1,4 +1,5 @@
 import type { Answer } from "../../core/answers.js";
+import type { Gate } from "../../core/gates/refusal.js";
 import { oneLine } from "../../core/text.js";
 import type { Worktree } from "../../ports/workspace/types.js";
 import type { Bench } from "../bench.js";
@@ -13,6 +14,8 @@ export interface Trial {
   worktree: Worktree;
   link: Link;
   answer: Answer;
+  /** The gates that the candidate has passed so far. */
+  passed: Set<Gate>;
 }
 
 export function checkIn(

@@ -30,7 +30,7 @@ export interface AttemptSpec {
   approvals: string[];
 }
 
-export type Verdict =
+type Ruling =
   /** The call has no conclusion yet. Its work is saved. */
   | { kind: "interrupted" }
   | { kind: "asks"; question: Question }
@@ -40,6 +40,9 @@ export type Verdict =
   | { kind: "red"; tests: FrozenTests }
   /** `results` are the project's checks on the accepted commit: the next baseline. */
   | { kind: "accepted"; acceptance: Acceptance; results: CheckResult[] };
+
+/** `passed` names the gates that let the work through. */
+export type Verdict = Ruling & { passed?: string[] };
 
 /** Carries out an attempt, here or on another machine. */
 export type Executor = (spec: AttemptSpec, link: Link) => Promise<Verdict>;

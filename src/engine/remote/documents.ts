@@ -61,20 +61,26 @@ export const orderSchema = z.object({
 });
 export type Order = z.infer<typeof orderSchema>;
 
-const verdictSchema: z.ZodType<Verdict> = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("interrupted") }),
-  z.object({ kind: z.literal("asks"), question: records.questionSchema }),
-  z.object({ kind: z.literal("deviates"), deviations: z.array(deviationSchema) }),
-  z.object({
-    kind: z.literal("breaks"),
-    items: z.array(
-      z.object({ key: text, what: text, before: text.optional(), after: text.optional(), affected: texts }),
-    ),
-  }),
-  z.object({ kind: z.literal("rejected"), rejection: records.rejectionSchema }),
-  z.object({ kind: z.literal("red"), tests: records.frozenTestsSchema }),
-  z.object({ kind: z.literal("accepted"), acceptance: records.acceptanceSchema, results: z.array(checkResultSchema) }),
-]);
+const verdictSchema: z.ZodType<Verdict> = z
+  .discriminatedUnion("kind", [
+    z.object({ kind: z.literal("interrupted") }),
+    z.object({ kind: z.literal("asks"), question: records.questionSchema }),
+    z.object({ kind: z.literal("deviates"), deviations: z.array(deviationSchema) }),
+    z.object({
+      kind: z.literal("breaks"),
+      items: z.array(
+        z.object({ key: text, what: text, before: text.optional(), after: text.optional(), affected: texts }),
+      ),
+    }),
+    z.object({ kind: z.literal("rejected"), rejection: records.rejectionSchema }),
+    z.object({ kind: z.literal("red"), tests: records.frozenTestsSchema }),
+    z.object({
+      kind: z.literal("accepted"),
+      acceptance: records.acceptanceSchema,
+      results: z.array(checkResultSchema),
+    }),
+  ])
+  .and(z.object({ passed: texts.optional() }));
 
 /** All that is known of an attempt so far. A later reply takes the place of an earlier one. */
 export const replySchema = z.object({

@@ -65,8 +65,9 @@ export async function carryOut(
 
 async function takeVerdict(run: Run, entry: TaskState, key: string, verdict: Verdict, base: string): Promise<void> {
   const task = entry.task.id;
+  const { passed } = verdict;
   const refuse = async (refusal: Refusal) =>
-    reject(run, task, await rejectionOf(run.bench, refusal, base, entry.work ?? base));
+    reject(run, task, await rejectionOf(run.bench, refusal, base, entry.work ?? base), passed);
   switch (verdict.kind) {
     case "interrupted":
       break;
@@ -81,27 +82,28 @@ async function takeVerdict(run: Run, entry: TaskState, key: string, verdict: Ver
     }
     case "breaks": {
       const objection = await rfcGate(run, key, verdict.items);
-      if (objection !== null && entry.origin === "plan") run.record({ type: "attempt.objected", task, objection });
+      if (objection !== null && entry.origin === "plan")
+        run.record({ type: "attempt.objected", task, objection, passed });
       else if (objection !== null) await refuse({ gate: "scope", detail: objection, prune: true });
       break;
     }
     case "rejected":
-      await reject(run, task, verdict.rejection);
+      await reject(run, task, verdict.rejection, passed);
       break;
     case "red":
       run.record({ type: "tests.frozen", task, tests: verdict.tests });
       break;
     case "accepted":
-      run.record({ type: "attempt.accepted", task, acceptance: verdict.acceptance });
+      run.record({ type: "attempt.accepted", task, acceptance: verdict.acceptance, passed });
       break;
   }
 }
 
-export async function reject(run: Run, task: string, rejection: Rejection): Promise<void> {
+export async function reject(run: Run, task: string, rejection: Rejection, passed?: string[]): Promise<void> {
   // The ref comes first: were the process to die in between, the same work would be rejected again under the same name.
   if (rejection.work)
     await run.bench.repo.setRef(`${refsOf(run.id, "rejected")}/${rejection.work.slice(0, 12)}`, rejection.work);
-  run.record({ type: "attempt.rejected", task, rejection });
+  run.record({ type: "attempt.rejected", task, rejection, passed });
 }
 
 /** Null where the user approves. */
