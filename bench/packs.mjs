@@ -12,10 +12,13 @@ if (!folder) {
 }
 const { findPacks, readSkill } = await importSource("ports/packs/index.ts");
 const { selectSkills } = await importSource("core/packs/select.ts");
+const { profileOf } = await importSource("core/packs/rank.ts");
 const { sets } = JSON.parse(readFileSync(new URL("packs-goals.json", import.meta.url), "utf8"));
 
-const { packs, faults } = findPacks(".", [resolve(folder)]);
-const bodies = new Map(packs.flatMap((pack) => pack.skills).map((skill) => [skill, readSkill(skill)]));
+const { packs, faults } = await findPacks(".", [resolve(folder)]);
+const bodies = new Map(
+  packs.flatMap((pack) => pack.skills).map((skill) => [skill, profileOf(skill, readSkill(skill))]),
+);
 const workflows = packs.flatMap((pack) => pack.workflows);
 console.log(`${packs.length} packs, ${bodies.size} skills, ${workflows.length} workflows, ${faults.length} faults`);
 for (const fault of faults) console.log(fault);

@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { buildPacks } from "./build-packs.mjs";
 import { bundledLicences } from "./licences.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -66,6 +67,8 @@ const page = await build({
   loader: { ".html": "copy", ".svg": "copy" },
   logLevel: "warning",
 });
+
+await buildPacks();
 
 // sql.js installs 31 MB of builds. The db specialist needs one of them, which is under 1 MB.
 cpSync("node_modules/sql.js/dist/sql-wasm.js", "dist/sqlite/sql-wasm.cjs");

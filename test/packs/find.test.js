@@ -1,7 +1,8 @@
-import { rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
 import { UsageError } from "../../src/core/errors.js";
+import { readPackFile } from "../../src/ports/packs/frontmatter.js";
 import { findPacks, packNamed, readSkill, resolveSteps } from "../../src/ports/packs/index.js";
 import { writeFiles } from "../support/repo.js";
 import { monolithPack, project, splitPack } from "./tea.js";
@@ -10,7 +11,7 @@ const INDEX = ".gaffer/packs/tea/PACK.md";
 const WARM = ".gaffer/packs/tea/skills/warm.md";
 const BUILT_IN = ["backend", "devops", "security", "ui"];
 const namesOf = (items) => items.map((item) => item.name);
-const tea = (files) => packNamed(findPacks(project(files), []).packs, "tea");
+const tea = async (files) => packNamed((await findPacks(project(files), [])).packs, "tea");
 const edited = (from, to) => ({ ...splitPack(), [INDEX]: splitPack()[INDEX].replace(from, to) });
 
 describe.each([
@@ -23,8 +24,8 @@ describe.each([
     ["as written", (text) => text],
     ["with CRLF and a byte-order mark", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
     ["in UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
-  ])("is read %s", (_how, encode) => {
-    const pack = tea(saved(encode));
+  ])("is read %s", async (_how, encode) => {
+    const pack = await tea(saved(encode));
     expect(pack).toMatchObject({ format, title: "@house/teas", constraints: "1. MUST weigh in grams." });
     expect(pack.triggers).toEqual(["*.tea", "kitchen/pots/", "**/caddy*.ts", "@brew/timer", "samovar"]);
     expect(namesOf(pack.skills)).toEqual(["warm", "infuse", "strain", "descale"]);
@@ -39,36 +40,36 @@ describe.each([
     ["guests", "", "Full Ceremony", [["warm"], ["infuse"], ["strain"]]],
     ["Infuse", "for honoured guests", null, [["infuse"]]],
     ["help", "my kettle has limescale", null, [["descale"]]],
-  ])("resolves %j %j", (wanted, text, workflow, steps) => {
-    const resolved = resolveSteps(tea(files), wanted, text);
+  ])("resolves %j %j", async (wanted, text, workflow, steps) => {
+    const resolved = resolveSteps(await tea(files), wanted, text);
     expect([resolved.workflow, resolved.steps.map(namesOf)]).toEqual([workflow, steps]);
   });
 });
 
-test("a step carries its note, and one in prose is its own instruction", () => {
-  const pack = tea(splitPack());
+test("a step carries its note, and one in prose is its own instruction", async () => {
+  const pack = await tea(splitPack());
   expect(readSkill(resolveSteps(pack, "full ceremony", "").steps[1][0])).toMatch(/HOW-infuse.*twice \+ slowly/s);
   expect(readSkill(resolveSteps(pack, "tidy", "").steps[1][0])).toContain("dry the tray");
 });
 
-test("an unknown name is refused with a list of what there is", () => {
-  const { packs } = findPacks(project(splitPack()), []);
+test("an unknown name is refused with a list of what there is", async () => {
+  const { packs } = await findPacks(project(splitPack()), []);
   expect(packNamed(packs, "@House/Teas").name).toBe("tea");
   expect(() => packNamed(packs, "coffee")).toThrow(/coffee.*\n.*tea, backend/);
   expect(() => resolveSteps(packs[0], "espresso", "")).toThrow(UsageError);
   expect(() => resolveSteps(packs[0], "espresso", "")).toThrow(/Full Ceremony, Tidy.*warm, infuse, strain, descale/);
 });
 
-test("the built-in packs have no faults, and short skills", () => {
-  const { packs, faults } = findPacks(project({}), []);
+test("the built-in packs have no faults, and short skills", async () => {
+  const { packs, faults } = await findPacks(project({}), []);
   expect([namesOf(packs), faults]).toEqual([BUILT_IN, []]);
   for (const skill of packs.flatMap((pack) => pack.skills)) expect(readSkill(skill).length).toBeLessThan(1500);
 });
 
-test("of two packs with one name the nearer wins, and a path may name a pack, a folder or a package", () => {
+test("of two packs with one name the nearer wins, and a path may name a pack, a folder or a package", async () => {
   const folders = [".gaffer/packs/tea", "more/Tea", "more/ui", "home/one", "kit/extensions/two"];
   const root = project(Object.assign({}, ...folders.map(splitPack)));
-  const { packs, faults } = findPacks(root, ["more", "~/one", "kit", "gone"]);
+  const { packs, faults } = await findPacks(root, ["more", "~/one", "kit", "gone"]);
   expect(packs.slice(0, 4).map((pack) => pack.folder)).toEqual(
     folders.toSpliced(1, 1).map((folder) => join(root, folder)),
   );
@@ -76,7 +77,7 @@ test("of two packs with one name the nearer wins, and a path may name a pack, a 
   expect(faults).toEqual([expect.stringMatching(/gone, which is not a folder/)]);
 });
 
-test("Agent Skills are read alone or as a folder of them; a bad name warns and no description skips", () => {
+test("Agent Skills are read alone or as a folder of them; a bad name warns and no description skips", async () => {
   const skill = (name, description = "Fill in PDF forms") =>
     `---\nname: ${name}\ndescription: ${description}\n---\nRun scripts/fill.py`;
   const root = project({
@@ -84,7 +85,7 @@ test("Agent Skills are read alone or as a folder of them; a bad name warns and n
     ".gaffer/packs/office/skills/sheets/SKILL.md": skill("Sheets!"),
     ".gaffer/packs/office/skills/slides/SKILL.md": skill("slides", ""),
   });
-  const { packs, faults } = findPacks(root, []);
+  const { packs, faults } = await findPacks(root, []);
   expect(packs.slice(0, 2).map((pack) => namesOf(pack.skills))).toEqual([["sheets"], ["pdf"]]);
   expect(faults).toEqual([
     expect.stringContaining("name: sheets"),
@@ -94,8 +95,8 @@ test("Agent Skills are read alone or as a folder of them; a bad name warns and n
 });
 
 describe("a faulty pack is named and skipped", () => {
-  const expectSkipped = (root, problem) => {
-    const { packs, faults } = findPacks(root, []);
+  const expectSkipped = async (root, problem) => {
+    const { packs, faults } = await findPacks(root, []);
     expect(namesOf(packs)).toEqual(BUILT_IN);
     expect(faults).toEqual([expect.stringMatching(new RegExp(`^The pack tea .* is skipped: .*${problem}`))]);
   };
@@ -112,30 +113,51 @@ describe("a faulty pack is named and skipped", () => {
     ["no PACK.md", { ".gaffer/packs/tea/README.md": "" }],
   ])("%s", (problem, files) => expectSkipped(project(files), problem));
 
-  test("a symbolic link out of it is refused, also one made after it was found", () => {
+  test("a symbolic link out of it is refused, also one made after it was found", async () => {
     const root = project({ ...splitPack(), "notes.md": "private" });
-    const [warm] = findPacks(root, []).packs[0].skills;
+    const [warm] = (await findPacks(root, [])).packs[0].skills;
     rmSync(join(root, WARM));
     symlinkSync(join(root, "notes.md"), join(root, WARM));
-    expectSkipped(root, "outside");
+    await expectSkipped(root, "outside");
     expect(() => readSkill(warm)).toThrow(/outside/);
   });
 });
 
-test("a pack's folder may itself be a link", () => {
+test("a pack's folder may itself be a link", async () => {
   const root = project(splitPack("elsewhere/x"));
   writeFiles(root, { ".gaffer/packs/.keep": "" });
   symlinkSync(join(root, "elsewhere/x"), join(root, ".gaffer/packs/tea"), "junction");
-  expect(readSkill(packNamed(findPacks(root, []).packs, "tea").skills[0])).toBe("HOW-warm");
+  expect(readSkill(packNamed((await findPacks(root, [])).packs, "tea").skills[0])).toBe("HOW-warm");
 });
 
-test("a workflow with an unknown skill is named, and the rest of its pack stays", () => {
-  const { packs, faults } = findPacks(project(edited("warm →", "wram →")), []);
+test("a workflow with an unknown skill is named, and the rest of its pack stays", async () => {
+  const { packs, faults } = await findPacks(project(edited("warm →", "wram →")), []);
   expect(namesOf(packs[0].workflows)).toEqual(["Tidy"]);
   expect(faults).toEqual([expect.stringMatching(/Full Ceremony.*wram/)]);
 });
 
-test("a skill's name is safe as a file name", () => {
-  const pack = tea({ [INDEX]: "## Skills Included\n### ../../pour\nFill cups" });
+test("a skill's name is safe as a file name", async () => {
+  const pack = await tea({ [INDEX]: "## Skills Included\n### ../../pour\nFill cups" });
   expect(namesOf(pack.skills)).toEqual(["pour"]);
+});
+
+test("the built-in packs that the build stored are those in assets", async () => {
+  const { packs } = await findPacks(project({}), []);
+  const { packs: read } = await findPacks(project({}), [resolve("assets/packs")]);
+  expect(packs).toMatchObject(read);
+  expect(packs.map(({ title, format }) => [title, format])).toEqual(
+    BUILT_IN.map((name) => [`@gaffer/${name}`, "split"]),
+  );
+});
+
+test("the pack in the manual loads as it is described", async () => {
+  const [, example] = /```markdown\n(.*?)```/s.exec(readFileSync("docs/packs.md", "utf8"));
+  const pack = await tea({ [INDEX]: example, [WARM]: "HOW", ".gaffer/packs/tea/skills/infuse.md": "HOW" });
+  expect(readPackFile(pack.folder, "PACK.md").metadata.format).toBe("split");
+  expect(pack).toMatchObject({
+    description: "Brewing.",
+    triggers: ["*.tea", "kettle/", "samovar"],
+    constraints: "1. MUST weigh in grams.",
+    workflows: [{ name: "Ceremony", steps: [[{ name: "warm" }], [{ name: "infuse", note: "twice" }]] }],
+  });
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { impliedTerms } from "../../src/core/packs/subjects.js";
 import { termsOf } from "../../src/core/packs/terms.js";
 import { THESAURUS } from "../../src/core/packs/thesaurus.js";
 import { loadGuidance } from "../../src/ports/packs/index.js";
@@ -113,4 +114,14 @@ test("two hints imply a subject and say so, and one does not", async () => {
 test("no phrase of the thesaurus loses a word, which would make it match too much", () => {
   const phrases = THESAURUS.trim().split(/\s*[:;,\n]\s*/);
   expect(phrases.filter((phrase) => termsOf(phrase).length !== phrase.split(" ").length)).toEqual([]);
+});
+
+test("every cue of the thesaurus implies its subject", () => {
+  const lost = THESAURUS.trim()
+    .split("\n")
+    .map((line) => line.split(/[:;] /))
+    .flatMap(([subject, cues]) =>
+      cues.split(", ").filter((cue) => !impliedTerms(termsOf(cue)).some(({ key }) => key === termsOf(subject)[0].key)),
+    );
+  expect(lost).toEqual([]);
 });

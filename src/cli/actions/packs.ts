@@ -30,7 +30,7 @@ function packText({ name, description, skills, workflows }: ReturnType<typeof de
 export async function showPacks(words: readonly string[], flags: OutputFlags): Promise<void> {
   const repo = await openRepo(process.cwd());
   const { packPaths } = loadConfig(repo.root);
-  const found = findPacks(repo.root, packPaths);
+  const found = await findPacks(repo.root, packPaths);
   const packs = found.packs.map(described);
   const goal = words.join(" ").trim();
   const guidance = goal ? await loadGuidance(repo.root, packPaths, goal, repo.at(await repo.head())) : null;

@@ -1,4 +1,5 @@
-import { isAmbiguous, isEveryday, occurrences, pairsOf, type Term } from "./terms.js";
+import { isAmbiguous, isEveryday, keysOf, occurrences, pairsOf, type Term } from "./terms.js";
+import type { Profile } from "./types.js";
 
 export interface Match<Item> {
   item: Item;
@@ -16,29 +17,31 @@ const BODY_WEIGHT = 0.8;
 const EVERYDAY_WEIGHT = 0.2;
 const PAIR_WEIGHT = 0.6;
 
-type Counts = Record<"name" | "description" | "body", Map<string, number>>;
+type Described = Record<"name" | "description", string>;
+
+export const profileOf = ({ name, description }: Described, body = ""): Profile => ({
+  name: keysOf(name),
+  description: keysOf(description),
+  body: keysOf(body),
+});
+
+const has = (keys: string, key: string): boolean => keys.includes(` ${key} `);
 
 /** How much an item is about a word. Repeating it in a body counts for less each time. */
-function strength({ name, description, body }: Counts, key: string): number {
-  const mentions = body.get(key) ?? 0;
-  const upFront = name.has(key) ? 2 : Number(description.has(key));
+function strength({ name, description, body }: Profile, key: string): number {
+  const mentions = occurrences(body, key);
+  const upFront = has(name, key) ? 2 : Number(has(description, key));
   return upFront + (BODY_WEIGHT * mentions) / (mentions + 2);
 }
 
 /** The items that share words with a goal, best first. A word counts for more the fewer items have it. */
-export function rank<Item extends { name: string; description: string }>(
+export function rank<Item extends Described>(
   items: readonly Item[],
   goal: readonly Term[],
-  bodyOf: (item: Item) => string = () => "",
+  profile: (item: Item) => Profile = profileOf,
 ): Match<Item>[] {
   const terms = [...new Map([...goal, ...pairsOf(goal)].reverse().map((term) => [term.key, term])).values()].reverse();
-  const count = occurrences(new Set(terms.map((term) => term.key)));
-  const entries = items.map((item) => ({
-    item,
-    name: count(item.name),
-    description: count(item.description),
-    body: count(bodyOf(item)),
-  }));
+  const entries = items.map((item) => ({ item, ...profile(item) }));
   const weighted = terms.map((term) => {
     const holders = entries.reduce((sum, entry) => sum + Math.min(1, strength(entry, term.key)), 0);
     const rarity = Math.log(1 + entries.length / Math.max(1, holders)) / Math.log(1 + entries.length);
@@ -55,12 +58,12 @@ export function rank<Item extends { name: string; description: string }>(
         .filter((hit) => hit.worth > 0)
         .sort((a, b) => b.worth - a.worth);
       const telling = hits.filter((hit) => hit.tells);
-      const upFront = hits.filter(({ key }) => entry.name.has(key) || entry.description.has(key));
+      const upFront = hits.filter(({ key }) => has(entry.name, key) || has(entry.description, key));
       return {
         item: entry.item,
         score: hits.reduce((sum, hit) => sum + hit.worth, 0),
         telling,
-        named: telling.some((hit) => entry.name.has(hit.key)),
+        named: telling.some((hit) => has(entry.name, hit.key)),
         isVague: telling.length === 1 && upFront.length <= 1 && telling.every(isAmbiguous),
       };
     })

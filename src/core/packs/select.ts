@@ -5,7 +5,7 @@ import { rank } from "./rank.js";
 import { goalSignal, repoSignals } from "./signals.js";
 import { impliedTerms } from "./subjects.js";
 import { goalTerms } from "./terms.js";
-import type { Pack, Skill } from "./types.js";
+import type { Pack, Profile, Skill } from "./types.js";
 
 export interface Choice {
   pack: Pack;
@@ -34,12 +34,12 @@ export async function selectSkills(
   packs: readonly Pack[],
   goal: string,
   files: Snapshot,
-  bodyOf: (skill: Skill) => string,
+  profile: (skill: Skill) => Profile,
 ): Promise<Choice[]> {
   const said = goalTerms(goal);
   const terms = [...said, ...impliedTerms(said)];
   const skills = packs.flatMap((pack) => pack.skills);
-  const touched = rank(skills, terms, bodyOf).filter((match) => match.telling.length > 0);
+  const touched = rank(skills, terms, profile).filter((match) => match.telling.length > 0);
   // A long goal shares a few words with anything. Words that no skill has, as in another language, don't count.
   const shared = new Set(
     touched.flatMap(({ telling }) => telling.flatMap(({ key, impliedBy }) => (impliedBy ? [] : key))),
@@ -61,6 +61,7 @@ export async function selectSkills(
   const choices: (Choice & { score: number })[] = [];
   for (const pack of packs) {
     const matches = ranked.filter((match) => match.item.pack === pack.name);
+    if (matches.length === 0) continue;
     const [trust, cause] = await trustIn(pack, matches[0]?.score ?? 0);
     const doubtsVague = isKnown(pack) && matches.some(({ isVague }) => isVague) && !(await inRepo(pack));
     for (const { item, score, telling, isVague } of matches) {

@@ -1,7 +1,7 @@
 import { withoutAccents } from "../text.js";
 import { AMBIGUOUS, COMPOUNDS, EVERYDAY, GRAMMAR, SYNONYMS, UNSTEMMED } from "./vocabulary.js";
 
-const split = (text: string): string[] => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+const split = (list: string): string[] => list.trim().split(/\s+/);
 
 const unstemmed = new Set(split(UNSTEMMED));
 
@@ -16,12 +16,8 @@ function stem(word: string): string {
 const grammar = new Set(split(GRAMMAR));
 const everyday = new Set(split(EVERYDAY).map(stem));
 const ambiguous = new Set(split(AMBIGUOUS));
-const subjects = new Map(
-  SYNONYMS.split("\n").flatMap((line) => {
-    const stems = split(line).map(stem);
-    return stems.map((word) => [word, stems[0] ?? word] as const);
-  }),
-);
+const synonyms = SYNONYMS.split("\n").map((line) => split(line).map(stem));
+const subjects = new Map(synonyms.flatMap((stems) => stems.map((root) => [root, stems[0] ?? root] as const)));
 
 export interface Term {
   key: string;
@@ -31,14 +27,26 @@ export interface Term {
 }
 
 function wordsOf(text: string): string[] {
-  const plain = withoutAccents(text.normalize("NFKC")).toLowerCase();
-  return split(COMPOUNDS.reduce((rest, [spelling, word]) => rest.replace(spelling, word), plain));
+  // Unicode's classes take milliseconds to compile, and most goals need none.
+  const isAscii = !/[^\s!-~]/.test(text);
+  const plain = (isAscii ? text : withoutAccents(text.normalize("NFKC"))).toLowerCase();
+  const joined = COMPOUNDS.reduce((rest, [spelling, word]) => rest.replace(spelling, word), plain);
+  return joined.match(isAscii ? /[a-z0-9]+/g : /[\p{L}\p{N}]+/gu) ?? [];
 }
+
+const MOST_REMEMBERED = 50_000;
+const known = new Map<string, string>();
 
 /** Empty for a word that can match nothing. */
 function keyOf(word: string): string {
-  if (word.length < 2 || word.length > 40 || grammar.has(word) || /^\d+$/.test(word)) return "";
-  return subjects.get(stem(word)) ?? stem(word);
+  if (word.length < 2 || word.length > 40) return "";
+  let key = known.get(word);
+  if (key === undefined) {
+    const root = grammar.has(word) || /^\d+$/.test(word) ? "" : stem(word);
+    key = subjects.get(root) ?? root;
+    if (known.size < MOST_REMEMBERED) known.set(word, key);
+  }
+  return key;
 }
 
 /** The words of a text that can match, in order. */
@@ -47,24 +55,20 @@ export const termsOf = (text: string): Term[] =>
     .map((word) => ({ key: keyOf(word), word }))
     .filter((term) => term.key);
 
-/** Counts how often these words and pairs occur in a text. */
-export function occurrences(wanted: ReadonlySet<string>): (text: string) => Map<string, number> {
-  const keys = new Map<string, string>();
-  return (text) => {
-    const counts = new Map<string, number>();
-    let previous = "";
-    for (const word of wordsOf(text)) {
-      const key = keys.get(word) ?? keyOf(word);
-      keys.set(word, key);
-      if (!key) continue;
-      for (const found of wanted.has(key) ? [key, `${previous} ${key}`] : []) {
-        if (wanted.has(found)) counts.set(found, (counts.get(found) ?? 0) + 1);
-      }
-      previous = key;
-    }
-    return counts;
-  };
+/** The keys of a text's words, each between spaces, so that a word or a phrase is found as a substring. */
+export const keysOf = (text: string): string => ` ${wordsOf(text).map(keyOf).filter(Boolean).join(" ")} `;
+
+/** How often a word or a phrase occurs in what `keysOf` gave. */
+export function occurrences(keys: string, key: string): number {
+  const sought = ` ${key} `;
+  let count = 0;
+  for (let at = keys.indexOf(sought); at >= 0; at = keys.indexOf(sought, at + 1)) count++;
+  return count;
 }
+
+/** Every word with this key begins with one of these. */
+export const beginningsOf = (key: string): string[] =>
+  (synonyms.find(([first]) => first === key) ?? [key]).map((root) => root.replace(/(?<=..)y$/, ""));
 
 export const isEveryday = (key: string): boolean => everyday.has(key);
 

@@ -1,3 +1,6 @@
+/** The matching form of a skill's words: each text as `keysOf` gives it. */
+export type Profile = Record<"name" | "description" | "body", string>;
+
 export interface Skill {
   /** Safe as a file name. */
   name: string;
@@ -6,6 +9,8 @@ export interface Skill {
   /** The real path of its pack's folder. Nothing outside it is read. */
   folder: string;
   body: { file: string } | { text: string };
+  /** Worked out at build time, for a built-in skill. */
+  profile?: Profile;
   /** What a workflow asks of this step: the words in brackets after its name. */
   note?: string;
 }

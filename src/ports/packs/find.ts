@@ -3,10 +3,10 @@ import { basename, join, resolve } from "node:path";
 import { messageOf } from "../../core/errors.js";
 import type { Pack } from "../../core/packs/types.js";
 import { oneLine, unique } from "../../core/text.js";
-import { packagePath, userConfigDir } from "../locations.js";
+import { userConfigDir } from "../locations.js";
 import { gafferPath } from "../project-files.js";
+import { builtInPacks } from "./built-in.js";
 import { entriesOf, entryNamed, isFolder } from "./files.js";
-import { readPack } from "./read-pack.js";
 
 /** A place is one pack, a folder of packs, or a package that keeps them in `extensions/`. */
 function packFolders(place: string): string[] {
@@ -20,23 +20,23 @@ function packFolders(place: string): string[] {
 }
 
 /** Every usable pack, the nearest first; of two with one name, the nearer. Never throws for a pack's fault. */
-export function findPacks(root: string, packPaths: readonly string[]): { packs: Pack[]; faults: string[] } {
+export async function findPacks(
+  root: string,
+  packPaths: readonly string[],
+): Promise<{ packs: Pack[]; faults: string[] }> {
   const configured = packPaths.map((path) => resolve(root, path.replace(/^~(?=$|[\\/])/, homedir)));
-  const places = [
-    gafferPath(root, "packs"),
-    join(userConfigDir(), "packs"),
-    ...configured,
-    packagePath("assets", "packs"),
-  ];
+  const places = [gafferPath(root, "packs"), join(userConfigDir(), "packs"), ...configured];
   const packs = new Map<string, Pack>();
   const faults = configured
     .filter((path) => !isFolder(path))
     .map((path) => `packPaths names ${path}, which is not a folder`);
 
-  function add(folder: string): void {
+  async function add(folder: string): Promise<void> {
     const name = basename(folder);
     if (packs.has(name.toLowerCase())) return;
     const subject = `The pack ${name} (${folder})`;
+    // Most projects have no packs of their own, and never load the Markdown and YAML parsers.
+    const { readPack } = await import("./read-pack.js");
     try {
       const pack = readPack(folder, (problem) => faults.push(`${subject}: ${problem}`));
       packs.set(name.toLowerCase(), pack);
@@ -47,10 +47,11 @@ export function findPacks(root: string, packPaths: readonly string[]): { packs: 
 
   for (const place of unique(places)) {
     try {
-      for (const folder of packFolders(place)) add(folder);
+      for (const folder of packFolders(place)) await add(folder);
     } catch (error) {
       faults.push(`The packs in ${place} are skipped: ${messageOf(error)}`);
     }
   }
-  return { packs: [...packs.values()], faults: faults.map((fault) => oneLine(fault, 600)) };
+  const builtIn = builtInPacks().filter(({ name }) => !packs.has(name));
+  return { packs: [...packs.values(), ...builtIn], faults: faults.map((fault) => oneLine(fault, 600)) };
 }

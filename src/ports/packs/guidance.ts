@@ -1,10 +1,11 @@
 import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "../../core/errors.js";
+import { profileOf } from "../../core/packs/rank.js";
 import { selectSkills } from "../../core/packs/select.js";
 import type { Skill } from "../../core/packs/types.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { clip, oneLine, unique } from "../../core/text.js";
-import { readPackFile } from "./files.js";
+import { readParts } from "./files.js";
 import { findPacks } from "./find.js";
 
 export interface Guidance {
@@ -20,7 +21,7 @@ const SIDE_FILE = /(?<![\w/])(?:\.\.?\/)?(?:references|scripts|assets)\/[\w-]/;
 function bodyOf({ name, pack, folder, body }: Skill): string {
   if ("text" in body) return body.text;
   try {
-    const text = readPackFile(folder, body.file).body;
+    const text = readParts(folder, body.file).body;
     const home = /skill\.md$/i.test(body.file) ? dirname(join(folder, body.file)) : folder;
     return SIDE_FILE.test(text) ? `${text}\n\nThis skill's own files are in ${home}. Never write there.` : text;
   } catch (error) {
@@ -43,7 +44,7 @@ export async function loadGuidance(
   goal: string,
   files: Snapshot,
 ): Promise<Guidance> {
-  const { packs, faults } = findPacks(root, packPaths);
+  const { packs, faults } = await findPacks(root, packPaths);
   function textOf(skill: Skill): string {
     try {
       return readSkill(skill);
@@ -52,7 +53,7 @@ export async function loadGuidance(
       return "";
     }
   }
-  const chosen = await selectSkills(packs, goal, files, textOf);
+  const chosen = await selectSkills(packs, goal, files, (skill) => skill.profile ?? profileOf(skill, textOf(skill)));
   const read = chosen.map((choice) => ({ ...choice, text: textOf(choice.skill) })).filter(({ text }) => text);
   const skills = read.map(({ skill, text }) => `### Skill ${skill.pack}/${skill.name}\n\n${text}`);
   const constraints = unique(read.map(({ pack }) => pack))

@@ -6,7 +6,8 @@ import type { Pack, Skill, Workflow } from "../../core/packs/types.js";
 import { parseSequence } from "../../core/packs/workflows.js";
 import { normalisePath } from "../../core/paths.js";
 import { unique } from "../../core/text.js";
-import { entriesOf, entryNamed, isFolder, type PackFile, pathInside, readPackFile } from "./files.js";
+import { entriesOf, entryNamed, isFolder, pathInside } from "./files.js";
+import { type PackFile, readPackFile } from "./frontmatter.js";
 import { type PackIndex, parsePackIndex } from "./pack-index.js";
 
 type Place = Pick<Pack, "name" | "folder">;

@@ -108,8 +108,8 @@ const stepStage = (skills: readonly z.infer<typeof skillSchema>[], index: number
   },
 });
 
-function usablePack(root: string, name: string) {
-  const { packs, faults } = findPacks(root, loadConfig(root).packPaths);
+async function usablePack(root: string, name: string) {
+  const { packs, faults } = await findPacks(root, loadConfig(root).packPaths);
   try {
     return packNamed(packs, name);
   } catch (error) {
@@ -119,8 +119,8 @@ function usablePack(root: string, name: string) {
 }
 
 export const specialist: Specialist = {
-  request({ words: [name = "", wanted = "", ...rest], root }) {
-    const pack = usablePack(root, name);
+  async request({ words: [name = "", wanted = "", ...rest], root }) {
+    const pack = await usablePack(root, name);
     const text = rest.join(" ").trim();
     const { workflow, steps } = resolveSteps(pack, wanted, text);
     const input: z.infer<typeof inputSchema> = {
