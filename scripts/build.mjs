@@ -13,44 +13,60 @@ const external = Object.keys({ ...manifest.dependencies, ...manifest.peerDepende
 const specialists = readdirSync("src/specialists").filter((name) => existsSync(`src/specialists/${name}/command.ts`));
 
 rmSync("dist", { recursive: true, force: true });
-const program = await build({
-  metafile: true,
-  entryPoints: { gaffer: "src/cli/gaffer.ts", index: "src/index.ts" },
-  outdir: "dist",
+const forNode = {
   bundle: true,
-  splitting: true,
-  // Less to parse at every start. Names stay, so that a stack trace can be read.
-  minifyWhitespace: true,
-  minifySyntax: true,
-  lineLimit: 200,
-  format: "esm",
+  format: "cjs",
   platform: "node",
   target: "node20",
   mainFields: ["module", "main"],
   loader: { ".md": "text" },
   external,
-  // Bundled CommonJS packages call require() for Node's own modules.
-  banner: {
-    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
-  },
-  define: {
-    // write-file-atomic salts its temporary names with __filename, which an ES module lacks.
-    __filename: "import.meta.url",
-    SPECIALIST_FOLDERS: JSON.stringify(specialists),
-  },
+  inject: ["scripts/import-meta.mjs"],
+  define: { "import.meta": "importMeta", SPECIALIST_FOLDERS: JSON.stringify(specialists) },
+  banner: { js: '"use strict";' },
+  metafile: true,
   logLevel: "warning",
+};
+
+const importFileStaysApart = {
+  name: "import-file stays apart",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /\/import-file\.js$/ }, () => ({ path: "./import-file.cjs", external: true })),
+};
+
+// One file for the command and the library, so that one code cache covers it. A module still runs only when imported.
+const program = await build({
+  ...forNode,
+  stdin: {
+    contents: `exports.cli = () => require("./cli/program.ts"); exports.library = () => require("./index.ts");`,
+    resolveDir: "src",
+  },
+  outfile: "dist/program.cjs",
+  plugins: [importFileStaysApart],
+  // Less to read at every start. Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
 });
-// The command itself: the HUD in one small CommonJS file, which loads the program above for all else.
+// esbuild leaves patterns as they are written, and a file that is all ASCII is read several times faster.
+const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+writeFileSync("dist/program.cjs", readFileSync("dist/program.cjs", "utf8").replace(/[\u0080-\uffff]/g, escaped));
+
 await build({
-  entryPoints: ["src/cli/main.ts"],
-  outfile: "dist/gaffer.cjs",
-  bundle: true,
-  format: "cjs",
-  platform: "node",
-  target: "node20",
-  external: ["./gaffer.js"],
-  logLevel: "warning",
+  ...forNode,
+  entryPoints: { gaffer: "src/cli/main.ts", "import-file": "src/ports/import-file.ts" },
+  outdir: "dist",
+  outExtension: { ".js": ".cjs" },
 });
+
+const library = await build({ entryPoints: ["src/index.ts"], format: "esm", write: false, metafile: true });
+const [{ exports: names }] = Object.values(library.metafile.outputs);
+writeFileSync(
+  "dist/index.js",
+  `import { createRequire } from "node:module";
+export const { ${names.join(", ")} } = createRequire(import.meta.url)("./program.cjs").library();
+`,
+);
 chmodSync("dist/gaffer.cjs", 0o755);
 
 // A worker bundles this with the runtime of the Temporal SDK that it finds.

@@ -18,7 +18,7 @@ export async function detach(run: Run): Promise<Report> {
   const handedOverAt = run.state.seq;
   run.close();
   if (run.state.stop?.kind === "done") return reportOf(namedRun(repo.root, run.id));
-  spawnDetached([process.execPath, packagePath("dist", "gaffer.js"), "resume", "--run", run.id], {
+  spawnDetached([process.execPath, packagePath("dist", "gaffer.cjs"), "resume", "--run", run.id], {
     cwd: repo.root,
     logFile,
   });

@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-// The `gaffer` command. This file alone is bundled as CommonJS: merely starting Node's loader of ES modules would
-// use up the time that `gaffer hud` may take.
+// The `gaffer` command. Loading the whole program would use up the time that `gaffer hud` may take.
 import { plainHudFlags, printHud } from "./hud.js";
 
 const flags = plainHudFlags(process.argv.slice(2));
 if (flags) printHud(flags);
-else void import("./gaffer.js");
+else void import("./load-program.js").then(({ loadProgram }) => loadProgram(process.argv.slice(2)).main(process.argv));

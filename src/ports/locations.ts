@@ -11,6 +11,8 @@ export const gafferHome = (): string => resolve(process.env.GAFFER_HOME || platf
 /** Where the user's own config and packs live. */
 export const userConfigDir = (): string => platform().config;
 
+export const userCacheDir = (): string => platform().cache;
+
 /** A path in the installed package, whether this runs from `src` or from `dist`. */
 export function packagePath(...parts: string[]): string {
   let folder = dirname(fileURLToPath(import.meta.url));

@@ -1,10 +1,10 @@
 // The stages that the config's `pipeline` names.
 import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import * as z from "zod";
 import type { BuiltInStage, StageChoice } from "../../core/config.js";
 import { messageOf, UsageError } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
+import { importFile } from "../../ports/import-file.js";
 import type { PipelineStage } from "./types.js";
 
 type Behaviour = Omit<PipelineStage, "name">;
@@ -38,7 +38,7 @@ const commandStage = (command: string): Behaviour => ({
 async function moduleStage(root: string, { name, module }: { name: string; module: string }): Promise<Behaviour> {
   const path = resolve(root, module.replaceAll("\\", "/"));
   const about = `The module of stage "${oneLine(name)}", ${path},`;
-  const loaded: { default?: unknown } = await import(pathToFileURL(path).href).catch((error) => {
+  const loaded = await importFile(path).catch((error) => {
     throw new UsageError(
       `${about} cannot be loaded: ${oneLine(messageOf(error), 600)}`,
       'Mend it, or correct "pipeline" in .gaffer/config.json. Its path starts at the top of the repo.',

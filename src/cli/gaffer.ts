@@ -1,3 +1,0 @@
-import { main } from "./program.js";
-
-await main(process.argv);

@@ -1,0 +1,78 @@
+// Compiling is most of a short command's time, and Node 20 keeps no compiled code by itself.
+import * as fs from "node:fs";
+import { createRequire, Module } from "node:module";
+import { dirname, join } from "node:path";
+import { Script } from "node:vm";
+import { userCacheDir } from "./locations.js";
+
+/** V8 drops code that has not run for a while, so a long command must not wait for its end. */
+const SAVE_AFTER_MS = 3000;
+const BAD_INPUT = 2;
+
+/** Loads an ASCII CommonJS file as `require` would. Each `use` keeps the code that it ran, for the next process. */
+export function requireCompiled(file: string, use: string): unknown {
+  const { size, ctimeMs } = fs.statSync(file);
+  // V8 itself would take code for any source of the same length.
+  const stamp = Buffer.from(`${file} ${size} ${ctimeMs} ${process.version} ${process.arch}\n`);
+  const cacheFile = join(cacheFolder(file), `${use}.bin`);
+  const cachedData = readCache(cacheFile, stamp);
+  const source = `(function (module, exports, require, __filename) {${fs.readFileSync(file, "latin1")}\n})`;
+  const script = new Script(source, { filename: file, cachedData });
+  if (!cachedData || script.cachedDataRejected) saveLater(cacheFile, stamp, script);
+
+  const require = createRequire(file);
+  const loaded = Object.assign(new Module(file), { filename: file, loaded: true });
+  // A stage's module may import the library, which must be this copy.
+  require.cache[file] = loaded;
+  script.runInThisContext()(loaded, loaded.exports, require, file);
+  return loaded.exports;
+}
+
+/** Never the temporary folder, where a sandboxed agent may write. */
+function cacheFolder(file: string): string {
+  try {
+    fs.accessSync(dirname(file), fs.constants.W_OK);
+    return join(dirname(file), "code-cache");
+  } catch {
+    return join(userCacheDir(), "code-cache");
+  }
+}
+
+function readCache(cacheFile: string, stamp: Buffer): Buffer | undefined {
+  try {
+    const content = fs.readFileSync(cacheFile);
+    return content.subarray(0, stamp.length).equals(stamp) ? content.subarray(stamp.length) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function saveLater(cacheFile: string, stamp: Buffer, script: Script): void {
+  const save = () => {
+    clearTimeout(timer);
+    process.off("exit", save);
+    // A mistyped command has run nothing worth keeping.
+    if (process.exitCode !== BAD_INPUT) writeCache(cacheFile, Buffer.concat([stamp, script.createCachedData()]));
+  };
+  const timer = setTimeout(save, SAVE_AFTER_MS).unref();
+  process.on("exit", save);
+}
+
+function writeCache(cacheFile: string, content: Buffer): void {
+  const draft = `${cacheFile}.${process.pid}`;
+  try {
+    fs.mkdirSync(dirname(cacheFile), { recursive: true });
+    const file = fs.openSync(draft, "wx");
+    try {
+      fs.writeFileSync(file, content);
+      // V8 trusts what it is given, so a power cut must not leave a part of it.
+      fs.fsyncSync(file);
+      fs.closeSync(file);
+      fs.renameSync(draft, cacheFile);
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  } catch {
+    // The next start is only slower.
+  }
+}
