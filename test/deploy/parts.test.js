@@ -28,10 +28,42 @@ describe("the route", () => {
     ["qa", { "deploy-qa.sh": "x --prod" }, "./deploy-qa.sh", /`x --prod`/],
     ["qa", { "deploy-qa.sh": "# Not production\nnpm ci --production\nx products non-prod" }, "./deploy-qa.sh", null],
     ["qa", scripts({ "deploy:qa": "yarn build && yarn deploy:qa", build: "x --prod" }), "npm run deploy:qa", null],
+    ["qa", scripts({ "deploy:qa": "npm-run-all ship:*", "ship:web": "x --prod" }), "npm run deploy:qa", /`x --prod`/],
     ["eu", scripts({ "deploy:eu": "x" }), "npm run deploy:eu", /nothing says/],
   ])("to %s with %j is %s", async (target, files, command, why) => {
     expect(await route(target, files)).toMatchObject({ command, production: why && expect.stringMatching(why) });
   });
+
+  const SHARED = 'case "$1" in\n  qa) x ;;\n  production) x --prod ;;\nesac';
+  const production = async (command, files) => (await route("qa", files, { targets: { qa: { command } } })).production;
+
+  test.each([
+    ["node ship.js", { "ship.js": 'spawnSync("x", ["--prod"]);' }],
+    ["node ship.js qa", { "ship.js": 'console.log("To qa");\nexecSync("x --prod");' }],
+    ["tsx ops/ship", { "ops/ship.ts": 'import { go } from "./go.js";', "ops/go.ts": 'run("x --prod")' }],
+    ["node a.cjs", { "a.cjs": 'spawn("npm", ["run", "ship"]);', ...scripts({ ship: "x --prod" }) }],
+    ["python3 ship.py", { "ship.py": 'run(["x", "--prod"])' }],
+    ["./ship.sh qa", { "ship.sh": "x --prod" }],
+    ["./ship.sh", { "ship.sh": SHARED }],
+    ["ops/a", { "ops/a": '#!/bin/sh\n. "$(dirname "$0")/b"', "ops/b": "FLAG=--prod" }],
+    ["make ship", { Makefile: "FLAG = --prod\nALL := $(FLAG)\nship:\n\tx $(ALL)\n" }],
+    ["make ship", { Makefile: "FLAG = --draft\nship: FLAG = --prod\nship: go\ngo:\n\tx $(FLAG)\n" }],
+    ["make ship", { Makefile: "include ops.mk\n", "ops.mk": "ship:\n\tx --prod\n" }],
+    ["make -C ops ship", { "ops/Makefile": "ship:\n\t./go.sh\n", "ops/go.sh": "x --prod" }],
+    ["cd web && npm run ship", { "web/package.json": '{ "scripts": { "ship": "x --prod" } }' }],
+    ["pnpm --filter @shop/web ship", { "apps/web/package.json": '{ "scripts": { "ship": "x --prod" } }' }],
+  ])("sees production behind %s with %j", async (command, files) =>
+    expect(await production(command, files)).toMatch(/names production, in .*--prod/),
+  );
+
+  test.each([
+    ["./ship.sh qa", { "ship.sh": SHARED }],
+    ["node ship.js", { "ship.js": 'if (process.env.GAFFER_DEPLOY_TARGET === "production") run("x --prod");' }],
+    ["node ship.js", { "ship.js": '// Not production\nbuild({ mode: "production" });\nrequire("./ship.js");' }],
+    ["scp server.js qa:", { "server.js": 'const db = "production";' }],
+    ["make qa", { Makefile: "TO ?= production\nqa:\n\t$(MAKE) go TO=qa\ngo:\n\tx $(TO)\nlive:\n\tx --prod\n" }],
+    ["make qa", { Makefile: "TO = production\nqa: TO = qa\nqa: go\ngo:\n\tx $(TO)\n" }],
+  ])("sees none behind %s with %j", async (command, files) => expect(await production(command, files)).toBeNull());
 
   test("a trial never gets production's address or rollback", async () => {
     const files = scripts({ "deploy:staging": "x", deploy: "y", rollback: "z" });
@@ -106,6 +138,10 @@ describe("health", () => {
       state: "unhealthy",
       detail: expect.stringContaining("HTTP 502"),
     });
+  });
+
+  test.each([401, 403, 429])("a site that turns its watcher away with %i is not condemned", async (status) => {
+    expect(await watchHealth(await answering(status), 0)).toMatchObject({ state: "unknown", failures: 0 });
   });
 
   test("redirects, logins and endless answers", async () => {

@@ -76,6 +76,14 @@ test("production needs a bump, a changelog entry, a rollback plan and a word tha
   expect(box.deploys()).toEqual(["two"]);
 });
 
+test("a staging script that an agent pointed at production is not run, even with --yes", async () => {
+  const box = await site({ checks: [], deploy: { command: "node stage.cjs" } });
+  box.commit({ "stage.cjs": 'process.argv.push("--prod");\nrequire("./ship.cjs");' });
+  const { code, report } = await box.gaffer("deploy", "staging", "--yes", "--json");
+  expect([code, report.deploy.begun, box.deploys()]).toEqual([1, false, []]);
+  expect(report.blocker.detail).toMatch(/stage\.cjs names production[\s\S]*"production": false/);
+});
+
 test("after a crash it asks before it would deploy again", async () => {
   const box = await site({
     checks: [],

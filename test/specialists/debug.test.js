@@ -9,6 +9,10 @@ const KNOWLEDGE = ".gaffer/debug/knowledge-base.md";
 const cause = (extra) => ({
   cause: { file: "lib/words.js", line: 5, explanation: "It's split on one `$space`", ...extra },
   fix: "Split on any whitespace",
+  hypotheses: [
+    { hypothesis: "The separator", verdict: "confirmed", evidence: "One space" },
+    { hypothesis: "The caller", verdict: "ruled_out", evidence: "It passes the text on" },
+  ],
 });
 const debugging = (roles, config) => project({ files: WORDS, config: { checks: [], ...config }, roles });
 
@@ -63,7 +67,9 @@ test("a line that is not there, a cause out of scope and an unconfirmed guess us
 });
 
 test("the debugger's own reproduction runs only once the user approves", async () => {
-  const box = debugging({ debugger: () => ({ ...cause(), reproduction: `touch '${box.root}/ran'; exit 1` }) });
+  const box = debugging({
+    debugger: () => ({ ...cause(), reproduction: `touch '${box.root}/ran'; echo count is 1; exit 1` }),
+  });
   const asked = await box.gaffer("debug", "count() is off", "--json");
   expect([asked.code, box.exists("../ran")]).toEqual([3, false]);
   const { report } = await box.gaffer("answer", "approve", "--json");
@@ -83,6 +89,28 @@ test("a check that fails for another reason does not stand in for a refused repr
   await box.gaffer("debug", "count() is off");
   const { report } = await box.gaffer("answer", "reject", "--json");
   expect([report.status, report.reproduction]).toEqual(["DONE_WITH_CONCERNS", null]);
+});
+
+test.each([
+  [undefined, /not reproduced: nothing ties the failure of `grep -q absent package.json`/, false],
+  ["grep -q absent package.json", /mentions neither the symptom nor lib\/words\.js/, true],
+])("an unrelated failing check is a concern, where the debugger names %s", async (reproduction, concern, isOffered) => {
+  const box = debugging(
+    { debugger: () => ({ ...cause(), reproduction }) },
+    { checks: ["grep -q absent package.json"] },
+  );
+  const { report } = await box.gaffer("debug", "count() is off", "--json");
+  expect([report.status, report.fixCommand.includes("--check")]).toEqual(["DONE_WITH_CONCERNS", isOffered]);
+  expect(JSON.stringify(report.concerns)).toMatch(concern);
+});
+
+test("--yes runs the debugger's command and says so, and a lone guess goes back once", async () => {
+  const box = debugging({ debugger: () => ({ ...cause(), hypotheses: [], reproduction: "echo count is 1; exit 1" }) });
+  const { report } = await box.gaffer("debug", "count() is off", "--yes", "--json");
+  expect(box.calls().map(({ prompt }) => prompt.includes("may be right"))).toEqual([false, true]);
+  expect(report).toMatchObject({ status: "DONE_WITH_CONCERNS", reproduction: { outcome: "failed" } });
+  expect(JSON.stringify(report.concerns)).toContain("against no other");
+  expect(JSON.stringify(report.decisions)).toContain("echo count is 1");
 });
 
 test("the ladder's diagnosis enters the knowledge base only when its fix has landed", async () => {

@@ -11,7 +11,7 @@ export async function addSpecialistCommands(program: Command): Promise<void> {
       command.argument(syntax, index === 0 ? argument.about : "");
     for (const { flags, about } of options) command.option(flags, about);
     withAgent(command)
-      .option("-y, --yes", "do not ask for approval of a plan; every other gate still asks")
+      .option("-y, --yes", "do not ask for approval of a plan or its commands; every other gate still asks")
       .addHelpText("after", examples(...lines))
       .action(async () => (await import("../actions/specialist.js")).runSpecialist(name, command.args, command.opts()));
   }

@@ -5,7 +5,7 @@ import { UsageError } from "../../core/errors.js";
 import { leavesRepo, normalisePath } from "../../core/paths.js";
 import { shellWord } from "../../core/shell-word.js";
 import { paragraphs, section } from "../../core/template.js";
-import { oneLine } from "../../core/text.js";
+import { listed, oneLine } from "../../core/text.js";
 import { writeRunFile } from "../../engine/files.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
@@ -14,10 +14,11 @@ import { remember } from "../../stages/exec/knowledge-base.js";
 import { artifactsOf } from "../artifacts.js";
 import { askUntilSound, type Judged } from "../rounds.js";
 import type { Specialist } from "../specialist.js";
-import { reproduces, type Trial, trialText, tryCommand, tryProposal } from "./reproduce.js";
+import { mentions, reproduces, type Trial, trialText, tryCommand, tryProposal } from "./reproduce.js";
 import { fixCommand, type Verdict, verdictSchema, verdictText } from "./view.js";
 
 const CYCLES = 3;
+const FEWEST_HYPOTHESES = 2;
 
 const flagsSchema = z.object({
   repro: z.string().optional(),
@@ -50,6 +51,9 @@ function problemText(run: Run, trials: readonly Trial[], feedback: string): stri
   );
 }
 
+const isWeighed = ({ hypotheses = [] }: Pick<Verdict, "hypotheses">) =>
+  hypotheses.filter(({ verdict }) => verdict !== "open").length >= FEWEST_HYPOTHESES;
+
 async function cycle(run: Run, trials: readonly Trial[], key: string, feedback: string): Promise<Judged<Verdict>> {
   const { repro, scope } = inputOf(run);
   const { start, tip } = run.state;
@@ -65,12 +69,42 @@ async function cycle(run: Run, trials: readonly Trial[], key: string, feedback: 
   if (scope !== "." && !cause.file.startsWith(`${scope}/`))
     return { faults: [`The debugger named ${cause.file}:${cause.line}, which is outside its scope, ${scope}/.`] };
 
+  // Asked for once: a cause that holds is worth more than the account of how it was found.
+  if (!isWeighed(found.value) && feedback === "")
+    return {
+      faults: [
+        `${cause.file}:${cause.line} may be right, but give two or three \`hypotheses\`, each confirmed or ruled out.`,
+      ],
+    };
+
   const proposed = repro === null ? found.value.reproduction?.trim() : undefined;
   const own = proposed && (trials.find(({ command }) => command === proposed) ?? (await tryProposal(run, proposed)));
   if (own && !reproduces(own)) return { faults: [`That reproduction shows no fault. ${trialText(own)}`] };
-  // A debugger that wanted a command of its own has judged that the checks fail for another reason.
-  const reproduction = (proposed ? own : trials.find(reproduces)) || null;
+  // A check may fail for any reason, so it counts only if the debugger names it.
+  const reproduction = (repro === null ? own : trials.find(reproduces)) || null;
   return { value: { ...found.value, reproduction, sawUncommitted: tip !== (await run.bench.repo.head()) } };
+}
+
+function raiseDoubts(run: Run, trials: readonly Trial[], verdict: Verdict): void {
+  const { reproduction, cause } = verdict;
+  const remedy = "Pass --repro with a command that fails because of it.";
+  const failing = trials.filter(reproduces).map(({ command }) => `\`${oneLine(command)}\``);
+  if (!reproduction) {
+    const why =
+      failing.length > 0 ? `nothing ties the failure of ${listed(failing)} to it` : "no command that gaffer ran failed";
+    run.raise({
+      concern: `The fault was not reproduced: ${why}.`,
+      impact: "The cause rests on reading the code alone.",
+      remedy,
+    });
+  } else if (inputOf(run).repro === null && !mentions(reproduction, run.state.start.goal, cause.file))
+    run.raise({
+      concern: `\`${oneLine(reproduction.command)}\` fails, but mentions neither the symptom nor ${cause.file}.`,
+      impact: "It may fail for another reason, and then the fix will not make it pass.",
+      remedy,
+    });
+  if (!isWeighed(verdict)) run.raise({ concern: "The debugger weighed this cause against no other." });
+  if (verdict.confidence === "low") run.raise({ concern: "The debugger's confidence in this cause is low." });
 }
 
 const debugStage: Stage = {
@@ -86,13 +120,7 @@ const debugStage: Stage = {
       failure: "The debugger found no cause that holds",
       attempt: (key, feedback) => cycle(run, trials, key, feedback),
     });
-    if (!verdict.reproduction)
-      run.raise({
-        concern: "The fault was not reproduced: no command that gaffer ran failed.",
-        impact: "The cause rests on reading the code alone.",
-        remedy: "Pass --repro with a command that fails because of it.",
-      });
-    if (verdict.confidence === "low") run.raise({ concern: "The debugger's confidence in this cause is low." });
+    raiseDoubts(run, trials, verdict);
     const outcome = `${verdict.reproduction ? "reproduced" : "not reproduced"}, and no fix tried`;
     remember(run, { ...verdict, source: "debug", symptom: goal, outcome });
     writeRunFile(run, "debug.md", `# ${oneLine(goal)}\n\n${verdictText(verdict)}\n`);

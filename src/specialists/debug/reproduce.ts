@@ -1,11 +1,15 @@
+import { posix } from "node:path";
 import * as z from "zod";
 import { UsageError } from "../../core/errors.js";
 import { failedTests } from "../../core/gates/checks.js";
 import { gateReply } from "../../core/keywords.js";
+import { termsOf } from "../../core/packs/terms.js";
 import { fenced, paragraphs } from "../../core/template.js";
-import { printable } from "../../core/text.js";
+import { oneLine, printable } from "../../core/text.js";
 import { checkCommit } from "../../engine/checking.js";
 import type { Run } from "../../engine/run.js";
+
+const OF_ANY_FAILURE = /^(test|fail|error|expect|index$|main$)/;
 
 export const trialSchema = z.object({
   command: z.string(),
@@ -17,6 +21,14 @@ export const trialSchema = z.object({
 export type Trial = z.infer<typeof trialSchema>;
 
 export const reproduces = ({ outcome }: Trial): boolean => outcome === "failed" || outcome === "timed out";
+
+/** Whether a command or its output has a word of the symptom, or the name of the file that is blamed. */
+export function mentions({ command, output }: Trial, symptom: string, file: string): boolean {
+  const said = new Set(termsOf(`${command}\n${output}`).map(({ key }) => key));
+  return termsOf(`${symptom} ${posix.parse(file).name}`).some(
+    ({ key, word }) => said.has(key) && !OF_ANY_FAILURE.test(word),
+  );
+}
 
 export const trialText = ({ command, outcome, output }: Trial): string =>
   paragraphs(`gaffer ran this, and it ${outcome}:\n${fenced(command)}`, output && `Output:\n${fenced(output)}`);
@@ -43,7 +55,9 @@ export const tryCommand = (run: Run, command: string): Promise<Trial> =>
 
 /** Runs the debugger's own command if the user agrees, as with the commands of a plan. Null if they don't. */
 export async function tryProposal(run: Run, command: string): Promise<Trial | null> {
-  if (!run.state.start.options.yes) {
+  if (run.state.start.options.yes)
+    run.decide(`Run the debugger's command \`${oneLine(command, 1000)}\``, "--yes approves it, as it does a plan's.");
+  else {
     const reply = run.ask(`proposal:${command}`, {
       kind: "plan",
       text: `The debugger proposes this command to reproduce the fault:\n${printable(command)}\nRun it, in a copy of your working tree?`,

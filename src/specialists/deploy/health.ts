@@ -46,6 +46,7 @@ async function request({ address, expect }: Check, signal: AbortSignal): Promise
     }
     if (response.status === 401 || response.status === 403)
       return { state: "unknown", detail: `${detail}: it wants a login` };
+    if (response.status === 429) return { state: "unknown", detail: `${detail}: it limits requests` };
     const location = response.status < 400 ? response.headers.get("location") : null;
     if (location === null) return unhealthy(detail);
     const next = new URL(location, url);
@@ -93,15 +94,23 @@ export async function awaitHealth(check: Check, seconds: number): Promise<Health
 export async function watchHealth(check: Check, seconds: number): Promise<Health & { failures: number }> {
   const deadline = Date.now() + seconds * 1000;
   let [requests, failures, inARow, last] = [0, 0, 0, ""];
+  let latest: Health;
   do {
     await pause(seconds, check.signal);
-    const { state, detail } = await probe(check);
+    latest = await probe(check);
     requests++;
-    inARow = state === "healthy" ? 0 : inARow + 1;
-    if (inARow > 0) [failures, last] = [failures + 1, detail];
+    inARow = latest.state === "unhealthy" ? inARow + 1 : 0;
+    if (inARow > 0) [failures, last] = [failures + 1, latest.detail];
   } while (inARow < FAILURES_IN_A_ROW && (inARow > 0 || Date.now() < deadline));
   const count = `${failures} of ${plural(requests, "request")} failed while it was watched`;
   const hasFailed = inARow > 0 || (failures >= FAILURES_IN_A_ROW && failures * 3 >= requests);
+  // A firewall may well turn away a client that asks this often.
+  if (!hasFailed && latest.state === "unknown")
+    return { state: "unknown", detail: `it was healthy, and then gave ${latest.detail}`, failures };
   if (failures > 0) return { state: hasFailed ? "unhealthy" : "healthy", detail: `${count} (${last})`, failures };
-  return { state: "healthy", detail: `${plural(requests, "good answer")} in ${plural(seconds, "second")}`, failures };
+  return {
+    state: "healthy",
+    detail: `${plural(requests, "answer")} and no failure in ${plural(seconds, "second")}`,
+    failures,
+  };
 }

@@ -1,40 +1,145 @@
+// Follows a deploy command through all that it runs, in search of production.
 import { posix } from "node:path";
 import type { Snapshot } from "../../core/snapshot.js";
-import { readMakefile, readPackageJson } from "../../ports/checks/manifests.js";
+import { MAKEFILES, readMakefile, readPackageJson } from "../../ports/checks/manifests.js";
 
+/** A command, a package script, a recipe or a file's text. */
+interface Code {
+  text: string;
+  /** Where it runs. */
+  folder: string;
+  file?: string;
+}
+
+const MOST_CODES = 500;
 const SAYS_PRODUCTION = /(?<![a-z]|non[-_]|pre[-_])prod(uction)?(?![a-z])/i;
 // How code is built says nothing of where it goes.
 const BUILD_MODE =
-  /\b(NODE_ENV|RAILS_ENV|MIX_ENV)=\S+|--(mode|configuration)[= ]\S+|build:\S+|(?<=\b(npm|pnpm|yarn|bun) (ci|i|install|prune)\b[^&;|]{0,80})--(only=)?prod(uction)?\b/g;
-const SCRIPT_CALL = /\b(?:npm|pnpm|yarn|bun|run-s|run-p|npm-run-all)\s+([^&;|]+)/g;
-const MAKE_CALL = /(?:\bmake|\$[({]MAKE[)}])\s+([^&;|]+)/g;
+  /\b(NODE_ENV|RAILS_ENV|MIX_ENV|mode)\b["'\]]*\s*[!=:?|]+\s*\S+|--(mode|configuration)[= ]\S+|build:\S+|(?<=\b(npm|pnpm|yarn|bun) (ci|i|install|prune)\b[^&;|]{0,80})--(only=)?prod(uction)?\b/g;
+/** Production as one choice among others: a comparison, a `case`, or a key of a table. */
+const CHOOSES_PRODUCTION =
+  /(\s=|[=!]==?|\b(case|when))\s+["']?prod(uction)?\b|[=!]=["']?prod(uction)?\b|(^|[{,|;]|\bin)\s*["']?prod(uction)?["']?\s*[:)|]/im;
+const COMMENT = /(^|\s)(#|\/\/).*|^\s*(\/\*|\*\s).*/;
+const MOVES = /^(cd|pushd|-C|--directory|--prefix|--cwd|--dir|-w|--workspace|--filter|-F)$/;
+const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|run-s|run-p|npm-run-all|turbo|lerna|concurrently)$/;
+const CODE_RUNNER =
+  /^(node|tsx|ts-node|bun|deno|zx|python[\d.]*|ruby|perl|php|pwsh|(ba|z)?sh|source|\.|require|import|from|fork)$/;
+const ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".py", "/index.js", "/index.ts"];
 
 const isFollowed = (name: string) => !/^(build|test|lint|install)\b/.test(name);
-const namesIn = (line: string, call: RegExp) =>
-  [...line.matchAll(call)].flatMap(([, words = ""]) => words.split(/\s+/)).filter(isFollowed);
+const linesOf = (text: string) => text.split("\n").map((line) => line.replace(COMMENT, "").trim());
+/** The same words for `npm run a` as for `spawn("npm", ["run", "a"])`. */
+const wordsOf = (command: string): string[] =>
+  command.replace(/\$[({]MAKE[)}]/g, "make").match(/[\w./:*][\w./:*-]*|-[\w-]+/g) ?? [];
+const after = (words: readonly string[], runner: RegExp) => {
+  const at = words.findIndex((word) => runner.test(word));
+  return at < 0 ? [] : words.slice(at + 1);
+};
 
-/** The first line that names production: in a command, or in the scripts and make targets that it runs. */
+async function scriptsRun(words: readonly string[], folder: string, files: Snapshot): Promise<Code[]> {
+  const names = after(words, SCRIPT_RUNNER).filter(isFollowed);
+  if (names.length === 0) return [];
+  // Workspaces are picked by name or by pattern, so any of them may be meant.
+  const isSpread = words.some((word) =>
+    /^(turbo|lerna|workspaces?|--workspaces?|-ws?|-r|-F|--filter|--recursive)$/.test(word),
+  );
+  const manifests = isSpread
+    ? (await files.files()).filter((path) => posix.basename(path) === "package.json")
+    : [posix.join(folder, "package.json")];
+  const isNamed = (script: string) =>
+    names.some((name) => (/.\*$/.test(name) ? script.startsWith(name.replace(/\*+$/, "")) : script === name));
+  const codes: Code[] = [];
+  for (const path of manifests) {
+    for (const [name, text] of Object.entries((await readPackageJson(files, path))?.scripts ?? {}))
+      if (isNamed(name) || isNamed(name.replace(/^(pre|post)/, ""))) codes.push({ text, folder: posix.dirname(path) });
+  }
+  return codes;
+}
+
+async function recipesRun(command: string, folder: string, files: Snapshot): Promise<Code[]> {
+  const words = after(wordsOf(command), /^make$/);
+  if (words.length === 0) return [];
+  const chosen = words.filter((_, at) => /^(-f|--file)$/.test(words[at - 1] ?? ""));
+  const names = new Set(chosen.length > 0 ? chosen : MAKEFILES);
+  let makefile = "";
+  for (const name of names) {
+    const text = (await files.read(posix.join(folder, name))) ?? "";
+    makefile += `${text}\n`;
+    for (const [, included = ""] of text.matchAll(/^-?include\s+(.*)/gm))
+      for (const each of wordsOf(included)) names.add(posix.normalize(each));
+  }
+  const { targets } = (await readMakefile({ ...files, read: async () => makefile })) ?? {};
+  const goals = new Set(words.filter(isFollowed));
+  const recipes: string[] = [];
+  for (const goal of goals) {
+    const { recipe = "", needs = [] } = targets?.get(goal) ?? {};
+    recipes.push(recipe);
+    for (const need of needs.filter(isFollowed)) goals.add(need);
+  }
+
+  // A variable has the value that the command gives it, else the one that a goal does, else the Makefile's own.
+  const assignments = [...makefile.matchAll(/^(?:([\w./-]+):[ \t]*)?(?:export +)?(\w+)[ \t]*[:?+]*=.*/gm)];
+  const texts = new Set(recipes);
+  for (const text of texts) {
+    for (const [, name] of text.matchAll(/\$[({](\w+)/g)) {
+      if (command.includes(` ${name}=`)) continue;
+      const all = assignments.filter((assignment) => assignment[2] === name);
+      const own = all.filter(([, goal]) => goal !== undefined && goals.has(goal));
+      for (const [line] of own.length > 0 ? own : all.filter(([, goal]) => goal === undefined)) texts.add(line);
+    }
+  }
+  return [...texts].map((text) => ({ text, folder }));
+}
+
+/** A file that is only copied or uploaded is not read: an app may well name production. */
+async function filesRun(words: readonly string[], { folder, file }: Code, files: Snapshot): Promise<Code[]> {
+  const tracked = new Set(await files.files());
+  const interpreted = after(words, CODE_RUNNER);
+  const codes: Code[] = [];
+  for (const word of words) {
+    const isInterpreted = interpreted.includes(word);
+    // What is left of `$(dirname "$0")/a.sh` or `$ROOT/a.sh` is relative to the file or to the folder.
+    const names = [word, word.replace(/^\w*\//, ""), word.replace(/\.js$/, ".ts")];
+    const path = [posix.dirname(file ?? posix.join(folder, "-")), folder]
+      .flatMap((base) => names.map((name) => posix.join(base, name)))
+      .flatMap((stem) => (isInterpreted ? ENDINGS : [""]).map((ending) => stem + ending))
+      .find((each) => tracked.has(each));
+    const text = path === undefined || /(^|\/)package\.json$|\.md$/.test(path) ? null : await files.read(path);
+    if (text !== null && (isInterpreted || text.startsWith("#!") || /\.(sh|ps1|cmd|bat)$/.test(word)))
+      codes.push({ text, folder, file: path });
+  }
+  return codes;
+}
+
+/** The first line that names production: in a command, or in the scripts, make targets and files that it runs. */
 export async function lineNamingProduction(
   command: string,
   target: string,
   files: Snapshot,
-): Promise<string | undefined> {
-  const [manifest, makefile] = await Promise.all([readPackageJson(files), readMakefile(files)]);
-  const scripts = new Map(Object.entries(manifest?.scripts ?? {}));
-  // A set is iterated as it grows, and takes nothing twice, so a circle of scripts ends.
-  const codes = new Set([command]);
-  for (const code of codes) {
-    for (const line of code.split("\n").map((text) => text.replace(/(^|\s)#.*/, "").trim())) {
-      if (SAYS_PRODUCTION.test(line.replace(BUILD_MODE, ""))) return line;
-      for (const name of namesIn(line, SCRIPT_CALL))
-        for (const hook of ["pre", "", "post"]) codes.add(scripts.get(hook + name) ?? "");
-      for (const name of namesIn(line, MAKE_CALL)) {
-        const { recipe = "", needs = [] } = makefile?.targets.get(name) ?? {};
-        codes.add(recipe).add(["make", ...needs].join(" "));
+): Promise<{ line: string; file?: string } | undefined> {
+  const codes = new Map<string, Code>([["", { text: command, folder: "." }]]);
+  // A map is iterated as it grows, and takes no key twice, so a circle of scripts ends.
+  for (const code of codes.values()) {
+    let { folder } = code;
+    for (const line of linesOf(code.text)) {
+      if (SAYS_PRODUCTION.test(line.replace(BUILD_MODE, ""))) return { line, file: code.file };
+      for (const part of codes.size < MOST_CODES ? line.split(/[&;|]+/) : []) {
+        const words = wordsOf(part);
+        const move = posix.join(folder, after(words, MOVES)[0] ?? ".");
+        const here =
+          move !== folder && (await files.files()).some((path) => path.startsWith(`${move}/`)) ? move : folder;
+        if (words.includes("cd") || words.includes("pushd")) folder = here;
+        // A file that is told the target, and chooses by it, names production for another day.
+        const isShared = ({ text }: Code) =>
+          (words.includes(target) || text.includes("GAFFER_DEPLOY_TARGET")) &&
+          CHOOSES_PRODUCTION.test(linesOf(text).join("\n").replace(BUILD_MODE, ""));
+        const called = [
+          ...(await scriptsRun(words, here, files)),
+          ...(await recipesRun(part, here, files)),
+          ...(await filesRun(words, { ...code, folder }, files)).filter((each) => !isShared(each)),
+        ];
+        for (const each of called) codes.set(`${each.folder}\0${each.text}`, each);
       }
-      // A shell script that all targets share names production as one of them, so only this target's own is read.
-      for (const path of line.match(/[\w./-]+\.sh\b|(?<=^\.\/)bin\/[\w:-]+/g) ?? [])
-        if (path.includes(target)) codes.add((await files.read(posix.normalize(path))) ?? "");
     }
   }
   return undefined;

@@ -106,8 +106,8 @@ async function whyProduction(
   if (stated === false) return null;
   if (!HARMLESS.test(target)) return `nothing says that "${target}" is not production`;
   if (!found.isForTarget) return `nothing shows that \`${oneLine(found.command)}\` goes to ${target}`;
-  const line = await lineNamingProduction(found.command, target, files);
-  return line === undefined ? null : `its command names production, in \`${oneLine(line)}\``;
+  const named = await lineNamingProduction(found.command, target, files);
+  return named ? `${named.file ?? "its command"} names production, in \`${oneLine(named.line)}\`` : null;
 }
 
 function checkAddresses({ url, health }: Route): void {

@@ -110,6 +110,8 @@ async function clear(run: Run, route: Route): Promise<void> {
         `Nothing was deployed. This counts as production, since ${route.production}, and it lacks:`,
         checklistText(missing),
         cure,
+        route.target !== "production" &&
+          `If it is not production, say so in .gaffer/config.json: "deploy": { "targets": { "${route.target}": { "production": false } } }`,
       ),
     );
   }
