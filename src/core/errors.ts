@@ -10,6 +10,16 @@ export class UsageError extends Error {
   }
 }
 
+/** A fault of the environment that a run goes on from, once the user has followed `advice`. */
+export class Setback extends UsageError {
+  constructor(
+    problem: string,
+    readonly advice = "When that is mended",
+  ) {
+    super(problem, `${advice}: gaffer resume`);
+  }
+}
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** The `ENOENT`-style code of a system error. */

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { UsageError } from "../core/errors.js";
+import { Setback, type UsageError } from "../core/errors.js";
 import { branchName } from "../core/run/naming.js";
 import { isSettled } from "../core/run/state.js";
 import { failpoint } from "../ports/failpoints.js";
@@ -38,15 +38,15 @@ export async function syncBranch({ state, bench: { repo } }: Run): Promise<void>
 
 function whyImmovable(name: string, branch: Branch, published: ReadonlySet<string>): UsageError | null {
   if (branch?.checkedOutAt) {
-    return new UsageError(
+    return new Setback(
       `The run's branch ${name} is checked out in ${branch.checkedOutAt}, so gaffer cannot move it.`,
-      "Switch to another branch there, then: gaffer resume",
+      "Switch to another branch there, then",
     );
   }
   if (branch && !published.has(branch.commit)) {
-    return new UsageError(
+    return new Setback(
       `The run's branch ${name} has commits that gaffer did not make.`,
-      `Keep them under another name (git branch -m ${name} my-work), then: gaffer resume`,
+      `Keep them under another name (git branch -m ${name} my-work), then`,
     );
   }
   return null;

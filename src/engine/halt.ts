@@ -1,4 +1,4 @@
-import type { Blocker, Stop } from "../core/run/records.js";
+import type { Blocker, Cure, Stop } from "../core/run/records.js";
 
 /** Unwinds the stages when a run must stop. It is also the reason of the run's AbortSignal. */
 export class Halt extends Error {
@@ -9,8 +9,8 @@ export class Halt extends Error {
   }
 }
 
-export const blocked = (reason: Blocker["reason"], detail: string): Halt =>
-  new Halt({ kind: "blocked", blocker: { reason, detail } });
+export const blocked = (reason: Blocker["reason"], detail: string, cure?: Cure): Halt =>
+  new Halt({ kind: "blocked", blocker: { reason, detail, cure } });
 
 /** Like Promise.all, but no work is left running behind the first failure. */
 export async function allFinished<T>(work: readonly Promise<T>[]): Promise<T[]> {

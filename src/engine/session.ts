@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { messageOf, UsageError } from "../core/errors.js";
+import { messageOf, Setback, UsageError } from "../core/errors.js";
 import type { Stop } from "../core/run/records.js";
 import { buildReport, type Report } from "../core/views/report.js";
 import { takeMessages } from "../ports/journal/inbox.js";
@@ -77,8 +77,9 @@ function stopFor(run: Run, failure: unknown): Stop {
   if (failure === null) return { kind: "done" };
   if (failure instanceof Halt) return failure.stop;
   const known = failure instanceof UsageError ? failure : lackOfRoom(run.bench, messageOf(failure));
-  const detail = run.bench.secrets.mask(known?.message ?? `${messageOf(failure)}\nWhen that is mended: gaffer resume`);
-  return { kind: "blocked", blocker: { reason: "environment", detail } };
+  const fault = known ?? new Setback(messageOf(failure));
+  const [text, cure] = fault instanceof Setback ? [fault.problem, { advice: fault.advice }] : [fault.message];
+  return { kind: "blocked", blocker: { reason: "environment", detail: run.bench.secrets.mask(text), cure } };
 }
 
 /** Saves all that is unfinished and records why the run stops. */

@@ -1,5 +1,5 @@
 import { statfsSync } from "node:fs";
-import { UsageError } from "../core/errors.js";
+import { Setback, type UsageError } from "../core/errors.js";
 
 const MB = 1024 * 1024;
 const FULL_BELOW_BYTES = MB;
@@ -23,5 +23,5 @@ export function fullDisk(folders: readonly string[], output = ""): UsageError | 
   const leastBytes = OUT_OF_SPACE.test(output) ? LOW_BELOW_BYTES : FULL_BELOW_BYTES;
   const full = folders.find((folder) => isFull(folder, leastBytes));
   if (full === undefined) return null;
-  return new UsageError(`The disk that holds ${full} is full.`, "Free some disk space, then: gaffer resume");
+  return new Setback(`The disk that holds ${full} is full.`, "Free some disk space, then");
 }

@@ -1,3 +1,4 @@
+import { guided } from "../core/run/cure.js";
 import { bullets, clip, plural } from "../core/text.js";
 import type { Run } from "../engine/run.js";
 
@@ -27,7 +28,8 @@ export async function askUntilSound<T>(run: Run, { key, cap, failure, attempt }:
     if (round % cap !== 0) continue;
     await run.blockUntilGuided(`${key}:${round}`, {
       reason: "attempts",
-      detail: `${failure} in ${plural(round, "round")}:\n${faults()}\nTo go on: gaffer resume --run ${run.id} "your guidance"`,
+      detail: `${failure} in ${plural(round, "round")}:\n${faults()}`,
+      cure: guided(),
     });
   }
 }

@@ -1,4 +1,5 @@
 import { scopeOf, type Task } from "../core/plan/schema.js";
+import { GUIDANCE } from "../core/run/cure.js";
 import type { Blocker } from "../core/run/records.js";
 import { changeableTests, isSettled, plannedTasks, type TaskState } from "../core/run/state.js";
 import { clip, oneLine, plural, unique } from "../core/text.js";
@@ -43,15 +44,17 @@ export async function fixUntilSound(run: Run, loop: FixLoop): Promise<void> {
         throw blocked(
           blocker.reason === "attempts" ? reason : blocker.reason,
           `${clip(fix.task.goal, 4000)}\n${blocker.detail}`,
+          blocker.cure,
         );
     }
     const shortfall = await loop.inspect(0);
     if (!shortfall) return;
     if (begun >= cap + granted || (fix?.state === "skipped" && granted === 0)) {
-      const cure = `To go on: gaffer resume "your guidance", or gaffer resume --limit ${loop.limit}=N`;
+      const cure = { advice: "To go on", resume: [GUIDANCE, `--limit ${loop.limit}=N`] };
       throw blocked(
         reason,
-        `This still stands after ${plural(begun, "round")} of fixing:\n${clip(shortfall.detail, 4000)}\n${cure}`,
+        `This still stands after ${plural(begun, "round")} of fixing:\n${clip(shortfall.detail, 4000)}`,
+        cure,
       );
     }
     run.record({ type: "task.added", origin, task: fixTask(run, loop, begun + 1, shortfall) });

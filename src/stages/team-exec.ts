@@ -12,7 +12,7 @@ export const teamExecStage = (crew: Partial<Crew> = {}): Stage => ({
       throw blocked("plan", "There are no tasks to carry out. Put a planning stage before team-exec.");
     run.enter("implement");
     const blocker = await runTasks(run, { ...crew, workers: crew.workers ?? state.start.config.workers });
-    if (blocker) throw blocked(blocker.reason, blocker.detail);
+    if (blocker) throw blocked(blocker.reason, blocker.detail, blocker.cure);
     return completed({ branch: state.branch, commit: state.tip, tasks: state.landed.map(({ task }) => task.id) });
   },
 });

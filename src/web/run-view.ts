@@ -1,4 +1,5 @@
 import { totalCost } from "../core/policy/budget.js";
+import { withCure } from "../core/run/cure.js";
 import { clip, oneLine } from "../core/text.js";
 import { concernsOf, percentDone, stopOf } from "../core/views/report.js";
 import type { StoredRun } from "../ports/journal/store.js";
@@ -43,7 +44,7 @@ export function runView(root: string, run: StoredRun, history: History): RunView
       stop?.kind === "waiting"
         ? { ...stop.question, key: stop.key, rfc: rfcOf(root, state, stop.key)?.text ?? null }
         : null,
-    blocker: stop?.kind === "blocked" ? stop.blocker : null,
+    blocker: stop?.kind === "blocked" ? withCure(stop.blocker, state.start) : null,
     tasks: [...state.tasks.values()].map(({ task, state }) => ({
       id: task.id,
       goal: oneLine(task.goal, 400),

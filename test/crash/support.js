@@ -22,7 +22,8 @@ function nextCommand(site) {
     assert.ok(answer, `an unexpected question: ${stop.question.text}`);
     return ["answer", answer];
   }
-  if (stop?.kind !== "blocked" || /^You cancelled|Free some disk space/.test(stop.blocker.detail)) return ["resume"];
+  if (stop?.kind !== "blocked" || /^To go on after all|^Free some disk space/.test(stop.blocker.cure?.advice))
+    return ["resume"];
   assert.ok(guidance && !events.some(({ type }) => type === "run.guided"), `blocked: ${stop.blocker.detail}`);
   return ["resume", guidance];
 }

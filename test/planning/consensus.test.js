@@ -58,6 +58,9 @@ test("a critic that gives no verdict is asked twice, and is no approval", async 
   const { code, report } = await box.json("plan", GOAL, "--consensus");
   expect([code, report.verdict, report.rounds, box.calls("critic").length]).toEqual([1, "REVISE", 1, 2]);
   expect(report.findings.join()).toContain("critic gave nothing usable");
+  expect(box.calls("critic")[1].prompt).toContain("Your last answer could not be used");
+  // Stored journals have the second answer under this key.
+  expect(box.text(`.gaffer/runs/${report.run}/journal.jsonl`)).toContain(':critic:retry"');
 });
 
 test("a run takes its goal's agreed plan as the user has edited it, and still asks for approval", async () => {

@@ -1,4 +1,6 @@
 // What the user says in the middle of a run, and what judges say in other words than they were asked to.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { project } from "../support/project.js";
 import { until } from "../support/repo.js";
@@ -22,6 +24,25 @@ describe("judges", () => {
     const repo = quick({ worker: writes("right"), architect: () => ({ status: "BLOCKED", unmet: ["It is kind"] }) });
     const { report } = await repo.runPlan({ goal: "Be kind", tasks: [two[0]], criteria: [{ text: "It is kind" }] });
     expect([report.status, report.tasks[0].state]).toEqual(["BLOCKED", "done"]);
+  });
+
+  test("one whose answer cannot be used is told why and asked once more, and a resume pays for neither again", async () => {
+    const repo = quick({
+      worker: writes("right"),
+      reviewer: ({ purpose, prompt }) => (purpose === "review" && !prompt.includes("no glasses") ? stuck : {}),
+      architect: [() => stuck, (call) => call.ended, () => ({})],
+    });
+    const stuck = { status: "BLOCKED", blocker: "I have no glasses" };
+    const running = repo.startPlan({ goal: "Be kind", tasks: two, criteria: [{ text: "It is kind" }] });
+    await called(repo, "architect", 2);
+    running.child.kill("SIGKILL");
+    await running.done;
+    const { report } = await repo.gaffer("resume", "--json");
+    expect([report.status, repo.calls("reviewer").length]).toEqual(["DONE", 4]);
+    expect(repo.calls("architect").map(({ prompt }) => prompt.includes("no glasses"))).toEqual([false, true, true]);
+    // Stored journals have their second answers under these keys.
+    const journal = readFileSync(join(repo.dir, ".gaffer/runs", report.run, "journal.jsonl"), "utf8");
+    expect(journal).toMatch(/"key":"review:\w+:review:again".*"key":"criteria:\w+:again"/s);
   });
 
   test("a verify round that changes nothing is not tried again", async () => {

@@ -61,6 +61,7 @@ test("a line that is not there, a cause out of scope and an unconfirmed guess us
   const { code, report } = await box.gaffer("debug", "count() is off", "--scope", "lib", "--json");
   expect([code, report.status, box.calls().length, box.exists(KNOWLEDGE)]).toEqual([1, "BLOCKED", 3, false]);
   expect(report.blocker.detail).toMatch(/does not hold.*outside its scope.*confirmed none/s);
+  expect(report.blocker.detail.split("\n").at(-1)).toBe(`To go on: gaffer resume --run ${report.run} "your guidance"`);
 
   const resumed = await box.gaffer("resume", "look at count", "--json");
   expect([resumed.report.status, resumed.report.cause.line]).toEqual(["DONE_WITH_CONCERNS", 5]);

@@ -65,7 +65,7 @@ export function carryOutTask(run: Run, stage: string, given: Omit<Task, "needs">
       return state.landed.length;
     });
     const blocker = await runTasks(run, { workers: state.start.config.workers });
-    if (blocker) throw blocked(blocker.reason, blocker.detail);
+    if (blocker) throw blocked(blocker.reason, blocker.detail, blocker.cure);
     const files = unique(state.landed.slice(before).flatMap(({ acceptance }) => acceptance?.files ?? []));
     return { state: state.tasks.get(task.id)?.state === "skipped" ? "skipped" : "done", commit: state.tip, files };
   });

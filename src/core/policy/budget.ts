@@ -7,7 +7,8 @@ export const dollars = (amount: number): string => `$${amount.toFixed(amount > 0
 export function exhaustedBudget({ spend, limits }: RunState, workedMs: number): Blocker | null {
   const blocker = (used: string, flag: string): Blocker => ({
     reason: "budget",
-    detail: `The run has ${used}. Its work is kept. To go on: gaffer resume ${flag}`,
+    detail: `The run has ${used}. Its work is kept.`,
+    cure: { advice: "To go on", resume: [flag] },
   });
   const tokens = spend.inputTokens + spend.outputTokens;
   const cost = spend.costUsd ?? 0;

@@ -1,5 +1,6 @@
+import { guided } from "../run/cure.js";
 import type { Replacement } from "../run/events.js";
-import type { Acceptance, Blocker } from "../run/records.js";
+import type { Acceptance, Blocker, Cure } from "../run/records.js";
 import { isSettled, type OpenAttempt, type RunState, type TaskState } from "../run/state.js";
 import { bullets, oneLine, plural } from "../text.js";
 import { DECAY_LIMIT } from "./decay.js";
@@ -26,18 +27,15 @@ export function nextMove(state: RunState, entry: TaskState): Move {
   const isPlanned = entry.origin === "plan";
   if (!last && isPlanned) return { kind: "start", rung: "first" };
   if (state.fixes >= limits.fixes) {
-    return blocked(
-      state,
-      entry,
-      "attempts",
-      `the run has used its ${limits.fixes} fixes`,
-      "gaffer resume --limit fixes=N",
-    );
+    return blocked(state, entry, "attempts", `the run has used its ${limits.fixes} fixes`, {
+      advice: "To go on",
+      resume: ["--limit fixes=N"],
+    });
   }
   if (!last) return { kind: "start", rung: "first" };
   if (state.start.config.onFailure === "ask") return { kind: "ask" };
 
-  const cure = 'gaffer resume "your guidance"';
+  const cure = guided();
   if (entry.origin === "verify" && last.gate === "empty")
     return blocked(state, entry, "attempts", "its fix changed nothing", cure);
 
@@ -65,7 +63,7 @@ export function nextMove(state: RunState, entry: TaskState): Move {
     : blocked(state, entry, "attempts", "nothing is left to try", cure);
 }
 
-function blocked(state: RunState, entry: TaskState, reason: Blocker["reason"], why: string, cure: string): Move {
+function blocked(state: RunState, entry: TaskState, reason: Blocker["reason"], why: string, cure: Cure): Move {
   const debugLoops = [...state.debugLoops.values()].reduce((sum, loops) => sum + loops, 0);
   const tried = [
     plural(entry.attempts, "attempt"),
@@ -76,7 +74,6 @@ function blocked(state: RunState, entry: TaskState, reason: Blocker["reason"], w
   const detail = [
     `The worker could not finish task ${entry.task.id}: ${why}. Tried ${tried.join(", ")}.`,
     bullets(entry.failures.slice(-3).map((failure) => `${failure.gate}: ${oneLine(failure.detail)}`)),
-    `To go on: ${cure}`,
   ];
-  return { kind: "block", blocker: { reason, detail: detail.filter(Boolean).join("\n") } };
+  return { kind: "block", blocker: { reason, detail: detail.filter(Boolean).join("\n"), cure } };
 }

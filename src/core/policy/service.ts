@@ -29,9 +29,9 @@ function admissionTo(state: RunState, casting: Casting, now: number): Admission 
   const outage = state.outages.get(casting.agent);
   if (!outage) return { kind: "go", casting };
   const { fault, detail, failures, retryAt } = outage;
-  const block = (reason: Blocker["reason"], what: string, cure: string): Admission => ({
+  const block = (reason: Blocker["reason"], what: string, advice: string): Admission => ({
     kind: "block",
-    blocker: { reason, detail: `${casting.agent} ${what}: ${detail}\n${cure}: gaffer resume` },
+    blocker: { reason, detail: `${casting.agent} ${what}: ${detail}`, cure: { advice } },
   });
   if (fault === "auth") return block("auth", "was refused for its credentials", "Sign it in or correct its key, then");
   if (fault === "setup") return block("environment", "cannot run", "When that is mended");

@@ -12,6 +12,10 @@ export const questionSchema = z.object({
 });
 export type Question = z.infer<typeof questionSchema>;
 
+/** How a blocked run goes on: `advice`, and then `gaffer resume` with one of the arguments in `resume`, if any. */
+const cureSchema = z.object({ advice: z.string(), resume: texts.optional() });
+export type Cure = z.infer<typeof cureSchema>;
+
 export const blockerSchema = z.object({
   reason: z.enum([
     "attempts",
@@ -26,6 +30,7 @@ export const blockerSchema = z.object({
     "stage",
   ]),
   detail: z.string(),
+  cure: cureSchema.optional(),
 });
 export type Blocker = z.infer<typeof blockerSchema>;
 

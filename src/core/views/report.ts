@@ -1,6 +1,7 @@
 import type { Concern, Status } from "../answers.js";
 import { reviewConcerns, verdictOf } from "../gates/review.js";
 import { totalCost } from "../policy/budget.js";
+import { withCure } from "../run/cure.js";
 import type { Blocker, Question, Rejection, Stop, Verification } from "../run/records.js";
 import { type CallState, isSettled, plannedTasks, type RunState, skippedTasks, type TaskState } from "../run/state.js";
 import { clip, oneLine, unique } from "../text.js";
@@ -29,7 +30,7 @@ export interface Report {
   rejections: { task: string | null; gate: Rejection["gate"]; detail: string }[];
   concerns: Concern[];
   question: Question | null;
-  blocker: Blocker | null;
+  blocker: Omit<Blocker, "cure"> | null;
   usage: { calls: number; inputTokens: number; outputTokens: number; costUsd: number | null };
 
   kind: string;
@@ -93,12 +94,6 @@ export const outagesOf = ({ outages }: RunState): Report["outages"] =>
 export const outageText = ({ agent, fault, until }: Report["outages"][number]): string =>
   `${agent} had a ${fault === "rate_limit" ? "rate limit" : "service error"}, and is tried again from ${until}.`;
 
-/** A bare `gaffer resume` means the latest `run`, so the cure for any other kind must name its own. */
-const addressed = (blocker: Blocker, { kind, run }: RunState["start"]): Blocker =>
-  kind === "run"
-    ? blocker
-    : { ...blocker, detail: blocker.detail.replace(/gaffer resume(?! --run)/g, `$& --run ${run}`) };
-
 const STATES = { done: "finished", blocked: "finished", waiting: "waiting", paused: "paused" } as const;
 
 function statusOf(stop: Stop | null, concerns: readonly Concern[]): Status | null {
@@ -140,7 +135,7 @@ export function buildReport(state: RunState, isLive: boolean): Report {
     rejections: state.rejections.map(({ task, gate, detail }) => ({ task, gate, detail })),
     concerns,
     question: stop?.kind === "waiting" ? stop.question : null,
-    blocker: stop?.kind === "blocked" ? addressed(stop.blocker, start) : null,
+    blocker: stop?.kind === "blocked" ? withCure(stop.blocker, start) : null,
     usage: {
       calls: state.calls.size,
       inputTokens: spend.inputTokens,

@@ -5,11 +5,12 @@ import type * as z from "zod";
 import { type Answer, type Parsed, parseWith } from "../../core/answers.js";
 import { blockerOf, questionOf } from "../../core/gates/answer.js";
 import type { Conclusion } from "../../core/run/records.js";
+import { paragraphs, section } from "../../core/template.js";
 import { clip } from "../../core/text.js";
 import type { WorktreeUse } from "../../ports/workspace/types.js";
 import type { Run } from "../run.js";
 import { makeCall } from "./call.js";
-import { admitCall, type CallOrder, linkTo } from "./dispatch.js";
+import { admitCall, type CallOrder, linkTo, promptOf } from "./dispatch.js";
 
 export interface Consultation<Own> extends CallOrder {
   fields: z.ZodObject & z.ZodType<Own>;
@@ -23,16 +24,25 @@ export interface Consultation<Own> extends CallOrder {
   mayAsk?: boolean;
   /** For a judge, whose BLOCKED may mean "this must not pass": whether its answer says why. */
   objects?(own: Own): boolean;
+  /** Asks once more where the answer cannot be used, and says why. The word ends the second call's key. */
+  secondTry?: "again" | "retry";
 }
+
+type Advice<Own> = Parsed<Own & Pick<Answer, "summary">>;
 
 /**
  * Asks a read-only role, in a worktree whose changes are thrown away. Service errors are waited out, its
  * questions go to the user, and its concerns to the report. After a restart, its recorded answer comes back.
  */
-export async function consult<Own extends object>(
-  run: Run,
-  order: Consultation<Own>,
-): Promise<Parsed<Own & Pick<Answer, "summary">>> {
+export async function consult<Own extends object>(run: Run, order: Consultation<Own>): Promise<Advice<Own>> {
+  const first = await ask(run, order);
+  if (first.ok || !order.secondTry) return first;
+  const prompt = async () =>
+    paragraphs(await promptOf(order), section("Your last answer could not be used", first.problem));
+  return ask(run, { ...order, key: `${order.key}:${order.secondTry}`, prompt });
+}
+
+async function ask<Own extends object>(run: Run, order: Consultation<Own>): Promise<Advice<Own>> {
   for (let asked = 0; ; asked++) {
     const key = asked === 0 ? order.key : `${order.key}:after-question-${asked}`;
     const end = await conclusionOf(run, { ...order, key });

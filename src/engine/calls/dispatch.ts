@@ -35,14 +35,14 @@ export interface CallOrder {
   signal?: AbortSignal;
 }
 
+export const promptOf = async ({ prompt }: CallOrder): Promise<string> =>
+  typeof prompt === "string" ? prompt : prompt();
+
 /** Waits until the budget and the agent's service allow a call, and describes it. Halts the run where they never will. */
 export async function admitCall(run: Run, order: CallOrder, readOnly: boolean): Promise<CallSpec> {
   const { role, purpose, task, webSearch } = order;
   const casting = await availableAgent(run, order);
-  const prompt = paragraphs(
-    typeof order.prompt === "string" ? order.prompt : await order.prompt(),
-    standingContext(run),
-  );
+  const prompt = paragraphs(await promptOf(order), standingContext(run));
   const maxCostUsd = costShare(run.state, order.callsAtOnce ?? 1);
   return {
     call: run.nextCallNumber(),

@@ -14,7 +14,8 @@ export const CANCELLED: Stop = {
   kind: "blocked",
   blocker: {
     reason: "cancelled",
-    detail: "You cancelled the run. Its progress is saved. To go on after all: gaffer resume",
+    detail: "You cancelled the run. Its progress is saved.",
+    cure: { advice: "To go on after all" },
   },
 };
 

@@ -1,4 +1,4 @@
-import { UsageError } from "../../core/errors.js";
+import { Setback } from "../../core/errors.js";
 import type { CallState } from "../../core/run/state.js";
 import { oneLine } from "../../core/text.js";
 import type { Pulse } from "../../ports/temporal/protocol.js";
@@ -124,11 +124,11 @@ export class Coordinator implements Workforce {
     const worker = `The worker ${oneLine(pulse?.worker ?? "that had it")}`;
     if (outcome?.kind === "judged") return vetted(run.bench, spec, outcome.verdict, reach.policy.signs);
     link.signal.throwIfAborted();
-    if (outcome?.kind === "failed") throw new UsageError(`${worker} failed: ${outcome.problem}`, outcome.cure);
+    if (outcome?.kind === "failed") throw new Setback(`${worker} failed: ${outcome.problem}\n${outcome.cure}`.trim());
     if (pulse?.fault) {
-      throw new UsageError(
+      throw new Setback(
         `${worker} ${FAULTS[pulse.fault]} ${reach.remote.url}.`,
-        "Its own output says why. When that is mended: gaffer resume",
+        "Its own output says why. When that is mended",
       );
     }
     this.countLoss(spec.task.id, `${worker} ${outcome ? `stopped: ${oneLine(outcome.why)}` : "went silent"}.`);
@@ -144,10 +144,9 @@ export class Coordinator implements Workforce {
     run.record({ type: "step.recorded", key: `lost:${losses}:${task}`, value: what });
     run.note(`Task ${task} lost its worker. ${what}`);
     if (losses % MOST_LOSSES > 0) return;
-    throw blocked(
-      "environment",
-      `Task ${task} has lost ${losses} workers, and may be what brings them down. ${what}\nSee their output and their memory, then: gaffer resume`,
-    );
+    throw blocked("environment", `Task ${task} has lost ${losses} workers, and may be what brings them down. ${what}`, {
+      advice: "See their output and their memory, then",
+    });
   }
 
   /** Stops a call that an earlier coordinator left on a worker, and enters its spend, its end and its work. */

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf, UsageError } from "../../core/errors.js";
+import { messageOf, Setback, UsageError } from "../../core/errors.js";
 import type { Casting } from "../../core/policy/casting.js";
 import { addSpend } from "../../core/run/evolve-calls.js";
 import { noSpend } from "../../core/run/state.js";
@@ -130,8 +130,9 @@ class Shift {
       const verdict = await attempt(bench, this.recast(order.spec), link);
       reply.outcome = reply.end?.kind === "stopped" ? stopped() : { kind: "judged", verdict };
     } catch (error) {
-      const { problem, cure } =
-        error instanceof UsageError ? error : new UsageError(messageOf(error), "When that is mended: gaffer resume");
+      const problem = error instanceof UsageError ? error.problem : messageOf(error);
+      // How to resume is for the coordinator to say.
+      const cure = error instanceof UsageError && !(error instanceof Setback) ? error.cure : "";
       reply.outcome = tether.signal.aborted
         ? stopped()
         : { kind: "failed", problem: bench.secrets.mask(problem), cure };

@@ -1,5 +1,5 @@
 // What the coordinator checks for itself in a worker's reply.
-import { UsageError } from "../../core/errors.js";
+import { Setback } from "../../core/errors.js";
 import { judgeScope } from "../../core/gates/scope.js";
 import { Git } from "../../ports/git/command.js";
 import { readCommit, writeCommit } from "../../ports/git/commits.js";
@@ -10,10 +10,10 @@ import type { AttemptSpec, Verdict } from "../attempt/types.js";
 import type { Bench } from "../bench.js";
 import { commitsInReply, type Reply } from "./documents.js";
 
-const unsound = (what: string): UsageError =>
-  new UsageError(
+const unsound = (what: string): Setback =>
+  new Setback(
     `A worker's reply was refused: ${what}.`,
-    "See that every worker runs this version of gaffer and that nobody else writes to the remote, then: gaffer resume",
+    "See that every worker runs this version of gaffer and that nobody else writes to the remote, then",
   );
 
 /** Every commit that a reply names must have come with it, and be one commit on the attempt's base. */

@@ -1,5 +1,5 @@
 import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, truncateSync, writeFileSync } from "node:fs";
-import { messageOf, UsageError } from "../../core/errors.js";
+import { messageOf, Setback, UsageError } from "../../core/errors.js";
 import type { JournalEvent } from "../../core/run/events.js";
 import { failpoint } from "../failpoints.js";
 
@@ -35,9 +35,9 @@ export class JournalWriter {
       if (events.some(({ type }) => FLUSHED.test(type))) fdatasyncSync(this.file);
     } catch (error) {
       ftruncateSync(this.file, this.bytes);
-      throw new UsageError(
+      throw new Setback(
         `The journal ${this.path} could not be written: ${messageOf(error)}`,
-        "Free some disk space or mend the folder's permissions, then: gaffer resume",
+        "Free some disk space or mend the folder's permissions, then",
       );
     }
     this.bytes += lines.length;

@@ -38,7 +38,7 @@ export const writeStage: Stage = {
     if (state.rounds.size === 0) {
       run.enter("implement");
       const blocker = await runTasks(run, { workers: 1 });
-      if (blocker) throw blocked(blocker.reason, blocker.detail);
+      if (blocker) throw blocked(blocker.reason, blocker.detail, blocker.cure);
     }
     await settle(run, {
       origin: "db",

@@ -1,7 +1,7 @@
 import { cpSync, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
+import { Setback } from "../../core/errors.js";
 import { keywordIntent } from "../../core/keywords.js";
 import { oneLine, printable } from "../../core/text.js";
 import { writeRunFile } from "../../engine/files.js";
@@ -42,10 +42,7 @@ async function inWorktree<T>(
     const setup = await worktree.refresh(signal);
     if (!setup.ok) {
       const output = bench.secrets.mask(setup.output).slice(-1500);
-      throw new UsageError(
-        `The project's dependencies could not be installed:\n${output}`,
-        "Mend that, then: gaffer resume",
-      );
+      throw new Setback(`The project's dependencies could not be installed:\n${output}`, "Mend that, then");
     }
     for (const link of PLATFORMS.flatMap((platform) => platform.link ?? [])) {
       for (const file of ["project.json", "repo.json", "state.json"].map((name) => join(link, name))) {

@@ -103,16 +103,16 @@ async function clear(run: Run, route: Route): Promise<void> {
   if (route.production === null) return;
   const missing = checklist.items.filter(({ state }) => state === "missing");
   if (missing.length > 0) {
-    const cure = "After a new commit or config, start a new deploy. After writing the rollback plan: gaffer resume";
+    const cure = { advice: "After a new commit or config, start a new deploy. After writing the rollback plan" };
     throw blocked(
       "stage",
       paragraphs(
         `Nothing was deployed. This counts as production, since ${route.production}, and it lacks:`,
         checklistText(missing),
-        cure,
         route.target !== "production" &&
           `If it is not production, say so in .gaffer/config.json: "deploy": { "targets": { "${route.target}": { "production": false } } }`,
       ),
+      cure,
     );
   }
   askForTheWord(run, route, checklist);

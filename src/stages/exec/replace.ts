@@ -1,6 +1,7 @@
 import { matcher } from "../../core/paths.js";
 import { planDrift } from "../../core/plan/bar.js";
 import { type Plan, scopeOf, type Task } from "../../core/plan/schema.js";
+import { guided } from "../../core/run/cure.js";
 import type { Replacement } from "../../core/run/events.js";
 import { isSettled, plannedTasks, type TaskState } from "../../core/run/state.js";
 import { fill, paragraphs } from "../../core/template.js";
@@ -66,7 +67,8 @@ export async function replaceTasks(run: Run, failed: TaskState, how: Replacement
       if (how !== "revise") return run.record({ type: "tasks.replaced", task: id, how, tasks: [] });
       await run.blockUntilGuided(key, {
         reason: "plan",
-        detail: `The planner found no sound plan without the change that you turned down.\n${bullets(faults)}\nTo go on: gaffer resume "your guidance"`,
+        detail: `The planner found no sound plan without the change that you turned down.\n${bullets(faults)}`,
+        cure: guided(),
       });
       continue;
     }

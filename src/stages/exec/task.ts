@@ -1,6 +1,7 @@
 import { declaredBreaking } from "../../core/gates/api.js";
 import { gateReply, keywordIntent } from "../../core/keywords.js";
 import { nextMove } from "../../core/policy/ladder.js";
+import { guided } from "../../core/run/cure.js";
 import type { OpenAttempt, TaskState } from "../../core/run/state.js";
 import { printable } from "../../core/text.js";
 import { baselineAt } from "../../engine/baseline.js";
@@ -80,9 +81,6 @@ function askAboutFailure(run: Run, { task, streak }: TaskState): void {
   if (intent === "skip") skipTask(run, task.id);
   else if (intent === "cancel" || intent === "pause" || verdict === "reject") {
     run.record({ type: "task.failed", task: task.id });
-    throw blocked(
-      "attempts",
-      `You stopped the run after task ${task.id} failed. To go on: gaffer resume "your guidance"`,
-    );
+    throw blocked("attempts", `You stopped the run after task ${task.id} failed.`, guided());
   } else run.record({ type: "task.renewed", task: task.id, text: reply === "retry" || verdict ? "" : reply });
 }

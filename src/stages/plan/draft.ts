@@ -3,6 +3,7 @@ import { plannerFields } from "../../core/answers.js";
 import { normalisePlan } from "../../core/plan/check.js";
 import { curate, type Unusable } from "../../core/plan/curate.js";
 import { type Plan, planSchema } from "../../core/plan/schema.js";
+import { guided } from "../../core/run/cure.js";
 import type { EventOf } from "../../core/run/events.js";
 import { fenced, fill, paragraphs, section } from "../../core/template.js";
 import { bullets, listed } from "../../core/text.js";
@@ -107,7 +108,8 @@ export async function draftDirectly(run: Run, key: string, objection: string | n
     }
     await run.blockUntilGuided(`${key}:${round}`, {
       reason: "plan",
-      detail: `The planner gave no sound plan in two tries, and the brief is too thin to build one from.\n${bullets(faults)}\nTo go on, name the files to change: gaffer resume "your guidance"`,
+      detail: `The planner gave no sound plan in two tries, and the brief is too thin to build one from.\n${bullets(faults)}`,
+      cure: guided("To go on, name the files to change"),
     });
   }
 }

@@ -4,6 +4,7 @@ import { isGlob } from "../../core/paths.js";
 import { planDrift } from "../../core/plan/bar.js";
 import { measurePlan } from "../../core/plan/quality.js";
 import type { Plan } from "../../core/plan/schema.js";
+import { REVISION } from "../../core/run/cure.js";
 import { givesReason } from "../../core/run/replies.js";
 import { unique } from "../../core/text.js";
 import { splitProposal } from "../../core/views/large-files.js";
@@ -21,8 +22,8 @@ export async function askApproval(run: Run, key: string, summary: string): Promi
     if (verdict === null || givesReason(reply)) return reply;
     return run.blockUntilGuided(key, {
       reason: "plan",
-      detail:
-        'You rejected the plan, and none of it was carried out. To have it revised: gaffer resume "what to change"',
+      detail: "You rejected the plan, and none of it was carried out.",
+      cure: REVISION,
     });
   }
 }

@@ -1,8 +1,10 @@
 // The two places at which interactive consensus stops for the user.
+
 import { relative } from "node:path";
 import * as z from "zod";
 import { gateReply } from "../../core/keywords.js";
 import type { Plan } from "../../core/plan/schema.js";
+import { REVISION } from "../../core/run/cure.js";
 import { givesReason } from "../../core/run/replies.js";
 import { paragraphs } from "../../core/template.js";
 import { bullets, printable } from "../../core/text.js";
@@ -89,8 +91,8 @@ async function decide<Choice extends string>(
       };
     }
     if (verdict === "reject" && !givesReason(reply)) {
-      const detail = `You rejected the plan, so it stays a draft. To have it revised: gaffer resume --run ${run.id} "what to change"`;
-      return { choice: "change", wish: await run.blockUntilGuided(key, { reason: "plan", detail }) };
+      const detail = "You rejected the plan, so it stays a draft.";
+      return { choice: "change", wish: await run.blockUntilGuided(key, { reason: "plan", detail, cure: REVISION }) };
     }
     const picked = at.options.find((option): option is Choice => option === reply);
     const choice = picked ?? (verdict === "approve" || verdict === "defer" ? at[verdict] : undefined);

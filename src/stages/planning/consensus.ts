@@ -1,4 +1,5 @@
 import type { Plan } from "../../core/plan/schema.js";
+import { guided } from "../../core/run/cure.js";
 import { paragraphs, section } from "../../core/template.js";
 import { bullets } from "../../core/text.js";
 import { tasksSummary } from "../../core/views/plan-summary.js";
@@ -51,9 +52,12 @@ export async function reachConsensus(run: Run, order: ConsensusOrder): Promise<C
     const detail = [
       plan ? "There is no consensus, and nothing was carried out." : "The planner gave no plan that could be run.",
       ...(known || []),
-      `To debate again: gaffer resume --run ${run.id} "your guidance"`,
     ];
-    await run.blockUntilGuided(terms.key, { reason: "plan", detail: detail.filter(Boolean).join("\n") });
+    await run.blockUntilGuided(terms.key, {
+      reason: "plan",
+      detail: detail.filter(Boolean).join("\n"),
+      cure: guided("To debate again"),
+    });
     last = (plan && file ? await editsTo(run, terms.key, file, plan) : null) ?? plan;
   }
 }

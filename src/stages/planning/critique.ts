@@ -3,7 +3,7 @@ import type { Parsed } from "../../core/answers.js";
 import type { Plan } from "../../core/plan/schema.js";
 import { fill, paragraphs, section } from "../../core/template.js";
 import { bullets } from "../../core/text.js";
-import { type Consultation, consult } from "../../engine/calls/consult.js";
+import { consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
 import architectPrompt from "../../prompts/architect.md";
 import criticPrompt from "../../prompts/critic.md";
@@ -27,14 +27,6 @@ export interface Hearing {
   context: string;
 }
 
-/** Asks a second time where the first answer cannot be used. */
-async function insist<Own extends object>(run: Run, order: Consultation<Own> & { prompt: string }) {
-  const first = await consult(run, order);
-  if (first.ok) return first;
-  const prompt = paragraphs(order.prompt, section("Your last answer could not be used", first.problem));
-  return consult(run, { ...order, key: `${order.key}:retry`, prompt });
-}
-
 export const challengeText = ({ antithesis, tradeoffs, synthesis }: Challenge): string =>
   bullets([
     `Against: ${antithesis}`,
@@ -43,8 +35,9 @@ export const challengeText = ({ antithesis, tradeoffs, synthesis }: Challenge): 
   ]);
 
 export const askArchitect = (run: Run, { key, plan, context }: Hearing): Promise<Parsed<Challenge>> =>
-  insist(run, {
+  consult(run, {
     key: `${key}:architect`,
+    secondTry: "retry",
     role: "architect",
     purpose: "plan",
     fields: challengeSchema,
@@ -62,8 +55,9 @@ export async function askCritic(
     challenge && section("The architect's challenge", challengeText(challenge)),
     section("Found already; do not repeat", bullets(measured)),
   );
-  const answer = await insist(run, {
+  const answer = await consult(run, {
     key: `${key}:critic`,
+    secondTry: "retry",
     role: "critic",
     fields: criticFields,
     prompt: fill(criticPrompt, { goal: run.state.start.goal, context, plan: planJson(plan), known }),

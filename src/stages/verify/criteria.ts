@@ -18,8 +18,7 @@ export async function judgeCriteria(run: Run, criteria: readonly string[], look:
     fill(verifierPrompt, { goal: goalToJudge(run), diff: await changeFile(run), criteria: bullets(criteria) });
   const objects = ({ unmet }: z.infer<typeof criteriaFields>) => unmet.some(isComplaint);
   const order = { role: "architect", purpose: "verify", fields: criteriaFields, objects, prompt };
-  const first = await consult(run, { ...order, key });
-  const answer = first.ok ? first : await consult(run, { ...order, key: `${key}:again` });
+  const answer = await consult(run, { ...order, key, secondTry: "again" });
   if (!answer.ok) {
     return {
       deliverables: unjudged(criteria),

@@ -89,8 +89,7 @@ async function reviewersOf(run: Run, look: number, diff: Diff, isSensitive: bool
       callsAtOnce: REVIEWERS.length,
     };
     const key = `review:${judgementKey(run, look)}:${purpose}`;
-    const first = await consult(run, { ...order, key });
-    const answer = first.ok ? first : await consult(run, { ...order, key: `${key}:again` });
+    const answer = await consult(run, { ...order, key, secondTry: "again" });
     if (!answer.ok) return { purpose, findings: [], problem: answer.problem };
     const ranked = answer.value.findings.toSorted(
       (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
