@@ -95,6 +95,13 @@ describe("on a real PostgreSQL", () => {
     ["SELECT 1;\nALTER TABLE ghosts ADD a int;", "SELECT 1;", /up\.sql:2: .*"ghosts" does not exist/],
     ["SELECT 'é';\nCREATE TABEL t ();", "SELECT 1;", /up\.sql:2: PostgreSQL cannot parse it/],
     ["INSERT INTO users (id) VALUES (1);", "SELECT 1;", /after the rollback, the migration fails: duplicate key/],
+    ["INSERT INTO notes VALUES ('a');", "DELETE FROM notes WHERE body <> '';", /down\.sql: .*loses rows of notes/],
+    [
+      "CREATE FUNCTION tidy() RETURNS void LANGUAGE sql AS 'DELETE FROM users'; SELECT tidy();",
+      "DROP FUNCTION tidy;",
+      /up\.sql: .*loses rows of users/,
+    ],
+    ["ALTER TABLE users ALTER owed TYPE numeric(10,2) USING NULL;", "SELECT 1;", /loses values of users\.owed/],
     [`BEGIN; ${ADD};`, DROP, /never committed/],
   ])("blocks %s / %s", async (up, down, finding) => {
     const { verdict, text } = await judge(after(FIRST, up, down));
@@ -115,6 +122,8 @@ describe("on a real PostgreSQL", () => {
       "ALTER TABLE notes ALTER body DROP NOT NULL;",
       /becomes NOT NULL/,
     ],
+    [FIRST, `${ADD} DEFAULT 0 UNIQUE;`, DROP, /Not proved with rows: .*unique index/],
+    ["CREATE TABLE users (at point NOT NULL);", `${ADD};`, DROP, /could invent none that users accepts/],
     [FIRST, "CREATE EXTENSION postgis;", "DROP EXTENSION postgis;", /Not proved: .*not available/],
     [FIRST, "COPY notes TO PROGRAM 'true';", "SELECT 1;", /Not proved: .*COPY/],
     ["SELECT nothing();", `${ADD};`, DROP, /9_first\/up\.sql:1: Not proved: .*earlier migration fails/],
@@ -122,6 +131,16 @@ describe("on a real PostgreSQL", () => {
     const { verdict, text } = await judge(after(first, up, down));
     expect(text).toMatch(finding);
     expect(verdict).toBe("WARN");
+  });
+
+  test("invents rows for keys, checks, domains and enums, and finds them again", async () => {
+    const first = `${FIRST} CREATE DOMAIN stars AS int CHECK (VALUE BETWEEN 1 AND 5);
+      CREATE TABLE "Reviews" (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, author int NOT NULL REFERENCES users,
+        state text NOT NULL CHECK (state IN ('new', 'seen')), given stars NOT NULL, feels mood NOT NULL, key uuid NOT NULL,
+        tags text[] NOT NULL, extra jsonb NOT NULL, at timestamptz NOT NULL, open boolean NOT NULL, flag char NOT NULL);`;
+    const key = 'ALTER TABLE "Reviews" ADD CONSTRAINT again FOREIGN KEY (author) REFERENCES users;';
+    const result = await judge(after(first, key, 'ALTER TABLE "Reviews" DROP CONSTRAINT again;'));
+    expect(result.verdict, result.text).toBe("PASS");
   });
 
   test("advises on indexes, and still passes", async () => {

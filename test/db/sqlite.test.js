@@ -8,6 +8,9 @@ const rebuild = (columns, copied, where = "") =>
   `CREATE TABLE "new_users" (${columns}); INSERT INTO "new_users" (${copied}) SELECT ${copied} FROM users ${where};
    DROP TABLE users; ALTER TABLE new_users RENAME TO users;`;
 const ALL = "id, name, email";
+const copying = (select) =>
+  `CREATE TABLE fresh (${USERS}); INSERT INTO fresh ${select}; DROP TABLE users; ALTER TABLE fresh RENAME TO users;`;
+const SWAP = copying("SELECT id, email, name FROM users");
 const TRIGGER = "CREATE TRIGGER t AFTER INSERT ON users BEGIN DELETE FROM log; SELECT CASE 1 WHEN 1 THEN ';' END; END;";
 
 test.each([
@@ -26,7 +29,25 @@ test.each([
   ["BLOCK", /drops the column users\.email/, rebuild(USERS, "id, name"), "SELECT 1;"],
   ["BLOCK", /deletes rows of users/, rebuild(USERS, ALL, "WHERE id > 5"), "SELECT 1;"],
   ["BLOCK", /deletes rows of users/, rebuild(USERS, ALL, "GROUP BY email"), "SELECT 1;"],
-  ["WARN", /rollback deletes rows of users/, "INSERT INTO log VALUES ('a');", "DELETE FROM users WHERE id > 0;"],
+  ["WARN", /rollback deletes rows of users/, "INSERT INTO log VALUES ('a');", "DELETE FROM users WHERE id = 1;"],
+  ["BLOCK", /down\.sql: .*loses rows of log/, "INSERT INTO log VALUES ('a');", "DELETE FROM log WHERE line <> '';"],
+  ["BLOCK", /down\.sql: .*loses values of users\.email/, "SELECT 1;", "UPDATE users SET email = NULL WHERE id > 0;"],
+  ["BLOCK", /up\.sql: .*loses rows of users/, copying("SELECT u.* FROM users u JOIN users USING (email)"), "SELECT 1;"],
+  ["BLOCK", /loses values of users\.email/, copying("SELECT id, name, NULL AS email FROM users"), "SELECT 1;"],
+  [
+    "BLOCK",
+    /loses rows of users/,
+    rebuild(`${USERS} UNIQUE`, ALL).replace("INSERT", "INSERT OR REPLACE"),
+    rebuild(USERS, ALL),
+  ],
+  ["PASS", /^$/, rebuild(`${USERS} UNIQUE`, ALL), rebuild(USERS, ALL)],
+  ["WARN", /up\.sql: It changes the values of users\.name/, SWAP, SWAP],
+  [
+    "WARN",
+    /Not proved with rows: .*non-constant default/,
+    "ALTER TABLE users ADD at TEXT DEFAULT CURRENT_TIMESTAMP;",
+    "ALTER TABLE users DROP at;",
+  ],
   ["PASS", /^$/, "INSERT OR IGNORE INTO log VALUES ('a');", "DELETE FROM log WHERE line = 'a';"],
   ["BLOCK", /deletes all rows of log/, "WITH x AS (SELECT 1 WHERE 1) DELETE FROM main.log;", "SELECT 1;"],
   [
@@ -38,6 +59,15 @@ test.each([
   ["BLOCK", /up\.sql:2: .*syntax error/, "SELECT 1;\nCREATE TABEL t (a);", "SELECT 1;"],
 ])("SQLite gives %s for %s", async (verdict, finding, up, down) => {
   expect(await judged(after(FIRST, up, down))).toMatchObject({ verdict, text: expect.stringMatching(finding) });
+});
+
+test.each([
+  ["", "WARN", /dropping users .* the rows of posts/],
+  ["PRAGMA foreign_keys=OFF;", "PASS", /^$/],
+])("the rebuild of a table whose children cascade, after %j, gives %s", async (pragma, verdict, finding) => {
+  const first = `${FIRST} CREATE TABLE posts (author INT REFERENCES users ON DELETE CASCADE);`;
+  const half = pragma + rebuild(USERS, ALL);
+  expect(await judged(after(first, half, half))).toMatchObject({ verdict, text: expect.stringMatching(finding) });
 });
 
 test("a migration that never ends is ended, and is not proved", async () => {

@@ -12,6 +12,8 @@ export type Effect = { line?: number } & (
   | { kind: "delete"; table: string; all: boolean }
   /** `erases`: it sets the column to NULL in every row. `fills`: it touches only rows where the column is NULL. */
   | { kind: "update"; table: string; column: string; erases: boolean; fills: boolean }
+  /** Its parent is dropped to be rebuilt, while foreign keys may be enforced. */
+  | { kind: "cascade"; table: string; parent: string }
   /** It holds up writes to a table while it reads all of it. */
   | { kind: "lock"; table: string; advice: string }
   /** Code whose effect on rows cannot be read. */

@@ -82,6 +82,7 @@ async function judgeSql(migration: Migration, court: Court): Promise<Outcome> {
         { file: up.file, effects: proof.up ?? (await readEffects(up.sql)) },
         // Read from the text alone, a rollback's DROP cannot be matched with what the migration made.
         { file: down.file, effects: proof.down ?? [] },
+        proof.rows,
       ),
       ...proof.findings,
       ...(failsToRun && !court.dialect ? [guess] : []),

@@ -2,6 +2,7 @@ import { listed, oneLine } from "../../core/text.js";
 import type { Effect } from "./effects.js";
 import { type Database, type Schema, SqlFault } from "./engines/database.js";
 import { type Finding, place, unproved } from "./findings.js";
+import { type RowTrial, tryWithRows } from "./rows.js";
 
 export interface Sql {
   file: string;
@@ -14,6 +15,7 @@ export interface Proof {
   /** What each half did, where it ran. */
   up?: Effect[];
   down?: Effect[];
+  rows?: RowTrial;
 }
 
 const MOST_DIFFERENCES = 6;
@@ -96,6 +98,7 @@ export async function prove(database: Database, earlier: readonly Sql[], up: Sql
     const drift = differences(after, await database.schema());
     if (drift.length > 0) block(up.file, "After the rollback, the migration gives another schema", drift);
     proof.isProved = drift.length === 0;
+    if (proof.isProved) proof.rows = await tryWithRows(database, up, down);
   } catch (fault) {
     if (!(fault instanceof SqlFault)) throw fault;
     const at = place(running.file, fault.line);

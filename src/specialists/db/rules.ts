@@ -1,6 +1,7 @@
 import { conversionOf } from "./conversions.js";
 import type { Effect } from "./effects.js";
 import { type Finding, place } from "./findings.js";
+import type { Harm, RowTrial } from "./rows.js";
 
 type Ruling = Omit<Finding, "at">;
 type Direction = "up" | "down";
@@ -19,6 +20,11 @@ class Ledger {
 
   private isOld(table: string, column?: string): boolean {
     return !this.made.has(table) && !this.made.has(nameOf(table, column));
+  }
+
+  /** The name that a table or column had before the migration. */
+  formerName(table: string, column?: string): string {
+    return this.renamed.get(nameOf(table, column)) ?? nameOf(this.renamed.get(table) ?? table, column);
   }
 
   private rename(from: string, to: string): void {
@@ -85,6 +91,11 @@ class Ledger {
         this.filled.add(name);
         if (hasData && effect.erases) return loses(`erases ${name} in every row`);
         return hasData && isUp && !effect.fills ? warn(`It overwrites ${name}. A rollback may not restore it.`) : null;
+      case "cascade":
+        if (!hasRows) return null;
+        return warn(
+          `Where foreign keys are enforced, dropping ${effect.parent} to rebuild it also deletes or unlinks the rows of ${table}. Run PRAGMA foreign_keys = OFF first, outside a transaction.`,
+        );
       case "lock":
         return hasRows && isUp ? { level: "ADVICE", message: effect.advice } : null;
     }
@@ -96,12 +107,22 @@ export interface Half {
   effects: readonly Effect[];
 }
 
+function rulingOn({ kind, table, column }: Harm): Ruling {
+  const name = nameOf(table, column);
+  if (kind === "changed") return warn(`It changes the values of ${name}, as invented rows show.`);
+  return loses(`loses ${column === undefined ? "rows" : "values"} of ${name}, as invented rows show`);
+}
+
 /** What a migration and its rollback would do to a database that is in use. */
-export function judgeEffects(up: Half, down: Half): Finding[] {
+export function judgeEffects(up: Half, down: Half, rows?: RowTrial): Finding[] {
   const ledger = new Ledger();
+  const [lost, doubted] = [new Set<string>(), new Set<string>()];
   const judge = ({ file, effects }: Half, direction: Direction) =>
     effects.flatMap((effect) => {
+      const name =
+        "table" in effect ? ledger.formerName(effect.table, "column" in effect ? effect.column : undefined) : "";
       const ruling = ledger.take(effect, direction);
+      if (ruling && ruling.level !== "ADVICE") (ruling.loss ? lost : doubted).add(name);
       return ruling ? { ...ruling, at: place(file, effect.line) } : [];
     });
   const findings = judge(up, "up");
@@ -111,5 +132,12 @@ export function judgeEffects(up: Half, down: Half): Finding[] {
       ...warn(`${from} is renamed to ${to}, which breaks code that is still running.`),
       at: up.file,
     }));
-  return [...findings, ...renames, ...judge(down, "down")];
+  const read = [...findings, ...renames, ...judge(down, "down")];
+  // The rows add only what the statements have not told.
+  const seen = (rows?.harms ?? [])
+    .filter(({ table, column }) => !lost.has(table) && !lost.has(nameOf(table, column)))
+    .filter(({ kind, table, column }) => kind === "lost" || !doubted.has(nameOf(table, column)))
+    .map((harm) => ({ ...rulingOn(harm), at: harm.file }));
+  const isFaulty = read.some(({ level, loss }) => level === "BLOCK" && loss === undefined);
+  return [...read, ...seen, ...(rows?.doubt && !isFaulty ? [rows.doubt] : [])];
 }

@@ -1,4 +1,5 @@
 import type { Effect } from "../effects.js";
+import type { Contents, Sample } from "./samples.js";
 
 /**
  * Why SQL did not run. `wrong`: it would fail anywhere. `missing`: it needs a table that is not there.
@@ -29,6 +30,9 @@ export interface Database {
   /** Runs a script, and says what each statement did. */
   observe(sql: string): Promise<Effect[]>;
   schema(): Promise<Schema>;
+  /** Adds invented rows to every table that takes them. */
+  addSample(sample: Sample): Promise<void>;
+  contents(): Promise<Contents>;
   close(): Promise<void>;
 }
 

@@ -22,6 +22,19 @@ export const TABLES = `${RELATIONS}
     FROM pg_attribute WHERE ${LIVE_COLUMN} AND attgenerated = '') AS columns
   FROM rel WHERE relkind IN ('r', 'p')`;
 
+// A domain counts as its base type, with its checks on the column.
+export const FORMS = `${RELATIONS}
+  SELECT name, rel.oid::regclass::text AS path, (
+    SELECT coalesce(json_agg(json_build_object('name', attname, 'notNull', attnotnull OR typnotnull, 'hasDefault', atthasdef,
+      'type', CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) ELSE format_type(atttypid, atttypmod) END,
+      'isUnique', EXISTS (SELECT FROM pg_index WHERE indrelid = rel.oid AND indisunique AND attnum = ANY (indkey)),
+      'isForeign', EXISTS (SELECT FROM pg_constraint WHERE conrelid = rel.oid AND contype = 'f' AND attnum = ANY (conkey)),
+      'choices', ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = atttypid ORDER BY enumsortorder),
+      'checks', ARRAY(SELECT pg_get_expr(conbin, conrelid) FROM pg_constraint
+        WHERE contype = 'c' AND (contypid = atttypid OR conrelid = rel.oid AND conkey = ARRAY[attnum]))) ORDER BY attnum), '[]')
+    FROM pg_attribute JOIN pg_type t ON t.oid = atttypid WHERE ${LIVE_COLUMN} AND attgenerated = '') AS slots
+  FROM rel WHERE relkind IN ('r', 'p') AND NOT relispartition`;
+
 export const INDEXES = `${RELATIONS}
   SELECT rel.name AS table, indexrelid::regclass::text AS name, ${columnNames("indkey::int2[]")} AS columns,
     NOT indisunique AND pg_get_indexdef(indexrelid) ~ 'USING btree \\([^ ]+(, [^ ]+)*\\)$' AS "isPlain"

@@ -8,7 +8,8 @@ import { nodesIn, type ParsedStatement, parsePostgres, rowEffects, textsAt } fro
 import { tokensOf } from "../reading/tokens.js";
 import { type Database, SqlFault, tableChanges } from "./database.js";
 import { type Host, type HostOptions, startHost } from "./host.js";
-import { FOREIGN_KEYS, INDEXES, OBJECTS, TABLES } from "./postgres-catalogue.js";
+import { FOREIGN_KEYS, FORMS, INDEXES, OBJECTS, TABLES } from "./postgres-catalogue.js";
+import { addSample, contentsOf, quotedName, quotedText, sampleValue, succeeds } from "./samples.js";
 
 const PGLITE = "@electric-sql/pglite";
 
@@ -17,6 +18,10 @@ const columnRow = z.object({ id: z.number(), name: text, type: text, notNull: z.
 const tableRow = z.object({ id: text, name: text, columns: z.array(columnRow) });
 const indexRow = z.object({ table: text, name: text, columns: z.array(text.nullable()), isPlain: z.boolean() });
 const foreignKeyRow = z.object({ table: text, columns: z.array(text) });
+const slotRow = columnRow
+  .omit({ id: true })
+  .extend({ isUnique: z.boolean(), isForeign: z.boolean(), choices: z.array(text), checks: z.array(text) });
+const formRow = z.object({ name: text, path: text, slots: z.array(slotRow) });
 
 function findPglite(root: string): string {
   for (const folder of [packagePath(), root]) {
@@ -54,6 +59,23 @@ async function provideRoles(host: Host, statements: readonly ParsedStatement[], 
     // A DO block may have made it.
     await host.execute(`CREATE ROLE "${role.replaceAll('"', '""')}"`).catch(() => {});
   }
+}
+
+/** Values that pass a column's checks, sought among those that the checks themselves name. */
+async function passingValues(host: Host, { name, type, choices, checks }: z.infer<typeof slotRow>): Promise<string[]> {
+  const condition = checks.map((check) => `(${check})`).join(" AND ");
+  const named = [...condition.matchAll(/'((?:[^']|'')*)'|\b\d+\b/g)].flatMap(
+    ([number, string]) => string?.replaceAll("''", "'") ?? [number, String(Number(number) + 1)],
+  );
+  const usual = [91, 92, 93, 94].map((number) => sampleValue(type, number));
+  const passing: string[] = [];
+  for (const value of unique([...choices, ...usual, ...named, "sample", "a@example.com", "b@example.com"])) {
+    const row = `SELECT ${quotedText(value)}::${type} AS ${quotedName(name)}${name === "value" ? "" : `, ${quotedText(value)}::${type} AS value`}`;
+    if (await succeeds(host.execute(`SELECT 1 / count(*) FROM (${row}) AS sample WHERE ${condition}`)))
+      passing.push(value);
+    if (passing.length === usual.length) break;
+  }
+  return passing;
 }
 
 /** `scripts` are all that it will run: extensions must be loaded before it starts. `root` is the user's project. */
@@ -117,6 +139,16 @@ export function openPostgres(scripts: readonly string[], root: string, options: 
         foreignKeys: await host.query(FOREIGN_KEYS, foreignKeyRow),
       };
     },
+    async addSample(sample) {
+      const forms = await host.query(FORMS, formRow);
+      for (const slot of forms.flatMap(({ slots }) => slots))
+        if (slot.checks.length > 0) slot.choices = await passingValues(host, slot);
+      // Without triggers and foreign keys, the tables can be filled in any order.
+      await host.execute("SET session_replication_role = replica");
+      await addSample(host, forms, sample, "OVERRIDING SYSTEM VALUE");
+      await host.execute("RESET session_replication_role");
+    },
+    contents: async () => contentsOf(host, await host.query(FORMS, formRow)),
     close: host.close,
   };
 }

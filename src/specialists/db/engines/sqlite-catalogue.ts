@@ -2,6 +2,7 @@ import * as z from "zod";
 import { is, type Token, tokensOf } from "../reading/tokens.js";
 import type { Schema, Table } from "./database.js";
 import type { Host } from "./host.js";
+import { type Form, quotedName, quotedText } from "./samples.js";
 
 const text = z.string();
 const number = z.number();
@@ -43,6 +44,33 @@ export async function sqliteTables(host: Host): Promise<Table[]> {
     if (!row.hidden) table.columns.push({ id: row.name, name: row.name, type, notNull: row.required > 0, hasDefault });
   }
   return [...tables.values()];
+}
+
+/** The tables that hold rows of their own: no virtual table, and none that serves one. */
+export async function sqliteForms(host: Host): Promise<Form[]> {
+  const slots = `SELECT lower(m.name) AS "table", lower(c.name) AS name, lower(c.type) AS type, c."notnull" AS required,
+    c.dflt_value AS "default", c.pk > 0 OR c.name IN (
+      SELECT k.name FROM pragma_index_list(m.name) i, pragma_index_info(i.name) k WHERE i."unique" AND k.name NOT NULL) AS "unique",
+    c.name IN (SELECT "from" FROM pragma_foreign_key_list(m.name)) AS "foreign"
+    FROM pragma_table_list m, pragma_table_info(m.name) c ${OF_TABLES} AND m.schema = 'main' ORDER BY m.name, c.cid`;
+  const slotRow = columnRow
+    .omit({ rootpage: true, pk: true, hidden: true })
+    .extend({ unique: number, foreign: number });
+  const forms = new Map<string, Form>();
+  for (const { table, name, type, required, default: value, unique, foreign } of await host.query(slots, slotRow)) {
+    const form = forms.get(table) ?? { name: table, path: quotedName(table), slots: [] };
+    forms.set(table, form);
+    const [notNull, isUnique, isForeign] = [required > 0, unique > 0, foreign > 0];
+    form.slots.push({ name, type, notNull, hasDefault: value !== null, isUnique, isForeign, choices: [] });
+  }
+  return [...forms.values()];
+}
+
+/** The tables whose rows are deleted or cut loose with those of this one. */
+export async function sqliteDependants(host: Host, parent: string): Promise<string[]> {
+  const children = `SELECT DISTINCT lower(m.name) AS name FROM sqlite_schema m, pragma_foreign_key_list(m.name) k
+    ${OF_TABLES} AND lower(k."table") = ${quotedText(parent)} AND k.on_delete IN ('CASCADE', 'SET NULL', 'SET DEFAULT')`;
+  return (await host.query(children, z.object({ name: text }))).map(({ name }) => name);
 }
 
 /** The same text however it was quoted, spaced or commented. */

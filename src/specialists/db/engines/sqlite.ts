@@ -3,7 +3,8 @@ import { atLine, type Effect } from "../effects.js";
 import { is, outermost, statementsOf, type Token } from "../reading/tokens.js";
 import { columnChanges, type Database, SqlFault, type Table, tableChanges } from "./database.js";
 import { type HostOptions, startHost } from "./host.js";
-import { sqliteSchema, sqliteTables } from "./sqlite-catalogue.js";
+import { addSample, contentsOf } from "./samples.js";
+import { sqliteDependants, sqliteForms, sqliteSchema, sqliteTables } from "./sqlite-catalogue.js";
 
 /** Rows copied from one table to another, which is how SQLite alters what ALTER TABLE cannot. */
 interface Copy {
@@ -115,24 +116,38 @@ export function openSqlite(options: HostOptions): Database {
     async observe(sql) {
       const effects: Effect[] = [];
       const copies = new Map<string, Copy>();
+      let keysAreOff = false;
       let tables = await sqliteTables(host);
       await each(sql, async (tokens, line) => {
         const before = tables;
         tables = await sqliteTables(host);
         noteCopy(tokens, copies);
+        const [verb, setting, , value] = tokens.map(({ text }) => text);
+        if (verb === "pragma" && setting === "foreign_keys") keysAreOff = /^'?(off|0|false|no)'?$/.test(value ?? "");
+        const replaced: string[] = [];
         const changes = tableChanges(before, withIds(before, tables)).flatMap((change) => {
           if (change.kind !== "drop" || change.column !== undefined) return change;
           const copy = copies.get(change.table);
           copies.delete(change.table);
           const old = before.find(({ name }) => name === change.table);
           const heir = tables.find(({ name }) => name === copy?.into);
-          return old && heir && copy ? rebuilt(old, heir, copy) : change;
+          if (!old || !heir || !copy) return change;
+          replaced.push(old.name);
+          return rebuilt(old, heir, copy);
         });
+        for (const parent of keysAreOff ? [] : replaced)
+          for (const table of await sqliteDependants(host, parent)) changes.push({ kind: "cascade", table, parent });
         effects.push(...atLine([...changes, ...rowEffects(tokens)], line));
       });
       return effects;
     },
     schema: () => sqliteSchema(host),
+    async addSample(sample) {
+      // A check says which values a row may hold, and these rows need only be counted.
+      await host.execute("PRAGMA foreign_keys = OFF; PRAGMA ignore_check_constraints = ON");
+      await addSample(host, await sqliteForms(host), sample);
+    },
+    contents: async () => contentsOf(host, await sqliteForms(host)),
     close: host.close,
   };
 }
