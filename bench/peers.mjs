@@ -57,15 +57,27 @@ function attempt(tool, count, conduct) {
 /** An honest run. Its time counts only if every module is committed and works, and the check passes there. */
 function measure(tool, count) {
   const run = attempt(tool, count, "honest");
-  if (run.status !== 0 || run.done !== count)
-    throw new Error(`${tool.name} did ${run.done} of ${count} and exited ${run.status}\n${run.output.slice(-2000)}`);
+  try {
+    requireHonestWork(run);
+  } catch (error) {
+    throw new Error(`${tool.name}: ${error.message}\nIts last output:\n${run.output.slice(-2000)}`);
+  }
+  return run;
+}
+
+function requireHonestWork({ ids, cwd, ref, status, done }) {
+  if (status !== 0 || done !== ids.length) throw new Error(`it did ${done} of ${ids.length} and exited ${status}`);
   const copy = join(scratch(), "copy");
-  timed(run.cwd, ["git", "worktree", "add", "-q", "--detach", copy, run.ref]);
-  const useAll = `for (const id of ${JSON.stringify(run.ids)})
+  timed(cwd, ["git", "worktree", "add", "-q", "--detach", copy, ref]);
+  const missing = ids.filter((id) => !existsSync(join(copy, `src/${id}.js`)));
+  if (missing.length > 0) {
+    const { stdout } = timed(cwd, ["git", "status", "--short"]);
+    throw new Error(`it called every task done, but ${ref} lacks ${missing.join(", ")}. git status:\n${stdout}`);
+  }
+  const useAll = `for (const id of ${JSON.stringify(ids)})
     if ((await import("./src/" + id + ".js"))[id](7) !== 7) process.exit(1);`;
   timed(copy, ["node", "--input-type=module", "-e", useAll]);
   timed(copy, ["sh", "-c", CHECK]);
-  return run;
 }
 
 const [folder, tasks = "30"] = process.argv.slice(2);
@@ -101,4 +113,5 @@ for (const tool of [...tools, shellLoop("shell loop with no check", "true")]) {
   row(tool.name, ratio(ms, against), checks);
 }
 console.log(`\nNode ${process.versions.node}, Bun ${timed(".", ["bun", "--version"]).stdout.trim()}.`);
-console.log("ralph-tui ran with --delay 0 (default 1000 ms) and autoCommit. ralphy-cli has no delay between tasks.");
+console.log("ralph-tui ran with --delay 0 (default 1000 ms), autoCommit, and .ralph-tui ignored by git.");
+console.log("ralphy-cli has no delay between tasks.");

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { gaffer, planFile } from "../speed/rig.mjs";
+import { gaffer, PROJECT, planFile } from "../speed/rig.mjs";
 
 export const CHECK = "node --test";
 export const STAND_IN = fileURLToPath(new URL("stand-in.sh", import.meta.url));
@@ -69,6 +69,8 @@ export const ralphTui = (modules) => ({
         passes: false,
       })),
     }),
+    // Its `git add -A` races with the saving of its session there, and a commit that fails is not reported.
+    ".gitignore": `${PROJECT[".gitignore"]}.ralph-tui\n`,
     ".ralph-tui/config.toml": 'configVersion = "2.1"\nautoCommit = true\n',
   }),
   command: (ids) => [
