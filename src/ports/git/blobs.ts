@@ -6,11 +6,11 @@ const LARGEST_TEXT = 4 * 1024 * 1024;
 const CACHE_BYTES = 16 * 1024 * 1024;
 
 export interface Blobs {
-  /** Null for a binary or oversized blob. `likelyNext` are fetched by the same process. */
+  /** Null for a binary or oversized blob. `likelyNext` are fetched with it. */
   text(id: string, likelyNext?: readonly string[]): Promise<string | null>;
 }
 
-/** Reads that are asked for together cost one process. */
+/** Reads that are asked for together cost one request. */
 export function openBlobs(git: Git): Blobs {
   const cache = new Recent<string | null>(CACHE_BYTES);
   let batch: { wanted: Set<string>; extra: Set<string>; done: Promise<Map<string, string | null>> } | undefined;
@@ -24,7 +24,7 @@ export function openBlobs(git: Git): Blobs {
       cache.set(id, text, (text?.length ?? 0) + 200);
       if (wanted.has(id)) texts.set(id, text);
     });
-    await git.stream(["cat-file", "--batch", "--buffer"], `${[...ids].join("\n")}\n`, take);
+    await git.converse(["cat-file", "--batch"], [...ids], take);
     return texts;
   }
 
@@ -44,7 +44,7 @@ export function openBlobs(git: Git): Blobs {
 }
 
 /** Parses `<id> <type> <size>\n<content>\n` records, and lets the content of large ones flow past. */
-function batchReader(visit: (id: string, text: string | null) => void): (chunk: Buffer) => boolean {
+function batchReader(visit: (id: string, text: string | null) => void): (chunk: Buffer) => void {
   let header = "";
   let blob: { id: string; left: number; parts: Buffer[] | null } | undefined;
   return (chunk) => {
@@ -68,6 +68,5 @@ function batchReader(visit: (id: string, text: string | null) => void): (chunk: 
       header = "";
       at = end + 1;
     }
-    return true;
   };
 }

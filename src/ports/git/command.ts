@@ -1,4 +1,5 @@
 import { runQuick } from "../process/quick.js";
+import { askResident } from "../process/resident.js";
 
 export type Env = Record<string, string | undefined>;
 
@@ -97,6 +98,27 @@ export class Git {
     const { code, stderr, startError } = await runQuick(this.command(args), { input, onOutput, ...this.place() });
     if (thrown) throw thrown;
     if (code !== 0 && !enough) throw new GitError(args, startError ?? stderr);
+  }
+
+  /** For a command that answers each line of its input, and repeats one that it cannot use. It stays for the next. */
+  async converse(args: readonly string[], lines: readonly string[], take: (chunk: Buffer) => void): Promise<void> {
+    let stderr = "";
+    const thrown: unknown[] = [];
+    const reply = await askResident(this.command(args), this.place(), {
+      text: (seal) => `${[...lines, seal].join("\n")}\n`,
+      onStdout(chunk) {
+        try {
+          if (thrown.length === 0) take(chunk);
+        } catch (error) {
+          thrown.push(error);
+        }
+      },
+      onStderr(chunk) {
+        stderr = `${stderr}${chunk}`.slice(-4096);
+      },
+    }).reply;
+    if (thrown.length > 0) throw thrown[0];
+    if (!("trailer" in reply)) throw new GitError(args, reply.startError ?? stderr);
   }
 
   private command(args: readonly string[]): [string, ...string[]] {

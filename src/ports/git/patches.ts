@@ -1,8 +1,8 @@
 import { StringDecoder } from "node:string_decoder";
 import type { Git } from "./command.js";
-import { DIFF } from "./trees.js";
+import { DIFF, diffTrees } from "./diff-tree.js";
 
-const PATCH = [...DIFF, "-p", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
+const PATCH = ["-p", "--no-color", "--src-prefix=a/", "--dst-prefix=b/"];
 const PIECE = 1024 * 1024;
 /** A longer line comes in pieces that overlap, so that nothing shorter than this is only ever seen cut. */
 const OVERLAP = 8192;
@@ -10,7 +10,7 @@ const OVERLAP = 8192;
 export async function patch(git: Git, from: string, to: string, maxBytes = 1024 * 1024): Promise<string> {
   const parts: Buffer[] = [];
   let size = 0;
-  await git.stream([...PATCH, from, to, "--"], "", (chunk) => {
+  await git.stream([...DIFF, ...PATCH, from, to, "--"], "", (chunk) => {
     parts.push(chunk);
     size += chunk.length;
     return size <= maxBytes;
@@ -21,8 +21,7 @@ export async function patch(git: Git, from: string, to: string, maxBytes = 1024 
 
 export async function addedLines(
   git: Git,
-  from: string,
-  to: string,
+  trees: readonly [string, string],
   visit: (path: string, line: number, text: string) => void,
 ): Promise<void> {
   let path = "";
@@ -35,8 +34,8 @@ export async function addedLines(
   };
   const decoder = new StringDecoder();
   // With ">" for added lines, no content can pass for a header.
-  const args = [...PATCH, "--text", "-U0", "--diff-filter=d", "--output-indicator-new=>", from, to, "--"];
-  await git.stream(args, "", (chunk) => {
+  const flags = [...PATCH, "--text", "-U0", "--diff-filter=d", "--output-indicator-new=>"];
+  await diffTrees(git, flags, trees, (chunk) => {
     const lines = decoder.write(chunk).split("\n");
     lines[0] = pending + lines[0];
     pending = lines.pop() ?? "";
@@ -45,7 +44,6 @@ export async function addedLines(
       if (pending.startsWith(">")) visit(path, number, pending.slice(1));
       pending = pending.charAt(0) + pending.slice(-OVERLAP);
     }
-    return true;
   });
 }
 

@@ -1,8 +1,8 @@
-import { rmSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failpoint } from "../failpoints.js";
-import { type Git, GitError } from "./command.js";
+import { type Git, GitError, isObjectId } from "./command.js";
 import type { Repo } from "./types.js";
 
 const OWN_REF = /^refs\/(heads\/)?gaffer\//;
@@ -10,6 +10,22 @@ const OWN_REF = /^refs\/(heads\/)?gaffer\//;
 const STALE_LOCK_MS = 2000;
 
 type Refs = Pick<Repo, "branch" | "freeBranchName" | "setRef" | "deleteRefs" | "isAncestor">;
+
+/** The usual case, read without starting git: the commit of a ref that is a file, and that no checkout is on. */
+function unusedLooseRef(gitDir: string, ref: string): string | null {
+  try {
+    const read = (...path: string[]) => readFileSync(join(gitDir, ...path), "utf8").trim();
+    const heads = [
+      read("HEAD"),
+      ...readdirSync(join(gitDir, "worktrees")).map((name) => read("worktrees", name, "HEAD")),
+    ];
+    const isElsewhere = (head: string) => isObjectId(head) || (head.startsWith("ref: ") && !head.endsWith(ref));
+    const commit = read(ref);
+    return isObjectId(commit) && heads.every(isElsewhere) ? commit : null;
+  } catch {
+    return null;
+  }
+}
 
 export function openRefs(git: Git, gitDir: string): Refs {
   const names = async (pattern: string) =>
@@ -37,6 +53,8 @@ export function openRefs(git: Git, gitDir: string): Refs {
   return {
     async branch(name) {
       const ref = `refs/heads/${name}`;
+      const unused = unusedLooseRef(gitDir, ref);
+      if (unused) return { commit: unused, checkedOutAt: null };
       const output = await git.raw(["for-each-ref", "--format=%(refname)%00%(objectname)%00%(worktreepath)%00", ref]);
       const [found, commit, checkout] = output.split("\0");
       return found === ref && commit ? { commit, checkedOutAt: checkout ? join(checkout) : null } : null;

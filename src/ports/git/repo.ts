@@ -37,7 +37,7 @@ export async function openRepo(cwd: string): Promise<Repo> {
     diff: (from, to) => trees.diff(from, to),
     largeFiles: (from, to, leastBytes) => trees.largeFiles(from, to, leastBytes),
     patch: (from, to, maxBytes) => patch(git, from, to, maxBytes),
-    addedLines: (from, to, visit) => addedLines(objects, from, to, visit),
+    addedLines: async (from, to, visit) => addedLines(objects, await trees.pair(from, to), visit),
     amend: (commit, edits) => amend(git, trees, commit, edits),
     linksOutside: (commit, paths) => linksOutside(trees, commit, paths),
     merge: (branch) => merge(repo, git, ownGitDir, branch),

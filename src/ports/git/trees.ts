@@ -1,6 +1,7 @@
 import type { Diff, FileChange, Snapshot } from "../../core/snapshot.js";
 import { openBlobs } from "./blobs.js";
-import { fields, type Git, GitError, isObjectId } from "./command.js";
+import { fields, type Git, GitError, isObjectId, settings } from "./command.js";
+import { diffTrees } from "./diff-tree.js";
 import { Recent } from "./recent.js";
 
 export interface Entry {
@@ -13,8 +14,9 @@ type Changed = ReadonlyMap<string, Entry | null>;
 
 export const LINK = "120000";
 export const SUBMODULE = "160000";
-export const DIFF = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"];
 const READ_AHEAD = 100;
+/** Git calls a larger file binary, and does not load it to count its lines. */
+const LARGEST_COUNTED = 64 * 1024 * 1024;
 
 const isFile = (entry: Entry | null | undefined): entry is Entry => entry?.mode.startsWith("100") ?? false;
 
@@ -23,6 +25,7 @@ export class Trees {
   readonly blobs;
   private readonly treeIds = new Recent<string>(2000);
   private readonly listings = new Recent<Promise<Listing>>(4);
+  private readonly comparisons = new Recent<readonly string[]>(5000);
   private readonly names = new WeakMap<Listing, readonly string[]>();
   /** How a tree differs from another, which saves listing it. */
   private readonly deltas = new Recent<{ from: string; changed: Changed }>(5000);
@@ -70,10 +73,13 @@ export class Trees {
     };
   }
 
+  pair(from: string, to: string): Promise<[string, string]> {
+    return Promise.all([this.treeOf(from), this.treeOf(to)]);
+  }
+
   async diff(from: string, to: string): Promise<Diff> {
-    const [fromTree, toTree] = await Promise.all([this.treeOf(from), this.treeOf(to)]);
-    const output =
-      fromTree === toTree ? [] : await this.git.list([...DIFF, "-z", "--raw", "--numstat", fromTree, toTree]);
+    const [fromTree, toTree] = await this.pair(from, to);
+    const output = await this.compare(fromTree, toTree);
     const before = new Map<string, Entry | null>();
     const after = new Map<string, Entry | null>();
     const changes: FileChange[] = [];
@@ -102,10 +108,24 @@ export class Trees {
   }
 
   async largeFiles(from: string, to: string, leastBytes: number): Promise<string[]> {
+    const output = await this.compare(...(await this.pair(from, to)));
+    if (leastBytes > LARGEST_COUNTED && !output.some((field) => field.startsWith("-\t"))) return [];
     const filter = [`--filter=blob:limit=${leastBytes}`, "--filter-print-omitted"];
     const omitted = await this.git.text(["rev-list", "--objects", "--quiet", ...filter, to, `^${from}`, "--"]);
     if (omitted === "") return [];
     return [...(await this.listing(to))].filter(([, { id }]) => omitted.includes(`~${id}`)).map(([path]) => path);
+  }
+
+  /** The raw entries, and then the counts of lines. */
+  private async compare(fromTree: string, toTree: string): Promise<readonly string[]> {
+    const key = `${fromTree} ${toTree}`;
+    const known = fromTree === toTree ? [] : this.comparisons.get(key);
+    if (known) return known;
+    const chunks: Buffer[] = [];
+    const git = this.git.with({}, settings(`core.bigFileThreshold=${LARGEST_COUNTED}`));
+    await diffTrees(git, ["-z", "--raw", "--numstat"], [fromTree, toTree], (chunk) => chunks.push(chunk));
+    const output = fields(Buffer.concat(chunks).toString());
+    return this.comparisons.set(key, output, output.length + 100);
   }
 
   private async list(tree: string): Promise<Listing> {

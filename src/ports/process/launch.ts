@@ -21,16 +21,22 @@ interface LaunchOptions {
   outlivesUs?: boolean;
 }
 
-interface Launched {
+export type Child = ChildProcess & { pid: number };
+
+export interface Launched {
   /** Missing when the program could not be started. */
-  child?: ChildProcess & { pid: number };
+  child?: Child;
   exit: Promise<Exit>;
 }
 
 /** Starts a program away from our terminal, so that Ctrl-C reaches us alone. Never throws. */
 export function launch(command: readonly string[], { cwd, env, stdio, outlivesUs }: LaunchOptions): Launched {
   const [program = "", ...args] = command;
-  const failure = (error: unknown): Exit => ({ code: null, signal: null, startError: explain(error, program, cwd) });
+  const failure = (error: unknown): Exit => ({
+    code: null,
+    signal: null,
+    startError: whyNotStarted(error, program, cwd),
+  });
   try {
     const child = spawn(program, args, {
       cwd,
@@ -52,9 +58,9 @@ export function launch(command: readonly string[], { cwd, env, stdio, outlivesUs
   }
 }
 
-const hasStarted = (child: ChildProcess): child is ChildProcess & { pid: number } => child.pid !== undefined;
+const hasStarted = (child: ChildProcess): child is Child => child.pid !== undefined;
 
-function explain(error: unknown, program: string, cwd: string): string {
+export function whyNotStarted(error: unknown, program: string, cwd: string): string {
   if (!existsSync(cwd)) return `cannot start ${program}: the folder ${cwd} does not exist`;
   if (codeOf(error) === "ENOENT") return `${program}: command not found (ENOENT)`;
   if (codeOf(error) === "EACCES") return `${program}: permission denied (EACCES)`;

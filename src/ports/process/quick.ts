@@ -1,7 +1,8 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Environment } from "./environment.js";
-import { drain, launch, sendSignal, signalGroup } from "./launch.js";
+import { drain, type Launched, launch, sendSignal, signalGroup } from "./launch.js";
+import { type Errand, startInShell } from "./starter.js";
 import { WINDOWS } from "./table.js";
 
 export interface QuickOptions {
@@ -33,16 +34,9 @@ const STDERR_BYTES = 64 * 1024;
 export async function runQuick(command: readonly string[], options: QuickOptions): Promise<QuickResult> {
   const { cwd, env, input, signal, onOutput, maxBytes = 256 * 1024 * 1024 } = options;
   signal?.throwIfAborted();
-  const { child, exit } = launch(command, {
-    cwd,
-    env,
-    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-  });
-  if (!child) return { code: null, stdout: Buffer.alloc(0), stderr: "", startError: (await exit).startError };
-
   let force: NodeJS.Timeout | undefined;
   const stop = () => {
-    if (force) return;
+    if (force || !child) return;
     // Politely first: git removes its lock files on SIGTERM.
     signalGroup(child, "SIGTERM");
     force = setTimeout(() => signalGroup(child, "SIGKILL"), 700);
@@ -50,24 +44,30 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   const chunks: Buffer[] = [];
   let size = 0;
   let errors = Buffer.alloc(0);
-  child.stdout?.on("data", (chunk: Buffer) => {
-    if (onOutput) {
-      if (!force && !onOutput(chunk)) stop();
-      return;
-    }
-    if (size < maxBytes) chunks.push(chunk);
-    size += chunk.length;
-    if (size > maxBytes) stop();
-  });
-  child.stderr?.on("data", (chunk: Buffer) => {
-    errors = Buffer.concat([errors, chunk]).subarray(-STDERR_BYTES);
-  });
-  child.stdin?.end(input);
+  const errand: Errand = {
+    command,
+    cwd,
+    env,
+    input,
+    onStdout(chunk) {
+      if (onOutput) {
+        if (!force && !onOutput(chunk)) stop();
+        return;
+      }
+      if (size < maxBytes) chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxBytes) stop();
+    },
+    onStderr(chunk) {
+      errors = Buffer.concat([errors, chunk]).subarray(-STDERR_BYTES);
+    },
+  };
+  // Git alone is known to leave nothing behind that could write into the next command's output.
+  const { child, exit } = (command[0] === "git" && startInShell(errand, () => force !== undefined)) || start(errand);
   signal?.addEventListener("abort", stop);
   const { code, startError } = await exit;
   // What it had started, such as a git filter, may have outlived the polite signal.
-  if (force && !WINDOWS) sendSignal(-child.pid, "SIGKILL");
-  await Promise.all([drain(child.stdout), drain(child.stderr)]);
+  if (force && child && !WINDOWS) sendSignal(-child.pid, "SIGKILL");
   signal?.removeEventListener("abort", stop);
   clearTimeout(force);
   signal?.throwIfAborted();
@@ -75,6 +75,19 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   const stdout = Buffer.concat(chunks, Math.min(size, maxBytes));
   if (size <= maxBytes) return { code, stdout, stderr: errors.toString(), ...(startError && { startError }) };
   return { code: null, stdout, stderr: `${command[0]} wrote more than ${maxBytes} bytes`, truncated: true };
+}
+
+function start({ command, cwd, env, input, onStdout, onStderr }: Errand): Launched {
+  const { child, exit } = launch(command, {
+    cwd,
+    env,
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+  });
+  if (!child) return { exit };
+  child.stdout?.on("data", onStdout);
+  child.stderr?.on("data", onStderr);
+  child.stdin?.end(input);
+  return { child, exit: exit.finally(() => Promise.all([drain(child.stdout), drain(child.stderr)])) };
 }
 
 /** Starts a process that outlives us, with its output appended to `logFile`, and gives its pid. */

@@ -54,8 +54,17 @@ export async function detach(repo: Repo, slot: Slot, git: Git, commit: string): 
     const stale = ["ORIG_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"].map((ref) => `delete ${ref}\n`);
     await git.raw(["update-ref", "--no-deref", "--stdin"], { input: `update HEAD ${commit}\n${stale.join("")}` });
     await git.attempt(["reflog", "expire", "--expire=all", "HEAD"]);
-  } else if (textOf(head) !== `${commit}\n`) {
-    writeFileSync(`${head}.lock`, `${commit}\n`);
+  } else writeHead(head, `${commit}\n`);
+}
+
+function writeHead(head: string, text: string): void {
+  if (textOf(head) === text) return;
+  const present = statOf(head);
+  // One short write is whole or absent too, and spares the flush by which a file system guards a rename.
+  if (present?.isFile() && present.nlink === 1 && present.size === text.length)
+    writeFileSync(head, text, { flag: "r+" });
+  else {
+    writeFileSync(`${head}.lock`, text);
     renameSync(`${head}.lock`, head);
   }
 }
