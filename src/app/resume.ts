@@ -7,7 +7,6 @@ import { stopOf } from "../core/views/report.js";
 import { openRun } from "../engine/open.js";
 import type { Run } from "../engine/run.js";
 import { openRepo } from "../ports/git/repo.js";
-import { runIds } from "../ports/journal/store.js";
 import { hireWorkers } from "./remote.js";
 import { selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
@@ -62,11 +61,7 @@ async function reopen(
 ): Promise<Run> {
   refuseInsideRun(request.cwd);
   const repo = await openRepo(request.cwd);
-  const id =
-    request.run !== undefined && runIds(repo.root).includes(request.run)
-      ? request.run
-      : selectRun(repo.root, request.run, command).id;
-  const run = await openRun(repo, id, request.limits);
+  const run = await openRun(repo, selectRun(repo.root, request.run, command), request.limits);
   try {
     const events = eventsFor(run.state);
     if (run.state.stop?.kind === "done") return run;

@@ -43,7 +43,7 @@ export async function say(
     throw new UsageError(`Run ${id} is ${state}, so it did not hear that.`, cure);
   }
 
-  const run = await openRun(repo, id);
+  const run = await openRun(repo, stored);
   try {
     // A cancel must not wait for a server that is away. Attempts on workers end with their leases.
     await hireWorkers(run).catch((error) => (intent === "cancel" ? null : Promise.reject(error)));

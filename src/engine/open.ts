@@ -6,7 +6,7 @@ import { initialState, type RunState } from "../core/run/state.js";
 import type { Repo } from "../ports/git/types.js";
 import { dropStaleMessages } from "../ports/journal/inbox.js";
 import { JournalReader } from "../ports/journal/reader.js";
-import { newRunId, type RunFiles, runFiles } from "../ports/journal/store.js";
+import { neverBegun, newRunId, type RunFiles, runFiles, type StoredRun } from "../ports/journal/store.js";
 import { JournalWriter } from "../ports/journal/writer.js";
 import { lockHolder, tryLock } from "../ports/process/lock.js";
 import { ensureGafferDir } from "../ports/project-files.js";
@@ -41,12 +41,13 @@ export function createRun(repo: Repo, start: RunStart): Promise<Run> {
 }
 
 /** Takes the lock of a run that no process is working on. `limits` are laid over its own. */
-export function openRun(repo: Repo, id: string, limits: Partial<Limits> = {}): Promise<Run> {
-  const files = runFiles(repo.root, id);
+export function openRun(repo: Repo, stored: StoredRun, limits: Partial<Limits> = {}): Promise<Run> {
+  const { id, files } = stored;
   if (lockHolder(files.lock) === null) dropStaleMessages(files);
   return locked(repo, id, files, () => {
-    const { state, bytes } = new JournalReader(files.journal).catchUp();
-    if (!state) throw new UsageError(`Run ${id} was killed before it had begun.`, "Start a new one with `gaffer run`.");
+    // A live writer may have taken back a line that it could not flush.
+    const { state, bytes } = (stored.isLive ? new JournalReader(files.journal) : stored.reader).catchUp();
+    if (!state) throw neverBegun(id);
     return { state, journal: new JournalWriter(files.journal, bytes), limits: { ...state.limits, ...limits } };
   });
 }

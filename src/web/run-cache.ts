@@ -68,7 +68,7 @@ export class RunCache {
 
     const idle = [...this.followed].filter(([, run]) => !run.isLive);
     for (const [old] of idle.slice(0, -KEPT_IN_MEMORY)) this.followed.delete(old);
-    return reader.state && { id, files, state: reader.state, isLive, history };
+    return reader.state && { id, files, state: reader.state, isLive, reader, history };
   }
 
   private summary(id: string): RunSummary | null {

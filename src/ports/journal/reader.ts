@@ -1,8 +1,9 @@
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { messageOf, UsageError } from "../../core/errors.js";
-import { JOURNAL_VERSION, type JournalEvent, journalEventSchema } from "../../core/run/events.js";
+import { JOURNAL_VERSION, type JournalEvent } from "../../core/run/events.js";
 import { evolve } from "../../core/run/evolve.js";
+import { parseEvent } from "../../core/run/parse-event.js";
 import { initialState, type RunState } from "../../core/run/state.js";
+import { eachLine } from "./growing-file.js";
 
 /** Folds a journal into its state. It can be asked again as the journal grows, and reads only what is new. */
 export class JournalReader {
@@ -14,15 +15,12 @@ export class JournalReader {
   constructor(readonly path: string) {}
 
   catchUp(visit?: (event: JournalEvent) => void): this {
-    const fresh = readFrom(this.path, this.bytes);
-    let start = 0;
-    for (let end = fresh.indexOf(10); end >= 0; end = fresh.indexOf(10, start)) {
-      const event = this.fold(fresh.toString("utf8", start, end), end === fresh.length - 1);
-      if (!event) break;
-      this.bytes += end + 1 - start;
-      start = end + 1;
+    eachLine(this.path, this.bytes, (line, end, isLast) => {
+      const event = this.fold(line, isLast);
+      if (!event) return;
+      this.bytes = end;
       visit?.(event);
-    }
+    });
     return this;
   }
 
@@ -36,7 +34,7 @@ export class JournalReader {
       throw this.damage(number, "it is not JSON");
     }
     if (number === 1) this.checkVersion(value);
-    const { data: event, error } = journalEventSchema.safeParse(value);
+    const { data: event, error } = parseEvent(value);
     if (!event) throw this.damage(number, `${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}`);
     if (event.seq !== number) throw this.damage(number, `it holds event ${event.seq}, so a line is missing or doubled`);
     try {
@@ -63,15 +61,5 @@ export class JournalReader {
       `The journal ${this.path} is damaged at line ${line}: ${why}.`,
       "Nothing was changed, and the run's branch keeps its commits. Restore that line, or start a new run.",
     );
-  }
-}
-
-export function readFrom(path: string, offset: number): Buffer {
-  const file = openSync(path, "r");
-  try {
-    const buffer = Buffer.allocUnsafe(Math.max(0, fstatSync(file).size - offset));
-    return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, offset));
-  } finally {
-    closeSync(file);
   }
 }

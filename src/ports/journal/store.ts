@@ -47,6 +47,8 @@ export interface StoredRun {
   state: RunState;
   /** A process holds its lock. */
   isLive: boolean;
+  /** It goes on from where `state` stands. */
+  reader: JournalReader;
 }
 
 /** Null for a run that was killed before its first line was written. */
@@ -54,15 +56,21 @@ export function readRun(root: string, id: string): StoredRun | null {
   const files = runFiles(root, id);
   // Asked first, so that a run which ends in between is seen as finished and never as interrupted.
   const isLive = lockHolder(files.lock) !== null;
-  const { state } = new JournalReader(files.journal).catchUp();
-  return state && { id, files, state, isLive };
+  const reader = new JournalReader(files.journal).catchUp();
+  return reader.state && { id, files, state: reader.state, isLive, reader };
 }
 
 /** The run with this id, or the only one whose id ends so. */
 export function namedRun(root: string, name: string): StoredRun {
   const ids = runIds(root);
   const matches = ids.includes(name) ? [name] : ids.filter((id) => name !== "" && id.endsWith(name));
-  const run = matches.length === 1 && matches[0] ? readRun(root, matches[0]) : null;
-  if (!run) throw new UsageError(`There is no run "${oneLine(name, 80)}" in this repo.`, "`gaffer runs` lists them.");
+  const [id] = matches;
+  if (id === undefined || matches.length > 1)
+    throw new UsageError(`There is no run "${oneLine(name, 80)}" in this repo.`, "`gaffer runs` lists them.");
+  const run = readRun(root, id);
+  if (!run) throw neverBegun(id);
   return run;
 }
+
+export const neverBegun = (id: string): UsageError =>
+  new UsageError(`Run ${id} was killed before it had begun.`, "Start a new one with `gaffer run`.");

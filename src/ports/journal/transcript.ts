@@ -2,7 +2,7 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeSync } f
 import { dirname } from "node:path";
 import * as z from "zod";
 import { clip } from "../../core/text.js";
-import { readFrom } from "./reader.js";
+import { readFrom } from "./growing-file.js";
 
 const MAX_BYTES = 16 * 1024 * 1024;
 const MAX_TEXT = 20_000;
