@@ -89,7 +89,7 @@ export function project({ files, config = {}, roles = {}, env: extraEnv = {}, fo
 
   /** Starts gaffer. `done` gives its exit code, its output, and `report` where that is JSON. */
   function start(args, options = {}) {
-    const child = spawn(process.execPath, [GAFFER, ...args], {
+    const child = spawn(process.execPath, [options.program ?? GAFFER, ...args], {
       cwd: options.cwd ?? repo.dir,
       env: { ...env, ...options.env },
     });

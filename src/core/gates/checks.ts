@@ -75,6 +75,11 @@ export function refuseChecks(failures: readonly CheckFailure[]): Refusal | null 
   };
 }
 
+export const refuseCommit = (output: string): Refusal => ({
+  gate: "checks",
+  detail: `git commit failed, most likely in one of the project's hooks. It must succeed.\n${output.slice(-1500)}`,
+});
+
 /** The tests that failed in the first run and passed in the second, on the same tree. */
 export function flakyTests(first: CheckResult, second: CheckResult): string[] {
   const passed = new Set(second.tests.filter((test) => test.status === "passed").map((test) => test.id));

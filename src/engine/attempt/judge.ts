@@ -1,6 +1,6 @@
 import { type Concern, parseWith, workerFields } from "../../core/answers.js";
 import { isApproved, unplannedBreaking } from "../../core/gates/api.js";
-import { refuseChecks } from "../../core/gates/checks.js";
+import { refuseChecks, refuseCommit } from "../../core/gates/checks.js";
 import { blamesFrozenTests } from "../../core/gates/red.js";
 import type { Refusal } from "../../core/gates/refusal.js";
 import { deviationKeys, judgeScope } from "../../core/gates/scope.js";
@@ -29,12 +29,7 @@ export async function judge(trial: Trial, candidate: string): Promise<Verdict | 
   const message = commitMessage(verdict.acceptance.subject, answer.summary, bench.run, spec.task.id);
   const made = await worktree.commit(candidate, spec.base, message, link.signal);
   failpoint("work committed");
-  if (!made.ok) {
-    return {
-      gate: "checks",
-      detail: `git commit failed, most likely in one of the project's hooks. It must succeed.\n${bench.secrets.mask(made.output).slice(-1500)}`,
-    };
-  }
+  if (!made.ok) return refuseCommit(bench.secrets.mask(made.output));
   if ((await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(candidate))) {
     return { ...verdict, acceptance: { ...verdict.acceptance, commit: made.commit } };
   }

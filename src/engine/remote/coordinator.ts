@@ -2,7 +2,6 @@ import { Setback } from "../../core/errors.js";
 import type { CallState } from "../../core/run/state.js";
 import { oneLine } from "../../core/text.js";
 import type { Pulse } from "../../ports/temporal/protocol.js";
-import { hasCommitHooks } from "../../ports/workspace/commit-policy.js";
 import type { AttemptSpec, Executor, Verdict, Workforce } from "../attempt/types.js";
 import type { Link, Progress } from "../calls/types.js";
 import { allFinished, blocked } from "../halt.js";
@@ -12,7 +11,7 @@ import { seal } from "./envelope.js";
 import { Errand, type ErrandParts } from "./errand.js";
 import type { Reach } from "./reach.js";
 import { persistently } from "./retry.js";
-import { vetted } from "./vetting.js";
+import { Vetting } from "./vetting.js";
 
 /** How many workers one task may lose before the user must look. */
 const MOST_LOSSES = 3;
@@ -22,11 +21,14 @@ export class Coordinator implements Workforce {
   /** Refs that are done with. They go with the next order, which their commits make smaller. */
   private readonly spent = new Set<string>();
   private search: Promise<string> | null = null;
+  private readonly vetting: Vetting;
 
   constructor(
     private readonly run: Run,
     private readonly reach: Reach,
-  ) {}
+  ) {
+    this.vetting = new Vetting(run.bench, reach.policy);
+  }
 
   private get leaseMs(): number {
     return this.run.bench.limits.leaseSeconds * 1000;
@@ -34,9 +36,7 @@ export class Coordinator implements Workforce {
 
   readonly execute: Executor = async (spec, link) => {
     const { run, leaseMs } = this;
-    const { temporal, remote, queue, policy } = this.reach;
-    if (policy.configuredHooks || hasCommitHooks(policy.hooks))
-      run.note("Workers made the commits, so the commit hooks of their clones ran, and not those of this checkout.");
+    const { temporal, remote, queue } = this.reach;
     const call = "call" in spec.work ? spec.work.call.call : null;
     const name = call === null ? `judge-${run.state.tasks.get(spec.task.id)?.number}-${run.state.seq}` : `call-${call}`;
     const ref = refOf({ run: run.id, name });
@@ -119,10 +119,10 @@ export class Coordinator implements Workforce {
   }
 
   private async verdictOf(spec: AttemptSpec, link: Link, { reply, pulse }: Errand): Promise<Verdict> {
-    const { run, reach } = this;
+    const { reach } = this;
     const outcome = reply?.outcome;
     const worker = `The worker ${oneLine(pulse?.worker ?? "that had it")}`;
-    if (outcome?.kind === "judged") return vetted(run.bench, spec, outcome.verdict, reach.policy.signs);
+    if (outcome?.kind === "judged") return this.vetting.of(spec, outcome.verdict, link.signal);
     link.signal.throwIfAborted();
     if (outcome?.kind === "failed") throw new Setback(`${worker} failed: ${outcome.problem}\n${outcome.cure}`.trim());
     if (pulse?.fault) {

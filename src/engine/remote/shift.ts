@@ -112,6 +112,8 @@ class Shift {
   }
 
   private async carryOut(bench: Bench, remote: GitRemote, order: Order, tether: Tether, steering: Steering) {
+    // With nothing spent there is nothing to report, and a reply would take the order from under another worker.
+    if (!(await tether.granted)) return `not begun: ${messageOf(tether.signal.reason)}`;
     const { reply } = this;
     const send = () => this.send(bench, remote, order.spec);
     let interim: NodeJS.Timeout | undefined;
@@ -126,7 +128,6 @@ class Shift {
     };
     const stopped = () => ({ kind: "stopped", why: messageOf(tether.signal.reason) }) as const;
     try {
-      await tether.granted;
       const verdict = await attempt(bench, this.recast(order.spec), link);
       reply.outcome = reply.end?.kind === "stopped" ? stopped() : { kind: "judged", verdict };
     } catch (error) {

@@ -14,8 +14,8 @@ const OVERDRAFT_MS = 3000;
  */
 export class Tether {
   readonly signal: AbortSignal;
-  /** Settles with the first lease, or when the attempt must stop. */
-  readonly granted: Promise<void>;
+  /** True with the first lease, and false if the attempt must stop before that. */
+  readonly granted: Promise<boolean>;
   private readonly controller = new AbortController();
   private lease: Lease | null = null;
   private spent: Amount = { costUsd: 0, tokens: 0 };
@@ -31,7 +31,7 @@ export class Tether {
     const follow = () => this.cut("it was cancelled, or the worker was shut down");
     assignment.signal.addEventListener("abort", follow);
     if (assignment.signal.aborted) follow();
-    this.granted = new Promise((grant) => void this.watch(grant).then(grant));
+    this.granted = new Promise((settle) => void this.watch(() => settle(true)).then(() => settle(false)));
   }
 
   spend(total: Amount): void {

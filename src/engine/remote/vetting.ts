@@ -1,9 +1,13 @@
 // What the coordinator checks for itself in a worker's reply.
 import { Setback } from "../../core/errors.js";
+import { refuseCommit } from "../../core/gates/checks.js";
+import type { Refusal } from "../../core/gates/refusal.js";
 import { judgeScope } from "../../core/gates/scope.js";
 import { Git } from "../../ports/git/command.js";
 import { readCommit, writeCommit } from "../../ports/git/commits.js";
 import type { Parcel } from "../../ports/git/remote.js";
+import { type CommitPolicy, hasCommitHooks } from "../../ports/workspace/commit-policy.js";
+import type { Outcome } from "../../ports/workspace/types.js";
 import { rejectionOf } from "../attempt/attempt.js";
 import { scanWork } from "../attempt/leaks.js";
 import type { AttemptSpec, Verdict } from "../attempt/types.js";
@@ -26,29 +30,71 @@ export async function requireOwnWork({ repo }: Bench, reply: Reply, parcel: Parc
   }
 }
 
-/** An accepted commit meets this machine's secrets and protected paths too, and is made again as the user's own. */
-export async function vetted(bench: Bench, spec: AttemptSpec, verdict: Verdict, signs: boolean): Promise<Verdict> {
-  const { repo, config } = bench;
-  const { base, task, role, baseline } = spec;
-  if (verdict.kind === "red" && role !== "tester") throw unsound("it gives tests for a worker's attempt");
-  if (verdict.kind !== "accepted") return verdict;
-  const { acceptance, results } = verdict;
-  const commands = (checks: typeof results) => JSON.stringify(checks.map(({ command }) => command));
-  if (role !== "worker" || acceptance.base !== base) throw unsound("it answers another order");
-  if (commands(results) !== commands(baseline)) throw unsound("it lacks the results of the run's checks");
-  if (acceptance.commit === base) return verdict;
+/** Has each accepted commit meet this machine's secrets, protected paths and hooks, and makes it again as the user's own. */
+export class Vetting {
+  /** Hooks run for one commit at a time, however many workers answer at once. */
+  private turn: Promise<unknown> = Promise.resolve();
 
-  const files = (await repo.diff(base, acceptance.commit)).changes.map(({ path }) => path);
-  const { keepable, refusal: leak } = await scanWork(bench, base, acceptance.commit);
-  const refusal = leak ?? judgeScope({ ...task, files: ["**", ...files] }, files, [], config.protected).refusal;
-  if (refusal) return { kind: "rejected", rejection: await rejectionOf(bench, refusal, base, keepable) };
+  constructor(
+    private readonly bench: Bench,
+    private readonly policy: CommitPolicy,
+  ) {}
 
-  const git = new Git(repo.root);
-  const { message } = await readCommit(git, acceptance.commit);
-  const commit = await writeCommit(git, await repo.treeOf(acceptance.commit), {
-    parents: [base],
-    message,
-    signed: signs,
-  });
-  return { ...verdict, acceptance: { ...acceptance, commit, files } };
+  async of(spec: AttemptSpec, verdict: Verdict, signal: AbortSignal): Promise<Verdict> {
+    const { bench } = this;
+    const { base, role } = spec;
+    if (verdict.kind === "red" && role !== "tester") throw unsound("it gives tests for a worker's attempt");
+    if (verdict.kind !== "accepted") return verdict;
+    const { acceptance } = verdict;
+    if (role !== "worker" || acceptance.base !== base) throw unsound("it answers another order");
+    // Only what has run on this machine may become a baseline.
+    const accepted = { ...verdict, results: [] };
+    if (acceptance.commit === base) return accepted;
+    const reject = async (refusal: Refusal, work: string): Promise<Verdict> => ({
+      kind: "rejected",
+      rejection: await rejectionOf(bench, refusal, base, work),
+      passed: verdict.passed,
+    });
+
+    const sent = await this.inspect(spec, acceptance.commit);
+    if (sent.refusal) return reject(sent.refusal, sent.keepable);
+    const made = await this.remake(spec, acceptance.commit, signal);
+    if (!made.ok) return reject(refuseCommit(bench.secrets.mask(made.output)), acceptance.commit);
+    const isSame = (await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(acceptance.commit));
+    const { files, refusal, keepable } = isSame ? sent : await this.inspect(spec, made.commit);
+    if (refusal) return reject(refusal, keepable);
+    return { ...accepted, acceptance: { ...acceptance, commit: made.commit, files } };
+  }
+
+  private async inspect({ base, task }: AttemptSpec, commit: string) {
+    const { bench } = this;
+    const files = (await bench.repo.diff(base, commit)).changes.map(({ path }) => path);
+    const { keepable, refusal: leak } = await scanWork(bench, base, commit);
+    const refusal = leak ?? judgeScope({ ...task, files: ["**", ...files] }, files, [], bench.config.protected).refusal;
+    return { files, keepable, refusal };
+  }
+
+  private async remake({ base }: AttemptSpec, sent: string, signal: AbortSignal): Promise<Outcome<{ commit: string }>> {
+    const { repo, workspace, secrets } = this.bench;
+    const { configuredHooks, hooks, signs } = this.policy;
+    const git = new Git(repo.root);
+    const message = secrets.mask((await readCommit(git, sent)).message);
+    if (!configuredHooks && !hasCommitHooks(hooks))
+      return {
+        ok: true,
+        commit: await writeCommit(git, await repo.treeOf(sent), { parents: [base], message, signed: signs }),
+      };
+
+    const made = this.turn.then(async () => {
+      const worktree = await workspace.acquire(sent, "work", signal);
+      try {
+        const setup = await worktree.refresh(signal);
+        return setup.ok ? await worktree.commit(sent, base, message, signal) : setup;
+      } finally {
+        await worktree.release();
+      }
+    });
+    this.turn = made.catch(() => {});
+    return made;
+  }
 }

@@ -66,15 +66,27 @@ export class Temporal {
     );
   }
 
+  /** May be called again after a failure: an attempt that has started on this order is left to go on. */
   async start(taskQueue: string, ticket: Ticket): Promise<Job> {
-    await this.ask(() =>
-      this.client.workflow.start("attempt", {
+    const { workflow } = this.client;
+    const id = workflowId(ticket);
+    const memo = { order: ticket.order };
+    const begin = () =>
+      workflow.start("attempt", {
         taskQueue,
-        workflowId: workflowId(ticket),
+        workflowId: id,
         args: [ticket],
-        // A name comes again only where a killed coordinator had not yet let that attempt begin.
-        workflowIdConflictPolicy: "TERMINATE_EXISTING",
+        memo,
         workflowExecutionTimeout: "7 days",
+      });
+    await this.ask(() =>
+      begin().catch(async (error) => {
+        if (!(error instanceof this.sdk.WorkflowExecutionAlreadyStartedError)) throw error;
+        const running = await workflow.getHandle(id).describe();
+        if (running.memo?.order === ticket.order) return;
+        // A name comes with another order only where a killed coordinator had not yet let that attempt begin.
+        await workflow.getHandle(id, running.runId).terminate();
+        await begin();
       }),
     );
     return this.job(ticket);

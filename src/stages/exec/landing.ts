@@ -38,7 +38,9 @@ export class Landing {
     const { run } = this;
     const [first] = batch;
     if (!first) return;
-    const ready = batch.find(({ acceptance: { base, commit } }) => base === run.state.tip || commit === base);
+    // A worker's word for its checks is no baseline here, so its commit is checked even where nothing has landed since.
+    const isChecked = (base: string) => base === run.state.tip && !run.workforce;
+    const ready = batch.find(({ acceptance: { base, commit } }) => isChecked(base) || commit === base);
     if (ready) {
       const { base, commit } = ready.acceptance;
       run.record({ type: "task.landed", task: ready.entry.task.id, commit: commit === base ? run.state.tip : commit });
@@ -95,11 +97,14 @@ export class Landing {
         onCheck,
       });
       const red = refuseChecks(failures);
+      const where = batch.every(({ acceptance }) => acceptance.base === tip)
+        ? "on its worker, but fails on the coordinator"
+        : "alone, but fails with the tasks that have landed since";
       if (red)
         return {
           gate: "checks",
           identity: red.identity,
-          detail: `It passed alone, but fails with the tasks that have landed since.\n${red.detail}`,
+          detail: `It passed ${where}.\n${red.detail}`,
         };
 
       const changeable = batch.flatMap(({ entry, acceptance }) => changeableTests(entry.task, acceptance.deviations));

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { addTask, writes } from "../../support/words.js";
 import { spends, until, useCluster } from "./support/cluster.js";
+import { losesAnswerTo } from "./support/proxy.js";
 
 const cluster = useCluster();
 const SHORT_LEASE = ["--limit", "leaseSeconds=30"];
@@ -163,4 +164,34 @@ test("a task that brings down three workers blocks the run, and the fourth worke
   expect(code).toBe(1);
   expect(report.blocker.detail).toContain("Task a has lost 3 workers");
   expect(c.calls("worker")).toHaveLength(3);
+});
+
+test("a start whose answer is lost is sent again, and its call is still made once", async () => {
+  const c = cluster({ roles: { worker: writes("right", {}) } });
+  const workers = [await c.startWorker("one"), await c.startWorker("two")];
+  const proxy = await losesAnswerTo('"leaseMs"', c.server.address);
+  const { code, report } = await c.runPlan([addTask("a")], "--temporal", proxy.address, "--remote", c.url);
+
+  expect(code, report.blocker?.detail).toBe(0);
+  expect(proxy.requests).toBeGreaterThan(1);
+  expect([c.calls("worker").length, report.notes]).toEqual([1, []]);
+  expect(workers.flatMap(({ printed }) => printed.stderr.match(/call-\d+: .*/g) ?? [])).toEqual(["call-1: accepted"]);
+});
+
+test("an attempt that a killed coordinator left in the queue gives way to the resumed run's", async () => {
+  const c = cluster({
+    roles: { worker: (call) => (c.calls("worker").length === 1 ? call.ended : writes("right", {})(call)) },
+  });
+  await c.startWorker("one");
+  const running = c.startRemote([addTask("a"), addTask("b")], "--workers", "2");
+  await running.until(() => c.calls("worker").length === 1, "the first call");
+  const prefix = `gaffer-${c.events("run.started")[0].run}-call-`;
+  while (!(await c.server.cli("workflow", "list")).includes(`${prefix}2`)) await sleep(200);
+  running.child.kill("SIGKILL");
+  await running.done;
+  const { code, report, stderr } = await c.gaffer("resume", "--json");
+
+  expect(code, stderr).toBe(0);
+  expect([c.calls("worker").length, report.notes, c.changed(report)]).toEqual([3, [], ["lib/a.js", "lib/b.js"]]);
+  expect(await c.server.cli("workflow", "list", "-q", `WorkflowId = '${prefix}2'`)).toContain("Terminated");
 });

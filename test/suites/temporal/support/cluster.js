@@ -42,7 +42,10 @@ function cluster({ server }, { files = WORDS, config, roles, env } = {}) {
   const flags = ["--temporal", server.address, "--remote", url];
 
   /** A worker with a home, a config and a clone of its own. */
-  async function startWorker(name, { args = ["--remote", url], config = { agents: repo.agents }, env, cwd } = {}) {
+  async function startWorker(
+    name,
+    { args = ["--remote", url], config = { agents: repo.agents }, env, cwd, program } = {},
+  ) {
     const home = join(repo.root, name);
     const state = join(home, "state", "worker");
     writeFiles(home, {
@@ -54,6 +57,7 @@ function cluster({ server }, { files = WORDS, config, roles, env } = {}) {
     for (const file of scriptsIn(bundles)) cpSync(join(bundles, file), join(state, file));
     const worker = repo.start(["worker", "--temporal", server.address, ...args], {
       cwd: cwd ?? home,
+      program,
       env: { HOME: home, GAFFER_HOME: join(home, "state"), GAFFER_DEBUG: "1", ...env },
     });
     await until(() => worker.printed.stderr.includes("is ready") || worker.child.exitCode !== null, name);
