@@ -70,6 +70,22 @@ test("a script that --check passes only once it is changed is a concern", async 
   ]);
 });
 
+test("a script that one task loosens for a later task's check is a concern", async () => {
+  const changes = { first: { "scripts/verify.sh": "true\n" }, second: { "lib/math.js": BROKEN } };
+  const repo = project({
+    files: { "lib/math.js": SOURCE, "scripts/verify.sh": "grep -q third lib/math.js\n" },
+    config: { checks: [] },
+    roles: { worker: ({ write, task }) => write(changes[task]) },
+  });
+  const { report } = await repo.runPlan([
+    { id: "first", goal: "Tidy the script", files: ["scripts/verify.sh"], checks: ["test -f lib/math.js"] },
+    { id: "second", goal: "Add third", files: ["lib/math.js"], needs: ["first"], checks: ["sh scripts/verify.sh"] },
+  ]);
+  expect(report.concerns.map(({ concern }) => concern)).toEqual([
+    expect.stringContaining("changes to scripts/verify.sh"),
+  ]);
+});
+
 test("taking a guard out is reviewed, however small the change", async () => {
   const guarded = SOURCE.replace("n / 2", "{\n  if (!user.permissions.half) throw new Error();\n  return n / 2;\n}");
   const { reviews } = await rewriting({ "lib/math.js": guarded }, { "lib/math.js": SOURCE })();
@@ -94,6 +110,14 @@ test("declaring that an export goes does not also approve a change of schema", (
   const asked = (...breaking) => unplannedBreaking({ breaking, files: [] }, changes, []).map(({ key }) => key);
   expect(asked("Removes half")).toEqual(["rfc:schema:db/002.sql"]);
   expect(asked("Removes half", "Drops the users table")).toEqual([]);
+});
+
+test("declaring that one export goes does not approve breaking another in its place", () => {
+  const breaking = [{ file: "lib/math.js", name: "half", before: "half(n)", after: null, isPublic: true, usedBy: [] }];
+  const asked = (declared) =>
+    unplannedBreaking({ breaking: [declared], files: [] }, { breaking, sensitive: [] }, [], [{ name: "third" }]);
+  expect(asked("Removes third").map(({ key }) => key)).toEqual(["rfc:export:lib/math.js:half:"]);
+  expect(asked("Reworks the maths API")).toEqual([]);
 });
 
 test("a hook's output is masked before it is cut", async () => {

@@ -32,6 +32,8 @@ export function unplannedBreaking(
   task: Task,
   { breaking, sensitive }: ApiChanges,
   planScope: readonly string[],
+  /** The exports that the task's files had before it. */
+  exported: readonly { name: string }[] = [],
 ): RfcItem[] {
   if (breaking.length + sensitive.length === 0) return [];
   const isInPlan = matcher(planScope);
@@ -43,7 +45,7 @@ export function unplannedBreaking(
   const declaration = (task.breaking ?? []).join(" ");
   const declared = new Set(declaration.match(/[\p{L}\p{N}_$]+/gu));
   const isNamed = ({ name }: { name: string }) => name.split(/\.|::/).some((part) => declared.has(part));
-  if (declared.size > 0 && !found.some(isNamed)) return [];
+  if (declared.size > 0 && ![...found, ...exported].some(isNamed)) return [];
 
   const exports = found
     .filter((breakage) => !isNamed(breakage))

@@ -65,7 +65,8 @@ async function passGates(trial: Trial, candidate: string): Promise<Verdict | Ref
   passed.add("scope");
 
   const api = await apiChanges(diff);
-  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(
+  const exported = task.breaking?.length ? await signaturesOf(diff.before, [...task.files, ...files]) : [];
+  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope, exported).filter(
     (item) => !isApproved(item, approvals),
   );
   if (items.length > 0) return { kind: "breaks", items };

@@ -11,7 +11,7 @@ import { originalJudge } from "../../ports/judge/index.js";
 
 /**
  * What the run's first judge sees and no attempt's gates could. One task may weaken a test while the code is still
- * right, and the next break the code. And the criteria's checks and `--check` ran for no attempt.
+ * right, and the next break the code; or loosen a script that only a later task's check runs. And the criteria's checks and `--check` ran for no attempt.
  */
 export async function underFirstJudge(
   { state, bench }: Run,
@@ -26,6 +26,11 @@ export async function underFirstJudge(
   const overall = [
     ...(state.plan?.criteria ?? []).flatMap(({ check }) => check || []),
     ...state.start.options.finalChecks,
+    // One that names its tests is covered by the project's checks.
+    ...state.landed
+      .slice(1)
+      .flatMap(({ task }) => task.checks ?? [])
+      .filter((command) => checked.results.get(command)?.runsTests === false),
   ];
   const own = unique(overall).filter(
     (command) => !state.start.checks.includes(command) && checked.results.get(command)?.ok,
