@@ -56,6 +56,7 @@ async function createSuccessor(planning: Run, { plan, workers }: z.infer<typeof 
   const left = {
     costUsd: Math.max(0.01, limits.costUsd - (spend.costUsd ?? 0)),
     tokens: Math.max(1, limits.tokens - spend.inputTokens - spend.outputTokens),
+    minutes: Math.max(1 / 60, limits.minutes - planning.clock.read() / 60_000),
   };
   const { run, notices } = await startRun({
     cwd: planning.bench.repo.root,

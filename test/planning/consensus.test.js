@@ -94,6 +94,8 @@ test("interactive consensus takes a change and an edit, and hands over to a team
   const { code, report } = await box.json("answer", "run as a team");
   expect([code, report.kind, box.changed(report)]).toEqual([0, "run", ["lib/greet.js", "lib/wave.js"]]);
   expect(box.calls("planner")).toHaveLength(2);
+  const [start] = box.text(`.gaffer/runs/${report.run}/journal.jsonl`).split("\n");
+  expect(JSON.parse(start).config.limits.minutes).toSatisfy((left) => left > 200 && left < 240);
 });
 
 test("a plan whose review was skipped is saved as not agreed, and a rejected one not at all", async () => {
