@@ -18,9 +18,14 @@ export interface RunFlags extends OutputFlags {
 const repoRoot = async () => (await openRepo(process.cwd())).root;
 
 export async function status(flags: RunFlags & { pr?: boolean }): Promise<void> {
-  const stored = selectRun(await repoRoot(), flags.run, "status");
-  if (flags.pr) return output(flags, null, () => pullRequestText(reportOf(stored)));
-  await present(reportOf(stored), stored.state, stored.files.folder, flags);
+  const repo = await openRepo(process.cwd());
+  const stored = selectRun(repo.root, flags.run, "status");
+  const report = reportOf(stored);
+  if (flags.pr) return output(flags, null, () => pullRequestText(report));
+  // A commit that git no longer has is not merged, and `merge` says what to do about it.
+  const isMerged =
+    !flags.json && report.commits.length > 0 && (await repo.isAncestor(stored.state.tip, "HEAD").catch(() => false));
+  await present(report, stored.state, stored.files.folder, { ...flags, isMerged });
 }
 
 export async function runs(flags: OutputFlags): Promise<void> {

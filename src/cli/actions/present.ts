@@ -11,12 +11,17 @@ const resultOf = async (state: RunState) =>
   (await (await import("../../app/pipelines.js")).pipelineOf(state.start.kind))?.result?.(state);
 
 /** Prints a run's report, with whatever its pipeline has to show. */
-export async function present(report: Report, state: RunState, folder: string, flags: OutputFlags): Promise<void> {
+export async function present(
+  report: Report,
+  state: RunState,
+  folder: string,
+  flags: OutputFlags & { isMerged?: boolean },
+): Promise<void> {
   const result = report.kind === "run" ? null : await resultOf(state);
   const file = join(folder, "report.md");
   const isCurrent = state.stop !== null && existsSync(file);
   output(flags, { ...report, ...result?.fields }, () =>
-    summary(report, isCurrent ? file : null, painterFor(process.stdout), result),
+    summary(report, isCurrent ? file : null, painterFor(process.stdout), { result, isMerged: flags.isMerged }),
   );
 }
 

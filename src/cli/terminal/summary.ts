@@ -12,18 +12,23 @@ const shortPath = (path: string) => (relative(".", path).startsWith("..") ? path
 
 const indented = (text: string) => printable(text).replace(/^(?=.)/gm, "  ");
 
-function nextStep({ state, status, question, commits }: Report): string | null {
+function nextStep({ state, status, question, commits }: Report, isMerged: boolean): string | null {
   if (question)
     return question.options.length > 0 && question.kind !== "context"
       ? `gaffer answer ${question.options.map((option) => (/\s/.test(option) ? `"${oneLine(option)}"` : oneLine(option))).join(" | ")}`
       : 'gaffer answer "…"';
   if (state === "paused" || state === "interrupted") return "gaffer resume";
   if (state === "running") return 'gaffer status, or gaffer say "…"';
-  return status !== "BLOCKED" && commits.length > 0 ? "gaffer merge" : null;
+  return status !== "BLOCKED" && commits.length > 0 && !isMerged ? "gaffer merge" : null;
 }
 
 /** A report for the terminal. `result` is a pipeline's own account, which takes the place of the table of facts. */
-export function summary(report: Report, reportFile: string | null, paint: Paint, result?: Result | null): string {
+export function summary(
+  report: Report,
+  reportFile: string | null,
+  paint: Paint,
+  { result, isMerged = false }: { result?: Result | null; isMerged?: boolean },
+): string {
   const { status, tasks, blocker, question, concerns } = report;
   const done = tasks.filter((task) => task.state === "done").length;
   const current = tasks.filter((task) => task.state === "running" || task.state === "failed").map((task) => task.id);
@@ -32,7 +37,7 @@ export function summary(report: Report, reportFile: string | null, paint: Paint,
     phase: report.state !== "finished" && report.phase && `${oneLine(report.phase)}, ${report.percent}%`,
     branch:
       report.branch &&
-      `${report.branch} (${plural(report.commits.length, "commit")}, ${plural(report.files.length, "file")})`,
+      `${report.branch} (${plural(report.commits.length, "commit")}, ${plural(report.files.length, "file")}${isMerged ? ", merged" : ""})`,
     tasks:
       report.branch &&
       `${done} of ${tasks.length} done, ${plural(report.rejections.length, "rejection")}${current.length > 0 ? `, at ${listed(current, 4)}` : ""}`,
@@ -43,7 +48,7 @@ export function summary(report: Report, reportFile: string | null, paint: Paint,
     report: reportFile && printable(shortPath(reportFile)),
   };
   const more = concerns.length > MOST_LISTED ? [`  and ${concerns.length - MOST_LISTED} more in the report`] : [];
-  const next = nextStep(report) ?? (result?.next && printable(result.next));
+  const next = nextStep(report, isMerged) ?? (result?.next && printable(result.next));
   const blocks = [
     result && printable(result.text),
     [
