@@ -50,7 +50,9 @@ describe.each(PAGES)("%s", (page) => {
       const [, command, rest = ""] = /^gaffer ([a-z]+)((?:[^|#"']|"[^"]*"|'[^']*')*)/.exec(line) ?? [];
       const flags = rest.replace(/"[^"]*"|'[^']*'/g, "").match(/--[a-z-]+/g) ?? [];
       const [, script] = /\bnpm run (test:\w+|bench|demo)/.exec(line) ?? [];
-      const paths = line.match(/\b(bench|src\/(core|ports|engine|stages|specialists|app|web))\/[\w./-]+\.m?[jt]s(on)?\b/g);
+      const paths = line.match(
+        /\b(bench|src\/(core|ports|engine|stages|specialists|app|web))\/[\w./-]+\.m?[jt]s(on)?\b/g,
+      );
       return [
         ...(command && !helpOf().includes(`\n  ${command} `) ? [command] : []),
         ...flags.filter((flag) => !new RegExp(`${flag}\\s`).test(helpOf(command))),

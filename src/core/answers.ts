@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isRecord, parsedJson } from "./json.js";
 import { planSchema } from "./plan/schema.js";
 
 export const STATUSES = ["DONE", "DONE_WITH_CONCERNS", "NEEDS_CONTEXT", "BLOCKED"] as const;
@@ -116,9 +117,6 @@ function tidyFinding(finding: unknown): unknown {
   };
 }
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 const MAX_DEPTH = 32;
 
 // Providers with strict schemas send null for every optional field.
@@ -138,7 +136,7 @@ function lastAnswerIn(text: string): unknown {
   let end = text.lastIndexOf("}");
   for (let tried = 0; end > 0 && tried < MAX_CANDIDATES; tried++) {
     const start = openingBrace(text, end);
-    const object = start < 0 ? undefined : parseJson(text.slice(start, end + 1));
+    const object = start < 0 ? undefined : parsedJson(text.slice(start, end + 1));
     if (isRecord(object) && "status" in object) return object;
     fallback ??= object;
     end = text.lastIndexOf("}", (object ? start : end) - 1);
@@ -162,12 +160,4 @@ function isEscaped(text: string, index: number): boolean {
   let slashes = 0;
   while (text[index - slashes - 1] === "\\") slashes++;
   return slashes % 2 === 1;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

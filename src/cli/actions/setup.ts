@@ -1,6 +1,6 @@
 import { refuseInsideRun } from "../../app/start.js";
 import { UsageError } from "../../core/errors.js";
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import { oneLine, printable } from "../../core/text.js";
 import {
   type Change,

@@ -1,4 +1,5 @@
 // What the HUD knows of a run. It is checked by hand, since loading zod would take longer than the whole HUD may.
+import { isRecord } from "../json.js";
 
 export const HUD_PRESETS = ["minimal", "focused", "full"] as const;
 export type HudPreset = (typeof HUD_PRESETS)[number];
@@ -37,9 +38,6 @@ export interface HudSnapshot {
 }
 
 type Check = (value: unknown) => boolean;
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 const text: Check = (value) => typeof value === "string";
 const number: Check = Number.isFinite;

@@ -1,16 +1,9 @@
 import * as z from "zod";
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+import { isRecord, parsedJson } from "../../core/json.js";
 
 export function parseObject(text: string): Record<string, unknown> | undefined {
-  if (!/^\s*\{/.test(text)) return undefined;
-  try {
-    const value: unknown = JSON.parse(text.trim());
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = /^\s*\{/.test(text) ? parsedJson(text.trim()) : undefined;
+  return isRecord(value) ? value : undefined;
 }
 
 /** A field that agents may leave out or reshape between versions, without the rest of the message being lost. */

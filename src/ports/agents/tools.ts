@@ -1,6 +1,6 @@
 import type { AgentEvent, ToolStep } from "../../core/agent-events.js";
+import { isRecord } from "../../core/json.js";
 import { fingerprint } from "../../core/text.js";
-import { isRecord } from "./json.js";
 import { shellEffect } from "./shell-effect.js";
 
 export interface ToolCall {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { parsedJson } from "../../core/checks/readers/report.js";
+import { parsedJson } from "../../core/json.js";
 import type { Snapshot } from "../../core/snapshot.js";
 
 const packageSchema = z.object({

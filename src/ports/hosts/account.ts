@@ -1,10 +1,11 @@
 // Who an agent would bill, found without a model call. Only the names of keys are read out, never their values.
+
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import type { AgentSpec } from "../../core/config.js";
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import { printable } from "../../core/text.js";
 import { type BuiltIn, builtInOf } from "../agents/catalog.js";
 import { maybe } from "../agents/json.js";

@@ -1,8 +1,9 @@
 // What gaffer puts into each host.
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import { unique } from "../../core/text.js";
 import { packagePath } from "../locations.js";
 import { findProgram } from "../process/which.js";

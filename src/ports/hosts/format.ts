@@ -1,4 +1,4 @@
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 
 /** Keys, and for a list an index. The empty path is the whole document. */
 export type Path = readonly (string | number)[];

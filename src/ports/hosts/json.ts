@@ -9,7 +9,7 @@ import {
   parseTree,
   stripComments,
 } from "jsonc-parser";
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import { type Format, lineEndOf } from "./format.js";
 
 export const JSON_FORMAT: Format = {

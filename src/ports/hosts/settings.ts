@@ -1,6 +1,7 @@
 // Which of a host's settings are gaffer's to write, to bring up to date, and to take back.
+
 import * as z from "zod";
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import { edited, type Format, isEmpty, isSame, type Path, valueAt } from "./format.js";
 
 export interface Setting {

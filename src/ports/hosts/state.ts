@@ -1,7 +1,8 @@
 // What a host's model saves for itself. It lies apart from the journals, and no run ever reads it.
+
 import { existsSync } from "node:fs";
 import { UsageError } from "../../core/errors.js";
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import { withLock } from "../process/lock.js";
 import { ensureGafferDir, gafferPath, writeWhole } from "../project-files.js";
 import { readUserText } from "../user-files/text.js";

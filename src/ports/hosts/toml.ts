@@ -1,6 +1,6 @@
 import { parse, parseDocument, patch } from "@decimalturn/toml-patch";
 import { messageOf } from "../../core/errors.js";
-import { isRecord } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import { type Format, lineEndOf, type Path, valueAt, withValue } from "./format.js";
 
 const STYLE = { trailingComma: false, bracketSpacing: false };

@@ -1,9 +1,11 @@
 // `.gaffer/hud/` holds one small file for each run that is live or wants attention. A status line reads it many times
 // a minute, so this module imports nothing that is slow to load.
+
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../../core/errors.js";
-import { type HudSnapshot, isRecord, isSnapshot } from "../../core/hud/snapshot.js";
+import { type HudSnapshot, isSnapshot } from "../../core/hud/snapshot.js";
+import { isRecord } from "../../core/json.js";
 import type { ProcessIdentity } from "../process/identity.js";
 import { LINUX, procLink, readStat } from "../process/table.js";
 

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { parsedJson } from "../../core/checks/readers/report.js";
+import { parsedJson } from "../../core/json.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { type Dialect, type DialectChoice, detectDialect } from "./dialect.js";
 import { type Database, SqlFault } from "./engines/database.js";

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod";
-import { parsedJson } from "../../core/checks/readers/report.js";
+import { parsedJson } from "../../core/json.js";
 import { gafferPath, writeWhole } from "../../ports/project-files.js";
 
 export const releaseSchema = z.object({ commit: z.string(), version: z.string().nullable() });

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { parsedJson, type Reader, type Report } from "./report.js";
+import { parsedJson } from "../../json.js";
+import type { Reader, Report } from "./report.js";
 
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("begin") }),

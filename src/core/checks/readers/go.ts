@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { parsedJson } from "../../json.js";
 import type { TestResult } from "../result.js";
-import { appended, detached, parsedJson, type Reader, type Report } from "./report.js";
+import { appended, detached, type Reader, type Report } from "./report.js";
 
 const MOST_OPEN = 5000;
 const FRAME = /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):|(PASS|FAIL)$|(ok {2}|FAIL)\t)/;

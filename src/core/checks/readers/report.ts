@@ -74,11 +74,3 @@ export class Report {
     test.message = appended(test.message, line);
   }
 }
-
-export function parsedJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

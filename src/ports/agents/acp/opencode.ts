@@ -6,10 +6,11 @@ import { json } from "node:stream/consumers";
 import * as z from "zod";
 import type { AgentError } from "../../../core/agent-events.js";
 import { messageOf } from "../../../core/errors.js";
+import { isRecord } from "../../../core/json.js";
 import { readLines } from "../../process/lines.js";
 import type { Launch, Link } from "../driver.js";
 import { failure, kindOfProviderError, SHORT_WAIT_MS } from "../failures.js";
-import { isRecord, maybe, parseObject, tokens } from "../json.js";
+import { maybe, parseObject, tokens } from "../json.js";
 import type { AgentRequest } from "../types.js";
 
 const HOST = "127.0.0.1";

@@ -1,4 +1,4 @@
-import { isRecord } from "../json.js";
+import { isRecord } from "../../../core/json.js";
 
 type Schema = Record<string, unknown>;
 

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import * as z from "zod";
-import { parsedJson } from "../../../core/checks/readers/report.js";
+import { parsedJson } from "../../../core/json.js";
 import { oneLine } from "../../../core/text.js";
 import { packagePath } from "../../../ports/locations.js";
 import { readLines } from "../../../ports/process/lines.js";
