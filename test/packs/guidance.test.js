@@ -77,6 +77,11 @@ describe("the built-in packs, in a repo that signals them all", () => {
     ["Add a migration for a nickname column", "backend/database"],
     ["Add an API for orders", "backend/http-api"],
     ["Move from Jenkins", "devops/ci"],
+    ["Add a nickname column to the users table", "backend/database"],
+    ["Tell us on Slack when the site goes down", "devops/operations"],
+    ["Add a cron job that clears old exports", "backend/background-jobs"],
+    ["Let users reset their password", "security/authentication"],
+    ["Add a contact form", "ui/forms"],
   ])("%j loads %s first", async (goal, skill) => expect((await loadedFor({}, goal, repo))[0]).toBe(skill));
 
   test.each([
@@ -91,6 +96,12 @@ describe("the built-in packs, in a repo that signals them all", () => {
     "React to SIGINT by flushing",
     "Express the result as a percentage",
     "Print the canonical form of a fraction",
+    "Write a password generator",
+    "Add a cron expression parser",
+    "Implement a queue with two stacks",
+    "Print the table with aligned columns",
+    "Rotate log files when they reach 10 MB",
+    "Fix the memory leak when a key is removed from the map",
   ])("%j loads nothing", async (goal) => expect(await loadedFor(splitPack(), goal, repo)).toEqual([]));
 });
 

@@ -6,7 +6,7 @@ const TABLE: Record<string, [repo: string, goal: string]> = {
   ],
   backend: [
     "express, fastify, @nestjs, koa, hono, django, flask, fastapi, rails, gin-gonic, axum, spring-boot-starter-web, routes/, controllers/",
-    "backend, express, fastify, nestjs, api, endpoint, graphql, middleware, database, auth, jwt, oauth, redis, queue, cron, background job, rate limit, n+1",
+    "backend, express, fastify, nestjs, api, endpoint, graphql, middleware, database, auth, jwt, oauth, redis, cache, queue, cron, background job, rate limit, n+1",
   ],
   devops: [
     "Dockerfile*, docker-compose.*, compose.yaml, .github/workflows/, .gitlab-ci.yml, *.tf, Chart.yaml",

@@ -1,4 +1,4 @@
-import { isAmbiguous, isEveryday, keysOf, occurrences, pairsOf, type Term } from "./terms.js";
+import { isEveryday, keysOf, occurrences, pairsOf, type Term } from "./terms.js";
 import type { Profile } from "./types.js";
 
 export interface Match<Item> {
@@ -7,10 +7,10 @@ export interface Match<Item> {
   score: number;
   /** The goal's words and phrases that matched and are not everyday ones, the weightiest first. */
   telling: Term[];
-  /** Whether one of those is in the item's name. */
-  named: boolean;
-  /** Whether one ambiguous word is all that speaks for it. */
-  isVague: boolean;
+  /** Those of them in the item's name. */
+  named: Term[];
+  /** Those of them, and any pair of neighbours, in its name or description. */
+  upFront: Term[];
 }
 
 const BODY_WEIGHT = 0.8;
@@ -58,13 +58,14 @@ export function rank<Item extends Described>(
         .filter((hit) => hit.worth > 0)
         .sort((a, b) => b.worth - a.worth);
       const telling = hits.filter((hit) => hit.tells);
-      const upFront = hits.filter(({ key }) => has(entry.name, key) || has(entry.description, key));
       return {
         item: entry.item,
         score: hits.reduce((sum, hit) => sum + hit.worth, 0),
         telling,
-        named: telling.some((hit) => has(entry.name, hit.key)),
-        isVague: telling.length === 1 && upFront.length <= 1 && telling.every(isAmbiguous),
+        named: telling.filter((hit) => has(entry.name, hit.key)),
+        upFront: hits.filter(
+          ({ key, tells }) => (tells || key.includes(" ")) && (has(entry.name, key) || has(entry.description, key)),
+        ),
       };
     })
     .filter((match) => match.score > 0)

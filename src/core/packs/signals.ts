@@ -1,19 +1,22 @@
 import { isGlob, matcher } from "../paths.js";
 import type { Snapshot } from "../snapshot.js";
 import { builtInSignals } from "./built-in-signals.js";
-import { isEveryday, type Term, termsOf } from "./terms.js";
+import { isAmbiguous, isEveryday, type Term, termsOf } from "./terms.js";
 import type { Pack } from "./types.js";
 
 const isTelling = (terms: readonly Term[]): boolean => terms.length > 1 || terms.some((term) => !isEveryday(term.key));
 
-/** The pack's name or one of its signals, if the goal has it. */
-export function goalSignal(pack: Pack, goal: readonly Term[]): string | undefined {
+/** The pack's name or one of its signals, if the goal has it. It is not `clear` if it is one word with two senses. */
+export function goalSignal(pack: Pack, goal: readonly Term[]): { signal: string; clear: boolean } | undefined {
   const text = ` ${goal.map((term) => term.key).join(" ")} `;
   const own = pack.triggers.filter((trigger) => !trigger.endsWith("/"));
-  return [...builtInSignals(pack.name).goal, ...own, pack.name].find((signal) => {
+  const found = [...builtInSignals(pack.name).goal, ...own, pack.name].flatMap((signal) => {
     const terms = termsOf(signal);
-    return isTelling(terms) && text.includes(` ${terms.map((term) => term.key).join(" ")} `);
+    const phrase = terms.map((term) => term.key).join(" ");
+    if (!isTelling(terms) || !text.includes(` ${phrase} `)) return [];
+    return { signal, clear: terms.length > 1 || goal.some((term) => term.key === phrase && !isAmbiguous(term)) };
   });
+  return found.find(({ clear }) => clear) ?? found[0];
 }
 
 const NOT_THE_PROJECT = /(?:^|\/)(?:\.gaffer|node_modules|vendor|\.venv)\//;

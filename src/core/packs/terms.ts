@@ -1,21 +1,22 @@
 import { withoutAccents } from "../text.js";
-import { AMBIGUOUS, COMPOUNDS, EVERYDAY, GRAMMAR, SYNONYMS, UNSTEMMED } from "./vocabulary.js";
+import { AMBIGUOUS, COMPOUNDS, EVERYDAY, GRAMMAR, PLAIN_PROGRAMMING, SYNONYMS, UNSTEMMED } from "./vocabulary.js";
 
 const split = (list: string): string[] => list.trim().split(/\s+/);
 
 const unstemmed = new Set(split(UNSTEMMED));
 
-/** Enough of a stemmer that "caches", "cached" and "caching" meet. */
+/** Enough of a stemmer that "caches", "cached" and "caching" meet, as do "rotate" and "rotation". */
 function stem(word: string): string {
   if (unstemmed.has(word)) return word;
   const singular = word.replace(/(?<=..)ies$/, "y").replace(/(?<=..[^su])s$/, "");
   const root = singular.replace(/(?<=..[^e])ed$|(?<=[aeiouy].+)ing$/, "");
-  return (root === singular ? root : root.replace(/([^lsfz])\1$/, "$1")).replace(/(?<=...)e$/, "");
+  return (root === singular ? root : root.replace(/([^lsfz])\1$/, "$1")).replace(/(?<=...)e$|(?<=...at)ion$/, "");
 }
 
 const grammar = new Set(split(GRAMMAR));
 const everyday = new Set(split(EVERYDAY).map(stem));
-const ambiguous = new Set(split(AMBIGUOUS));
+const ambiguous = new Set(split(AMBIGUOUS).map(stem));
+const plainProgramming = new Set(split(PLAIN_PROGRAMMING).map(stem));
 const synonyms = SYNONYMS.split("\n").map((line) => split(line).map(stem));
 const subjects = new Map(synonyms.flatMap((stems) => stems.map((root) => [root, stems[0] ?? root] as const)));
 
@@ -72,7 +73,9 @@ export const beginningsOf = (key: string): string[] =>
 
 export const isEveryday = (key: string): boolean => everyday.has(key);
 
-export const isAmbiguous = ({ word, impliedBy }: Term): boolean => !impliedBy && ambiguous.has(word);
+export const isAmbiguous = ({ word, impliedBy }: Term): boolean => !impliedBy && ambiguous.has(stem(word));
+
+export const isPlainProgramming = (goal: readonly Term[]): boolean => goal.some(({ key }) => plainProgramming.has(key));
 
 /** Each two neighbours as one term: "rate" and "limit" say little, "rate limit" a lot. */
 export const pairsOf = (terms: readonly Term[]): Term[] =>

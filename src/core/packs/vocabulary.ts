@@ -4,7 +4,7 @@ export const GRAMMAR = `a an the and or but nor not no of to in on at by for fro
   do does did done can could should would will must may might have has had if then than so when while where which who what why
   how all any each every some both more most less only also too very just per via vs etc about after before between across
   through again still please let lets make made get use used using add new need want like instead now
-  gets getting makes making uses adds adding needs dont doesnt isnt cant wont didnt shouldnt another other existing`;
+  gets getting makes making uses adds adding needs dont doesnt isnt cant wont didnt shouldnt another other existing pre non`;
 
 /** Words that turn up in any programming job. They rank skills, but never load one alone. */
 export const EVERYDAY = `fix bug issue problem change update remove delete rename replace refactor clean move split merge create
@@ -26,13 +26,26 @@ export const EVERYDAY = `fix bug issue problem change update remove delete renam
   safe stable dead deep depth drop negative positive binary recursive duplicate copy match point range round sum total
   part section header title word character language lint license typo dependency upgrade release platform environment
   python javascript typescript js ts json yaml markdown go rust java ws cli command end back way top high low old race condition score priority ship broken lost random see happen around away rather
-  difference people everywhere place turn switch correct resolve cause insert reader writer iterative emitter mode throw zero space port progress operation`;
+  difference people everywhere place turn switch correct resolve cause insert reader writer iterative emitter mode throw zero space port progress operation
+  engine machine picker connect connection push pop trace stack human readable asset hash address`;
 
-/** Words of a subject that also have an everyday sense. One of them alone loads a skill only where the repo agrees. */
-export const AMBIGUOUS = "api cache queue form forms secret react express";
+/** Words of a subject that also have another sense, so that one of them alone does not name it. */
+export const AMBIGUOUS = `api cache queue form secret react express password cron game subscription subscribe subscriber price
+  permission role experiment contrast palette checkout inventory stock chart ticker tracking embedding retention portfolio
+  physics translate translation locale font color colour monitor pay responsive plausible cannon polar`;
+
+/** Words of work that belongs to no domain: algorithms, compilers, small utilities. Beside one, a subject needs more evidence. */
+export const PLAIN_PROGRAMMING = `algorithm recursion recursive memoize complexity heap stack trie deque linkedlist bitset hashmap
+  iterator generator traversal bfs dfs quicksort mergesort permutation palindrome anagram substring fibonacci factorial prime
+  polynomial integer matrix arithmetic equation solver solve puzzle sudoku chess maze kata leetcode cipher checksum base64
+  parser lexer tokenizer grammar ast compiler compile interpreter bytecode opcode emulator linker macro regex expression syntax
+  allocator pointer segfault mutex semaphore goroutine thread coroutine kernel firmware daemon subprocess
+  struct enum class trait generics constructor docstring typo linter formatter makefile cmake mypy
+  stdin stdout stderr tty ascii unicode utf byte whitespace newline filename directory symlink tar traceback
+  converter calculator subcommand shell readme encoder decoder utility`;
 
 /** Words that must not lose their ending: Stripe is not "strip", nor a locale "local". */
-export const UNSTEMMED = "stripe locale locales https tracking trading embedding embeddings";
+export const UNSTEMMED = "stripe pricing locale locales https tracking trading embedding embeddings";
 
 /** On each line, words that people use for the same subject. */
 export const SYNONYMS = `accessibility accessible a11y aria wcag
@@ -41,11 +54,10 @@ export const SYNONYMS = `accessibility accessible a11y aria wcag
   auth authentication authenticate login logout signin sso
   authorization authorisation authorize rbac role
   kubernetes k8s kubectl pod helm
-  docker dockerfile
+  docker dockerfile dockerize dockerise
   database db postgres postgresql mysql sqlite mongodb
   ssl tls https
   color colour
-  animation animate
   secret credential
   vulnerability vulnerable cve
   llm openai anthropic gpt claude
@@ -62,11 +74,8 @@ export const SYNONYMS = `accessibility accessible a11y aria wcag
   statistics statistical
   significant significance
   similar similarity
-  prorate proration
   limit limiter
   predict prediction
-  isolate isolation
-  rotate rotation
   deploy deployment
   compliance compliant
   subscription subscribe subscriber`;
@@ -82,7 +91,28 @@ export const COMPOUNDS: readonly [RegExp, string][] = [
   [/\b(?:priority|fifo|circular|double-ended) queue|\b(?:lru|lfu) cache/g, "structure"],
   [/\breact(?= to\b)|\bexpress(?= (?:the|an?|it|them|as)\b)/g, ""],
   [/\b(?:canonical|normal|closed|short|long|simplest|in the) form\b/g, "format"],
-  [/\bsign[ -]?(?=ups?\b)/g, "sign"],
+  [/\bsign(?:s|ed|ing)?[ -]?(?=ups?\b)/g, "sign"],
+  [/\b(?:browser|firefox|safari) (?:add-?on|plugin|extension)/g, "browser extension"],
+  [/\bdrill[ -]down/g, "drilldown"],
+  [/\bnew (user|customer|account)/g, "newcomer $1"],
   [/\blog(?:s|ged|ging)? out\b/g, "logout"],
+  [/\b(?:go|goes|going|went|is|was|are|were) down\b(?! (?:by|to|\d))/g, "outage"],
+  [
+    /\b(?:someone else|(?:an)?other (?:user|customer|people|person|company|companies|account|client)s?)['’]s?/g,
+    "$& unauthorized",
+  ],
+  [/\b(?:get|post|put|patch|delete) \/(?=[a-z])/g, "endpoint "],
+  [/\b(?:40[1349]|42[29]|50[234])s?\b/g, "http"],
+  [/\broll(?:s|ed|ing)? (back|out)\b/g, "roll$1"],
+  [/(?<=\d) ?%/g, " percent"],
+  [/\bdrop[ -]offs?\b/g, "dropoff"],
+  [/\bre-(?=render|deploy|fetch|rank)/g, "re"],
+  [/\bhard[ -](?=cod)/g, "hard"],
+  [/\bmemory leak|\bmember (?:function|variable)|\b(?:git|commit|push) hook/g, "code"],
+  [/\blinked list/g, "linkedlist"],
+  [/\b(?:hash|symbol|lookup) (?:table|map)/g, "hashmap"],
+  [/\b([a-z]{3,}s|[a-z]+_[a-z]+)`? table\b/g, "$1 dbtable"],
+  [/\bstack ?trace/g, "traceback"],
+  [/\bfile extension|\bgit checkout/g, "file"],
   [/\be-(?=commerce|mail)/g, "e"],
 ];

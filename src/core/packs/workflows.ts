@@ -58,7 +58,7 @@ export function resolveSteps(pack: Pack, wanted: string, text: string): { workfl
   const asked = goalTerms(wanted);
   const byKeywords =
     rank(pack.workflows, asked).find((match) => match.telling.length > 0) ??
-    rank(pack.workflows, terms).find((match) => match.named || match.telling.length > 1);
+    rank(pack.workflows, terms).find((match) => match.named.length > 0 || match.telling.length > 1);
   if (byKeywords) return { workflow: byKeywords.item.name, steps: byKeywords.item.steps };
   const best = rank(pack.skills, terms).find((match) => match.telling.length > 0) ?? rank(pack.skills, asked)[0];
   const only = pack.skills.length === 1 ? pack.skills[0] : undefined;
