@@ -65,7 +65,7 @@ test("a three-task feature: every role in turn, a commit per task, a full report
   expect((await repo.gaffer("logs", "--task", "two")).stdout).toMatch(/tester two[\s\S]*Added a word/);
   expect((await repo.gaffer("status")).stdout).toContain("Next: gaffer merge");
   expect((await repo.gaffer("merge")).code).toBe(0);
-  expect((await repo.gaffer("status")).stdout).toMatch(/, merged\)(?![^]*Next)/);
+  expect((await repo.gaffer("status")).stdout).toMatch(/, merged\)(?!.*Next)/s);
   expect((await repo.gaffer("merge")).stdout).toContain("merged already");
   expect(repo.git("rev-parse", "HEAD")).toBe(report.commit);
   expect((await repo.gaffer("clean", "--json")).report.logs).toEqual([report.run]);
