@@ -49,6 +49,16 @@ export const diagnosisSchema = z.object({
 export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
 export const scoutFields = z.object({ files: z.array(z.object({ path: z.string(), why: z.string() })) });
+/** A scout's findings must not be lost to a badly written choice of skills. */
+const tidyPicks = (picks: unknown): unknown =>
+  [picks].flat().flatMap((pick) => {
+    const { name, why } = isRecord(pick) ? pick : { name: pick, why: "" };
+    return typeof name === "string" ? { name, why: typeof why === "string" ? why : "" } : [];
+  });
+/** For a scout that is shown a catalogue of skills. */
+export const choosingScoutFields = scoutFields.extend({
+  skills: z.preprocess(tidyPicks, z.array(z.object({ name: z.string(), why: z.string() }))).optional(),
+});
 export const plannerFields = z.object({
   plan: planSchema.pick({
     goal: true,

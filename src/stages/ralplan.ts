@@ -9,8 +9,9 @@ import type { Run } from "../engine/run.js";
 import { writeTaskFiles } from "./exec/task-file.js";
 import { type Draft, type Drafter, draftDirectly } from "./plan/draft.js";
 import { adoptRevision, planGate } from "./plan/gate.js";
+import { loadPacks, scoutAndLoadPacks } from "./plan/packs.js";
 import { rfcGate } from "./plan/rfc.js";
-import { loadPacks, understand } from "./plan/understand.js";
+import { understand } from "./plan/understand.js";
 import { agreedPlanFile, interviewFiles, withdrawPlan } from "./planning/files.js";
 import { debateMethodFor } from "./planning/mode.js";
 import { outcomesOf } from "./planning/outcome.js";
@@ -72,7 +73,7 @@ export async function settlePlan(run: Run, ready: Draft | null): Promise<void> {
     if (state.phase === null) run.enter("baseline");
     // First, since it costs no money and shows an environment in which no work could be checked.
     await baselineAt(run, state.tip);
-    if (!ready) await understand(run, interviewBackground(run));
+    if (!ready) await understand(run, interviewBackground(run), scoutAndLoadPacks);
     await loadPacks(run);
     if (!state.plan && ready) run.record({ type: "plan.adopted", ...ready });
 

@@ -1,8 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { loadGuidance } from "../../src/ports/packs/index.js";
+import { openShelf } from "../../src/ports/packs/index.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { project, splitPack } from "./tea.js";
 
+const loadGuidance = async (...args) => (await openShelf(...args)).byWords;
 const { imported, watched } = vi.hoisted(() => {
   const imported = [];
   const watched = (name) => (original) => {

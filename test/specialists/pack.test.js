@@ -38,6 +38,8 @@ test("packs says what would load and what is faulty, and runs nothing", async ()
   const { report } = await box.gaffer("packs", "Infuse", "the oolong", "--json");
   expect(report.loaded).toEqual([{ pack: "tea", skill: "infuse", why: expect.stringContaining("*.tea") }]);
   expect(report.faults).toEqual([expect.stringContaining("cracked")]);
+  expect(report.scoutMayAdd).toBe(false);
+  expect((await box.gaffer("packs", "Add half")).stdout).toMatch(/words load nothing.*the scout may add/s);
   const refused = await box.gaffer("pack", "cracked", "anything");
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("not YAML")]);
   expect([box.calls(), box.exists(".gaffer/runs")]).toEqual([[], false]);

@@ -1,7 +1,7 @@
 import { paragraphs } from "../../core/template.js";
 import { listed, oneLine, plural } from "../../core/text.js";
 import { openRepo } from "../../ports/git/repo.js";
-import { findPacks, loadGuidance, type Pack } from "../../ports/packs/index.js";
+import { findPacks, openShelf, type Pack } from "../../ports/packs/index.js";
 import { loadConfig } from "../../ports/user-files/config.js";
 import { type OutputFlags, output } from "../output.js";
 
@@ -33,14 +33,17 @@ export async function showPacks(words: readonly string[], flags: OutputFlags): P
   const found = await findPacks(repo.root, packPaths);
   const packs = found.packs.map(described);
   const goal = words.join(" ").trim();
-  const guidance = goal ? await loadGuidance(repo.root, packPaths, goal, repo.at(await repo.head())) : null;
+  const shelf = goal ? await openShelf(repo.root, packPaths, goal, repo.at(await repo.head())) : null;
+  const guidance = shelf?.byWords;
+  const scoutMayAdd = Boolean((await shelf?.offer())?.catalogue);
   const { faults } = guidance ?? found;
   const choices = guidance?.loaded.map(({ pack, skill, why }) => `${pack}/${skill}: ${why}`);
-  output(flags, { packs, faults, ...(guidance && { goal, loaded: guidance.loaded }) }, () =>
+  output(flags, { packs, faults, ...(guidance && { goal, loaded: guidance.loaded, scoutMayAdd }) }, () =>
     paragraphs(
       ...(choices ? [`Packs: ${oneLine(packs.map(({ name }) => name).join(", "), 2000)}`] : packs.map(packText)),
       block("Faults", faults),
-      choices && (block("A run with this goal would load", choices) || "A run with this goal would load nothing."),
+      choices && (block("A run with this goal would load", choices) || "This goal's words load nothing."),
+      scoutMayAdd && "In a run that plans, the scout may add up to three skills.",
     ),
   );
 }

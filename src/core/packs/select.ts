@@ -13,7 +13,7 @@ export interface Choice {
   why: string;
 }
 
-const MOST_SKILLS = 3;
+export const MOST_SKILLS = 3;
 const LEAST_SCORE = 1.55;
 const SHARE_OF_BEST = 0.5;
 /** A match this good loads however far the best is ahead: a goal may have two subjects. */
@@ -32,6 +32,9 @@ const TRUST = {
 };
 
 const isKnown = (pack: Pack): boolean => builtInSignals(pack.name).goal.length > 0;
+
+/** Such a pack stays out until one of its triggers is found. */
+export const needsOwnTrigger = (pack: Pack): boolean => !isKnown(pack) && pack.triggers.length > 0;
 
 /** The skills for a goal, best first. A signal in the repo never loads a skill that the goal doesn't touch. */
 export async function selectSkills(

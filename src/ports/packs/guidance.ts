@@ -1,7 +1,8 @@
 import { dirname, join } from "node:path";
 import { messageOf, UsageError } from "../../core/errors.js";
+import { catalogueOf, pickedSkills, type SkillPick } from "../../core/packs/catalogue.js";
 import { profileOf } from "../../core/packs/rank.js";
-import { selectSkills } from "../../core/packs/select.js";
+import { type Choice, selectSkills } from "../../core/packs/select.js";
 import type { Skill } from "../../core/packs/types.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { clip, oneLine, unique } from "../../core/text.js";
@@ -38,12 +39,36 @@ export function readSkill(skill: Skill): string {
   return skill.note ? `${text}\n\nIn this step, concentrate on: ${skill.note}` : text;
 }
 
-export async function loadGuidance(
+function guidanceFrom(chosen: readonly Choice[], textOf: (skill: Skill) => string): Omit<Guidance, "faults"> {
+  const read = chosen.map((choice) => ({ ...choice, text: textOf(choice.skill) })).filter(({ text }) => text);
+  const skills = read.map(({ skill, text }) => `### Skill ${skill.pack}/${skill.name}\n\n${text}`);
+  const constraints = unique(read.map(({ pack }) => pack))
+    .filter((pack) => pack.constraints)
+    .map((pack) => `### Constraints of the ${pack.name} pack\n\n${clip(pack.constraints, LONGEST_TEXT)}`);
+  return {
+    loaded: read.map(({ skill, why }) => ({ pack: skill.pack, skill: skill.name, why })),
+    text: [...skills, ...constraints].join("\n\n"),
+  };
+}
+
+export interface Offer {
+  /** For the scout's prompt. Empty where the goal's words have loaded a skill. */
+  catalogue: string;
+  /** What the words load, or else what the scout picked. */
+  accept(picks: readonly SkillPick[]): Guidance;
+}
+
+export interface Shelf {
+  byWords: Guidance;
+  offer(): Promise<Offer>;
+}
+
+export async function openShelf(
   root: string,
   packPaths: readonly string[],
   goal: string,
   files: Snapshot,
-): Promise<Guidance> {
+): Promise<Shelf> {
   const { packs, faults } = await findPacks(root, packPaths);
   function textOf(skill: Skill): string {
     try {
@@ -53,15 +78,16 @@ export async function loadGuidance(
       return "";
     }
   }
-  const chosen = await selectSkills(packs, goal, files, (skill) => skill.profile ?? profileOf(skill, textOf(skill)));
-  const read = chosen.map((choice) => ({ ...choice, text: textOf(choice.skill) })).filter(({ text }) => text);
-  const skills = read.map(({ skill, text }) => `### Skill ${skill.pack}/${skill.name}\n\n${text}`);
-  const constraints = unique(read.map(({ pack }) => pack))
-    .filter((pack) => pack.constraints)
-    .map((pack) => `### Constraints of the ${pack.name} pack\n\n${clip(pack.constraints, LONGEST_TEXT)}`);
+  const load = (chosen: readonly Choice[]): Guidance => ({ ...guidanceFrom(chosen, textOf), faults: unique(faults) });
+  const byWords = load(
+    await selectSkills(packs, goal, files, (skill) => skill.profile ?? profileOf(skill, textOf(skill))),
+  );
   return {
-    loaded: read.map(({ skill, why }) => ({ pack: skill.pack, skill: skill.name, why })),
-    text: [...skills, ...constraints].join("\n\n"),
-    faults: unique(faults),
+    byWords,
+    async offer() {
+      if (byWords.loaded.length > 0) return { catalogue: "", accept: () => byWords };
+      const catalogue = await catalogueOf(packs, goal, files);
+      return { catalogue: catalogue.text, accept: (picks) => load(pickedSkills(catalogue, picks)) };
+    },
   };
 }

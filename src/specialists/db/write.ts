@@ -8,7 +8,7 @@ import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
 import { runTasks } from "../../stages/exec/team.js";
 import type { Shortfall } from "../../stages/fix-loop.js";
-import { loadPacks } from "../../stages/plan/understand.js";
+import { loadPacks } from "../../stages/plan/packs.js";
 import { settle } from "../settle.js";
 import { destinationFor } from "./destination.js";
 import { type Finding, findingText, type Judgement, verdictOf } from "./findings.js";

@@ -1,40 +1,31 @@
-import { scoutFields } from "../../core/answers.js";
 import { isGlob, normalisePath } from "../../core/paths.js";
 import { pathFault } from "../../core/plan/check.js";
 import type { Brief } from "../../core/run/records.js";
 import type { Failure } from "../../core/run/state.js";
-import { fill } from "../../core/template.js";
 import { clip, oneLine } from "../../core/text.js";
 import { briefMarkdown, signatureText } from "../../core/views/brief.js";
-import { consult } from "../../engine/calls/consult.js";
 import { writeRunFile } from "../../engine/files.js";
 import type { Run } from "../../engine/run.js";
 import { readNotepad } from "../../ports/notepad/index.js";
-import { loadGuidance } from "../../ports/packs/index.js";
 import { signaturesOf } from "../../ports/symbols/index.js";
-import scoutPrompt from "../../prompts/scout.md";
 import { repoPath } from "../citations.js";
+import { type Scout, scout } from "./scout.js";
 
 const MOST_TARGETS = 40;
 const NO_BRIEF: Brief = { background: [], targets: [], signatures: [] };
 
 /** Sends the scout, and builds the brief from what it found and what the user has noted or `settled`. */
-export async function understand(run: Run, settled: readonly string[] = []): Promise<void> {
-  if (!run.state.brief) await buildBrief(run, settled);
+export async function understand(run: Run, settled: readonly string[] = [], send: Scout = scout): Promise<void> {
+  if (!run.state.brief) await buildBrief(run, settled, send);
   writeRunFile(run, "brief.md", `${runBrief(run)}\n`);
 }
 
-async function buildBrief(run: Run, settled: readonly string[]): Promise<void> {
+async function buildBrief(run: Run, settled: readonly string[], send: Scout): Promise<void> {
   run.enter("understand");
   const { repo } = run.bench;
   const { goal, options } = run.state.start;
   const files = repo.at(run.state.tip);
-  const scouted = await consult(run, {
-    key: "scout",
-    role: "scout",
-    fields: scoutFields,
-    prompt: fill(scoutPrompt, { goal }),
-  });
+  const scouted = await send(run);
   const found = scouted.ok ? scouted.value.files : [];
   if (found.length === 0)
     run.note(
@@ -85,18 +76,4 @@ export function runBrief(run: Run, failures: readonly Failure[] = []): string {
     },
     start.options.brief,
   );
-}
-
-export async function loadPacks(run: Run): Promise<void> {
-  if (run.state.packs) return;
-  const { repo, config } = run.bench;
-  const { text, loaded, faults } = await loadGuidance(
-    repo.root,
-    config.packPaths,
-    run.state.start.goal,
-    repo.at(run.state.tip),
-  );
-  for (const fault of faults) run.note(`A pack was skipped: ${fault}`);
-  for (const { pack, skill, why } of loaded) run.note(`Loaded the skill ${skill} of pack ${pack}: ${why}`);
-  run.record({ type: "guidance.loaded", text, loaded });
 }
