@@ -55,6 +55,7 @@ async function isNeeded(path: string, trees: Trees, test: string, testText: stri
 
 /** The new test files that stay under the original judge: those that the checks or the plan ask for, and what they need. */
 export async function newTestsToKeep(added: readonly string[], trees: Trees, reach: Reach): Promise<Set<string>> {
+  if (added.length === 0) return new Set();
   const removed = new Set(
     trees.diff.changes.filter(({ path, status }) => status === "deleted" && trees.exempt(path)).map(({ path }) => path),
   );

@@ -2,7 +2,7 @@ import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Environment } from "./environment.js";
 import { drain, type Launched, launch, sendSignal, signalGroup } from "./launch.js";
-import { type Errand, startInShell } from "./starter.js";
+import { type Invocation, startInShell } from "./starter.js";
 import { WINDOWS } from "./table.js";
 
 export interface QuickOptions {
@@ -44,7 +44,7 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   const chunks: Buffer[] = [];
   let size = 0;
   let errors = Buffer.alloc(0);
-  const errand: Errand = {
+  const invocation: Invocation = {
     command,
     cwd,
     env,
@@ -63,7 +63,8 @@ export async function runQuick(command: readonly string[], options: QuickOptions
     },
   };
   // Git alone is known to leave nothing behind that could write into the next command's output.
-  const { child, exit } = (command[0] === "git" && startInShell(errand, () => force !== undefined)) || start(errand);
+  const { child, exit } =
+    (command[0] === "git" && startInShell(invocation, () => force !== undefined)) || start(invocation);
   signal?.addEventListener("abort", stop);
   const { code, startError } = await exit;
   // What it had started, such as a git filter, may have outlived the polite signal.
@@ -77,7 +78,7 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   return { code: null, stdout, stderr: `${command[0]} wrote more than ${maxBytes} bytes`, truncated: true };
 }
 
-function start({ command, cwd, env, input, onStdout, onStderr }: Errand): Launched {
+function start({ command, cwd, env, input, onStdout, onStderr }: Invocation): Launched {
   const { child, exit } = launch(command, {
     cwd,
     env,

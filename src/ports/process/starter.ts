@@ -6,7 +6,7 @@ import { type Launched, whyNotStarted } from "./launch.js";
 import { askResident, type Sinks } from "./resident.js";
 import { WINDOWS } from "./table.js";
 
-export interface Errand extends Sinks {
+export interface Invocation extends Sinks {
   command: readonly string[];
   cwd: string;
   env?: Environment;
@@ -20,7 +20,7 @@ const NOT_STARTED: Record<string, string> = { 126: "EACCES", 127: "ENOENT" };
 const isPlain = (word: string) => /^[ -&(-~]*$/.test(word);
 const octal = (byte: number) => `\\${byte.toString(8).padStart(3, "0")}`;
 
-function scriptFor({ command, cwd, env = {}, input = "" }: Errand): string | null {
+function scriptFor({ command, cwd, env = {}, input = "" }: Invocation): string | null {
   const folder = resolve(cwd);
   const changes = Object.entries(env);
   const words = [folder, ...command, ...changes.map(([, value]) => value ?? "")];
@@ -32,14 +32,14 @@ function scriptFor({ command, cwd, env = {}, input = "" }: Errand): string | nul
 }
 
 /** Null where the program must be started directly. `child` is the shell, which leads the program's group. */
-export function startInShell(errand: Errand, isSignalled: () => boolean): Launched | null {
-  const script = WINDOWS ? null : scriptFor(errand);
+export function startInShell(invocation: Invocation, isSignalled: () => boolean): Launched | null {
+  const script = WINDOWS ? null : scriptFor(invocation);
   if (script === null) return null;
   const { child, reply } = askResident(
     ["/bin/sh"],
     { cwd: "/" },
     {
-      ...errand,
+      ...invocation,
       // The shell outlives a SIGTERM to its group, to tell when the program has cleaned up.
       text: (seal) => `trap : TERM; ${script}; echo '${seal}' $?; echo '${seal}' >&2\n`,
       sealsStderr: true,
@@ -52,7 +52,7 @@ export function startInShell(errand: Errand, isSignalled: () => boolean): Launch
     const fault = NOT_STARTED[ending.trailer];
     if (!fault) return { code: Number(ending.trailer), signal: null };
     const error = Object.assign(new Error(fault), { code: fault });
-    return { code: null, signal: null, startError: whyNotStarted(error, errand.command[0] ?? "", errand.cwd) };
+    return { code: null, signal: null, startError: whyNotStarted(error, invocation.command[0] ?? "", invocation.cwd) };
   });
   return { child, exit };
 }
