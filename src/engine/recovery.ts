@@ -14,11 +14,12 @@ export async function recover(run: Run): Promise<void> {
 /** Saves the work of every attempt that was cut off, and only then gives up the worktrees. */
 export async function salvage(run: Run): Promise<void> {
   const { bench, state } = run;
-  for (const { start } of [...state.liveCalls])
+  const stranded = [...state.liveCalls].filter(({ start }) => run.workforce?.stranded.has(start.call));
+  for (const { start } of [...state.liveCalls].filter((call) => !stranded.includes(call)))
     run.record({ type: "call.finished", call: start.call, end: { kind: "stopped" } });
 
   for (const { task, open } of state.tasks.values()) {
-    if (!open?.unsaved) continue;
+    if (!open?.unsaved || stranded.some(({ start }) => start.workplace === open.unsaved)) continue;
     const { base, worktree } = open.unsaved;
     const work = worktree === null ? null : await bench.workspace.salvage(worktree, base);
     const scanned = work === null ? null : await scanWork(bench, base, work);

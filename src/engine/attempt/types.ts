@@ -52,6 +52,8 @@ export interface Workforce {
   execute: Executor;
   /** Stops the calls that an earlier process left with them, and records what those spent and made. */
   recall(): Promise<void>;
+  /** Calls whose replies could not be fetched. They stay open, for the next `recall`. */
+  readonly stranded: ReadonlySet<number>;
   /** Removes what the run has left for them, once it has stopped. Never rejects. */
   tidy(): Promise<void>;
   disconnect(): void;

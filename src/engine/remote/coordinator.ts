@@ -18,6 +18,7 @@ const MOST_LOSSES = 3;
 
 /** Hands a run's attempts to workers on other machines. */
 export class Coordinator implements Workforce {
+  readonly stranded = new Set<number>();
   /** Refs that are done with. They go with the next order, which their commits make smaller. */
   private readonly spent = new Set<string>();
   private search: Promise<string> | null = null;
@@ -107,7 +108,7 @@ export class Coordinator implements Workforce {
     return id;
   }
 
-  private errand(parts: Omit<ErrandParts, "run" | "remote" | "requireWorkers">): Errand {
+  private errand(parts: Omit<ErrandParts, "run" | "remote" | "requireWorkers" | "stranded">): Errand {
     const { run, reach } = this;
     const requireWorkers = () => {
       this.search ??= reach.temporal.liveQueue(reach.remote.url, [reach.queue], run.signal).finally(() => {
@@ -115,7 +116,7 @@ export class Coordinator implements Workforce {
       });
       return this.search;
     };
-    return new Errand({ ...parts, run, remote: reach.remote, requireWorkers });
+    return new Errand({ ...parts, run, remote: reach.remote, requireWorkers, stranded: this.stranded });
   }
 
   private async verdictOf(spec: AttemptSpec, link: Link, { reply, pulse }: Errand): Promise<Verdict> {

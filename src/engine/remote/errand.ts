@@ -26,6 +26,8 @@ export interface ErrandParts {
   link: Link;
   /** Throws where waiting for a worker has become hopeless. */
   requireWorkers(): Promise<unknown>;
+  /** Takes its call where a reply may lie on the remote, and cannot be fetched. */
+  stranded: Set<number>;
 }
 
 /** Follows one attempt on a worker: lets it begin, keeps its lease, and enters what it reports. */
@@ -53,7 +55,7 @@ export class Errand {
 
   /** Returns when the worker has given its last reply, or will give none. */
   async follow(): Promise<void> {
-    const { run, job, link } = this.parts;
+    const { run, job, link, call, stranded } = this.parts;
     const over = new AbortController();
     void job.closed(over.signal).then(() => this.wake());
     const stopListening = link.onSteer((text) => this.steers.push(run.bench.secrets.mask(text)));
@@ -65,7 +67,7 @@ export class Errand {
       if (!this.reply?.outcome) await job.drop().catch(() => {});
       over.abort();
       stopListening();
-      this.ledger.close();
+      if (call === null || !stranded.has(call)) this.ledger.close();
     }
   }
 
@@ -150,8 +152,11 @@ export class Errand {
   }
 
   private async collect(): Promise<void> {
-    const { run, remote, ticket, base, call } = this.parts;
-    const parcel = await persistently(ticket.leaseMs, () => remote.fetch(refOf(ticket)));
+    const { run, remote, ticket, base, call, stranded } = this.parts;
+    const parcel = await persistently(ticket.leaseMs, () => remote.fetch(refOf(ticket))).catch((error) => {
+      if (call !== null) stranded.add(call);
+      throw error;
+    });
     const reply = parcel && unseal(parcel.text, replySchema, run.bench.files.logs, [`call-${call}.jsonl`]);
     // Until the worker has replied, the ref holds the order.
     if (!parcel || !reply) return;

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -194,4 +194,27 @@ test("an attempt that a killed coordinator left in the queue gives way to the re
   expect(code, stderr).toBe(0);
   expect([c.calls("worker").length, report.notes, c.changed(report)]).toEqual([3, [], ["lib/a.js", "lib/b.js"]]);
   expect(await c.server.cli("workflow", "list", "-q", `WorkflowId = '${prefix}2'`)).toContain("Terminated");
+});
+
+test("a reply that the coordinator cannot fetch waits on the remote for the resume", async () => {
+  const c = cluster({
+    roles: {
+      worker(call) {
+        writeFileSync(detour, `[url "${c.root}/nowhere"]\ninsteadOf = ${c.url}\n`);
+        spends(call, 1);
+        return writes("right", {})(call);
+      },
+    },
+  });
+  // Only the coordinator has this home.
+  const detour = join(c.home, ".gitconfig");
+  await c.startWorker("one");
+  const cutOff = await c.runRemote([addTask("a")], ...SHORT_LEASE);
+  expect(cutOff.report.blocker.detail).toContain("cannot be used");
+
+  rmSync(detour);
+  const { code, report, stderr } = await c.gaffer("resume", "--json");
+  expect(code, stderr).toBe(0);
+  expect([c.calls("worker").length, report.usage.costUsd, c.changed(report)]).toEqual([1, 1, ["lib/a.js"]]);
+  expect(c.remoteRefs()).toEqual([]);
 });
