@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { strToU8, zipSync } from "fflate";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findLibraries, librariesIn } from "../../src/specialists/lookup/installed/index.js";
+import { leads } from "../../src/specialists/lookup/shelf.js";
 import { judgeLocal, judgeWeb } from "../../src/specialists/lookup/sources.js";
 import { project } from "../support/project.js";
 import { scratch, writeFiles } from "../support/repo.js";
@@ -73,9 +74,23 @@ test.each([
   ),
 );
 
+test("the agent is led to where a name is declared, and not to all that return it", () => {
+  const source = [
+    "public class Pad<T> {",
+    ...Array(20).fill("public Pad<T> other() {"),
+    "public Pad<T> width(int n) {",
+  ];
+  const found = leads(new Map([["Pad.java", source.join("\n")]]), ["Pad", "width"]);
+  expect(found.map((lead) => lead.split(":")[1])).toEqual(["1", "22"]);
+});
+
 describe("the installed version is found", () => {
   const SITE = "app/.venv/lib/python3.12/site-packages";
   const JAR = "home/.m2/repository/org/acme/padder/2.0/padder-2.0";
+  const pom = (id) => `home/.m2/repository/org/acme/${id}/1/${id}-1.pom`;
+  const artifact = (tag, id, version, more = "") =>
+    `<${tag}><groupId>org.acme</groupId><artifactId>${id}</artifactId><version>${version}</version>${more}</${tag}>`;
+  const managing = (xml) => `<dependencyManagement>${xml}</dependencyManagement>`;
   const crate = (name, version, rest) => `[[package]]\nname = "${name}"\nversion = "${version}"\n${rest}\n`;
   test.each([
     {
@@ -128,6 +143,40 @@ describe("the installed version is found", () => {
         [`${JAR}-sources.jar`]: zipSync({ "org/acme/Padder.java": strToU8("PAD") }),
       },
       file: "org/acme/Padder.java",
+    },
+    {
+      question: "padder::pad, which a part declares",
+      files: {
+        "app/Cargo.lock":
+          crate("app", "0.1.0", 'dependencies = [\n "padder",\n]') +
+          crate("padder", "2.0", 'source = "registry"\ndependencies = [\n "padder_core",\n]') +
+          crate("padder_core", "0.3", 'source = "registry"'),
+        "home/.cargo/registry/src/index/padder-2.0/src/lib.rs": "pub use padder_core::*;",
+        "home/.cargo/registry/src/index/padder_core-0.3/src/lib.rs": "PAD",
+      },
+      file: "padder_core/src/lib.rs",
+    },
+    {
+      question: "padder.pad, which a scoped part declares",
+      files: {
+        "app/node_modules/padder/package.json": '{"version":"2.0","dependencies":{"@padder/core":"1"}}',
+        "app/node_modules/@padder/core/package.json": "{}",
+        "app/node_modules/@padder/core/index.d.ts": "PAD",
+      },
+      file: "@padder/core/index.d.ts",
+    },
+    {
+      question: "padder: through a starter, at the version of the parent's BOM",
+      files: {
+        "app/pom.xml": artifact("parent", "base", "1") + artifact("dependency", "starter", "1"),
+        [pom("base")]: managing(artifact("dependency", "bom", "1", "<scope>import</scope>")),
+        [pom("bom")]: managing(artifact("dependency", "padder", "2.0")),
+        [pom("starter")]: artifact("dependency", "padder", "1.0"),
+        [`${JAR.replaceAll("2.0", "1.0")}.jar`]: "",
+        [`${JAR}.jar`]: "",
+        [`${JAR}-sources.jar`]: zipSync({ "Padder.java": strToU8("PAD") }),
+      },
+      file: "Padder.java",
     },
   ])("for $question", async ({ question, files, file }) => {
     const root = scratch();

@@ -58,6 +58,10 @@ export function filesUnder(folder: string, prefix = ""): Files {
   return files;
 }
 
+/** Many libraries only pass on what their parts declare: `clap` and `clap_builder`, `vue` and `@vue/reactivity`. */
+export const isPartOf = (library: string, dependency: string): boolean =>
+  [`${library}-`, `${library}_`, `@${library}/`].some((start) => dependency.startsWith(start));
+
 /** A library that is installed as one folder: the first of these that has anything in it. */
 export function inFolder(version: string, candidates: readonly string[]): Library["installed"] {
   const location = candidates.find((folder) => entriesAt(folder).length > 0);

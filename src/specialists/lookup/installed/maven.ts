@@ -3,13 +3,10 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { leavesRepo } from "../../../core/paths.js";
-import { type Files, type Finder, LARGEST_FILE, type Library, namesAt, textAt } from "./library.js";
+import { type Files, type Finder, LARGEST_FILE, type Library, namesAt } from "./library.js";
+import { keyOf, Repository, tag, xmlAt } from "./pom.js";
 
 const MOST_UNPACKED = 100_000_000;
-
-const tag = (xml: string, name: string) =>
-  new RegExp(`<${name.replace(/\W/g, "\\$&")}>\\s*([^<]*?)\\s*</`).exec(xml)?.[1];
-const xmlAt = (path: string) => (textAt(path) ?? "").replace(/<!--[\s\S]*?-->/g, "");
 
 function sourcesIn(jar: string): Files {
   if (!existsSync(jar)) return new Map();
@@ -26,34 +23,38 @@ function sourcesIn(jar: string): Files {
 }
 
 export const mavenLibraries: Finder = (folders) => {
-  const poms = folders.map((folder) => xmlAt(join(folder, "pom.xml"))).join("\n");
+  const poms = folders.map((folder) => xmlAt(join(folder, "pom.xml"))).filter(Boolean);
+  if (poms.length === 0) return [];
   const own = join(homedir(), ".m2");
   const store = tag(xmlAt(join(own, "settings.xml")), "localRepository") ?? join(own, "repository");
-  const declared = [
-    ...poms.replace(/<exclusions>[\s\S]*?<\/exclusions>/g, "").matchAll(/<dependency>[\s\S]*?<\/dependency>/g),
-  ]
-    .map(([xml]) => xml.replace(/\$\{([^}]+)\}/g, (whole, name: string) => tag(poms, name) ?? whole))
-    .map((xml) => ({
-      group: tag(xml, "groupId") ?? "",
-      id: tag(xml, "artifactId") ?? "",
-      pinned: tag(xml, "version"),
-    }));
+  const repository = new Repository(store.replace(/^\$\{user\.home\}/, homedir));
+  const { dependencies: direct, managed } = repository.read(poms);
 
-  return declared.map(({ group, id }): Library => {
-    const folder = join(store.replace(/^\$\{user\.home\}/, homedir), ...group.split("."), id);
+  // A map is iterated as it grows, so the nearest declaration wins, as it does in Maven.
+  const all = new Map(direct.toReversed().map((each) => [keyOf(each), each]));
+  for (const dependency of all.values()) {
+    for (const next of repository.pomOf(dependency).dependencies) {
+      const isPassedOn = !next.isOptional && /^(compile|runtime)$/.test(next.scope ?? "compile");
+      if (isPassedOn && !all.has(keyOf(next)))
+        all.set(keyOf(next), { ...next, version: managed.get(keyOf(next)) ?? next.version });
+    }
+  }
+
+  return [...all].map(([name, dependency]): Library => {
+    const { group, id, version: pinned } = dependency;
+    const folder = repository.folderOf(dependency);
     const present = namesAt(folder).filter((version) => existsSync(join(folder, version, `${id}-${version}.jar`)));
-    const pinned = declared.find((other) => other.group === group && other.id === id && other.pinned)?.pinned;
-    // A version that a parent outside the repo manages is known only where a single one has been downloaded.
-    const isExact = pinned !== undefined && !/[$[(]/.test(pinned);
-    const version = isExact ? present.find((name) => name === pinned) : present.length === 1 ? present[0] : undefined;
+    // A range's version is known only where a single one has been downloaded.
+    const version = pinned ? present.find((each) => each === pinned) : present.length === 1 ? present[0] : undefined;
     const location = join(folder, version ?? "", `${id}-${version}-sources.jar`);
+    const isDirect = direct.some((each) => keyOf(each) === name);
     return {
       ecosystem: "Maven",
-      name: `${group}:${id}`,
-      aliases: [id, group, id.replace(/\d*(-.*)?$/, "")],
-      isDirect: true,
+      name,
+      aliases: isDirect ? [id, group, id.replace(/\d*(-.*)?$/, "")] : [id],
+      isDirect,
       installed: version === undefined ? null : { version, location, files: () => sourcesIn(location) },
-      cure: `mvn dependency:sources${!isExact && present.length > 1 ? ", with its version stated in pom.xml" : ""}`,
+      cure: `mvn dependency:sources${!pinned && present.length > 1 ? ", with its version stated in pom.xml" : ""}`,
     };
   });
 };

@@ -1,7 +1,9 @@
+import { realpathSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import * as z from "zod";
 import { unique } from "../../../core/text.js";
-import { type Finder, filesUnder, type Library, namesAt, textAt } from "./library.js";
+import { type Files, type Finder, filesUnder, isPartOf, type Library, namesAt, textAt } from "./library.js";
 
 const listing = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.object({
@@ -25,6 +27,16 @@ const packagesIn = (modules: string): string[] =>
     .filter((name) => !name.startsWith("."))
     .flatMap((name) => (name.startsWith("@") ? namesAt(join(modules, name)).map((own) => `${name}/${own}`) : name));
 
+/** A package's files, and those of its parts, which are found from where it really lies, as Node finds them. */
+function withParts(name: string, location: string, prefix: string): Files {
+  const stores = createRequire(join(realpathSync(location), "package.json")).resolve.paths("part") ?? [];
+  const parts = Object.keys(manifestIn(location)?.dependencies ?? {}).flatMap((part) => {
+    const folder = isPartOf(name, part) && stores.map((store) => join(store, part)).find(manifestIn);
+    return folder ? [...filesUnder(folder, `${part}/`)] : [];
+  });
+  return new Map([...filesUnder(location, prefix), ...parts]);
+}
+
 export const npmLibraries: Finder = (folders) => {
   const stores = folders.map((folder) => join(folder, "node_modules"));
   const declared = new Set(
@@ -46,7 +58,10 @@ export const npmLibraries: Finder = (folders) => {
     const files = (location: string) => {
       const typesName = `@types/${name.replace(/^@(.*)\//, "$1__")}`;
       const types = find(typesName);
-      return new Map([...filesUnder(location), ...(types ? filesUnder(types.location, `${typesName}/`) : [])]);
+      return new Map([
+        ...withParts(name, location, ""),
+        ...(types ? withParts(typesName, types.location, `${typesName}/`) : []),
+      ]);
     };
     return {
       ecosystem: "npm",
