@@ -106,6 +106,11 @@ test.each([
     "<!doctype html>\n<html>\n<head><title>{{ title }}</title></head><body><h1>A</h1>\n<h3>B</h3></body></html>",
     [2, 4],
   ],
+  [
+    "form.html",
+    '<html th:replace="~{layout}"><body><h2>A</h2>\n<input th:replace="~{field}" /><input th:field="*{name}" />\n<button title="Close"></button><img th:alt="#{logo}">\n<img th:src="@{a.png}"></body></html>',
+    [4],
+  ],
 ])("the audit of %s finds its faults on their lines, and no others", async (file, text, lines) => {
   const { findings, gaps } = await audit({ [file]: text });
   expect([findings.map(({ line }) => line), gaps]).toEqual([lines, []]);

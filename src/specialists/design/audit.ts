@@ -14,6 +14,8 @@ const UNREADABLE_UI = /\.(swift|dart|storyboard|xib|xaml|astro|erb|pug|cshtml|bl
 const ELEMENT_RULES =
   "area-alt aria-hidden-body empty-heading empty-title hidden-focusable input-missing-label meta-refresh no-abstract-role no-autoplay text-content wcag/h30 wcag/h36 wcag/h37 wcag/h67 wcag/h71";
 const PAGE_RULES = "heading-level no-dup-id no-missing-references unique-landmark element-required-attributes";
+/** One that a layout replaces is only a part. */
+const WHOLE_PAGE = new RegExp(`<html\\b(?![^>]*${SPREAD})`, "i");
 
 export const auditSchema = z.object({
   engine: z.string(),
@@ -34,6 +36,8 @@ function validator(rules: string): HtmlValidate {
 function isUnknowable(html: string, offset: number, rule: string): boolean {
   const tag = html.slice(html.lastIndexOf("<", offset), html.indexOf(">", offset) + 1);
   if (rule === "element-required-attributes") return !/^<(html|iframe)\b/i.test(tag);
+  // Browsers fall back on the title for a name.
+  if (rule === "text-content" && /\stitle="[^"]/.test(tag)) return true;
   return (
     tag.includes(SPREAD) ||
     (/^(no-dup-id|no-missing-references|input-missing-label)$/.test(rule) &&
@@ -53,7 +57,7 @@ export async function auditMarkup(files: Snapshot, signal: AbortSignal): Promise
     const text = await files.read(file);
     const html = text === null ? null : await htmlOf(file, text);
     if (html === "") continue;
-    const report = html === null ? null : await (/<html\b/i.test(html) ? forPages : forParts).validateString(html);
+    const report = html === null ? null : await (WHOLE_PAGE.test(html) ? forPages : forParts).validateString(html);
     const messages = report?.results.flatMap((result) => result.messages) ?? [];
     if (html === null || messages.some(({ ruleId }) => ruleId === "parser-error")) {
       unread.push(file);

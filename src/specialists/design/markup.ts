@@ -49,7 +49,7 @@ function fromJsx(root: Node): string {
   return html;
 }
 
-/** Vue, Svelte, Angular and the template languages that put their code in braces. */
+/** Vue, Svelte, Angular, Thymeleaf and the template languages that put their code in braces. */
 function fromTemplate(text: string, isSvelte: boolean): string {
   const computed = (whole: string) => COMPUTED + breaksIn(whole);
   let html = text
@@ -63,10 +63,17 @@ function fromTemplate(text: string, isSvelte: boolean): string {
     for (let depth = 0; depth < 4; depth++) html = html.replace(/\{[^{}]*\}/g, computed);
   }
   return html
-    .replace(/\s(?:v-bind|v-html|v-text|\[innerHTML\])="[^"]*"/g, (whole) => ` ${SPREAD}${breaksIn(whole)}`)
+    .replace(
+      /\s(?:v-bind|v-html|v-text|\[innerHTML\]|th:(?:replace|insert|u?text|attr))="[^"]*"/g,
+      (whole) => ` ${SPREAD}${breaksIn(whole)}`,
+    )
     .replace(
       /(?<=\s)(?:(?:v-bind)?:([\w-]+)|\[(?:attr\.)?([\w-]+)\])="[^"]*"/g,
       (whole, vue, angular) => `${vue ?? angular}="${COMPUTED}"${breaksIn(whole)}`,
+    )
+    .replace(
+      /(?<=\s)th:([\w-]+)="[^"]*"/g,
+      (whole, name) => `${name === "field" ? "id" : name}="${COMPUTED}"${breaksIn(whole)}`,
     )
     .replace(/<\/?template\b[^>]*>/g, breaksIn)
     .replace(/<\/?(?:[A-Z](?=\w*[a-z])|slot\b|\w+:)(?:"[^"]*"|[^>"])*>/g, computed);
