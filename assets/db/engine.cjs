@@ -2,9 +2,7 @@
 const { createRequire } = require("node:module");
 const { createInterface } = require("node:readline");
 
-const [dialect, entry, ...extensionNames] = process.argv.slice(2);
-
-async function postgres() {
+async function postgres(entry, extensionNames) {
   const load = createRequire(entry);
   const extensions = {};
   for (const name of extensionNames) {
@@ -18,7 +16,7 @@ async function postgres() {
   return async (sql) => (await database.exec(sql)).at(-1)?.rows ?? [];
 }
 
-async function sqlite() {
+async function sqlite(entry) {
   const database = new (await require(entry)()).Database();
   return (sql, wantsRows) => {
     if (!wantsRows) return database.run(sql);
@@ -27,8 +25,10 @@ async function sqlite() {
   };
 }
 
-async function serve() {
-  const execute = await (dialect === "sqlite" ? sqlite() : postgres());
+module.exports = { postgres, sqlite };
+
+async function serve([dialect, entry, ...extensionNames]) {
+  const execute = await module.exports[dialect](entry, extensionNames);
   for await (const line of createInterface({ input: process.stdin })) {
     const { sql, wantsRows } = JSON.parse(line);
     let reply;
@@ -42,7 +42,8 @@ async function serve() {
   }
 }
 
-serve().then(
-  () => process.exit(0),
-  (error) => process.stderr.write(`${error?.message ?? error}\n`, () => process.exit(1)),
-);
+if (require.main === module)
+  serve(process.argv.slice(2)).then(
+    () => process.exit(0),
+    (error) => process.stderr.write(`${error?.message ?? error}\n`, () => process.exit(1)),
+  );

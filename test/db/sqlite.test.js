@@ -15,6 +15,13 @@ const TRIGGER = "CREATE TRIGGER t AFTER INSERT ON users BEGIN DELETE FROM log; S
 
 test.each([
   ["PASS", /^$/, rebuild(`${USERS}, age INT NOT NULL DEFAULT 0`, ALL), rebuild(USERS, ALL)],
+  [
+    "PASS",
+    /^$/,
+    rebuild(USERS, ALL).replace("DROP", "CREATE TABLE mails AS SELECT email FROM users WHERE id > 0; DROP"),
+    "DROP TABLE mails;",
+  ],
+  ["PASS", /^$/, "ALTER TABLE users ADD a INT;", rebuild(`${USERS} DEFAULT NULL`, ALL)],
   ["PASS", /^$/, TRIGGER, "DROP TRIGGER t;"],
   ["PASS", /Index posts \(author\)/, "CREATE TABLE `posts` (author INT REFERENCES users);", "DROP TABLE [posts];"],
   [

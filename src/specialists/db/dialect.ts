@@ -11,6 +11,7 @@ export type Dialect = (typeof DIALECTS)[number];
 export interface DialectChoice {
   dialect: Dialect | "other";
   why: string;
+  isGuess?: true;
 }
 
 const NAMES: Record<Dialect, RegExp> = {
@@ -67,5 +68,5 @@ export async function detectDialect(files: Snapshot, home: string, scripts: read
   }
   if (/ ` | [\w"]+ (datetime|blob) (,|\)|not|null|default) /.test(text))
     return { dialect: "sqlite", why: "PostgreSQL lacks these types or quotes" };
-  return { dialect: "postgres", why: "nothing names another" };
+  return { dialect: "postgres", why: "nothing names another", isGuess: true };
 }

@@ -2,10 +2,12 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { parsedJson } from "../../core/json.js";
 import type { Snapshot } from "../../core/snapshot.js";
+import { oneLine } from "../../core/text.js";
 import { type Dialect, type DialectChoice, detectDialect } from "./dialect.js";
 import { type Database, SqlFault } from "./engines/database.js";
 import { type Finding, type Judgement, place, unproved } from "./findings.js";
 import { drizzleJournal, isCode, type Migration, migrationsIn, scriptsOf } from "./migrations.js";
+import type { Programs, Transcript } from "./programs.js";
 import { type Proof, prove, type Sql } from "./proof.js";
 import { readCode } from "./reading/code.js";
 import { parsePostgres, readEffects } from "./reading/postgres.js";
@@ -18,31 +20,98 @@ export interface Court {
   dialect?: Dialect;
   /** A new, empty database for these scripts. Throws a SqlFault where its engine is not installed. */
   open(dialect: "postgres" | "sqlite", scripts: readonly string[]): Database;
+  /** The SQL that these programs send. Throws a SqlFault where they cannot be started. */
+  transcribe(programs: Programs): Promise<Transcript>;
 }
 
 type Outcome = Pick<Judgement, "provedOn" | "findings">;
+type Attempt = { proof: Proof; engine: string | null };
 
+const noProof = (finding: Finding): Attempt => ({ proof: { findings: [finding], isProved: false }, engine: null });
+const noEngine = (at: string, { why }: DialectChoice) =>
+  unproved(at, `gaffer has engines for PostgreSQL and SQLite only, and this is neither (${why}).`);
 const block = (at: string, message: string): Finding => ({ level: "BLOCK", at, message });
 const refused = (at: string, message: string): Outcome => ({ provedOn: null, findings: [block(at, message)] });
 
 export async function judgeMigration(migration: Migration, court: Court): Promise<Judgement> {
-  const outcome = await (isCode(migration.layout) ? judgeCode(migration, court.files) : judgeSql(migration, court));
+  const outcome = await (isCode(migration.layout) ? judgeCode(migration, court) : judgeSql(migration, court));
   return { migration: migration.path, layout: migration.layout, ...outcome };
 }
 
-async function judgeCode({ layout, up: file }: Migration, files: Snapshot): Promise<Outcome> {
-  const reading = await readCode(layout, file, (await files.read(file)) ?? "");
+async function judgeCode(migration: Migration, court: Court): Promise<Outcome> {
+  const { layout, up: file } = migration;
+  const reading = await readCode(layout, file, (await court.files.read(file)) ?? "");
   if (!reading) return refused(file, `It does not parse as a migration for ${layout}.`);
-  const findings = [
-    ...(reading.irreversible ? [block(file, `There is no rollback: ${reading.irreversible}.`)] : []),
-    ...judgeEffects({ file, effects: reading.up }, { file, effects: reading.down }),
-    unproved(
-      file,
-      `${layout} migrations are programs, which gaffer reads and never runs. Run up, down and up on a scratch database yourself.`,
-    ),
-  ];
-  return { provedOn: null, findings };
+  const oneWay = reading.irreversible ? [block(file, `There is no rollback: ${reading.irreversible}.`)] : [];
+  const { proof, engine } = await proveProgram(migration, court, oneWay.length === 0);
+
+  const read = judgeEffects({ file, effects: reading.up }, { file, effects: proof.down ? [] : reading.down });
+  const ran = judgeEffects({ file, effects: proof.up ?? [] }, { file, effects: proof.down ?? [] }, proof.rows);
+  // The lines of the SQL that it sent are not the program's, but the text may have told the same with its line.
+  const isSame = (a: Finding, b: Finding) => a.message.toLowerCase() === b.message.toLowerCase();
+  const seen = [...ran, ...proof.findings].map((finding) => ({
+    ...finding,
+    at: read.find((other) => isSame(other, finding))?.at ?? finding.at.replace(/:\d+$/, ""),
+  }));
+  // A loss in a branch that did not run here may still happen on the user's database.
+  const unseen = read.filter(
+    (finding) => (!proof.down || finding.loss) && !seen.some((other) => isSame(other, finding)),
+  );
+  return { provedOn: proof.isProved ? engine : null, findings: [...oneWay, ...unseen, ...seen] };
 }
+
+async function proveProgram({ layout, home, up: file }: Migration, court: Court, hasDown: boolean): Promise<Attempt> {
+  const { files } = court;
+  const unable = (why: string, at = file) =>
+    noProof(unproved(at, `${why}. Run up, down and up on a scratch database yourself.`));
+  if (layout !== "Knex" && layout !== "Alembic")
+    return unable(`${layout} migrations need the project's settings, which gaffer never loads`);
+  const choice = await chooseDialect(court, home, []);
+  const { dialect } = choice;
+  if (choice.isGuess) return noProof(unproved(file, "nothing shows which database it is for. Pass --dialect."));
+  if (dialect !== "postgres" && dialect !== "sqlite") return noProof(noEngine(file, choice));
+
+  const siblings = migrationsIn(await files.files()).flatMap((each) =>
+    each.home === home && each.layout === layout ? each.up : [],
+  );
+  const others = layout === "Knex" ? siblings.slice(0, siblings.indexOf(file)) : siblings.filter((up) => up !== file);
+  const migrations = await Promise.all(
+    [...others, file].map(async (path) => ({
+      file: path,
+      text: ((await files.read(path)) ?? "").replace(/^\ufeff/, ""),
+    })),
+  );
+  let transcript: Transcript;
+  try {
+    transcript = await court.transcribe({ layout, dialect, migrations });
+  } catch (fault) {
+    if (fault instanceof SqlFault) return noProof(unproved(file, `${fault.message}.`));
+    throw fault;
+  }
+  const { failure } = transcript;
+  const scripts = transcript.scripts.map((script) => ({ ...script, sql: script.statements.join("\n;\n") }));
+  const [up, down = null] = scripts.filter((script) => script.file === file);
+  const stoppedAt = scripts.at(-1)?.file ?? file;
+  if (failure && (hasDown || !down))
+    return unable(
+      `${stoppedAt === file ? "it" : "this earlier migration"} cannot run by itself: ${oneLine(failure.message, 300)}`,
+      stoppedAt,
+    );
+  if (!up) return unable(`on ${dialect}, this earlier migration fails`, stoppedAt);
+
+  const earlier = scripts.filter((script) => script.file !== file);
+  const { proof, engine } = await attemptProof(court, choice, earlier, up, hasDown ? down : null);
+  if (up.readsRows || down?.readsRows) proof.up?.push({ kind: "opaque", what: "code that acts on the rows it reads" });
+  if (hasDown && !down && proof.findings.every(({ level }) => level === "ADVICE"))
+    return unable(`a statement fails when ${layout} runs it, and not when gaffer does`);
+  return { proof, engine };
+}
+
+const chooseDialect = async (
+  { dialect, files }: Court,
+  home: string,
+  scripts: readonly string[],
+): Promise<DialectChoice> => (dialect ? { dialect, why: "--dialect says so" } : detectDialect(files, home, scripts));
 
 async function judgeSql(migration: Migration, court: Court): Promise<Outcome> {
   const { files } = court;
@@ -56,9 +125,7 @@ async function judgeSql(migration: Migration, court: Court): Promise<Outcome> {
   const hasDown = statementsOf(down.sql).length > 0;
   const earlier = await historyOf(migration, files);
   const all = [...earlier, up, down].map(({ sql }) => sql);
-  const choice = court.dialect
-    ? { dialect: court.dialect, why: "--dialect says so" }
-    : await detectDialect(files, migration.home, all);
+  const choice = await chooseDialect(court, migration.home, all);
   const { proof, engine } = await attemptProof(court, choice, earlier, up, hasDown ? down : null);
   const failsToRun = proof.findings.some(({ level }) => level === "BLOCK") && !proof.down;
   const guess: Finding = {
@@ -107,14 +174,13 @@ async function historyOf(migration: Migration, files: Snapshot): Promise<Sql[]> 
 
 async function attemptProof(
   court: Court,
-  { dialect, why }: DialectChoice,
+  choice: DialectChoice,
   earlier: readonly Sql[],
   up: Sql,
   down: Sql | null,
-): Promise<{ proof: Proof; engine: string | null }> {
-  const none = (finding: Finding) => ({ proof: { findings: [finding], isProved: false }, engine: null });
-  if (dialect !== "postgres" && dialect !== "sqlite")
-    return none(unproved(up.file, `gaffer has engines for PostgreSQL and SQLite only, and this is neither (${why}).`));
+): Promise<Attempt> {
+  const { dialect } = choice;
+  if (dialect !== "postgres" && dialect !== "sqlite") return noProof(noEngine(up.file, choice));
   const own = down ? [up, down] : [up];
   // A syntax error needs no engine to find.
   for (const { file, sql } of dialect === "postgres" ? own : []) {
@@ -123,7 +189,7 @@ async function attemptProof(
       (error: unknown) => error,
     );
     if (fault instanceof SqlFault)
-      return none(block(place(file, fault.line), `PostgreSQL cannot parse it: ${fault.message}.`));
+      return noProof(block(place(file, fault.line), `PostgreSQL cannot parse it: ${fault.message}.`));
   }
   let database: Database;
   try {
@@ -132,7 +198,7 @@ async function attemptProof(
       [...earlier, ...own].map(({ sql }) => sql),
     );
   } catch (fault) {
-    if (fault instanceof SqlFault) return none(unproved(up.file, `${fault.message}.`));
+    if (fault instanceof SqlFault) return noProof(unproved(up.file, `${fault.message}.`));
     throw fault;
   }
   try {

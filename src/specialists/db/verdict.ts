@@ -9,6 +9,7 @@ import { openSqlite } from "./engines/sqlite.js";
 import { type Finding, findingText, type Judgement, judgementSchema, standing, verdictOf } from "./findings.js";
 import { type Court, judgeMigration } from "./judge.js";
 import type { Migration } from "./migrations.js";
+import { transcribe } from "./programs.js";
 
 const LONGEST_PROOF_SECONDS = 300;
 const MOST_FINDINGS = 100;
@@ -35,6 +36,7 @@ export function judge({ state, bench, signal }: Run, migration: Migration): Prom
     dialect: inputOf(state).dialect,
     open: (dialect, scripts) =>
       dialect === "sqlite" ? openSqlite(options) : openPostgres(scripts, bench.repo.root, options),
+    transcribe: (programs) => transcribe(programs, bench.repo.root, options),
   };
   return judgeMigration(migration, court);
 }

@@ -30,7 +30,20 @@ const PERMISSION = process.allowedNodeEnvironmentFlags.has("--permission")
   ? "--permission"
   : "--experimental-permission";
 // The engines are large and live for seconds, so optimising them costs more than it gains.
-const NODE_FLAGS = [PERMISSION, "--allow-fs-read=*", "--no-warnings", "--liftoff-only"];
+const NODE_FLAGS = [PERMISSION, "--no-warnings", "--liftoff-only"];
+
+/** The command for a script that may read only these paths, and may neither write a file nor start a program. */
+export const confinedNode = (script: string, readable: readonly string[]): string[] => [
+  process.execPath,
+  ...NODE_FLAGS,
+  ...readable.map((path) => `--allow-fs-read=${path}`),
+  script,
+];
+
+export const noEnvironment = (): Record<string, undefined> =>
+  Object.fromEntries(
+    Object.keys(process.env).flatMap((name) => (/^SYSTEMROOT$/i.test(name) ? [] : [[name, undefined]])),
+  );
 
 /** Starts an engine in a process that has no environment, and may neither write a file nor start a program. */
 export function startHost(
@@ -38,10 +51,9 @@ export function startHost(
   { seconds, signal, registry }: HostOptions,
   kindOf: (error: string, code: string) => SqlFault["kind"],
 ): Host {
-  const hidden = Object.keys(process.env).filter((name) => !/^SYSTEMROOT$/i.test(name));
-  const tree = spawnTree([process.execPath, ...NODE_FLAGS, packagePath("assets", "db", "engine.cjs"), ...args], {
+  const tree = spawnTree([...confinedNode(packagePath("assets", "db", "engine.cjs"), ["*"]), ...args], {
     cwd: tmpdir(),
-    env: Object.fromEntries(hidden.map((name) => [name, undefined])),
+    env: noEnvironment(),
     registry,
   });
   let waiting: ((reply: Reply | null) => void) | undefined;

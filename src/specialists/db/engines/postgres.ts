@@ -23,7 +23,7 @@ const slotRow = columnRow
   .extend({ isUnique: z.boolean(), isForeign: z.boolean(), choices: z.array(text), checks: z.array(text) });
 const formRow = z.object({ name: text, path: text, slots: z.array(slotRow) });
 
-function findPglite(root: string): string {
+export function findPglite(root: string): string {
   for (const folder of [packagePath(), root]) {
     try {
       return createRequire(join(folder, "package.json")).resolve(PGLITE);

@@ -106,7 +106,7 @@ export async function sqliteSchema(host: Host): Promise<Schema> {
     const parts = [
       spelt(tokensOf(type)),
       required && "NOT NULL",
-      value && `DEFAULT ${spelt(tokensOf(value))}`,
+      value && value.toLowerCase() !== "null" && `DEFAULT ${spelt(tokensOf(value))}`,
       pk && `PRIMARY KEY ${pk}`,
     ];
     objects.set(`column ${table}.${name}`, parts.filter(Boolean).join(" "));

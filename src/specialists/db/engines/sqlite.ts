@@ -63,11 +63,11 @@ function noteCopy(tokens: readonly Token[], copies: Map<string, Copy>): void {
   const names = words.some((word, at) => is(word, "*") && /^(select|\.|,)$/.test(words[at - 1]?.text ?? ""))
     ? null
     : new Set(tokens.map(({ text }) => text));
-  copies.set(from, {
-    into,
-    names,
-    isPartial: words.some((word) => LEAVE_ROWS_OUT.some((keyword) => is(word, keyword))),
-  });
+  const isPartial = words.some((word) => LEAVE_ROWS_OUT.some((keyword) => is(word, keyword)));
+  // Of several copies, the fullest is the heir. The others only take something out of it.
+  const sizeOf = (copy: Copy) => (copy.isPartial ? 0 : (copy.names?.size ?? Infinity));
+  const [copy, earlier] = [{ into, names, isPartial }, copies.get(from)];
+  if (!earlier || sizeOf(copy) >= sizeOf(earlier)) copies.set(from, copy);
 }
 
 /** A table that is dropped once its rows are copied lives on in the copy, less what was left out. */
@@ -96,8 +96,10 @@ function withIds(before: readonly Table[], after: readonly Table[]): Table[] {
   });
 }
 
+export const sqliteEntry = (): string => packagePath("dist", "sqlite", "sql-wasm.cjs");
+
 export function openSqlite(options: HostOptions): Database {
-  const host = startHost(["sqlite", packagePath("dist", "sqlite", "sql-wasm.cjs")], options, kindOf);
+  const host = startHost(["sqlite", sqliteEntry()], options, kindOf);
 
   async function each(sql: string, afterwards: (tokens: Token[], line: number) => Promise<void>): Promise<void> {
     for (const statement of statementsOf(sql)) {

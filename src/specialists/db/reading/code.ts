@@ -1,4 +1,4 @@
-// Migrations that are programs. They are parsed and never run: running one runs the project's own connection code.
+// What the text of a migration that is a program says, whether or not it can be run.
 import { childrenOf, descendants, field, type Node, nameOf, withSyntax } from "../../../ports/symbols/syntax.js";
 import { atLine, type Effect } from "../effects.js";
 import type { Layout } from "../migrations.js";
