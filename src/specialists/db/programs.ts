@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import * as z from "zod";
-import { parsedJson } from "../../core/checks/readers/report.js";
+import { parsedJson } from "../../core/json.js";
 import { oneLine, unique } from "../../core/text.js";
 import { packagePath } from "../../ports/locations.js";
 import { runProcess } from "../../ports/process/supervisor.js";
