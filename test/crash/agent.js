@@ -44,6 +44,7 @@ export const journalHas = (pattern) => `grep -q ${quoted(pattern)} ${RUN}/journa
 
 /** Shell steps that put a message in the run's inbox, as `gaffer say` does, and wait to be ended. */
 export const saysAndHangs = (text) => [
+  `mkdir -p ${RUN}/inbox`,
   `printf %s ${quoted(text)} > ${RUN}/inbox/$$ && mv ${RUN}/inbox/$$ ${RUN}/inbox/$$.message`,
   "sleep 900",
 ];
