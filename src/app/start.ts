@@ -17,7 +17,7 @@ import { isInGafferWorktree } from "../ports/git/checkout.js";
 import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
 import { loadConfig } from "../ports/user-files/config.js";
-import { inspectPlan } from "../stages/plan/faults.js";
+import { inspectPlan } from "../stages/ralplan/faults.js";
 import { keepHouse } from "./clean.js";
 import { configuredStages } from "./library/configured.js";
 import { hireWorkers } from "./remote.js";

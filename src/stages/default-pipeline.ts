@@ -1,7 +1,7 @@
 import type { Pipeline } from "./pipeline.js";
-import { ralphVerifyStage } from "./ralph-verify.js";
-import { ralplanStage } from "./ralplan.js";
-import { teamExecStage } from "./team-exec.js";
+import { ralphVerifyStage } from "./ralph-verify/stage.js";
+import { ralplanStage } from "./ralplan/stage.js";
+import { teamExecStage } from "./team-exec/stage.js";
 
 export const defaultPipeline: Pipeline = {
   stages: () => [ralplanStage(), teamExecStage(), ralphVerifyStage()],

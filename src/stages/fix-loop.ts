@@ -5,8 +5,8 @@ import { changeableTests, isSettled, plannedTasks, type TaskState } from "../cor
 import { clip, oneLine, plural, unique } from "../core/text.js";
 import { blocked } from "../engine/halt.js";
 import type { Run } from "../engine/run.js";
-import type { Crew } from "./exec/crew.js";
-import { runTasks } from "./exec/team.js";
+import type { Crew } from "./team-exec/crew.js";
+import { runTasks } from "./team-exec/team.js";
 
 export interface Shortfall {
   /** What is wrong, for a worker and for the user. */

@@ -9,10 +9,10 @@ import { consult } from "../../engine/calls/consult.js";
 import { checkCommit } from "../../engine/checking.js";
 import { blocked } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
-import { runTasks } from "../../stages/exec/team.js";
-import { inspectPlan } from "../../stages/plan/faults.js";
-import { rfcGate } from "../../stages/plan/rfc.js";
-import { settleAdoptedPlan } from "../../stages/ralplan.js";
+import { inspectPlan } from "../../stages/ralplan/faults.js";
+import { rfcGate } from "../../stages/ralplan/rfc.js";
+import { settleAdoptedPlan } from "../../stages/ralplan/stage.js";
+import { runTasks } from "../../stages/team-exec/team.js";
 import { requireArguments, words } from "./arguments.js";
 import type { AgentRequest, CheckOutcome, TaskResult } from "./types.js";
 

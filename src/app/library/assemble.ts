@@ -10,10 +10,10 @@ import { blocked } from "../../engine/halt.js";
 import type { Stage, StageOutcome } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
 import { defaultPipeline } from "../../stages/default-pipeline.js";
-import type { Draft } from "../../stages/plan/draft.js";
-import { inspectPlan } from "../../stages/plan/faults.js";
-import { verifyUntilSound } from "../../stages/ralph-verify.js";
-import { settleAdoptedPlan, settlePlan } from "../../stages/ralplan.js";
+import { verifyUntilSound } from "../../stages/ralph-verify/stage.js";
+import type { Draft } from "../../stages/ralplan/draft.js";
+import { inspectPlan } from "../../stages/ralplan/faults.js";
+import { settleAdoptedPlan, settlePlan } from "../../stages/ralplan/stage.js";
 import { customStage } from "./custom-stage.js";
 import type { PipelineStage } from "./types.js";
 

@@ -3,7 +3,7 @@ import { shellWord } from "../../core/shell-word.js";
 import { paragraphs, section } from "../../core/template.js";
 import { bullets, clip, oneLine } from "../../core/text.js";
 import { UNKNOWN } from "../../core/views/format.js";
-import { findingsSchema } from "../../stages/exec/diagnose.js";
+import { findingsSchema } from "../../stages/team-exec/diagnose.js";
 import { trialSchema } from "./reproduce.js";
 
 export const verdictSchema = findingsSchema.extend({

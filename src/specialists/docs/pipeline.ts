@@ -9,7 +9,7 @@ import { writeRunFile } from "../../engine/files.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
 import { openRepo } from "../../ports/git/repo.js";
-import { teamExecStage } from "../../stages/team-exec.js";
+import { teamExecStage } from "../../stages/team-exec/stage.js";
 import { artifactsOf } from "../artifacts.js";
 import { settle } from "../settle.js";
 import type { Specialist } from "../specialist.js";

@@ -7,7 +7,7 @@ import { consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
 import architectPrompt from "../../prompts/architect.md";
 import criticPrompt from "../../prompts/critic.md";
-import { planJson } from "../plan/draft.js";
+import { planJson } from "../ralplan/draft.js";
 
 export const challengeSchema = z.object({
   antithesis: z.string(),

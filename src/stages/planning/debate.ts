@@ -6,7 +6,7 @@ import { fill, paragraphs, section } from "../../core/template.js";
 import { bullets, oneLine, plural, unique } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import consensusPrompt from "../../prompts/planner-consensus.md";
-import { planJson, planningPrompt, propose } from "../plan/draft.js";
+import { planJson, planningPrompt, propose } from "../ralplan/draft.js";
 import { askArchitect, askCritic, challengeSchema, challengeText, type Verdict, verdictSchema } from "./critique.js";
 import { saveDraft } from "./draft-file.js";
 import type { DebateMethod } from "./mode.js";

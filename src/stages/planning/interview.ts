@@ -9,7 +9,7 @@ import { consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
 import analystPrompt from "../../prompts/analyst.md";
 import interviewerPrompt from "../../prompts/interviewer.md";
-import { runBrief } from "../plan/understand.js";
+import { runBrief } from "../ralplan/understand.js";
 import { savePlanningFile } from "./files.js";
 import { type Ending, readEnding } from "./replies.js";
 

@@ -3,7 +3,7 @@ import { measurePlan } from "../../core/plan/quality.js";
 import type { Plan } from "../../core/plan/schema.js";
 import { blocked } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
-import { inspectPlan } from "../plan/faults.js";
+import { inspectPlan } from "../ralplan/faults.js";
 import { askCritic } from "./critique.js";
 import { conclude, type Outcome } from "./outcome.js";
 

@@ -7,7 +7,7 @@ import { type Plan, planSchema } from "../../core/plan/schema.js";
 import { bullets, clip, plural } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import { readUserText } from "../../ports/user-files/text.js";
-import { inspectPlan } from "../plan/faults.js";
+import { inspectPlan } from "../ralplan/faults.js";
 import { interviewFiles } from "./files.js";
 
 const MOST_FAULTS_SHOWN = 20;

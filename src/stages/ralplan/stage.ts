@@ -1,28 +1,28 @@
 import { relative, resolve } from "node:path";
 import * as z from "zod";
-import { declaredBreaking } from "../core/gates/api.js";
-import { type Plan, planSchema } from "../core/plan/schema.js";
-import { baselineAt } from "../engine/baseline.js";
-import { Halt } from "../engine/halt.js";
-import type { Stage } from "../engine/pipeline.js";
-import type { Run } from "../engine/run.js";
-import { writeTaskFiles } from "./exec/task-file.js";
-import { type Draft, type Drafter, draftDirectly } from "./plan/draft.js";
-import { adoptRevision, planGate } from "./plan/gate.js";
-import { loadPacks, scoutAndLoadPacks } from "./plan/packs.js";
-import { rfcGate } from "./plan/rfc.js";
-import { understand } from "./plan/understand.js";
-import { agreedPlanFile, interviewFiles, withdrawPlan } from "./planning/files.js";
-import { debateMethodFor } from "./planning/mode.js";
-import { outcomesOf } from "./planning/outcome.js";
-import { editsTo, interviewBackground, readSoundPlan } from "./planning/saved.js";
+import { declaredBreaking } from "../../core/gates/api.js";
+import { type Plan, planSchema } from "../../core/plan/schema.js";
+import { baselineAt } from "../../engine/baseline.js";
+import { Halt } from "../../engine/halt.js";
+import type { Stage } from "../../engine/pipeline.js";
+import type { Run } from "../../engine/run.js";
+import { agreedPlanFile, interviewFiles, withdrawPlan } from "../planning/files.js";
+import { debateMethodFor } from "../planning/mode.js";
+import { outcomesOf } from "../planning/outcome.js";
+import { editsTo, interviewBackground, readSoundPlan } from "../planning/saved.js";
+import { writeTaskFiles } from "../team-exec/task-file.js";
+import { type Draft, type Drafter, draftDirectly } from "./draft.js";
+import { adoptRevision, planGate } from "./gate.js";
+import { loadPacks, scoutAndLoadPacks } from "./packs.js";
+import { rfcGate } from "./rfc.js";
+import { understand } from "./understand.js";
 
 const SAVED = "saved plan";
 const savedSchema = z.object({ file: z.string(), plan: planSchema }).nullable();
 
 /** Planner, architect and critic, in place of one planner. */
 const draftByConsensus: Drafter = async (run, key, wish) => {
-  const { reachConsensus } = await import("./planning/consensus.js");
+  const { reachConsensus } = await import("../planning/consensus.js");
   const { start, plan: last } = run.state;
   const refused = last && wish !== null ? { plan: last, wish } : undefined;
   const { plan } = await reachConsensus(run, { key, method: debateMethodFor(start.goal), context: "", refused });

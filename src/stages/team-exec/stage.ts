@@ -1,7 +1,7 @@
-import { blocked } from "../engine/halt.js";
-import { completed, type Stage } from "../engine/pipeline.js";
-import type { Crew } from "./exec/crew.js";
-import { runTasks } from "./exec/team.js";
+import { blocked } from "../../engine/halt.js";
+import { completed, type Stage } from "../../engine/pipeline.js";
+import type { Crew } from "./crew.js";
+import { runTasks } from "./team.js";
 
 /** For each task: failing tests first, the work, the gates, a commit. */
 export const teamExecStage = (crew: Partial<Crew> = {}): Stage => ({

@@ -12,7 +12,7 @@ import { baselineAt, rememberResults } from "../../engine/baseline.js";
 import { refsOf } from "../../engine/branch.js";
 import { admitCall, type CallOrder, linkTo } from "../../engine/calls/dispatch.js";
 import type { Run } from "../../engine/run.js";
-import { rfcGate } from "../plan/rfc.js";
+import { rfcGate } from "../ralplan/rfc.js";
 import type { Crew } from "./crew.js";
 import { taskPrompt } from "./task-file.js";
 

@@ -8,7 +8,7 @@ import { baselineAt } from "../../engine/baseline.js";
 import { skipTask } from "../../engine/control/intents.js";
 import { blocked } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
-import { rfcGate } from "../plan/rfc.js";
+import { rfcGate } from "../ralplan/rfc.js";
 import { carryOut } from "./carry-out.js";
 import type { Crew } from "./crew.js";
 import { debugTask, rememberFix } from "./diagnose.js";

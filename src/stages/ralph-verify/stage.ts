@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { seriousFindings } from "../core/gates/review.js";
-import { bullets } from "../core/text.js";
-import { completed, type Stage } from "../engine/pipeline.js";
-import type { Run } from "../engine/run.js";
-import type { Crew } from "./exec/crew.js";
-import { fixUntilSound } from "./fix-loop.js";
-import { verifyTip } from "./verify/final.js";
-import { reviewTip } from "./verify/review.js";
+import { seriousFindings } from "../../core/gates/review.js";
+import { bullets } from "../../core/text.js";
+import { completed, type Stage } from "../../engine/pipeline.js";
+import type { Run } from "../../engine/run.js";
+import { fixUntilSound } from "../fix-loop.js";
+import type { Crew } from "../team-exec/crew.js";
+import { verifyTip } from "./final.js";
+import { reviewTip } from "./review.js";
 
 const MOST_FAILURES_TOLD = 5;
 

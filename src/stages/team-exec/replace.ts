@@ -10,9 +10,9 @@ import { tasksSummary } from "../../core/views/plan-summary.js";
 import { resultsFor } from "../../core/views/results.js";
 import type { Run } from "../../engine/run.js";
 import replannerPrompt from "../../prompts/replanner.md";
-import { planJson, propose } from "../plan/draft.js";
-import { askApproval } from "../plan/gate.js";
-import { runBrief } from "../plan/understand.js";
+import { planJson, propose } from "../ralplan/draft.js";
+import { askApproval } from "../ralplan/gate.js";
+import { runBrief } from "../ralplan/understand.js";
 import { writeTaskFiles } from "./task-file.js";
 
 const INSTRUCTIONS: Record<Replacement, string> = {
