@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -103,8 +103,12 @@ test("a pipe gets colours only on request, and never under NO_COLOR; a wrong pre
 });
 
 test("the command loads nothing but fs and path to print the HUD", () => {
-  const loaded = [...readFileSync(GAFFER, "utf8").matchAll(/require\("(.*?)"\)/g)].map((match) => match[1]);
-  expect(new Set(loaded)).toEqual(new Set(["node:fs", "node:path"]));
+  const spy = `const { prototype } = require("node:module"), load = prototype.require;
+    prototype.require = function (name) { console.error(name); return load.call(this, name); };
+    require(process.argv[1]);`;
+  const { stdout, stderr } = spawnSync(process.execPath, ["-e", spy, GAFFER, "hud"], { encoding: "utf8" });
+  expect(stdout).toContain("[gaffer]");
+  expect(new Set(stderr.trim().split("\n"))).toEqual(new Set([GAFFER, "node:fs", "node:path"]));
 });
 
 test("it follows a real run from a subfolder: a team, a question, and the end", async () => {
