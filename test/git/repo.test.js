@@ -158,6 +158,13 @@ test.each(["sha1", "sha256"])("amends and commits in a %s repo", async (hash) =>
 });
 
 describe("refs", () => {
+  test("a branch is seen to be checked out where HEAD is a symbolic link", async () => {
+    const { user, repo, base } = await project();
+    user.git("worktree", "add", "-q", "--detach", `${user.dir}-other`);
+    user.git("-c", "core.preferSymlinkRefs=true", "checkout", "-q", "-b", "gaffer/a");
+    expect(await repo.branch("gaffer/a")).toEqual({ commit: base, checkedOutAt: user.dir });
+  });
+
   test("move only from where they are expected", async () => {
     const { user, repo, base } = await project();
     const next = user.commit();

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { failpoint } from "../failpoints.js";
@@ -14,7 +14,11 @@ type Refs = Pick<Repo, "branch" | "freeBranchName" | "setRef" | "deleteRefs" | "
 /** The usual case, read without starting git: the commit of a ref that is a file, and that no checkout is on. */
 function unusedLooseRef(gitDir: string, ref: string): string | null {
   try {
-    const read = (...path: string[]) => readFileSync(join(gitDir, ...path), "utf8").trim();
+    const read = (...path: string[]) => {
+      const file = join(gitDir, ...path);
+      // A HEAD that is a link to its branch would pass for a detached one.
+      return lstatSync(file).isFile() ? readFileSync(file, "utf8").trim() : "";
+    };
     const heads = [
       read("HEAD"),
       ...readdirSync(join(gitDir, "worktrees")).map((name) => read("worktrees", name, "HEAD")),
