@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
@@ -73,6 +73,30 @@ test("a shell that is killed gives no exit code, and a missing program or folder
   expect((await runQuick(["git"], { cwd: join(cwd, "gone") })).startError).toContain("does not exist");
   vi.stubEnv("PATH", scratch());
   expect(await runQuick(["git"], { cwd })).toMatchObject({ code: null, startError: expect.stringContaining("ENOENT") });
+});
+
+test("git ends with a shell that is killed, and the error says what happened", async () => {
+  const cwd = gitIs("echo $$ > pid; kill -9 $PPID; exec sleep 30");
+  const failure = await new Git(cwd).raw(["status"]).catch((error) => error.message);
+  await expect.poll(() => running(Number(readFileSync(join(cwd, "pid")))), { timeout: 15_000 }).toEqual([]);
+  expect(failure).toBe("git status failed: it was ended by SIGKILL");
+});
+
+test("a resident git that is killed in mid-answer gives an error that says so", async () => {
+  const cwd = gitIs("read line; echo half; kill -9 $$");
+  await expect(new Git(cwd).converse(["cat-file"], ["x"], () => {})).rejects.toThrow("it was ended by SIGKILL");
+});
+
+// Where /bin/sh is bash, it would take these up, and print into git's answer or exit at git's first "no".
+test.each([
+  ["BASH_FUNC_cd%%", '() { builtin cd "$@"; echo moved; }'],
+  ["BASH_FUNC_echo()", "() { :; }"],
+  ["BASH_FUNC_printf%%", "() { :; }"],
+  ["SHELLOPTS", "errexit"],
+])("no shell stands between gaffer and git where %s is exported", async (name, value) => {
+  const cwd = gitIs('/bin/echo "$PPID"');
+  vi.stubEnv(name, value);
+  expect(await said({ cwd })).toBe(String(process.pid));
 });
 
 test("a tree that a resident git cannot read is an error, never an empty diff", async () => {

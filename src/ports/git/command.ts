@@ -1,3 +1,4 @@
+import { withCause } from "../process/launch.js";
 import { runQuick } from "../process/quick.js";
 import { askResident } from "../process/resident.js";
 
@@ -118,7 +119,7 @@ export class Git {
       },
     }).reply;
     if (thrown.length > 0) throw thrown[0];
-    if (!("trailer" in reply)) throw new GitError(args, reply.startError ?? stderr);
+    if (!("trailer" in reply)) throw new GitError(args, reply.startError ?? withCause(stderr, reply));
   }
 
   private command(args: readonly string[]): [string, ...string[]] {

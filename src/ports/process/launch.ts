@@ -67,6 +67,10 @@ export function whyNotStarted(error: unknown, program: string, cwd: string): str
   return `cannot start ${program}: ${messageOf(error)}`;
 }
 
+/** A program that is killed has no time to say why it failed. */
+export const withCause = (stderr: string, { signal }: Exit): string =>
+  signal ? `${stderr}\nit was ended by ${signal}`.trimStart() : stderr;
+
 /** Waits for the rest of what an exited program wrote, but not for a daemon that keeps the pipe open. */
 export async function drain(stream: Readable | null): Promise<void> {
   if (!stream || stream.destroyed) return;

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Environment } from "./environment.js";
-import { drain, type Launched, launch, sendSignal, signalGroup } from "./launch.js";
+import { drain, type Launched, launch, sendSignal, signalGroup, withCause } from "./launch.js";
 import { type Invocation, startInShell } from "./starter.js";
 import { WINDOWS } from "./table.js";
 
@@ -66,7 +66,8 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   const { child, exit } =
     (command[0] === "git" && startInShell(invocation, () => force !== undefined)) || start(invocation);
   signal?.addEventListener("abort", stop);
-  const { code, startError } = await exit;
+  const ending = await exit;
+  const { code, startError } = ending;
   // What it had started, such as a git filter, may have outlived the polite signal.
   if (force && child && !WINDOWS) sendSignal(-child.pid, "SIGKILL");
   signal?.removeEventListener("abort", stop);
@@ -74,7 +75,8 @@ export async function runQuick(command: readonly string[], options: QuickOptions
   signal?.throwIfAborted();
 
   const stdout = Buffer.concat(chunks, Math.min(size, maxBytes));
-  if (size <= maxBytes) return { code, stdout, stderr: errors.toString(), ...(startError && { startError }) };
+  const stderr = force ? errors.toString() : withCause(errors.toString(), ending);
+  if (size <= maxBytes) return { code, stdout, stderr, ...(startError && { startError }) };
   return { code: null, stdout, stderr: `${command[0]} wrote more than ${maxBytes} bytes`, truncated: true };
 }
 

@@ -2,7 +2,7 @@
 // A resident shell forks in its place.
 import { resolve } from "node:path";
 import type { Environment } from "./environment.js";
-import { type Launched, whyNotStarted } from "./launch.js";
+import { type Launched, sendSignal, whyNotStarted } from "./launch.js";
 import { askResident, type Sinks } from "./resident.js";
 import { WINDOWS } from "./table.js";
 
@@ -15,6 +15,8 @@ export interface Invocation extends Sinks {
 
 const LARGEST_INPUT = 2048;
 const NOT_STARTED: Record<string, string> = { 126: "EACCES", 127: "ENOENT" };
+/** Where /bin/sh is bash, it takes options from the environment, and functions that replace the script's commands. */
+const ALTERS_SHELL = /^(?:SHELLOPTS|BASHOPTS|BASH_FUNC_(?:cd|echo|printf)\W+)$/;
 
 /** Only such words go through the shell, so that quoting them cannot go wrong. */
 const isPlain = (word: string) => /^[ -&(-~]*$/.test(word);
@@ -33,7 +35,8 @@ function scriptFor({ command, cwd, env = {}, input = "" }: Invocation): string |
 
 /** Null where the program must be started directly. `child` is the shell, which leads the program's group. */
 export function startInShell(invocation: Invocation, isSignalled: () => boolean): Launched | null {
-  const script = WINDOWS ? null : scriptFor(invocation);
+  if (WINDOWS || Object.keys(process.env).some((name) => ALTERS_SHELL.test(name))) return null;
+  const script = scriptFor(invocation);
   if (script === null) return null;
   const { child, reply } = askResident(
     ["/bin/sh"],
@@ -48,7 +51,11 @@ export function startInShell(invocation: Invocation, isSignalled: () => boolean)
   );
   if (!child) return null;
   const exit = reply.then((ending) => {
-    if (!("trailer" in ending)) return { ...ending, code: null };
+    if (!("trailer" in ending)) {
+      // The program must not work on with nobody waiting for it.
+      sendSignal(-child.pid, "SIGTERM");
+      return { ...ending, code: null };
+    }
     const fault = NOT_STARTED[ending.trailer];
     if (!fault) return { code: Number(ending.trailer), signal: null };
     const error = Object.assign(new Error(fault), { code: fault });
