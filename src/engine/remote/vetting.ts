@@ -3,8 +3,10 @@ import { Setback } from "../../core/errors.js";
 import { refuseCommit } from "../../core/gates/checks.js";
 import type { Refusal } from "../../core/gates/refusal.js";
 import { judgeScope } from "../../core/gates/scope.js";
+import { bullets, oneLine } from "../../core/text.js";
 import { Git } from "../../ports/git/command.js";
 import { readCommit, writeCommit } from "../../ports/git/commits.js";
+import { absentLfsFiles } from "../../ports/git/lfs.js";
 import type { Parcel } from "../../ports/git/remote.js";
 import { type CommitPolicy, hasCommitHooks } from "../../ports/workspace/commit-policy.js";
 import type { Outcome } from "../../ports/workspace/types.js";
@@ -28,6 +30,17 @@ export async function requireOwnWork({ repo }: Bench, reply: Reply, parcel: Parc
     if ((await repo.git(["rev-parse", `${commit}^@`])) !== base)
       throw unsound(`${commit.slice(0, 12)} is not on the commit that it was given`);
   }
+}
+
+/** A commit holds only a pointer to a Git LFS file, whose content would be lost with the worker. */
+async function requireContent({ repo }: Bench, base: string, commit: string): Promise<void> {
+  const absent = await absentLfsFiles(repo, base, commit);
+  if (absent.length === 0) return;
+  const files = bullets(absent.map(({ path, object }) => `${oneLine(path)}: ${object}`));
+  throw new Setback(
+    `The content of these files is only on their worker, since gaffer does not carry Git LFS objects:\n${files}`,
+    `Copy each from the .git folder of the worker's clone to the same place in ${repo.gitDir}, then`,
+  );
 }
 
 /** Has each accepted commit meet this machine's secrets, protected paths and hooks, and makes it again as the user's own. */
@@ -58,6 +71,7 @@ export class Vetting {
 
     const sent = await this.inspect(spec, acceptance.commit);
     if (sent.refusal) return reject(sent.refusal, sent.keepable);
+    await requireContent(bench, base, acceptance.commit);
     const made = await this.remake(spec, acceptance.commit, signal);
     if (!made.ok) return reject(refuseCommit(bench.secrets.mask(made.output)), acceptance.commit);
     const isSame = (await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(acceptance.commit));

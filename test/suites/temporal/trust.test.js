@@ -59,3 +59,26 @@ test("the coordinator's commit hooks refuse, change and sign off a worker's comm
   expect(c.git("show", `${report.branch}:lib/a.js`)).toMatch(/"right";\n\/\/ formatted$/);
   expect(c.git("log", "--format=%B", `${c.base}..${report.branch}`)).toMatch(/Gaffer-Task: a\nHooked: yes$/);
 });
+
+test("a Git LFS pointer lands only if its content is not left behind on the worker", async () => {
+  const pointer = (digit) => `version https://git-lfs.github.com/spec/v1\noid sha256:${digit.repeat(64)}\nsize 5000\n`;
+  const adds = (digit) => (call) => {
+    call.write({ [`${call.task}.bin`]: pointer(digit) });
+    return writes("right", {})(call);
+  };
+  const c = cluster({
+    files: { ...WORDS, ".gitattributes": "*.bin filter=lfs -text\n", "old.bin": pointer("1") },
+    roles: { worker: (call) => adds({ copied: "1", fetched: "2", made: "3" }[call.task])(call) },
+  });
+  c.write({ [`.git/lfs/objects/22/22/${"2".repeat(64)}`]: "content" });
+  await c.startWorker("one");
+  const task = (id, ...needs) => addTask(id, { files: [`lib/${id}.js`, `${id}.bin`], needs });
+  const { code, report } = await c.runRemote([task("copied"), task("fetched", "copied"), task("made", "fetched")]);
+
+  expect([code, c.changed(report)]).toEqual([1, ["copied.bin", "fetched.bin", "lib/copied.js", "lib/fetched.js"]]);
+  expect(JSON.stringify(report.blocker)).toMatch(/Git LFS.*made\.bin: lfs\/objects\/33\/33\/3{64}/);
+
+  c.write({ [`.git/lfs/objects/33/33/${"3".repeat(64)}`]: "content" });
+  const resumed = await c.gaffer("resume");
+  expect([resumed.code, c.calls("worker").length], resumed.stderr).toEqual([0, 3]);
+});
