@@ -5,6 +5,7 @@ import { readReply } from "../core/run/replies.js";
 import type { RunState } from "../core/run/state.js";
 import { stopOf } from "../core/views/report.js";
 import { openRun } from "../engine/open.js";
+import type { OnWait } from "../engine/remote/reach.js";
 import type { Run } from "../engine/run.js";
 import { openRepo } from "../ports/git/repo.js";
 import { hireWorkers } from "./remote.js";
@@ -17,6 +18,7 @@ export interface ResumeRequest {
   /** Guidance, or the answer if the run waits for one. */
   text?: string;
   limits?: Partial<Limits>;
+  onWait?: OnWait;
 }
 
 /** Takes up a run that has stopped. One that is done stays so, and one that waits for its answer asks again. */
@@ -65,7 +67,7 @@ async function reopen(
   try {
     const events = eventsFor(run.state);
     if (run.state.stop?.kind === "done") return run;
-    await hireWorkers(run);
+    await hireWorkers(run, request.onWait);
     run.record(...events, { type: "run.resumed", limits: run.bench.limits });
     return run;
   } catch (error) {

@@ -4,6 +4,7 @@ import { progressLine } from "../core/views/progress.js";
 import { actOn, CANCELLED } from "../engine/control/intents.js";
 import { openRun } from "../engine/open.js";
 import { recover } from "../engine/recovery.js";
+import type { OnWait } from "../engine/remote/reach.js";
 import { windDown } from "../engine/session.js";
 import { openRepo } from "../ports/git/repo.js";
 import { sendMessage } from "../ports/journal/inbox.js";
@@ -17,6 +18,7 @@ export async function say(
   cwd: string,
   named: string | undefined,
   text: string,
+  onWait?: OnWait,
 ): Promise<{ run: string; reply: string }> {
   refuseInsideRun(cwd);
   if (text.trim() === "")
@@ -46,7 +48,7 @@ export async function say(
   const run = await openRun(repo, stored);
   try {
     // A cancel must not wait for a server that is away. Attempts on workers end with their leases.
-    await hireWorkers(run).catch((error) => (intent === "cancel" ? null : Promise.reject(error)));
+    await hireWorkers(run, onWait).catch((error) => (intent === "cancel" ? null : Promise.reject(error)));
     await recover(run);
     if (intent === "skip") return { run: id, reply: `${actOn(run, intent, text)} Go on with \`gaffer resume\`.` };
     await windDown(run, CANCELLED);

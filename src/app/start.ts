@@ -9,6 +9,7 @@ import { runOptionsSchema } from "../core/run/records.js";
 import { bullets, listed, oneLine, plural } from "../core/text.js";
 import { INSIDE_RUN } from "../engine/calls/call.js";
 import { createRun } from "../engine/open.js";
+import type { OnWait } from "../engine/remote/reach.js";
 import type { Run } from "../engine/run.js";
 import { probeAgent, resolveAgent } from "../ports/agents/index.js";
 import { detectChecks } from "../ports/checks/detect.js";
@@ -40,6 +41,7 @@ export interface RunRequest {
   readOnly?: boolean;
   /** It may get by without an agent, so a missing one is a fault only when it is called. */
   agentOptional?: boolean;
+  onWait?: OnWait;
 }
 
 export interface Started {
@@ -91,7 +93,7 @@ export async function startRun(request: RunRequest): Promise<Started> {
   );
   await keepHouse(repo);
   const run = await createRun(repo, { kind, goal, input, base, config, options, checks, plan });
-  await hireWorkers(run).catch((error) => {
+  await hireWorkers(run, request.onWait).catch((error) => {
     run.close();
     rmSync(run.bench.files.folder, { recursive: true, force: true });
     throw error;

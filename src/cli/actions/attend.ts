@@ -8,7 +8,7 @@ import { MessageDesk } from "../../engine/control/messages.js";
 import type { Run } from "../../engine/run.js";
 import { drive } from "../../engine/session.js";
 import { isForeground } from "../../ports/process/foreground.js";
-import type { OutputFlags } from "../output.js";
+import { type OutputFlags, tellOfWait } from "../output.js";
 import { readTyping } from "../terminal/keyboard.js";
 import { LiveView } from "../terminal/live-view.js";
 import { followRun, paintLine } from "../terminal/progress.js";
@@ -95,7 +95,7 @@ async function askUser({ id, state: { stop }, bench }: Run, wasTyping: boolean):
     const text = await promptFor(stop.question, wasTyping);
     if (text === null) return null;
     try {
-      return await answerRun({ cwd: bench.repo.root, run: id, text, question: stop.key });
+      return await answerRun({ cwd: bench.repo.root, run: id, text, question: stop.key, onWait: tellOfWait });
     } catch (error) {
       if (!(error instanceof UnclearReply)) throw error;
       process.stderr.write(`${printable(error.message)}\n`);

@@ -2,11 +2,11 @@ import { clean as cleanRuns } from "../../app/clean.js";
 import { mergeRun } from "../../app/merge.js";
 import { say as sayToRun } from "../../app/say.js";
 import { plural, printable } from "../../core/text.js";
-import { type OutputFlags, output } from "../output.js";
+import { type OutputFlags, output, tellOfWait } from "../output.js";
 import type { RunFlags } from "./inspect.js";
 
 export async function say(words: string[], flags: RunFlags): Promise<void> {
-  const said = await sayToRun(process.cwd(), flags.run, words.join(" "));
+  const said = await sayToRun(process.cwd(), flags.run, words.join(" "), tellOfWait);
   output(flags, said, () => printable(said.reply));
 }
 

@@ -2,6 +2,7 @@ import { remoteFrom } from "../../app/remote.js";
 import { answerRun, resumeRun } from "../../app/resume.js";
 import { startRun } from "../../app/start.js";
 import { UsageError } from "../../core/errors.js";
+import { tellOfWait } from "../output.js";
 import { attend } from "./attend.js";
 import { type AgentFlags, type BudgetFlags, configFrom, limitsFrom } from "./flags.js";
 
@@ -29,6 +30,7 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
     cwd: process.cwd(),
     goal: plan?.goal ?? words.join(" "),
     plan,
+    onWait: tellOfWait,
     config: { ...configFrom(flags), workers: flags.workers, onFailure: flags.onFailure },
     options: {
       yes: flags.yes,
@@ -49,6 +51,7 @@ const request = (words: string[], flags: ResumeFlags) => ({
   run: flags.run,
   text: words.join(" "),
   limits: limitsFrom(flags),
+  onWait: tellOfWait,
 });
 
 export async function resume(words: string[], flags: ResumeFlags): Promise<void> {

@@ -6,6 +6,11 @@ import { type CommitPolicy, readCommitPolicy } from "../../ports/workspace/commi
 import type { Run } from "../run.js";
 import { remoteRefsOf } from "./documents.js";
 
+const SILENT_FOR_MS = 3000;
+
+/** Hears what is waited for, where that takes a while. */
+export type OnWait = (text: string) => void;
+
 /** The way to the workers. */
 export interface Reach {
   temporal: Temporal;
@@ -15,16 +20,30 @@ export interface Reach {
 }
 
 /** Sees that the server, the remote and a worker all answer. */
-export async function reachWorkers(run: Run, { address, gitUrl }: NonNullable<RunOptions["remote"]>): Promise<Reach> {
+export async function reachWorkers(
+  run: Run,
+  { address, gitUrl }: NonNullable<RunOptions["remote"]>,
+  onWait?: OnWait,
+): Promise<Reach> {
   const { repo } = run.bench;
-  const temporal = await Temporal.connect(address);
+  const waitFor = <T>(what: string, work: Promise<T>): Promise<T> => {
+    const timer = setTimeout(() => onWait?.(`Waiting for ${what}.`), SILENT_FOR_MS);
+    return work.finally(() => clearTimeout(timer));
+  };
+  const temporal = await waitFor(`Temporal at ${address}`, Temporal.connect(address));
   try {
     const remote = new GitRemote(repo, gitUrl);
-    await remote.refsUnder(remoteRefsOf(run.id));
+    await waitFor(`the git remote ${gitUrl}`, remote.refsUnder(remoteRefsOf(run.id)));
     // The remote's own workers come before those that serve any.
-    const queue = await temporal.liveQueue(gitUrl, [queueFor(gitUrl), queueFor()]);
+    const queue = await waitFor(
+      `a worker that serves ${gitUrl}. Workers that have just left take a minute or two to rule out`,
+      temporal.liveQueue(gitUrl, [queueFor(gitUrl), queueFor()]),
+    );
     // It proves the right to push, and while it stands the history is not sent again with each order.
-    await remote.push(new Map([[`${remoteRefsOf(run.id)}base`, run.state.tip]]));
+    await waitFor(
+      `the history to reach ${gitUrl}`,
+      remote.push(new Map([[`${remoteRefsOf(run.id)}base`, run.state.tip]])),
+    );
     return { temporal, remote, queue, policy: await readCommitPolicy(repo) };
   } catch (error) {
     await temporal.close();

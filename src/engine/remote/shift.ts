@@ -89,7 +89,7 @@ class Shift {
     const { ticket, signal } = this.assignment;
     const { sites } = this.station;
     await sites.endLeftovers();
-    const repo = await sites.cloneOf(ticket.gitUrl);
+    const repo = await sites.cloneOf(ticket);
     const remote = new GitRemote(repo, ticket.gitUrl);
     const parcel = await persistently(ticket.leaseMs / 4, () => remote.fetch(refOf(ticket), signal), signal);
     if (parcel?.id !== ticket.order) return "answered or withdrawn already";

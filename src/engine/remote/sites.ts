@@ -8,6 +8,7 @@ import type { Repo } from "../../ports/git/types.js";
 import { runFiles } from "../../ports/journal/store.js";
 import { withLock } from "../../ports/process/lock.js";
 import { endLeftovers } from "../../ports/process/supervisor.js";
+import type { Ticket } from "../../ports/temporal/protocol.js";
 import { type Bench, openBench } from "../bench.js";
 import { ResultCache } from "../result-cache.js";
 import type { Order } from "./documents.js";
@@ -42,11 +43,12 @@ export class Sites {
   }
 
   /** The clone that the worker was started in, if it has this remote. Else one of gaffer's own. */
-  async cloneOf(url: string): Promise<Repo> {
+  async cloneOf({ gitUrl: url, order }: Ticket): Promise<Repo> {
     const { stdout } = await new Git(this.cwd).attempt(["config", "--get-regexp", "^remote\\..*\\.url$"]);
     if (stdout.split("\n").some((line) => line.slice(line.indexOf(" ") + 1) === url)) return openRepo(this.cwd);
     const clone = join(this.folder, "clones", fingerprint(url));
-    if (!existsSync(clone)) await withLock(`${clone}.lock`, () => createClone(clone));
+    const hash = order.length === 64 ? "sha256" : "sha1";
+    if (!existsSync(clone)) await withLock(`${clone}.lock`, () => createClone(clone, hash));
     return openRepo(clone);
   }
 
@@ -91,13 +93,13 @@ export class Sites {
 }
 
 /** Its HEAD is an empty commit, for which nothing is installed: so every lockfile's install command is due. */
-async function createClone(clone: string): Promise<void> {
+async function createClone(clone: string, hash: "sha1" | "sha256"): Promise<void> {
   if (existsSync(clone)) return;
   const draft = `${clone}.new`;
   rmSync(draft, { recursive: true, force: true });
   mkdirSync(draft, { recursive: true, mode: 0o700 });
   const git = new Git(draft);
-  await git.raw(["init", "--quiet"]);
+  await git.raw(["init", "--quiet", `--object-format=${hash}`]);
   // The coordinator makes each accepted commit again, as its user.
   const settings = { "user.name": "gaffer", "user.email": "gaffer@localhost", "commit.gpgSign": "false" };
   for (const setting of Object.entries(settings)) await git.raw(["config", ...setting]);

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { writeFiles } from "../../support/repo.js";
 import { addTask, NO_LADDER, testSource, writes } from "../../support/words.js";
 import { spends, until, useCluster } from "./support/cluster.js";
@@ -157,4 +157,26 @@ test("what is missing is named with its cure before anything is spent", async ()
       });
   expect(bare("worker")).toThrow("npm install -g @temporalio/worker");
   expect(bare("run", "a goal", "--remote", c.url)).toThrow("npm install -g @temporalio/client");
+});
+
+test("a run says that it waits for a worker that has just left, and goes on when one comes", async () => {
+  const c = cluster({ roles: { worker: writes("right", {}) } });
+  const gone = await c.startWorker("one");
+  gone.child.kill("SIGKILL");
+  await gone.done;
+  const running = c.startRemote([addTask("a")]);
+  await running.until(() => running.printed.stderr.includes(`Waiting for a worker that serves ${c.url}`), "it said so");
+  await c.startWorker("two");
+  const { code, stderr } = await running.done;
+  expect(code, stderr).toBe(0);
+});
+
+test("a worker makes its own clone of a SHA-256 repo", async () => {
+  vi.stubEnv("GIT_DEFAULT_HASH", "sha256");
+  const c = cluster({ config: { limits: { leaseSeconds: 20 } }, roles: { worker: writes("right", {}) } });
+  vi.unstubAllEnvs();
+  await c.startWorker("one");
+  const { code, report, stderr } = await c.runRemote([addTask("a")]);
+  expect([c.base.length, code], stderr).toEqual([64, 0]);
+  expect(c.changed(report)).toEqual(["lib/a.js"]);
 });
