@@ -30,6 +30,11 @@ test("in a pull request, agents' text makes no mention, reference, link or HTML"
   expect(html).toContain("Not finished");
 });
 
+test("in a pull request, a command in backticks stays one piece of code", () => {
+  const html = marked.parse(pullRequestText(reportWith("`npm test -- @octo #1` passed")));
+  expect(html).toContain("<li><code>npm test -- @octo #1</code> passed</li>");
+});
+
 test("a pull request's description fits, however large the run", () => {
   const text = pullRequestText(reportWith("@a ".repeat(5000), 2000));
   expect(text.length).toBeLessThan(65_536);

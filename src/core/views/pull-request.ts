@@ -10,9 +10,12 @@ const LONGEST_ITEM = 600;
 /** What a forge would turn into a mention, a reference, a link, an emoji or HTML, even behind a backslash. */
 const LIVE = /[@#<`]|:\/\/|www\.|gh-\d|[!~%$&]\w|:[\w+-]+:|\]\(/i;
 
+/** A code span that stands by itself, a word, or a pipe. */
+const PIECE = /(?<!\S)`[^`|]+`(?!\S)|[^\s|]+|\|/g;
+
 /** One line of someone's text that does nothing on a forge. A word that could is shown as code. */
 const inert = (text: string, length = LONGEST_ITEM): string =>
-  oneLine(text, length).replace(/[^\s|]+|\|/g, (word) => {
+  oneLine(text, length).replace(PIECE, (word) => {
     const bare = word.replaceAll("`", "");
     return LIVE.test(word) ? bare && `\`${bare}\`` : word.replace(/[\\|*_~[\]>$&]/g, "\\$&");
   });
