@@ -30,11 +30,16 @@ export function requireCompiled(file: string, use: string): unknown {
 
 /** Never the temporary folder, where a sandboxed agent may write. */
 function cacheFolder(file: string): string {
+  return join(isOursToWrite(dirname(file)) ? dirname(file) : userCacheDir(), "code-cache");
+}
+
+/** What root leaves in a user's install, the user's next upgrade cannot remove. */
+function isOursToWrite(folder: string): boolean {
   try {
-    fs.accessSync(dirname(file), fs.constants.W_OK);
-    return join(dirname(file), "code-cache");
+    fs.accessSync(folder, fs.constants.W_OK);
+    return !process.getuid || process.getuid() === fs.statSync(folder).uid;
   } catch {
-    return join(userCacheDir(), "code-cache");
+    return false;
   }
 }
 

@@ -1,11 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { scratch } from "./support.js";
 
-test("compiled code is kept for the next process, and never used for other source or when it is cut", () => {
+function install() {
   const folder = scratch();
   const [loader, program, cache] = ["loader.cjs", "program.cjs", "code-cache/use.bin"].map((name) =>
     join(folder, name),
@@ -13,8 +13,13 @@ test("compiled code is kept for the next process, and never used for other sourc
   const entryPoints = ["src/ports/code-cache.ts"];
   buildSync({ entryPoints, bundle: true, platform: "node", outfile: loader, logLevel: "error" });
   const script = 'require(process.argv[1]).requireCompiled(process.argv[2], "use").word()';
-  const word = () => execFileSync(process.execPath, ["-p", script, loader, program], { encoding: "utf8" }).trim();
+  const env = { ...process.env, HOME: scratch(), XDG_CACHE_HOME: undefined };
+  const word = () => execFileSync(process.execPath, ["-p", script, loader, program], { encoding: "utf8", env }).trim();
+  return { folder, program, cache, word };
+}
 
+test("compiled code is kept for the next process, and never used for other source or when it is cut", () => {
+  const { program, cache, word } = install();
   writeFileSync(program, 'exports.word = () => "one";');
   expect(word()).toBe("one");
   const { ino } = statSync(cache);
@@ -26,4 +31,11 @@ test("compiled code is kept for the next process, and never used for other sourc
   const { length } = readFileSync(cache);
   truncateSync(cache, length - 50);
   expect([word(), statSync(cache).size]).toEqual(["two", length]);
+});
+
+test.runIf(process.getuid?.() === 0)("root leaves nothing in a user's install, which the user could not remove", () => {
+  const { folder, program, word } = install();
+  writeFileSync(program, 'exports.word = () => "one";');
+  chownSync(folder, 12345, 12345);
+  expect([word(), existsSync(join(folder, "code-cache"))]).toEqual(["one", false]);
 });
