@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Config } from "../../core/config.js";
 import { fingerprint } from "../../core/text.js";
 import { Git } from "../../ports/git/command.js";
+import { namedRemotes } from "../../ports/git/remote.js";
 import { openRepo } from "../../ports/git/repo.js";
 import type { Repo } from "../../ports/git/types.js";
 import { runFiles } from "../../ports/journal/store.js";
@@ -44,8 +45,7 @@ export class Sites {
 
   /** The clone that the worker was started in, if it has this remote. Else one of gaffer's own. */
   async cloneOf({ gitUrl: url, order }: Ticket): Promise<Repo> {
-    const { stdout } = await new Git(this.cwd).attempt(["config", "--get-regexp", "^remote\\..*\\.url$"]);
-    if (stdout.split("\n").some((line) => line.slice(line.indexOf(" ") + 1) === url)) return openRepo(this.cwd);
+    if ([...(await namedRemotes(this.cwd)).values()].includes(url)) return openRepo(this.cwd);
     const clone = join(this.folder, "clones", fingerprint(url));
     const hash = order.length === 64 ? "sha256" : "sha1";
     if (!existsSync(clone)) await withLock(`${clone}.lock`, () => createClone(clone, hash));

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isAbsolute, resolve } from "node:path";
 import { messageOf, UsageError } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
-import { Git, isObjectId, settings } from "./command.js";
+import { fields, Git, isObjectId, settings } from "./command.js";
 import type { Repo } from "./types.js";
 
 const TRANSFER_WITHIN_MS = 30 * 60_000;
@@ -24,10 +24,21 @@ export function faultInUrl(url: string): string | null {
   return null;
 }
 
+const absolute = (url: string, folder: string): string =>
+  isAbsolute(url) || !/^[^/]+:/.test(url) ? resolve(folder, url) : url;
+
+/** The URL of each of this folder's remotes, by name. As for git, a relative path starts at the checkout's root. */
+export async function namedRemotes(cwd: string): Promise<Map<string, string>> {
+  const git = new Git(cwd);
+  const { stdout } = await git.attempt(["config", "-z", "--get-regexp", "^remote\\..*\\.url$"]);
+  const root = resolve(cwd, (await git.attempt(["rev-parse", "--show-cdup"])).stdout.trim());
+  const entries = fields(stdout).map((entry) => /^remote\.(.*)\.url\n([\s\S]*)$/.exec(entry) ?? []);
+  return new Map(entries.map(([, name = "", url = ""]) => [name, faultInUrl(url) ? url : absolute(url, root)]));
+}
+
 /** The URL that the user means by a URL, a path, or the name of one of this folder's remotes. */
 export async function remoteUrl(cwd: string, given: string): Promise<string> {
-  const named = await new Git(cwd).attempt(["config", "--get", `remote.${given}.url`]);
-  const url = named.code === 0 ? named.stdout.trim() : given;
+  const url = (await namedRemotes(cwd)).get(given) ?? given;
   const fault = faultInUrl(url);
   if (fault) {
     throw new UsageError(
@@ -35,7 +46,7 @@ export async function remoteUrl(cwd: string, given: string): Promise<string> {
       "Give a plain URL. Each machine signs in by itself, with an SSH key or a git credential helper.",
     );
   }
-  return isAbsolute(url) || !/^[^/]+:/.test(url) ? resolve(cwd, url) : url;
+  return absolute(url, cwd);
 }
 
 /** A document as a commit. Its parents are the commits that the document names, so they travel with it. */

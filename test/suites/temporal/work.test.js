@@ -180,3 +180,15 @@ test("a worker makes its own clone of a SHA-256 repo", async () => {
   expect([c.base.length, code], stderr).toEqual([64, 0]);
   expect(c.changed(report)).toEqual(["lib/a.js"]);
 });
+
+test("a remote with a relative path means the same from any folder of a clone", async () => {
+  const c = cluster({ roles: { worker: writes("right", {}) } });
+  const clone = join(c.root, "clone");
+  c.git("remote", "add", "origin", "../remote.git");
+  cpSync(c.dir, clone, { recursive: true });
+  const worker = await c.startWorker("one", { args: ["--remote", "origin"], cwd: join(clone, "lib") });
+  const args = ["run", "--plan", c.planFile([addTask("a")]), "--temporal", c.server.address, "--remote", "origin"];
+  const { code, stderr } = await c.start(args, { cwd: join(c.dir, "lib") }).done;
+  expect(code, stderr).toBe(0);
+  expect(readdirSync(join(worker.home, "state/worker"))).not.toContain("clones");
+});
