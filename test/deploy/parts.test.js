@@ -65,6 +65,41 @@ describe("the route", () => {
     ["make qa", { Makefile: "TO = production\nqa: TO = qa\nqa: go\ngo:\n\tx $(TO)\n" }],
   ])("sees none behind %s with %j", async (command, files) => expect(await production(command, files)).toBeNull());
 
+  const LIVE = { production: { command: "./ship.sh blue" } };
+
+  test.each([
+    [{}, { ...LIVE, qa: { command: "sh ship.sh  'blue'" } }],
+    [{}, { ...LIVE, qa: { command: "./ship.sh blue && echo on qa" } }],
+    [scripts({ deploy: "x up", "deploy:qa": "npm run build && yarn deploy" })],
+    [scripts({ "deploy:prod": "npm run build && x up", "deploy:qa": "npx x up" })],
+    [{ ...scripts({ "deploy:qa": "wrangler deploy" }), "wrangler.toml": "" }],
+    [{ Makefile: "deploy-qa:\n\t@fly deploy\n", "fly.toml": "" }],
+  ])("production's own command is production under any name: %j %j", async (files, targets) =>
+    expect((await route("qa", files, { targets })).production).toMatch(/is what deploys to production/),
+  );
+
+  test.each([
+    [{}, { ...LIVE, qa: { command: "./ship.sh blue-2" } }],
+    [{ "ship.sh": "x $GAFFER_DEPLOY_TARGET" }, { ...LIVE, qa: LIVE.production }],
+    [{}, { ...LIVE, qa: { ...LIVE.production, production: false } }],
+    [scripts({ deploy: "x up", "deploy:qa": "STAGE=qa npm run deploy" })],
+    [scripts({ deploy: "x up", "deploy:qa": "x use qa && npm run deploy" })],
+    [scripts({ deploy: "x up && npm run tell", "deploy:qa": "y up && npm run tell", tell: "z" })],
+    [{ ...scripts({ "deploy:qa": "fly deploy", "deploy:prod": "fly deploy -c live.toml" }), "fly.toml": "" }],
+  ])("a command that differs from production's, or is told its target, is not: %j %j", async (files, targets) =>
+    expect((await route("qa", files, { targets })).production).toBeNull(),
+  );
+
+  test.each([undefined, false])(
+    "--command cannot run production's command on a target with production: %s",
+    async (stated) => {
+      const config = { targets: { ...LIVE, qa: { command: "x", production: stated } } };
+      const input = { target: "qa", command: LIVE.production.command };
+      const found = await findRoute(input, config, { files: snapshotOf({}), has: () => false });
+      expect(found.production).toMatch(/is what deploys to production/);
+    },
+  );
+
   test("a trial never gets production's address or rollback", async () => {
     const files = scripts({ "deploy:staging": "x", deploy: "y", rollback: "z" });
     const config = { url: "http://127.0.0.1/live", health: "/up" };

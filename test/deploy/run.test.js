@@ -76,6 +76,12 @@ test("production needs a bump, a changelog entry, a rollback plan and a word tha
   expect(box.deploys()).toEqual(["two"]);
 });
 
+test("the checklist shows the address that the health check asks", async () => {
+  const box = await site({ deploy: { health: "/up" } });
+  const { report } = await box.gaffer("deploy", "staging", "--json");
+  expect(report.deploy.checklist).toContainEqual({ item: "Health check", state: "ok", detail: `${box.url}/up` });
+});
+
 test("a staging script that an agent pointed at production is not run, even with --yes", async () => {
   const box = await site({ checks: [], deploy: { command: "node stage.cjs" } });
   box.commit({ "stage.cjs": 'process.argv.push("--prod");\nrequire("./ship.cjs");' });
@@ -112,7 +118,7 @@ test("a command that only claims success is found out, and a rollback that mends
   const box = await site({
     checks: [],
     files: { "server.cjs": server },
-    deploy: { command, url: undefined, rollback: "true" },
+    deploy: { command, url: undefined, rollback: "true", production: false },
   });
   const { code, report } = await box.gaffer("deploy", "staging", "--json");
   expect([code, report.deploy.status]).toEqual([1, "failed"]);

@@ -17,6 +17,7 @@ export async function serve(answer) {
 }
 
 const SHIP = `const fs = require("node:fs");
+console.log("To", process.env.GAFFER_DEPLOY_TARGET);
 const page = fs.readFileSync("page.html", "utf8");
 fs.appendFileSync(process.env.SITE + "/deploys", page + "\\n");
 if (page.includes("unshippable")) throw new Error("the upload was refused");

@@ -5,7 +5,7 @@ import { fingerprint, listed, oneLine } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import { gafferPath, writeWhole } from "../../ports/project-files.js";
 import { historyOf, type Release, releaseSchema } from "./history.js";
-import type { Route } from "./route.js";
+import { healthAddress, type Route } from "./route.js";
 import { changelogFor, compareVersions, versionsAt } from "./versions.js";
 
 const itemSchema = z.object({ item: z.string(), state: z.enum(["ok", "missing", "note"]), detail: z.string() });
@@ -83,7 +83,7 @@ export async function drawUpChecklist(run: Run, route: Route): Promise<Checklist
   const { version, tagged } = await versionsAt(repo, commit);
   const releases = { release: { commit, version }, previous: historyOf(repo.root, route.target).good };
   const back = wayBack(route, releases);
-  const address = route.url ?? route.health;
+  const address = healthAddress(route, route.url);
   const either = (
     item: string,
     detail: string | false | null | undefined,

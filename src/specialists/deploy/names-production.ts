@@ -11,6 +11,7 @@ interface Code {
   file?: string;
 }
 
+const TARGET = "GAFFER_DEPLOY_TARGET";
 const MOST_CODES = 500;
 const SAYS_PRODUCTION = /(?<![a-z]|non[-_]|pre[-_])prod(uction)?(?![a-z])/i;
 // How code is built says nothing of where it goes.
@@ -111,18 +112,26 @@ async function filesRun(words: readonly string[], { folder, file }: Code, files:
   return codes;
 }
 
-/** The first line that names production: in a command, or in the scripts, make targets and files that it runs. */
-export async function lineNamingProduction(
+export interface Line {
+  line: string;
+  file?: string;
+}
+
+/** The lines of a command, and then of the scripts, make targets and files that it runs. */
+export async function linesRun(
   command: string,
   target: string,
   files: Snapshot,
-): Promise<{ line: string; file?: string } | undefined> {
+): Promise<{ lines: Line[]; isTold: boolean }> {
+  const lines: Line[] = [];
+  let isTold = false;
   const codes = new Map<string, Code>([["", { text: command, folder: "." }]]);
   // A map is iterated as it grows, and takes no key twice, so a circle of scripts ends.
   for (const code of codes.values()) {
     let { folder } = code;
     for (const line of linesOf(code.text)) {
-      if (SAYS_PRODUCTION.test(line.replace(BUILD_MODE, ""))) return { line, file: code.file };
+      lines.push({ line, file: code.file });
+      isTold ||= line.includes(TARGET);
       for (const part of codes.size < MOST_CODES ? line.split(/[&;|]+/) : []) {
         const words = wordsOf(part);
         const move = posix.join(folder, after(words, MOVES)[0] ?? ".");
@@ -131,16 +140,62 @@ export async function lineNamingProduction(
         if (words.includes("cd") || words.includes("pushd")) folder = here;
         // A file that is told the target, and chooses by it, names production for another day.
         const isShared = ({ text }: Code) =>
-          (words.includes(target) || text.includes("GAFFER_DEPLOY_TARGET")) &&
+          (words.includes(target) || text.includes(TARGET)) &&
           CHOOSES_PRODUCTION.test(linesOf(text).join("\n").replace(BUILD_MODE, ""));
+        const run = await filesRun(words, { ...code, folder }, files);
+        isTold ||= run.some(({ text }) => text.includes(TARGET));
         const called = [
           ...(await scriptsRun(words, here, files)),
           ...(await recipesRun(part, here, files)),
-          ...(await filesRun(words, { ...code, folder }, files)).filter((each) => !isShared(each)),
+          ...run.filter((each) => !isShared(each)),
         ];
         for (const each of called) codes.set(`${each.folder}\0${each.text}`, each);
       }
     }
+  }
+  return { lines, isTold };
+}
+
+export const namesProduction = ({ line }: Line): boolean => SAYS_PRODUCTION.test(line.replace(BUILD_MODE, ""));
+
+/** A command without what makes no difference to where it goes. */
+const bare = (command: string) =>
+  command
+    .split(/&&|;/)
+    .map((part) =>
+      part
+        .replace(/["']/g, "")
+        .replace(/\s+/g, " ")
+        .trim()
+        .replace(/^@?(exec )?(npx |(ba|z)?sh )?(\.\/)?/, "")
+        .replace(/^(npm|pnpm|yarn|bun)( run)? /, "npm run "),
+    )
+    .filter((part) => part !== "" && isFollowed(part.replace(/^(npm run|make) /, "")))
+    .join(";");
+
+/** The line that runs production's own command, `live`, before anything has named the target. */
+export async function lineRepeating(
+  live: string,
+  lines: readonly Line[],
+  target: string,
+  files: Snapshot,
+): Promise<Line | undefined> {
+  const { scripts = {} } = (await readPackageJson(files)) ?? {};
+  const spellings = new Set([bare(live)]);
+  for (const spelling of spellings) {
+    const script = Object.entries(scripts).find(([name]) => spelling === `npm run ${name}`);
+    if (script) spellings.add(bare(script[1]));
+  }
+  spellings.delete("");
+  // The name of the target's own script tells that script nothing.
+  const namesTarget = new RegExp(`(?<![a-z]|deploy[:_-])${target.replaceAll(".", "\\.")}(?![a-z])`, "i");
+  for (const each of lines) {
+    const parts = `;${bare(each.line)};`;
+    for (const spelling of spellings) {
+      const at = parts.indexOf(`;${spelling};`);
+      if (at >= 0 && !namesTarget.test(parts.slice(0, at))) return each;
+    }
+    if (namesTarget.test(each.line)) break;
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import { execute, executeOnce, type Job } from "./execute.js";
 import { expectedOf, tellsApart } from "./expectation.js";
 import { awaitHealth, type Check, type Health, healthSchema, probe, watchHealth } from "./health.js";
 import { type Release, remember } from "./history.js";
-import type { Route } from "./route.js";
+import { healthAddress, type Route } from "./route.js";
 import { takeScreenshot } from "./screenshot.js";
 
 export const outcomeSchema = z.object({
@@ -106,9 +106,7 @@ export class Rollout {
   }
 
   private get address(): string | undefined {
-    const { health } = this.route;
-    if (health === undefined) return this.url;
-    return URL.canParse(health, this.url) ? new URL(health, this.url).href : undefined;
+    return healthAddress(this.route, this.url);
   }
 
   /** `release` is the one that should be live. */

@@ -4,7 +4,7 @@ import { UsageError } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { listed, oneLine } from "../../core/text.js";
 import { readMakefile, readPackageJson } from "../../ports/checks/manifests.js";
-import { lineNamingProduction } from "./names-production.js";
+import { lineRepeating, linesRun, namesProduction } from "./names-production.js";
 import { PLATFORMS, type Platform } from "./platforms.js";
 
 const text = z.string().optional();
@@ -94,20 +94,45 @@ function platformCommand(project: Project, target: string | undefined): Found {
   return { command: platform.trial(target), source, isForTarget: true };
 }
 
+/** The command that a deploy to production would run, if there is one. */
+async function liveCommand(config: Config["deploy"], project: Project): Promise<string | undefined> {
+  const { targets = {}, command } = config ?? {};
+  const named = Object.entries(targets).find(([name, each]) => PRODUCTION.test(name) && each.command);
+  return (
+    named?.[1].command ??
+    command ??
+    (await ownCommand(project, "deploy", ["production", "prod"], true))?.command ??
+    PLATFORMS.find(({ files }) => files.some(project.has))?.live
+  );
+}
+
 async function whyProduction(
-  target: string | undefined,
+  { target, command: flag }: Input,
   stated: boolean | undefined,
   found: Found,
-  files: Snapshot,
+  config: Config["deploy"],
+  project: Project,
 ): Promise<string | null> {
   if (stated) return "the config says so";
   if (target === undefined) return "no target was named";
   if (PRODUCTION.test(target)) return "that is its name";
-  if (stated === false) return null;
+  // The config's word is about its own command, and not about any that a flag gives.
+  if (stated === false && !flag) return null;
+  const { lines, isTold } = await linesRun(found.command, target, project.files);
+  const live = isTold ? undefined : await liveCommand(config, project);
+  const repeat = live === undefined ? undefined : await lineRepeating(live, lines, target, project.files);
+  const repeats = repeat ? `\`${oneLine(repeat.line)}\` is what deploys to production` : null;
+  if (stated === false) return repeats;
   if (!HARMLESS.test(target)) return `nothing says that "${target}" is not production`;
   if (!found.isForTarget) return `nothing shows that \`${oneLine(found.command)}\` goes to ${target}`;
-  const named = await lineNamingProduction(found.command, target, files);
-  return named ? `${named.file ?? "its command"} names production, in \`${oneLine(named.line)}\`` : null;
+  const named = lines.find(namesProduction);
+  return named ? `${named.file ?? "its command"} names production, in \`${oneLine(named.line)}\`` : repeats;
+}
+
+/** What the health check asks, for a site at `url`. */
+export function healthAddress({ health }: Route, url: string | undefined): string | undefined {
+  if (health === undefined) return url;
+  return URL.canParse(health, url) ? new URL(health, url).href : undefined;
 }
 
 function checkAddresses({ url, health }: Route): void {
@@ -133,7 +158,7 @@ export async function findRoute(input: Input, config: Config["deploy"], project:
     given(general.command, "the config gives it", false) ??
     (await ownCommand(project, "deploy", names, true)) ??
     platformCommand(project, target);
-  const production = await whyProduction(target, own?.production, found, project.files);
+  const production = await whyProduction(input, own?.production, found, config, project);
 
   // The general rollback and addresses are production's. A failed trial must never roll back the live site.
   const { rollback, url, monitoring, health, ...shared } = general;

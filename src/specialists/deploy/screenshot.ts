@@ -25,7 +25,11 @@ const FLAGS = [
   "--window-size=1280,800",
   "--timeout=15000",
 ];
-const LONGEST_MS = 120_000;
+/** The first lets the page's scripts draw it, but never ends on a page that keeps a request open. */
+const WAYS = [
+  { flags: ["--virtual-time-budget=5000"], timeoutMs: 20_000 },
+  { flags: [], timeoutMs: 120_000 },
+];
 
 /** The picture's path, or null with a note that says why there is none. The browser gets an empty profile. */
 export async function takeScreenshot(run: Run, url: string): Promise<string | null> {
@@ -36,20 +40,27 @@ export async function takeScreenshot(run: Run, url: string): Promise<string | nu
   }
   const { files } = run.bench;
   const picture = join(files.folder, "screenshot.png");
-  const profile = mkdtempSync(join(tmpdir(), "gaffer-browser-"));
   // Chromium refuses to start its sandbox as root.
   const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-  try {
-    await runProcess([browser, ...FLAGS, ...sandbox, `--user-data-dir=${profile}`, `--screenshot=${picture}`, url], {
-      cwd: profile,
-      signal: run.signal,
-      timeoutMs: LONGEST_MS,
-      registry: files.processes,
-    });
-  } finally {
-    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  for (const { flags, timeoutMs } of WAYS) {
+    const profile = mkdtempSync(join(tmpdir(), "gaffer-browser-"));
+    const command = [
+      browser,
+      ...FLAGS,
+      ...flags,
+      ...sandbox,
+      `--user-data-dir=${profile}`,
+      `--screenshot=${picture}`,
+      url,
+    ];
+    try {
+      await runProcess(command, { cwd: profile, signal: run.signal, timeoutMs, registry: files.processes });
+    } finally {
+      rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+    }
+    if (existsSync(picture)) return picture;
+    run.signal.throwIfAborted();
   }
-  if (existsSync(picture)) return picture;
   run.note(`There is no screenshot, since ${browser} made none.`);
   return null;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { inflateSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { site } from "../../deploy/site.js";
+import { serve, site } from "../../deploy/site.js";
 
 /** Whatever its filter, a PNG's first pixel is stored as it is. */
 function firstPixel(png) {
@@ -13,10 +13,24 @@ function firstPixel(png) {
   return [...inflateSync(Buffer.concat(data)).subarray(1, 4)];
 }
 
-test("a deploy's screenshot shows the page that went live", async () => {
-  const files = { "page.html": '<body style="background: rgb(0, 128, 255)">New</body>' };
+test("a deploy's screenshot shows the page that went live, once its scripts have drawn it", async () => {
+  const draw = 'setTimeout(() => (document.body.style.background = "rgb(0, 128, 255)"), 3000)';
+  const files = { "page.html": `<body>New<script>${draw}</script></body>` };
   const box = await site({ files, checks: [], deploy: { screenshot: true } });
   const { report } = await box.gaffer("deploy", "staging", "--json");
   expect(report.deploy.status).toBe("success");
+  expect(firstPixel(readFileSync(report.deploy.screenshot))).toEqual([0, 128, 255]);
+});
+
+test("a page that keeps a request open still gets its screenshot", async () => {
+  const url = await serve((request, response) => {
+    if (request.url !== "/") return;
+    response.setHeader("content-type", "text/html");
+    response.end(
+      '<link rel="icon" href="data:,"><body style="background: rgb(0, 128, 255)"><script>fetch("/poll")</script>',
+    );
+  });
+  const box = await site({ checks: [], deploy: { screenshot: true } });
+  const { report } = await box.gaffer("deploy", "staging", "--json", "--url", url);
   expect(firstPixel(readFileSync(report.deploy.screenshot))).toEqual([0, 128, 255]);
 });
