@@ -145,3 +145,23 @@ test.each([
 
 test("PowerShell's quotes are doubled, curly ones too", () =>
   expect(shellWord("it's ‘$x’", "win32")).toBe("'it''s ‘‘$x’’'"));
+
+test("a command that fails for want of its own script is no reproduction", async () => {
+  const box = debugging({
+    debugger: [
+      (call) => {
+        call.write({ "tabs.js": "process.exit(1);" });
+        return { ...cause(), reproduction: "node tabs.js" };
+      },
+      () => ({ ...cause(), reproduction: "cd lib && node -r ./words.js -e 'process.exit(1)'" }),
+    ],
+  });
+  expect(await box.gaffer("debug", "tabs are miscounted", "--repro", "node tpyo.js")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("tpyo.js does not exist"),
+  });
+
+  const { report } = await box.gaffer("debug", "tabs are miscounted", "--yes", "--json");
+  expect(box.calls("debugger")[1].prompt).toContain("tabs.js does not exist");
+  expect(report.reproduction).toMatchObject({ outcome: "failed", command: expect.stringContaining("words.js") });
+});

@@ -45,7 +45,7 @@ function problemText(run: Run, trials: readonly Trial[], feedback: string): stri
     section("Symptom", run.state.start.goal),
     section("Reproduction", paragraphs(...trials.map(trialText))),
     repro === null &&
-      "As `reproduction`, give a shell command that exits non-zero because of this fault and will pass once it is fixed: one of those above if it does, else a one-liner of your own. It runs at the top of the repo.",
+      "As `reproduction`, give a shell command that exits non-zero because of this fault and will pass once it is fixed: one of those above if it does, else a one-liner of your own. It runs at the top of the repo, without any file that you write.",
     scope !== "." && `Your scope is ${scope}/. The cause must lie there; if it does not, answer BLOCKED and say where.`,
     feedback,
   );

@@ -1,15 +1,21 @@
-import { posix } from "node:path";
+import { existsSync } from "node:fs";
+import { posix, resolve } from "node:path";
 import * as z from "zod";
+import { simpleCommands } from "../../core/checks/command.js";
 import { UsageError } from "../../core/errors.js";
 import { failedTests } from "../../core/gates/checks.js";
 import { gateReply } from "../../core/keywords.js";
 import { termsOf } from "../../core/packs/terms.js";
+import type { Snapshot } from "../../core/snapshot.js";
 import { fenced, paragraphs } from "../../core/template.js";
 import { oneLine, printable } from "../../core/text.js";
 import { checkCommit } from "../../engine/checking.js";
 import type { Run } from "../../engine/run.js";
 
 const OF_ANY_FAILURE = /^(test|fail|error|expect|index$|main$)/;
+
+const RUNNER = /(^|\/)(node|tsx|ts-node|bun|deno|vitest|jest|mocha|python[\d.]*|pytest|ruby|rspec|php|go|(ba|z)?sh)$/;
+const SOURCE_FILE = /^\.?[\w./][\w./-]*\.([cm]?[jt]sx?|py|rb|php|go|sh)(?=$|::)/;
 
 export const trialSchema = z.object({
   command: z.string(),
@@ -33,6 +39,17 @@ export function mentions({ command, output }: Trial, symptom: string, file: stri
 export const trialText = ({ command, outcome, output }: Trial): string =>
   paragraphs(`gaffer ran this, and it ${outcome}:\n${fenced(command)}`, output && `Output:\n${fenced(output)}`);
 
+/** The file that a command is to run, where there is none: a slip, or one that a debugger wrote and gaffer threw away. */
+async function absentScript(command: string, root: string, files: Snapshot): Promise<string | null> {
+  const [first, second] = simpleCommands(command);
+  const [folder = ".", runner] = first?.program === "cd" ? [first.args[0], second] : [".", first];
+  const file =
+    runner && RUNNER.test(runner.program) && runner.args.map((arg) => SOURCE_FILE.exec(arg)?.[0]).find(Boolean);
+  if (!file || existsSync(resolve(root, folder, file))) return null;
+  // Test runners also take a part of a path.
+  return (await files.files()).some((path) => path.includes(file)) ? null : file;
+}
+
 /** Runs a command once in the run's life, in a worktree, so that it cannot change the user's files. */
 export const tryCommand = (run: Run, command: string): Promise<Trial> =>
   run.step(`reproduce:${command}`, trialSchema, async (): Promise<Trial> => {
@@ -47,6 +64,8 @@ export const tryCommand = (run: Run, command: string): Promise<Trial> =>
         throw new UsageError(failures[0]?.detail ?? "", "Mend that, or correct `setup` in .gaffer/config.json.");
       const exited = result.ok && failedTests(result).length === 0 ? "passed" : "failed";
       const outcome = ({ exited, timeout: "timed out", unstartable: "could not start" } as const)[result.ended];
+      const absent = outcome === "failed" && (await absentScript(command, worktree.path, bench.repo.at(commit)));
+      if (absent) return { command, outcome: "could not start", output: `${absent} does not exist.`, log: result.log };
       return { command, outcome, output: result.digest.trim(), log: result.log };
     } finally {
       await worktree.release();
