@@ -72,6 +72,8 @@ function knexOn(installed, dialect, send) {
     version: "16",
     log: silent,
   });
+  // Migrations branch on this name.
+  knex.client.config.client = isSqlite ? "sqlite3" : "pg";
   return knex;
 }
 

@@ -152,6 +152,18 @@ describe("on a real PostgreSQL", () => {
     expect(verdict).toBe("PASS");
   });
 
+  test.each([
+    ["ALTER TABLE legacy.t ADD a int;", "CREATE SCHEMA legacy;", "create table legacy.t ();"],
+    ["ALTER TABLE users ADD a hue;", "", "CREATE TYPE hue AS ENUM ('red');"],
+    ["SELECT stamp(1);", "", "CREATE OR REPLACE FUNCTION public.stamp(int) RETURNS int RETURN 1;"],
+    ["ALTER TABLE users ADD a citext;", "", "CREATE EXTENSION citext;"],
+  ])("%s is unproved where a file outside the migrations makes what it needs", async (up, more, base) => {
+    const files = after(FIRST, more + up, "SELECT 1;");
+    expect((await judge(files)).verdict).toBe("BLOCK");
+    const { verdict, text } = await judge({ ...files, "init.sql": base });
+    expect([verdict, text]).toEqual(["WARN", expect.stringMatching(/Not proved: .*init\.sql creates/)]);
+  });
+
   test("with no history, a table from elsewhere leaves it unproved", async () => {
     const { verdict, text } = await judge({ "m/1/up.sql": `${ADD};`, "m/1/down.sql": DROP });
     expect([verdict, text]).toEqual(["WARN", expect.stringMatching(/No earlier migration creates/)]);

@@ -101,3 +101,19 @@ test("--check judges uncommitted files with no agent, and refuses what is no mig
   expect(await check("..")).toMatchObject({ code: 2, stderr: expect.stringContaining("There is no migration in") });
   expect(box.calls()).toEqual([]);
 });
+
+test("of Alembic's folder, --check judges the revisions that no other follows, whatever their names", async () => {
+  const revision = (id, parent, up) => ({
+    [`alembic/versions/${id}.py`]: `revision: str = "${id}"\ndown_revision = ${parent}\ndef upgrade():\n    ${up}\ndef downgrade():\n    op.execute("SELECT 1")\n`,
+  });
+  const files = {
+    ...revision("f1", "None", "pass"),
+    ...revision("e2", "'f1'", "pass"),
+    ...revision("d3", "'f1'", "pass"),
+    ...revision("a4", '(\n    "e2",\n    "d3",\n)', 'op.drop_table("users")'),
+    ...revision("b5", '"f1"  # not "a4"', "pass"),
+  };
+  const { report } = await project({ files }).gaffer("db", "--json", "--check", "alembic/versions");
+  expect(report.migrations.map(({ path }) => path)).toEqual(["alembic/versions/a4.py", "alembic/versions/b5.py"]);
+  expect(report.verdict).toBe("BLOCK");
+});

@@ -13,6 +13,33 @@ const copying = (select) =>
 const SWAP = copying("SELECT id, email, name FROM users");
 const TRIGGER = "CREATE TRIGGER t AFTER INSERT ON users BEGIN DELETE FROM log; SELECT CASE 1 WHEN 1 THEN ';' END; END;";
 
+const ORDERS = ["ALTER TABLE order_items ADD a INT;", "ALTER TABLE order_items DROP a;"];
+
+test.each([
+  [
+    "WARN",
+    /Not proved: .*db\/base\.sql creates it/,
+    { "db/base.sql": 'CREATE TABLE IF NOT EXISTS main."order_items" (id);' },
+  ],
+  ["WARN", /Not proved: .*models\.py names it/, { "models.py": "class OrderItem(Model): pass" }],
+  ["BLOCK", /no such table/, { "README.md": "order_items", "a.js": "reorder_items()" }],
+  ["BLOCK", /no such table/, { "a.js": "order_items", "migrations/1_a.sql": "CREATE TABLE order_item (id);" }],
+  [
+    "BLOCK",
+    /no such table/,
+    {
+      "base.sql": "CREATE TABLE order_items (id);",
+      "migrations/1_a.sql": "CREATE TABLE order_items (id); DROP TABLE order_items;",
+    },
+  ],
+])("a table that the migrations lack is %s, %s: case %#", async (verdict, text, files) => {
+  expect(await judged({ ...files, ...after(FIRST, ...ORDERS) })).toMatchObject({
+    verdict,
+    text: expect.stringMatching(text),
+    provedOn: null,
+  });
+});
+
 test.each([
   ["PASS", /^$/, rebuild(`${USERS}, age INT NOT NULL DEFAULT 0`, ALL), rebuild(USERS, ALL)],
   [

@@ -4,12 +4,13 @@ import { parsedJson } from "../../core/json.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { oneLine } from "../../core/text.js";
 import { type Dialect, type DialectChoice, detectDialect } from "./dialect.js";
+import type { Effect } from "./effects.js";
 import { type Database, SqlFault } from "./engines/database.js";
 import { type Finding, type Judgement, place, unproved } from "./findings.js";
 import { drizzleJournal, isCode, type Migration, migrationsIn, scriptsOf } from "./migrations.js";
 import type { Programs, Transcript } from "./programs.js";
 import { type Proof, prove, type Sql } from "./proof.js";
-import { readCode } from "./reading/code.js";
+import { type Reading, readCode } from "./reading/code.js";
 import { parsePostgres, readEffects } from "./reading/postgres.js";
 import { statementsOf } from "./reading/tokens.js";
 import { judgeEffects } from "./rules.js";
@@ -25,7 +26,7 @@ export interface Court {
 }
 
 type Outcome = Pick<Judgement, "provedOn" | "findings">;
-type Attempt = { proof: Proof; engine: string | null };
+type Attempt = { proof: Proof; engine: string | null; sent?: string };
 
 const noProof = (finding: Finding): Attempt => ({ proof: { findings: [finding], isProved: false }, engine: null });
 const noEngine = (at: string, { why }: DialectChoice) =>
@@ -40,10 +41,12 @@ export async function judgeMigration(migration: Migration, court: Court): Promis
 
 async function judgeCode(migration: Migration, court: Court): Promise<Outcome> {
   const { layout, up: file } = migration;
-  const reading = await readCode(layout, file, (await court.files.read(file)) ?? "");
+  const text = (await court.files.read(file)) ?? "";
+  const reading = await readCode(layout, file, text);
   if (!reading) return refused(file, `It does not parse as a migration for ${layout}.`);
   const oneWay = reading.irreversible ? [block(file, `There is no rollback: ${reading.irreversible}.`)] : [];
-  const { proof, engine } = await proveProgram(migration, court, oneWay.length === 0);
+  const { proof, engine, sent = "" } = await proveProgram(migration, court, oneWay.length === 0);
+  const gap = proof.isProved ? partNotRun(file, text, reading, sent) : null;
 
   const read = judgeEffects({ file, effects: reading.up }, { file, effects: proof.down ? [] : reading.down });
   const ran = judgeEffects({ file, effects: proof.up ?? [] }, { file, effects: proof.down ?? [] }, proof.rows);
@@ -57,7 +60,28 @@ async function judgeCode(migration: Migration, court: Court): Promise<Outcome> {
   const unseen = read.filter(
     (finding) => (!proof.down || finding.loss) && !seen.some((other) => isSame(other, finding)),
   );
-  return { provedOn: proof.isProved ? engine : null, findings: [...oneWay, ...unseen, ...seen] };
+  return {
+    provedOn: proof.isProved && !gap ? engine : null,
+    findings: [...oneWay, ...unseen, ...seen, ...(gap ? [gap] : [])],
+  };
+}
+
+/** A proof covers only the branches that ran. `sent` is the SQL of the up half. */
+function partNotRun(file: string, text: string, { up, asksAt, acts }: Reading<Effect>, sent: string): Finding | null {
+  if (asksAt !== undefined)
+    return unproved(place(file, asksAt), "it depends on where it runs, and gaffer ran it with no environment.");
+  const words = new Set(sent.toLowerCase().match(/\w+/g));
+  const skipped = up.find((effect) => {
+    // SQLite drops a column by a rebuild that never names it.
+    const name = effect.kind === "add" ? effect.column : "table" in effect ? effect.table : "";
+    // The reading gives a variable's name where it finds no string.
+    return /^\w+$/.test(name) && new RegExp(`["'\`]${name}["'\`]`).test(text) && !words.has(name.toLowerCase());
+  });
+  if (!skipped && !(acts && words.size === 0)) return null;
+  return unproved(
+    place(file, skipped?.line),
+    "this sent no SQL here. It is in a branch that was not taken, or is never awaited.",
+  );
 }
 
 async function proveProgram({ layout, home, up: file }: Migration, court: Court, hasDown: boolean): Promise<Attempt> {
@@ -104,7 +128,7 @@ async function proveProgram({ layout, home, up: file }: Migration, court: Court,
   if (up.readsRows || down?.readsRows) proof.up?.push({ kind: "opaque", what: "code that acts on the rows it reads" });
   if (hasDown && !down && proof.findings.every(({ level }) => level === "ADVICE"))
     return unable(`a statement fails when ${layout} runs it, and not when gaffer does`);
-  return { proof, engine };
+  return { proof, engine, sent: up.sql };
 }
 
 const chooseDialect = async (
@@ -202,7 +226,7 @@ async function attemptProof(
     throw fault;
   }
   try {
-    return { proof: await prove(database, earlier, up, down), engine: database.engine };
+    return { proof: await prove(database, earlier, up, down, court.files), engine: database.engine };
   } finally {
     await database.close();
   }

@@ -46,6 +46,24 @@ export function migrationsIn(files: readonly string[]): Migration[] {
   return files.flatMap((file) => migrationOf(file, all) ?? []).sort((a, b) => collator.compare(order(a), order(b)));
 }
 
+const revisionsIn = (text: string, name: string): string[] => {
+  const value = new RegExp(`^${name}\\b[^=\\n]*=\\s*([([][^)\\]]*|.*)`, "m").exec(text)?.[1] ?? "";
+  return [...value.replace(/#.*/g, "").matchAll(/["']([^"']+)["']/g)].map(([, id = ""]) => id);
+};
+
+/** The newest migration of a folder. Alembic's names are in no order: its newest are those that no other follows. */
+export async function newestIn(home: string, files: Snapshot): Promise<Migration[]> {
+  const all = migrationsIn(await files.files()).filter((each) => each.home === home);
+  const revisions = await Promise.all(
+    all
+      .filter(({ layout }) => layout === "Alembic")
+      .map(async (migration) => ({ migration, text: (await files.read(migration.up)) ?? "" })),
+  );
+  const followed = new Set(revisions.flatMap(({ text }) => revisionsIn(text, "down_revision")));
+  const heads = revisions.filter(({ text }) => revisionsIn(text, "revision").some((id) => !followed.has(id)));
+  return heads.length > 0 ? heads.map(({ migration }) => migration) : all.slice(-1);
+}
+
 /** The lines with which dbmate, goose and sql-migrate part one file into up and down. */
 export const DOWN_MARKER = /^--\s*(?:migrate:|\+goose\s+|\+migrate\s+)down\b.*$/im;
 

@@ -7,8 +7,8 @@ import { blocked } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Specialist } from "../specialist.js";
 import { DIALECTS, type Dialect } from "./dialect.js";
-import { verdictOf } from "./findings.js";
-import { migrationsIn } from "./migrations.js";
+import { type Judgement, verdictOf } from "./findings.js";
+import { migrationsIn, newestIn } from "./migrations.js";
 import { type Input, inputOf, judge, judgeTip, raiseWarnings, resultOf } from "./verdict.js";
 import { writeStage } from "./write.js";
 
@@ -16,11 +16,12 @@ const checkStage = (path: string): Stage => ({
   name: "db-check",
   async run(run) {
     const findings = await judgeTip(run, async () => {
-      const all = migrationsIn(await run.bench.repo.at(run.state.tip).files());
-      // Of a folder of migrations, it is the newest that is meant.
-      const migration =
-        all.find((each) => [each.path, each.up, each.down].includes(path)) ?? all.findLast(({ home }) => home === path);
-      if (migration) return [await judge(run, migration)];
+      const files = run.bench.repo.at(run.state.tip);
+      const named = migrationsIn(await files.files()).find((each) => [each.path, each.up, each.down].includes(path));
+      const judgements: Judgement[] = [];
+      for (const migration of named ? [named] : await newestIn(path, files))
+        judgements.push(await judge(run, migration));
+      if (judgements.length > 0) return judgements;
       throw new UsageError(
         `There is no migration in ${oneLine(path)}, or git ignores it.`,
         "Give a folder with up.sql and down.sql, or a migration of Prisma, Drizzle, Knex, Alembic or Django.",

@@ -1,7 +1,9 @@
+import type { Snapshot } from "../../core/snapshot.js";
 import { listed, oneLine } from "../../core/text.js";
 import type { Effect } from "./effects.js";
 import { type Database, type Schema, SqlFault } from "./engines/database.js";
 import { type Finding, place, unproved } from "./findings.js";
+import { madeOutside } from "./outside.js";
 import { type RowTrial, tryWithRows } from "./rows.js";
 
 export interface Sql {
@@ -63,9 +65,16 @@ function indexAdvice(before: Schema, after: Schema): string[] {
 }
 
 /** Runs the earlier migrations, then up, down and up, and compares the schemas between. `down` is null where there is none. */
-export async function prove(database: Database, earlier: readonly Sql[], up: Sql, down: Sql | null): Promise<Proof> {
+export async function prove(
+  database: Database,
+  earlier: readonly Sql[],
+  up: Sql,
+  down: Sql | null,
+  files: Snapshot,
+): Promise<Proof> {
   const proof: Proof = { findings: [], isProved: false };
   let running = { file: up.file, what: "the engine does not start", isOwn: false };
+  let before: Schema | undefined;
   const block = (file: string, message: string, found: readonly string[]) =>
     proof.findings.push({ level: "BLOCK", at: file, message: `${message}: ${listed(found, MOST_DIFFERENCES)}.` });
   try {
@@ -75,7 +84,7 @@ export async function prove(database: Database, earlier: readonly Sql[], up: Sql
       await database.run(sql);
     }
     running = { file: up.file, what: "the migration fails", isOwn: true };
-    const before = await database.schema();
+    before = await database.schema();
     proof.up = await database.observe(up.sql);
     const after = await database.schema();
     for (const message of indexAdvice(before, after)) proof.findings.push({ level: "ADVICE", at: up.file, message });
@@ -103,9 +112,8 @@ export async function prove(database: Database, earlier: readonly Sql[], up: Sql
     if (!(fault instanceof SqlFault)) throw fault;
     const at = place(running.file, fault.line);
     const failure = `on ${database.engine}, ${running.what}: ${fault.message}.`;
-    // With no history, the tables were made somewhere that gaffer cannot see.
-    const lacksHistory = fault.kind === "missing" && earlier.length === 0 && proof.up === undefined;
-    if (lacksHistory) proof.findings.push(unproved(at, `${failure} No earlier migration creates the schema.`));
+    const outside = before && !proof.up && (await madeOutside(fault.message, before, { files, earlier, up }));
+    if (outside) proof.findings.push(unproved(at, `${failure} ${outside}`));
     else if (!running.isOwn || fault.kind === "unsupported") proof.findings.push(unproved(at, failure));
     else proof.findings.push({ level: "BLOCK", at, message: `O${failure.slice(1)}` });
   }

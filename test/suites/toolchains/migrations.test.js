@@ -64,6 +64,35 @@ test("a program that works on the rows that it reads is a warning", async () => 
   expect([verdict, text]).toEqual(["WARN", expect.stringContaining("code that acts on the rows it reads")]);
 });
 
+test.each([
+  [
+    knex(`${KNEX_ADD} if (process.env.LIVE) await knex("t").update({ a: null });`, KNEX_DROP),
+    /:1: .*depends on where it runs/,
+  ],
+  [
+    alembic(`${ADD}\n    if os.getenv("LIVE"): op.drop_index("i")`.replace("op.", "import os; op."), DROP),
+    /:7: .*depends on where/,
+  ],
+  [knex('knex.schema.alterTable("t", (t) => t.index("a"));', 'knex.raw("x");'), /sent no SQL/],
+  [
+    knex(`${KNEX_ADD} if (await knex.schema.hasTable("old")) ${KNEX_ADD.replace('"b"', '"c"')}`, KNEX_DROP),
+    /sent no SQL/,
+  ],
+])("a program of which a part did not run is not proved: case %#", async (files, why) => {
+  const judgement = await judged(files, { dialect: "sqlite", root: installed() });
+  expect(judgement).toMatchObject({ verdict: "WARN", provedOn: null, text: expect.stringMatching(why) });
+});
+
+test.each([
+  [knex(`if (knex.client.config.client === "sqlite3") ${KNEX_ADD}`, KNEX_DROP)],
+  [knex(`const name = "b"; ${KNEX_ADD.replace('"b"', "name")}`, KNEX_DROP)],
+  [knex(KNEX_DROP.replace('"b"', '"a"'), 'await knex.schema.alterTable("t", (t) => t.text("a").unique());')],
+  [alembic("pass", "pass")],
+])("a program that ran whole is not doubted: case %#", async (files) => {
+  const { text } = await judged(files, { dialect: "sqlite", root: installed() });
+  expect(text).not.toMatch(/Not proved|fails/);
+});
+
 test("a migration reaches neither the project's settings nor a server, and is then not proved", async () => {
   let connections = 0;
   const server = createServer((socket) => socket.end(String(++connections)));

@@ -2,12 +2,12 @@ import type { Effect } from "../effects.js";
 import type { Contents, Sample } from "./samples.js";
 
 /**
- * Why SQL did not run. `wrong`: it would fail anywhere. `missing`: it needs a table that is not there.
+ * Why SQL did not run. `wrong`: it would fail anywhere.
  * `unsupported`: the embedded engine is at fault, or cannot do it.
  */
 export class SqlFault extends Error {
   constructor(
-    readonly kind: "wrong" | "missing" | "unsupported",
+    readonly kind: "wrong" | "unsupported",
     message: string,
     readonly line?: number,
   ) {

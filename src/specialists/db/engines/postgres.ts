@@ -38,7 +38,6 @@ export function findPglite(root: string): string {
 }
 
 function kindOf(error: string, code: string): SqlFault["kind"] {
-  if (code === "42P01") return "missing";
   // A schema that no migration makes is the platform's, as `auth` is on Supabase.
   const isOutside = code === "3F000" || code === "3D000" || /^extension .* is not available|^collation /.test(error);
   return isOutside || !/^[\dA-Z]{5}$/.test(code) || /^(53|54|58|XX)/.test(code) ? "unsupported" : "wrong";

@@ -16,10 +16,8 @@ interface Copy {
 
 const LEAVE_ROWS_OUT = ["where", "limit", "distinct", "group", "except", "intersect", "ignore"];
 
-function kindOf(error: string): SqlFault["kind"] {
-  if (/^no such (module|function|collation|tokenizer)|out of memory/.test(error)) return "unsupported";
-  return error.startsWith("no such table") ? "missing" : "wrong";
-}
+const kindOf = (error: string): SqlFault["kind"] =>
+  /^no such (module|function|collation|tokenizer)|out of memory/.test(error) ? "unsupported" : "wrong";
 
 /** The table that is named after this keyword, less its schema and any conflict clause. */
 function tableAfter(words: readonly Token[], keyword: string): string | undefined {

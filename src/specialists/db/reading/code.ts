@@ -15,12 +15,18 @@ interface Call {
 /** An effect, or SQL that is still to be parsed. */
 type Step = Effect | { kind: "sql"; sql: string; line?: number };
 
-interface Reading<Each> {
+export interface Reading<Each> {
   up: Each[];
   down: Each[];
   /** Why it cannot be rolled back. */
   irreversible: string | null;
+  /** The first line that asks where it is running. */
+  asksAt?: number;
+  /** Whether its up half calls anything, which one that only merges two branches does not. */
+  acts?: boolean;
 }
+
+const SURROUNDINGS = /^(process\.env|environ|getenv|as_sql)$/;
 
 function callOf(node: Node): Call {
   const callee = field(node, "function");
@@ -168,7 +174,11 @@ function readFunctions(
   const acts = (node?: Node) =>
     callsIn(node).some(({ name }) => !/^(resolve|reject|log|warn|print|\w*(Error|Exception))$/.test(name));
   const irreversible = acts(up) && !acts(down) ? `${downName}() ${down ? "does nothing" : "is missing"}` : null;
-  return { up: stepsIn(up, read), down: stepsIn(down, read), irreversible };
+  const asking = descendants(root, "member_expression", "attribute", "identifier").find(({ text }) =>
+    SURROUNDINGS.test(text),
+  );
+  const asksAt = asking && asking.startPosition.row + 1;
+  return { up: stepsIn(up, read), down: stepsIn(down, read), irreversible, asksAt, acts: acts(up) };
 }
 
 function readDjango(root: Node): Reading<Step> | null {
