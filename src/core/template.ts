@@ -15,8 +15,8 @@ export const section = (title: string, body: string): string => (body.trim() ===
 export const paragraphs = (...parts: readonly (string | false | null | undefined)[]): string =>
   parts.filter(Boolean).join("\n\n");
 
-export function fenced(text: string): string {
+export function fenced(text: string, info = ""): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
+  return `${fence}${info}\n${text}\n${fence}`;
 }

@@ -57,8 +57,9 @@ export function controls(cwd: string, runs: RunCache): Hono {
     .post("/:id/resume", async (context) => {
       const { id } = runs.get(context.req.param("id"));
       const { text, limits } = await bodyOf(context, resumeBody);
+      const wasDone = runs.get(id).state.stop?.kind === "done";
       // Guidance must not be taken as the answer to a question that the user may not have seen.
       await goOn(id, () => resumeRun({ cwd, run: id, text, limits, mayAnswer: false }));
-      return context.json({ run: id, reply: "Resumed." });
+      return context.json({ run: id, reply: wasDone ? "It is finished already." : "Resumed." });
     });
 }

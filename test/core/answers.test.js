@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseAnswer } from "../../src/core/answers.js";
+import { parseAnswer } from "../../src/core/parse-answer.js";
 import { branchName, commitMessage, commitSubject, twoSentences } from "../../src/core/run/naming.js";
 import { readReply } from "../../src/core/run/replies.js";
 import { fill } from "../../src/core/template.js";

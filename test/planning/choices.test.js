@@ -4,10 +4,11 @@ import { expect, test } from "vitest";
 import { UsageError } from "../../src/core/errors.js";
 import { asksLess } from "../../src/core/plan/bar.js";
 import { readReply } from "../../src/core/run/replies.js";
+import { shellWord } from "../../src/core/shell-word.js";
 import { agreedPlanFile, stemOf } from "../../src/stages/planning/files.js";
 import { chooseMode } from "../../src/stages/planning/mode.js";
 import { optionNamedBy, readEnding } from "../../src/stages/planning/replies.js";
-import { shellWord, widthOf } from "../../src/stages/planning/staffing.js";
+import { widthOf } from "../../src/stages/planning/staffing.js";
 import { scratch, writeFiles } from "../support/repo.js";
 
 const [PLAIN, BROAD, RISKY] = ["Add a --quiet flag", "make it better", "Hash passwords in src/users.js"];
@@ -115,6 +116,6 @@ test("a team is as wide as dependencies and shared files allow", () => {
 test.each(["plain/path.md", 'it\'s $(here) `now` "x" \\ * ; !', "~", "日本 語"])(
   "a shell takes %j as one word",
   (word) => {
-    expect(execFileSync("sh", ["-c", `printf %s ${shellWord(word)}`], { encoding: "utf8" })).toBe(word);
+    expect(execFileSync("sh", ["-c", `printf %s ${shellWord(word, "linux")}`], { encoding: "utf8" })).toBe(word);
   },
 );

@@ -220,10 +220,11 @@ test("createSecrets knows the values in the environment and in ignored .env file
   onTestFinished(() => void vi.unstubAllEnvs());
   const [exported, top, nested, inUrl, shared, plain] = Array.from({ length: 6 }, () => random(24));
   const files = {
-    ".gitignore": ".env\n.env.local\n",
+    ".gitignore": "*.env\n.env.local\n",
     ".env.example": `SESSION_SECRET=${shared}\n`,
     ".env": `export MAIL_KEY="${top}" # note\r\nSESSION_SECRET=${shared}\nBUILD_ID=${plain}\nDB_PASSWORD=development\n`,
-    "api/.env.local": `TOKEN=${nested}\nDATABASE_URL=postgres://app:${inUrl}@db.acme.io/app`,
+    "api/.env.local": `TOKEN=${nested}`,
+    "prod.env": `DATABASE_URL=postgres://app:${inUrl}@db.acme.io/app`,
   };
   const root = makeRepo(files).dir;
   vi.stubEnv("ACME_API_KEY", exported);

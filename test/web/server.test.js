@@ -154,6 +154,7 @@ test("an answer goes only to the question that was shown, and each attempt shows
 
   const view = await get(run);
   expect(view.standing).toMatch(/done|concerns/);
+  expect((await api(`${run}/resume`, {})).body.reply).toMatch(/finished already/);
   const [first, second] = await Promise.all(view.attempts.map(({ id }) => get(`${run}/attempts/${id}`)));
   expect(Object.fromEntries(first.gates.map(({ gate, verdict }) => [gate, verdict]))).toMatchObject({
     scope: "passed",

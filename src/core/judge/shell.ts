@@ -3,6 +3,9 @@ const TOKEN =
 const PREFIX =
   /^(\w+=.*|if|then|else|elif|do|while|until|!|\{|time|env|exec|command|nice|sudo|cross-env|dotenv|npx|bunx|uvx|nyc|c8|xvfb-run|timeout|\d+[sm]?|-.*|[@+-]+)$/s;
 
+/** Programs whose arguments may name scripts of `package.json`. */
+export const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/;
+
 /** The simple commands in a script, each as its words from the program's name on. */
 export function simpleCommands(script: string): string[][] {
   const commands: string[][] = [[]];

@@ -47,3 +47,5 @@ export function literalFinder(variables: readonly Variable[]): (text: string) =>
     }
   };
 }
+
+export const ENV_FILE = /(^|\/)(\.env[^/]*|[^/]+\.env)$/;

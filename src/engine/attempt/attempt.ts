@@ -10,9 +10,9 @@ import type { Bench } from "../bench.js";
 import { makeCall } from "../calls/call.js";
 import type { Link } from "../calls/types.js";
 import { requireRoom } from "../room.js";
-import { judge } from "./judge.js";
 import { scanWork } from "./leaks.js";
 import type { AttemptSpec, Verdict } from "./types.js";
+import { verdictOn } from "./verdict.js";
 
 /** Base commit and task in, candidate commit and verdict out. It makes at most one agent call, and moves no ref. */
 export async function attempt(bench: Bench, spec: AttemptSpec, link: Link): Promise<Verdict> {
@@ -67,7 +67,7 @@ async function attemptIn(worktree: Worktree, bench: Bench, spec: AttemptSpec, li
 
   link.signal.throwIfAborted();
   const passed = new Set<Gate>(["answer", "secrets"]);
-  const verdict = await judge({ bench, spec, worktree, link, answer, passed }, candidate);
+  const verdict = await verdictOn({ bench, spec, worktree, link, answer, passed }, candidate);
   if ("gate" in verdict) passed.delete(verdict.gate);
   return { ...("gate" in verdict ? await reject(verdict, candidate) : verdict), passed: [...passed] };
 }

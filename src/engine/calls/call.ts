@@ -1,6 +1,6 @@
 import type { AgentError, AgentEvent, ToolStep } from "../../core/agent-events.js";
-import { parseAnswer } from "../../core/answers.js";
 import { UsageError } from "../../core/errors.js";
+import { parseAnswer } from "../../core/parse-answer.js";
 import { type Intervention, Watchdog } from "../../core/policy/watchdog.js";
 import type { CallEnd } from "../../core/run/records.js";
 import { clip, listed, oneLine } from "../../core/text.js";

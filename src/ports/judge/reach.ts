@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { setUpNamedIn } from "../../core/judge/config-files.js";
-import { makeRules, simpleCommands } from "../../core/judge/shell.js";
+import { makeRules, SCRIPT_RUNNER, simpleCommands } from "../../core/judge/shell.js";
 import { isInProductFolder, isTestFile } from "../../core/judge/test-files.js";
 import { folderOf, foldersAbove, inFolder } from "../symbols/language.js";
 import { commandsIn, scriptsIn } from "./package-json.js";
@@ -14,7 +14,6 @@ const LOADING_OPTION =
 const TOOLING =
   /(^|\/)(\.?(scripts?|tools?|tooling|ci|tasks|hack|build|config|github)|dev)\/|(^|[/_.-])(tests?|checks?|verify|lint|validate|smoke|build|runtests|ci)([_.-][^/]*)?$/i;
 const JUDGING_NAME = /(^|[_.-])(tests?|checks?|verify|lint|validate|smoke|runtests|ci)([_.-]|$)/i;
-const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/;
 const EVERY_PACKAGE = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces?|turbo|lerna|nx)$/;
 const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".json", ".py", "/index.js", "/index.ts"];
 

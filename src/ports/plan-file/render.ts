@@ -1,4 +1,5 @@
 import type { Plan, Task } from "../../core/plan/schema.js";
+import { fenced } from "../../core/template.js";
 import { oneLine, printable } from "../../core/text.js";
 import {
   type Field,
@@ -114,12 +115,6 @@ function quoted(text: string): string {
 function code(text: string): string {
   if (fitsSpan(text)) return text.includes("`") ? `\`\` ${text} \`\`` : `\`${text}\``;
   return isSavable(text) ? fenced(text) : escaped(text);
-}
-
-function fenced(text: string, info = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${info}\n${text}\n${fence}`;
 }
 
 /** For text that a file or an editor would not keep as it is. */

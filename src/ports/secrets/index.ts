@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { createDetector } from "../../core/secrets/detector.js";
-import { parseEnvFile, type Variable } from "../../core/secrets/literals.js";
+import { ENV_FILE, parseEnvFile, type Variable } from "../../core/secrets/literals.js";
 import type { Secrets } from "../../core/secrets/types.js";
 import { runQuick } from "../process/quick.js";
 
@@ -9,7 +9,6 @@ export type { Secrets };
 
 const MOST_FILES = 200;
 const LARGEST_FILE = 256 * 1024;
-const ENV_FILE = /(?:^|\/)\.env[^/]*$/;
 
 async function variablesIn(path: string): Promise<Variable[]> {
   try {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { parseEnvFile, type Variable } from "../../core/secrets/literals.js";
+import { ENV_FILE, parseEnvFile, type Variable } from "../../core/secrets/literals.js";
 import type { Repo } from "../../ports/git/types.js";
 import { readUserText } from "../../ports/user-files/text.js";
 import type { Withheld } from "../../ports/workspace/types.js";
@@ -7,7 +7,6 @@ import type { Withheld } from "../../ports/workspace/types.js";
 /** A name that is reserved never to resolve. Were a variable just unset, drivers would fall back to localhost. */
 const NOWHERE = "withheld.invalid";
 
-const ENV_FILE = /(^|\/)(\.env[^/]*|[^/]+\.env)$/;
 const DATABASE_URL =
   /^((?:jdbc:)?(?:postgres(?:ql)?|postgis|mysql\w*|mariadb|mssql|sqlserver|oracle|cockroach(?:db)?|mongodb|libsql|clickhouse|prisma|rediss?)(?:\+\w+)?):/i;
 const DATABASE_NAME =

@@ -1,5 +1,7 @@
 // Follows a deploy command through all that it runs, in search of production.
+
 import { posix } from "node:path";
+import { SCRIPT_RUNNER } from "../../core/judge/shell.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { MAKEFILES, readMakefile, readPackageJson } from "../../ports/checks/manifests.js";
 
@@ -22,7 +24,6 @@ const CHOOSES_PRODUCTION =
   /(\s=|[=!]==?|\b(case|when))\s+["']?prod(uction)?\b|[=!]=["']?prod(uction)?\b|(^|[{,|;]|\bin)\s*["']?prod(uction)?["']?\s*[:)|]/im;
 const COMMENT = /(^|\s)(#|\/\/).*|^\s*(\/\*|\*\s).*/;
 const MOVES = /^(cd|pushd|-C|--directory|--prefix|--cwd|--dir|-w|--workspace|--filter|-F)$/;
-const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|run-s|run-p|npm-run-all|turbo|lerna|concurrently)$/;
 const CODE_RUNNER =
   /^(node|tsx|ts-node|bun|deno|zx|python[\d.]*|ruby|perl|php|pwsh|(ba|z)?sh|source|\.|require|import|from|fork)$/;
 const ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".py", "/index.js", "/index.ts"];

@@ -1,9 +1,11 @@
 // The parts of a saved plan that gaffer works out itself: who would do the work, and how to start it.
+
 import type { Config } from "../../core/config.js";
 import { overlap } from "../../core/paths.js";
 import { isRisky } from "../../core/plan/request.js";
 import { type Plan, scopeOf, type Task } from "../../core/plan/schema.js";
 import { cast } from "../../core/policy/casting.js";
+import { shellWord } from "../../core/shell-word.js";
 import { fenced, paragraphs } from "../../core/template.js";
 import { bullets, plural } from "../../core/text.js";
 import { markdownTable } from "../../core/views/format.js";
@@ -39,16 +41,12 @@ export function widthOf(tasks: readonly Task[]): number {
 
 export const teamSize = (plan: Plan): number => Math.max(2, widthOf(plan.tasks));
 
-/** One word for the user's shell. Windows allows no double quote in a path, and both of its shells take them. */
-export function shellWord(word: string): string {
-  if (/^[\w./:-]+$/.test(word)) return word;
-  return process.platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 /** With the plan's full path, so that it works from any folder of the repo, and with the agent that planned. */
 export function launchCommand(file: string, workers: number, { agent, model }: Config): string {
   const choice = [...(agent ? ["--agent", agent] : []), ...(model ? ["--model", model] : [])];
-  return ["gaffer", "run", "--plan", file, "--workers", String(workers), ...choice].map(shellWord).join(" ");
+  return ["gaffer", "run", "--plan", file, "--workers", String(workers), ...choice]
+    .map((word) => shellWord(word, process.platform))
+    .join(" ");
 }
 
 export function staffingNotes(plan: Plan, file: string, config: Config): PlanNote[] {

@@ -1,49 +1,23 @@
 import { type Concern, parseWith, workerFields } from "../../core/answers.js";
 import { isApproved, unplannedBreaking } from "../../core/gates/api.js";
-import { refuseChecks, refuseCommit } from "../../core/gates/checks.js";
+import { refuseChecks } from "../../core/gates/checks.js";
 import { blamesFrozenTests } from "../../core/gates/red.js";
 import type { Refusal } from "../../core/gates/refusal.js";
 import { deviationKeys, judgeScope } from "../../core/gates/scope.js";
-import { commitMessage, commitSubject, twoSentences } from "../../core/run/naming.js";
+import { commitSubject, twoSentences } from "../../core/run/naming.js";
 import { changeableTests } from "../../core/run/state.js";
 import type { Diff } from "../../core/snapshot.js";
 import type { ApiChanges } from "../../core/symbols/types.js";
-import { failpoint } from "../../ports/failpoints.js";
 import { apiChanges, signaturesOf } from "../../ports/symbols/index.js";
-import { scanWork } from "./leaks.js";
 import { findTampering } from "./tamper.js";
-import { changedFrozenTests, evadedFrozenTests, judgeTests, unrunFrozenTests } from "./tests-first.js";
+import { changedFrozenTests, evadedFrozenTests, unrunFrozenTests } from "./tests-first.js";
 import { checkIn, type Trial } from "./trial.js";
 import type { Verdict } from "./types.js";
 
 const MOST_SIGNATURES = 50;
 
-/** Takes a candidate through the gates, cheap ones first, and commits it if it passes them all. */
-export async function judge(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
-  const { bench, spec, worktree, link, answer } = trial;
-  if (spec.role === "tester") return judgeTests(trial, candidate);
-
-  const verdict = await passGates(trial, candidate);
-  if ("gate" in verdict || verdict.kind !== "accepted" || candidate === spec.base) return verdict;
-
-  const message = commitMessage(verdict.acceptance.subject, answer.summary, bench.run, spec.task.id);
-  const made = await worktree.commit(candidate, spec.base, message, link.signal);
-  failpoint("work committed");
-  if (!made.ok) return refuseCommit(bench.secrets.mask(made.output));
-  if ((await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(candidate))) {
-    return { ...verdict, acceptance: { ...verdict.acceptance, commit: made.commit } };
-  }
-  // A hook changed the files, and what lands must be what was judged.
-  for (const gate of trial.passed) if (gate !== "answer" && gate !== "secrets") trial.passed.delete(gate);
-  const hooked = await bench.repo.diff(candidate, made.commit);
-  const task = { ...spec.task, files: [...spec.task.files, ...hooked.changes.map(({ path }) => path)] };
-  return (
-    (await scanWork(bench, spec.base, made.commit)).refusal ??
-    passGates({ ...trial, spec: { ...spec, task } }, made.commit)
-  );
-}
-
-async function passGates(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
+/** The gates in their order, cheap ones first. */
+export async function passGates(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
   const { bench, spec, answer, passed } = trial;
   const { task, base, baseline } = spec;
   const fields = parseWith(workerFields, answer);
