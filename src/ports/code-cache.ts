@@ -3,11 +3,13 @@ import * as fs from "node:fs";
 import { createRequire, Module } from "node:module";
 import { dirname, join } from "node:path";
 import { Script } from "node:vm";
+import * as zlib from "node:zlib";
 import { userCacheDir } from "./locations.js";
 
 /** V8 drops code that has not run for a while, so a long command must not wait for its end. */
 const SAVE_AFTER_MS = 3000;
 const BAD_INPUT = 2;
+const SUM_BYTES = 8;
 
 /** Loads an ASCII CommonJS file as `require` would. Each `use` keeps the code that it ran, for the next process. */
 export function requireCompiled(file: string, use: string): unknown {
@@ -43,10 +45,15 @@ function isOursToWrite(folder: string): boolean {
   }
 }
 
+/** V8 crashes on damaged code, at every start. Node has the checksum from 20.15 on. */
+const headerFor = (stamp: Buffer, code: Buffer): Buffer =>
+  Buffer.concat([stamp, Buffer.from((zlib.crc32?.(code) ?? 0).toString(16).padStart(SUM_BYTES, "0"))]);
+
 function readCache(cacheFile: string, stamp: Buffer): Buffer | undefined {
   try {
     const content = fs.readFileSync(cacheFile);
-    return content.subarray(0, stamp.length).equals(stamp) ? content.subarray(stamp.length) : undefined;
+    const code = content.subarray(stamp.length + SUM_BYTES);
+    return content.subarray(0, stamp.length + SUM_BYTES).equals(headerFor(stamp, code)) ? code : undefined;
   } catch {
     return undefined;
   }
@@ -57,7 +64,9 @@ function saveLater(cacheFile: string, stamp: Buffer, script: Script): void {
     clearTimeout(timer);
     process.off("exit", save);
     // A mistyped command has run nothing worth keeping.
-    if (process.exitCode !== BAD_INPUT) writeCache(cacheFile, Buffer.concat([stamp, script.createCachedData()]));
+    if (process.exitCode === BAD_INPUT) return;
+    const code = script.createCachedData();
+    writeCache(cacheFile, Buffer.concat([headerFor(stamp, code), code]));
   };
   const timer = setTimeout(save, SAVE_AFTER_MS).unref();
   process.on("exit", save);

@@ -39,3 +39,11 @@ test.runIf(process.getuid?.() === 0)("root leaves nothing in a user's install, w
   chownSync(folder, 12345, 12345);
   expect([word(), existsSync(join(folder, "code-cache"))]).toEqual(["one", false]);
 });
+
+test("compiled code that is damaged is made again, and never run", () => {
+  const { program, cache, word } = install();
+  writeFileSync(program, 'exports.word = () => "marker";');
+  word();
+  writeFileSync(cache, readFileSync(cache, "latin1").replace("marker", "broken"), "latin1");
+  expect([word(), readFileSync(cache).includes("marker")]).toEqual(["marker", true]);
+});
