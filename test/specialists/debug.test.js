@@ -82,6 +82,14 @@ test("the debugger's own reproduction runs only once the user approves", async (
   ]);
 });
 
+test("a wish for another reproduction goes to the debugger", async () => {
+  const box = debugging({ debugger: ({ nth }) => ({ ...cause(), reproduction: `exit ${nth + 1}` }) });
+  await box.gaffer("debug", "count() is off");
+  const { report } = await box.gaffer("answer", "use a string with tabs", "--json");
+  expect(box.calls()[1]?.prompt).toContain("use a string with tabs");
+  expect(report.question.text).toContain("exit 2");
+});
+
 test("a check that fails for another reason does not stand in for a refused reproduction", async () => {
   const box = debugging(
     { debugger: () => ({ ...cause(), reproduction: "exit 2" }) },

@@ -79,6 +79,8 @@ async function cycle(run: Run, trials: readonly Trial[], key: string, feedback: 
 
   const proposed = repro === null ? found.value.reproduction?.trim() : undefined;
   const own = proposed && (trials.find(({ command }) => command === proposed) ?? (await tryProposal(run, proposed)));
+  if (own && "wish" in own)
+    return { faults: [`Of the reproduction \`${oneLine(proposed)}\`, the user said: ${own.wish}`] };
   if (own && !reproduces(own)) return { faults: [`That reproduction shows no fault. ${trialText(own)}`] };
   // A check may fail for any reason, so it counts only if the debugger names it.
   const reproduction = (repro === null ? own : trials.find(reproduces)) || null;

@@ -72,8 +72,8 @@ export const tryCommand = (run: Run, command: string): Promise<Trial> =>
     }
   });
 
-/** Runs the debugger's own command if the user agrees, as with the commands of a plan. Null if they don't. */
-export async function tryProposal(run: Run, command: string): Promise<Trial | null> {
+/** Runs the debugger's own command if the user agrees, as with the commands of a plan. Else gives their wish, or null for a refusal. */
+export async function tryProposal(run: Run, command: string): Promise<Trial | { wish: string } | null> {
   if (run.state.start.options.yes)
     run.decide(`Run the debugger's command \`${oneLine(command, 1000)}\``, "--yes approves it, as it does a plan's.");
   else {
@@ -82,7 +82,8 @@ export async function tryProposal(run: Run, command: string): Promise<Trial | nu
       text: `The debugger proposes this command to reproduce the fault:\n${printable(command)}\nRun it, in a copy of your working tree?`,
       options: ["approve", "reject"],
     });
-    if (gateReply(reply) !== "approve") return null;
+    const verdict = gateReply(reply);
+    if (verdict !== "approve") return verdict ? null : { wish: reply };
   }
   return tryCommand(run, command);
 }
