@@ -45,6 +45,11 @@ describe("on a real PostgreSQL", () => {
       'CREATE EXTENSION IF NOT EXISTS "uuid-ossp"; CREATE TABLE t (id uuid DEFAULT uuid_generate_v4());',
       "DROP TABLE t;",
     ],
+    [
+      "a plain cast",
+      "ALTER TABLE users ALTER name TYPE text USING name::text;",
+      "ALTER TABLE users ALTER name TYPE varchar(50);",
+    ],
     ["seed rows", "INSERT INTO notes VALUES ('a');", "DELETE FROM notes WHERE body = 'a';"],
   ])("passes %s", async (_, up, down) => {
     expect(await judge(after(FIRST, up, down))).toMatchObject({ verdict: "PASS", provedOn: "PostgreSQL (PGlite)" });
@@ -164,6 +169,14 @@ describe("on a real PostgreSQL", () => {
     expect([verdict, text]).toEqual(["WARN", expect.stringMatching(/Not proved: .*init\.sql creates/)]);
   });
 
+  test.each([
+    "INSERT INTO users (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET name = 'a';",
+    "MERGE INTO users USING notes ON body = 'x' WHEN MATCHED THEN UPDATE SET name = body;",
+    "ALTER TABLE users ALTER name TYPE varchar(50) USING replace(name, 'x', '');",
+  ])("%s overwrites values that no invented row holds", async (up) => {
+    expect((await judge(after(FIRST, up, "SELECT 1;"))).text).toMatch(/WARN .*overwrites users\.name/);
+  });
+
   test("with no history, a table from elsewhere leaves it unproved", async () => {
     const { verdict, text } = await judge({ "m/1/up.sql": `${ADD};`, "m/1/down.sql": DROP });
     expect([verdict, text]).toEqual(["WARN", expect.stringMatching(/No earlier migration creates/)]);
@@ -185,4 +198,10 @@ test.each([
     provedOn: null,
     text: expect.stringMatching(finding),
   });
+});
+
+test("a clause that only MySQL knows hides no other clause of its statement", async () => {
+  const up = "ALTER TABLE `users` ADD a decimal(4, 2) AFTER id, DROP COLUMN feels, ADD b int NOT NULL;";
+  const { text } = await judged(after(FIRST, up, "SELECT 1;"), { dialect: "mysql" });
+  expect(text).toMatch(/cannot parse.*\n.*drops the column users\.feels.*\n.*users\.b is added as NOT NULL/);
 });

@@ -49,6 +49,26 @@ test.each([
     "DROP TABLE mails;",
   ],
   ["PASS", /^$/, "ALTER TABLE users ADD a INT;", rebuild(`${USERS} DEFAULT NULL`, ALL)],
+  ["WARN", /overwrites users\.\*/, "REPLACE INTO users (id) VALUES (1);", "DELETE FROM users WHERE id = 1;"],
+  ["WARN", /overwrites users\.\*/, "INSERT OR REPLACE INTO users (id) VALUES (1);", "DELETE FROM users WHERE id = 1;"],
+  [
+    "WARN",
+    /overwrites users\.email/,
+    "INSERT INTO users (id) VALUES (1) ON CONFLICT (id) DO UPDATE SET email = 'a';",
+    "DELETE FROM users WHERE id = 1;",
+  ],
+  [
+    "WARN",
+    /overwrites users\.name.*\n.*users\.email/,
+    "UPDATE users SET (name, email) = ('a', 'b') WHERE id = 1;",
+    "SELECT 1;",
+  ],
+  [
+    "PASS",
+    /^$/,
+    "INSERT INTO users (id, name) SELECT 1, replace('a', 'b', 'c') WHERE true ON CONFLICT DO NOTHING;",
+    "DELETE FROM users WHERE id = 1;",
+  ],
   ["PASS", /^$/, TRIGGER, "DROP TRIGGER t;"],
   ["PASS", /Index posts \(author\)/, "CREATE TABLE `posts` (author INT REFERENCES users);", "DROP TABLE [posts];"],
   [

@@ -32,13 +32,34 @@ const verbOf = (words: readonly Token[]) =>
     ["create", "alter", "drop", "insert", "replace", "update", "delete"].some((verb) => is(word, verb)),
   )?.text;
 
+/** The columns that a SET gives values: `a = 1`, or `(a, b) = (1, 2)`. */
+function assignments(tokens: readonly Token[]): { column: string; isNull: boolean }[] {
+  const words = outermost(tokens);
+  const set = words.findIndex((word) => is(word, "set"));
+  return (set < 0 ? [] : words.slice(set)).flatMap((word) => {
+    if (!is(word, "set") && !is(word, ",")) return [];
+    const rest = tokens.slice(tokens.indexOf(word) + 1);
+    const end = is(rest[0], "(") ? rest.findIndex((token) => is(token, ")")) + 1 : 1;
+    const columns = is(rest[end], "=") ? rest.slice(0, end).filter(({ kind }) => kind !== "mark") : [];
+    return columns.map(({ text }) => ({ column: text, isNull: is(rest[end + 1], "null") }));
+  });
+}
+
 /** For a statement that SQLite's parser has accepted. */
 function rowEffects(tokens: readonly Token[]): Effect[] {
   const words = outermost(tokens);
   const where = words.findIndex((word) => is(word, "where"));
   const verb = verbOf(words);
   if (verb === "delete") return [{ kind: "delete", table: tableAfter(words, "from") ?? "", all: where < 0 }];
-  if (verb === "insert" || verb === "replace") return [{ kind: "insert", table: tableAfter(words, "into") ?? "" }];
+  if (verb === "insert" || verb === "replace") {
+    const table = tableAfter(words, "into") ?? "";
+    const replaces = is(words[words.findIndex((word) => is(word, "into")) - 1], "replace");
+    const overwritten = replaces ? ["*"] : assignments(tokens).map(({ column }) => column);
+    return [
+      { kind: "insert", table },
+      ...overwritten.map((column): Effect => ({ kind: "update", table, column, erases: false, fills: false })),
+    ];
+  }
   if (verb !== "update") return [];
   const condition =
     where < 0
@@ -47,10 +68,9 @@ function rowEffects(tokens: readonly Token[]): Effect[] {
           .slice(where + 1)
           .map(({ text }) => text)
           .join(" ");
-  return words.slice(0, where < 0 ? undefined : where).flatMap(({ text: column }, at): Effect[] => {
-    if (!is(words[at + 1], "=") || !(is(words[at - 1], "set") || is(words[at - 1], ","))) return [];
-    const [erases, fills] = [where < 0 && is(words[at + 2], "null"), condition === `${column} is null`];
-    return [{ kind: "update", table: tableAfter(words, "update") ?? "", column, erases, fills }];
+  return assignments(tokens).map(({ column, isNull }) => {
+    const [erases, fills] = [where < 0 && isNull, condition === `${column} is null`];
+    return { kind: "update", table: tableAfter(words, "update") ?? "", column, erases, fills };
   });
 }
 

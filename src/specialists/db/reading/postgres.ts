@@ -13,7 +13,7 @@ import {
 import { messageOf } from "../../../core/errors.js";
 import { atLine, type Effect } from "../effects.js";
 import { SqlFault } from "../engines/database.js";
-import { newlinesIn, statementsOf } from "./tokens.js";
+import { is, newlinesIn, outermost, statementsOf, type Token } from "./tokens.js";
 
 export interface ParsedStatement {
   sql: string;
@@ -102,6 +102,43 @@ function shapeEffects(node: Node): Effect[] {
   return takesTables ? names.map((name) => ({ kind: "drop", table: `all that depends on ${name}` })) : [];
 }
 
+const targetsOf = (list: readonly Node[] = []) => list.flatMap((item) => ("ResTarget" in item ? item.ResTarget : []));
+const overwrite = (relation: RangeVar | undefined, column = ""): Effect => ({
+  kind: "update",
+  table: tableOf(relation),
+  column,
+  erases: false,
+  fills: false,
+});
+
+const isCastOf = (column: string | undefined, node: Node | undefined): boolean =>
+  node === undefined ||
+  ("TypeCast" in node
+    ? isCastOf(column, node.TypeCast.arg)
+    : "ColumnRef" in node && textsAt(node, "sval").at(-1) === column);
+
+/** The updates that are not spelt UPDATE: an upsert, a merge, and a change of type that computes new values. */
+function overwrites(node: Node): Effect[] {
+  return [
+    ...nodesIn(node, "InsertStmt").flatMap(({ relation, onConflictClause }) =>
+      targetsOf(onConflictClause?.targetList).map(({ name }) => overwrite(relation, name)),
+    ),
+    ...nodesIn(node, "MergeStmt").flatMap(({ relation, mergeWhenClauses }) =>
+      nodesIn(mergeWhenClauses, "MergeWhenClause")
+        .flatMap(({ commandType, targetList }) => (commandType === "CMD_UPDATE" ? targetsOf(targetList) : []))
+        .map(({ name }) => overwrite(relation, name)),
+    ),
+    ...nodesIn(node, "AlterTableStmt").flatMap(({ relation, cmds }) =>
+      nodesIn(cmds, "AlterTableCmd")
+        .filter(
+          ({ subtype, name, def }) =>
+            subtype === "AT_AlterColumnType" && !isCastOf(name, nodesIn(def, "ColumnDef")[0]?.raw_default),
+        )
+        .map(({ name }) => overwrite(relation, name)),
+    ),
+  ];
+}
+
 function updates(table: string, targets: readonly ResTarget[], where?: Node): Effect[] {
   const test = where && "NullTest" in where && where.NullTest.nulltesttype === "IS_NULL" ? where.NullTest : undefined;
   return targets.map(({ name: column = "", val }) => {
@@ -154,13 +191,10 @@ export function rowEffects({ node, sql }: ParsedStatement): Effect[] {
     ...nodesIn(node, "MergeStmt")
       .filter((merge) => textsAt(merge, "commandType").includes("CMD_DELETE"))
       .map(({ relation }) => deletes(relation, false)),
-    ...nodesIn(node, "UpdateStmt").flatMap(({ relation, targetList = [], whereClause }) =>
-      updates(
-        tableOf(relation),
-        targetList.flatMap((item) => ("ResTarget" in item ? item.ResTarget : [])),
-        whereClause,
-      ),
+    ...nodesIn(node, "UpdateStmt").flatMap(({ relation, targetList, whereClause }) =>
+      updates(tableOf(relation), targetsOf(targetList), whereClause),
     ),
+    ...overwrites(node),
     ...locks(node),
   ];
 }
@@ -183,10 +217,21 @@ export async function readEffects(sql: string): Promise<Effect[]> {
       ({ kind, text, raw, start }, index) =>
         (start > end(index - 1) ? " " : "") + (kind === "name" ? `"${text}"` : raw),
     );
-    const read = await effectsOf(standard.join("")).catch(() => unparsed(tokens.map(({ text }) => text)));
-    effects.push(...atLine(read, line));
+    for (const clause of clausesOf(tokens, standard))
+      effects.push(...atLine(await effectsOf(clause).catch(() => unparsed(tokens.map(({ text }) => text))), line));
   }
   return effects;
+}
+
+/** An ALTER TABLE as a statement for each clause, so that one that does not parse hides no other. `texts` spell the tokens. */
+function clausesOf(tokens: readonly Token[], texts: readonly string[]): string[] {
+  if (!is(tokens[0], "alter") || !is(tokens[1], "table") || is(tokens[2], "if") || is(tokens[2], "only"))
+    return [texts.join("")];
+  const start = is(tokens[3], ".") ? 5 : 3;
+  const ends = [...outermost(tokens).flatMap((token) => (is(token, ",") ? tokens.indexOf(token) : [])), tokens.length];
+  return ends.map((end, nth) =>
+    [...texts.slice(0, start), " ", ...texts.slice((ends[nth - 1] ?? start - 1) + 1, end)].join(""),
+  );
 }
 
 function unparsed([verb, noun, table]: readonly string[]): Effect[] {
