@@ -136,3 +136,15 @@ test.each([
 ])("the changelog %j has the faults %s", (after, faults) =>
   expect(changelogFaults("## 1.0\n- Old", after)).toEqual(faults.map((fault) => expect.stringMatching(fault))),
 );
+
+test.each([
+  ["## class Basket", 1],
+  ["### Interface: `Basket<T>`", 1],
+  ["## class Cart", 0],
+  ["## Class Overview", 0],
+  ["## type safety", 0],
+])("an API page headed %j has %i faults", async (heading, count) => {
+  const code = new Codebase(snapshotOf({ "src/cart.js": "export class Cart {}" }));
+  const [{ faults }] = await checkPages(new Map([["docs/API.md", heading]]), code);
+  expect(faults).toHaveLength(count);
+});

@@ -15,6 +15,9 @@ const SOURCE_FOLDER = /^(src|lib|app|tests?|docs|scripts|packages|internal|pkg|c
 const REFERENCE = /^(?:new |await |@|\.)?([A-Za-z_$][\w$]*(?:(?:\.|::|#)[A-Za-z_$][\w$]*)*)(?:<.*>)?(\(.*\).*)?$/;
 /** Two humps or an underscore: unlike `true` or `Linux`, that can only be a name from code. */
 const CODE_LIKE = /[a-z\d][A-Z][a-z]|[a-zA-Z\d]_[a-zA-Z]/;
+/** "Class Overview" is a title, and "class Cart" or "Class: Cart" a declaration. */
+const TYPE_HEADING =
+  /^(?:class|interface|type|enum|struct|trait|(?:Class|Interface|Enum|Struct|Trait):) ([A-Z]\w*)(?:<.*>)?$/;
 const NOT_CODE = /^(sh|bash|shell|console|text|txt|json|ya?ml|toml|xml|diff)/;
 
 const namesIn = (list: string): string[] =>
@@ -123,6 +126,8 @@ export function claimsIn(markdown: string, context: Context): Claim[] {
     }
     if (token.type === "heading" && context.isApiPage && /^[\w.]+\(.*\)/.test(token.text))
       return nameClaim(token.text, true, context, theirs);
+    const type = token.type === "heading" && context.isApiPage && TYPE_HEADING.exec(token.text)?.[1];
+    if (type) return [{ kind: "name", text: type, isExport: true }];
     if (token.type !== "codespan" || foreign.has(token.text)) return [];
     const span = String(token.text).trim().slice(0, 300);
     const paths = pathClaim(span)?.filter(({ text }) => text.includes("/") || !madeByExample(tokens, text));
