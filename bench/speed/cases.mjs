@@ -1,6 +1,7 @@
 // Each case yields rows of [what, goal, measured].
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { importSource } from "../import-source.mjs";
 import {
   AGENTS,
   BARE_NODE,
@@ -17,6 +18,7 @@ import {
   writeFiles,
 } from "./rig.mjs";
 
+const { CHECKPOINT_EVERY } = await importSource("ports/journal/checkpoint.ts");
 const LIGHT_CHECK = "test -f src/add.js";
 
 export function shellLoop(count, agent, check) {
@@ -55,9 +57,15 @@ function repoWithJournal(count) {
   const padded = events
     .slice(0, -1)
     .flatMap((event) => (event.type === "call.metered" ? Array(repeats).fill({ ...event, inputTokens: 1 }) : event));
-  const text = padded.map((event, index) => `${JSON.stringify({ ...event, seq: index + 1 })}\n`).join("");
-  return (command) => () => {
-    writeFileSync(journal, text);
+  const lines = padded.map((event, index) => `${JSON.stringify({ ...event, seq: index + 1 })}\n`);
+  // The oldest checkpoint that a run of this length could have left.
+  const checkpoint = join(dirname(journal), "logs/checkpoint");
+  writeFileSync(journal, lines.slice(0, 1 - CHECKPOINT_EVERY).join(""));
+  timed(dir, gaffer("status", "--json"));
+  const [text, saved] = [lines.join(""), readFileSync(checkpoint)];
+  return (command, hasCheckpoint) => () => {
+    writeFileSync(journal, text, { flush: true });
+    writeFileSync(checkpoint, hasCheckpoint ? saved : "");
     return timed(dir, gaffer(command, "--json"));
   };
 }
@@ -65,9 +73,11 @@ function repoWithJournal(count) {
 function* journal() {
   const [small, large] = [10_000, 100_000].map(repoWithJournal);
   for (const command of ["status", "resume"]) {
-    const [bare, few, many] = medians(7, () => timed(".", BARE_NODE), small(command), large(command));
+    const measures = [small(command, true), large(command, true), large(command, false)];
+    const [bare, few, many, cold] = medians(15, () => timed(".", BARE_NODE), ...measures);
     yield [`\`${command}\` on 100,000 events against 10,000`, "10x", ratio(many, few)];
     yield [`\`${command}\` on 100,000 events against a bare Node start`, "10x", ratio(many, bare)];
+    yield ["the same, with its checkpoint lost", "", ratio(cold, bare)];
   }
 }
 

@@ -1,4 +1,4 @@
-// The Markdown views of a run. Each can be written again from the journal at any time.
+// The files that are derived from a run. Each can be written again from the journal at any time.
 
 import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
@@ -9,6 +9,7 @@ import { buildReport } from "../core/views/report.js";
 import { concernText, reportMarkdown } from "../core/views/report-markdown.js";
 import { resultText } from "../core/views/results.js";
 import { failpoint } from "../ports/failpoints.js";
+import { CHECKPOINT_EVERY, readJournal } from "../ports/journal/checkpoint.js";
 import { ensureGafferDir, gafferPath, writeWhole } from "../ports/project-files.js";
 import type { Run } from "./run.js";
 
@@ -30,6 +31,16 @@ export function maintainFiles(run: Run): () => void {
     const entry = event.type === "task.landed" && state.tasks.get(event.task);
     if (entry) appendFileSync(results, `${resultText(entry)}\n\n`);
     if (entry || event.type === "tasks.skipped") removeContinueHere(run);
+  });
+}
+
+/** Spares whoever reads a long journal next, as `resume` does after a crash, most of the folding. */
+export function maintainCheckpoint(run: Run): void {
+  let due = run.state.seq + CHECKPOINT_EVERY;
+  run.subscribe(() => {
+    if (run.state.seq < due) return;
+    due = run.state.seq + CHECKPOINT_EVERY;
+    readJournal(run.bench.files);
   });
 }
 

@@ -5,7 +5,7 @@ import { buildReport, type Report } from "../core/views/report.js";
 import { takeMessages } from "../ports/journal/inbox.js";
 import { keepUnfinishedWork, publishWip, syncBranch } from "./branch.js";
 import { MessageDesk, settleHeldMessage } from "./control/messages.js";
-import { maintainFiles, removeContinueHere, writeContinueHere, writeReport } from "./files.js";
+import { maintainCheckpoint, maintainFiles, removeContinueHere, writeContinueHere, writeReport } from "./files.js";
 import { Halt } from "./halt.js";
 import { maintainHud, writeHud } from "./hud.js";
 import { notifyUser } from "./notify.js";
@@ -37,6 +37,7 @@ async function driveLocked(run: Run, stages: readonly Stage[], desk: MessageDesk
   const stopHud = maintainHud(run);
   const isNew = run.state.seq === 1;
   const ticker = setInterval(() => tick(run, desk), TICK_MS);
+  maintainCheckpoint(run);
   try {
     const failure = await work(run, stages, desk, isNew);
     if (isNew && failure instanceof UsageError && run.state.calls.size === 0 && run.state.branch === null) {

@@ -20,6 +20,15 @@ export const readFrom = (path: string, offset: number): Buffer =>
     return buffer.subarray(0, readSync(file, buffer, 0, buffer.length, offset));
   });
 
+/** Visits the bytes up to `end`, or as many of them as there are. */
+export function eachPiece(path: string, end: number, visit: (piece: Buffer) => void): void {
+  withFile(path, (file, size) => {
+    const [buffer, last] = [Buffer.allocUnsafe(PIECE_BYTES), Math.min(end, size)];
+    for (let at = 0; at < last; at += PIECE_BYTES)
+      visit(buffer.subarray(0, readSync(file, buffer, 0, Math.min(PIECE_BYTES, last - at), at)));
+  });
+}
+
 /** Visits each whole line from this byte on, with the byte at which the next begins. Nothing follows one that `isLast`. */
 export function eachLine(
   path: string,

@@ -7,12 +7,13 @@ import { eachLine } from "./growing-file.js";
 
 /** Folds a journal into its state. It can be asked again as the journal grows, and reads only what is new. */
 export class JournalReader {
-  /** Null until the first line is whole. */
-  state: RunState | null = null;
-  /** Where the last sound line ends. What follows it is torn. */
-  bytes = 0;
-
-  constructor(readonly path: string) {}
+  constructor(
+    readonly path: string,
+    /** Null until the first line is whole. */
+    public state: RunState | null = null,
+    /** Where the last sound line ends. What follows it is torn. */
+    public bytes = 0,
+  ) {}
 
   catchUp(visit?: (event: JournalEvent) => void): this {
     eachLine(this.path, this.bytes, (line, end, isLast) => {

@@ -6,7 +6,8 @@ import type { RunState } from "../../core/run/state.js";
 import { oneLine } from "../../core/text.js";
 import { lockHolder } from "../process/lock.js";
 import { gafferPath } from "../project-files.js";
-import { JournalReader } from "./reader.js";
+import { readJournal } from "./checkpoint.js";
+import type { JournalReader } from "./reader.js";
 
 /** Where a run keeps its files. */
 export function runFiles(root: string, id: string) {
@@ -19,6 +20,7 @@ export function runFiles(root: string, id: string) {
     processes: join(folder, "processes"),
     /** Transcripts, check output and cached results: all that `clean` may remove. */
     logs: join(folder, "logs"),
+    checkpoint: join(folder, "logs", "checkpoint"),
   };
 }
 export type RunFiles = ReturnType<typeof runFiles>;
@@ -56,7 +58,7 @@ export function readRun(root: string, id: string): StoredRun | null {
   const files = runFiles(root, id);
   // Asked first, so that a run which ends in between is seen as finished and never as interrupted.
   const isLive = lockHolder(files.lock) !== null;
-  const reader = new JournalReader(files.journal).catchUp();
+  const reader = readJournal(files);
   return reader.state && { id, files, state: reader.state, isLive, reader };
 }
 

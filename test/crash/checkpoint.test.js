@@ -1,0 +1,56 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { CHECKPOINT_EVERY, readJournal } from "../../src/ports/journal/checkpoint.js";
+import { JournalReader } from "../../src/ports/journal/reader.js";
+import { runFiles } from "../../src/ports/journal/store.js";
+import { project } from "../support/project.js";
+import { addTask, WORDS, writes } from "../support/words.js";
+
+/** A run that waits for an answer after a call of many turns. */
+async function longRun() {
+  const question = { unknown: "Which word?", why: "It differs", options: ["right", "left"] };
+  let isAsked = false;
+  const worker = (call) => {
+    if (isAsked) return writes("right")(call);
+    isAsked = true;
+    for (let turn = 0; turn < CHECKPOINT_EVERY; turn++) call.emit({ type: "usage", inputTokens: 2, outputTokens: 1 });
+    return { status: "NEEDS_CONTEXT", question };
+  };
+  const box = project({ files: WORDS, config: { checks: [] }, roles: { worker } });
+  const { report } = await box.runPlan([addTask("a")]);
+  return { box, files: runFiles(box.dir, report.run) };
+}
+
+test("a long run leaves a checkpoint, and goes on from it with nothing lost or doubled", async () => {
+  const { box, files } = await longRun();
+  expect(existsSync(files.checkpoint)).toBe(true);
+  const { report } = await box.gaffer("answer", "right", "--json");
+  expect([report.status, report.usage.inputTokens]).toEqual(["DONE", 2 * CHECKPOINT_EVERY]);
+
+  const kept = (await box.gaffer("status", "--json")).report;
+  rmSync(files.logs, { recursive: true });
+  expect((await box.gaffer("status", "--json")).report).toEqual(kept);
+  expect(existsSync(files.logs)).toBe(false);
+});
+
+test("a checkpoint spares the folding, gives the same state, and hides no damage to itself or the journal", async () => {
+  const { files } = await longRun();
+  const whole = new JournalReader(files.journal).catchUp();
+  const parse = vi.spyOn(JSON, "parse");
+  const linesFolded = () => {
+    parse.mockClear();
+    expect(readJournal(files)).toEqual(whole);
+    return parse.mock.calls.length;
+  };
+  // The one that is there was made by another build.
+  expect([linesFolded(), linesFolded()]).toEqual([whole.state.seq, 0]);
+
+  const saved = readFileSync(files.checkpoint);
+  saved[saved.length - 200] ^= 1;
+  writeFileSync(files.checkpoint, saved);
+  expect([linesFolded(), linesFolded()]).toEqual([whole.state.seq, 0]);
+  parse.mockRestore();
+
+  writeFileSync(files.journal, readFileSync(files.journal, "utf8").replace('{"seq":300,', '{"seq":301,'));
+  expect(() => readJournal(files)).toThrow(/damaged at line 300/);
+});
