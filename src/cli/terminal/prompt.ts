@@ -25,12 +25,14 @@ export async function promptFor(question: Question, wasTyping = false): Promise<
   const ownWords = question.options.includes("change") ? undefined : OWN_WORDS[question.kind];
   const options = question.options.map((option, index) => ({ value: index, label: oneLine(option) }));
   if (options.length > 0) {
+    // A stray Enter must not deploy to production or drop a column.
+    const startsOnLater = wasTyping || question.kind === "deviation";
     const message = HEADINGS[question.kind] ?? "Your answer";
     const picked = await select({
       message,
       output,
       options: [
-        ...(wasTyping ? [{ value: LATER, label: "answer later" }] : []),
+        ...(startsOnLater ? [{ value: LATER, label: "answer later" }] : []),
         ...options,
         ...(ownWords ? [{ value: IN_OWN_WORDS, label: ownWords }] : []),
       ],
