@@ -35,8 +35,12 @@ function* overhead() {
     ["a shell agent and a check that takes no time", AGENTS.sh, LIGHT_CHECK],
   ];
   for (const [what, agent, check] of pairs) {
-    const { ms } = runGaffer(makeRepo({ agent, checks: [check] }), "--plan", planFile(100));
-    yield [`100 tasks against a shell loop, with ${what}`, "5x, then 2x", ratio(ms, shellLoop(100, agent, check))];
+    const [own, loop] = medians(
+      5,
+      () => runGaffer(makeRepo({ agent, checks: [check] }), "--plan", planFile(100)),
+      () => ({ ms: shellLoop(100, agent, check) }),
+    );
+    yield [`100 tasks against a shell loop, with ${what}`, "5x, then 2x", ratio(own, loop)];
   }
 }
 

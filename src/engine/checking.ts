@@ -16,6 +16,8 @@ import { requireRoom } from "./room.js";
 export interface CheckOrder {
   worktree: Worktree;
   commit: string;
+  /** Nothing has run in the worktree since its files were captured. */
+  isAsCaptured?: boolean;
   /** The project's checks, as their results on the base: each must be no worse. */
   baseline?: readonly CheckResult[];
   /** The commit that `baseline` is of, if files may have been renamed since. */
@@ -52,7 +54,7 @@ export async function checkCommit(bench: Bench, order: CheckOrder): Promise<Chec
   const tree = await bench.repo.treeOf(commit);
   const known = new Map([...commands].map((command) => [command, anew ? null : bench.results.get(tree, command)]));
   if ([...known.values()].includes(null)) {
-    await worktree.checkout(commit);
+    await (order.isAsCaptured ? worktree.checkoutCaptured(commit) : worktree.checkout(commit));
     removeStaleOutput(worktree.path, await bench.repo.at(commit).files());
     const setup = await worktree.refresh(signal);
     if (!setup.ok) requireRoom(bench, setup.output);

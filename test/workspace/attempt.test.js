@@ -27,6 +27,20 @@ describe("capture", () => {
     expect(git("status", "--porcelain")).toBe("");
   });
 
+  test.each([{}, { "node_modules/left/index.js": "x\n", "__pycache__/a.pyc": "x" }])(
+    "leaves the checks exactly the commit's files, after an agent that dropped %j",
+    async (droppings) => {
+      const { base, acquire } = await project({ "a.txt": "a\n" });
+      const { tree, write, git } = await acquire();
+      write({ "a.txt": "b\n", ...droppings });
+      const candidate = await tree.capture(base, "work");
+      await tree.checkoutCaptured(candidate);
+      expect([git("rev-parse", "HEAD"), git("status", "--porcelain")]).toEqual([candidate, ""]);
+      await tree.checkoutCaptured(base);
+      expect([git("rev-parse", "HEAD"), git("status", "--porcelain")]).toEqual([base, ""]);
+    },
+  );
+
   test.each([
     ["commits", "echo b > a.txt; git commit -qam one; echo c > new.txt"],
     ["hides a change", "git update-index --assume-unchanged a.txt; echo b > a.txt; echo c > new.txt"],

@@ -17,7 +17,11 @@ import type { Verdict } from "./types.js";
 const MOST_SIGNATURES = 50;
 
 /** The gates in their order, cheap ones first. */
-export async function passGates(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
+export async function passGates(
+  trial: Trial,
+  candidate: string,
+  { isAsCaptured = false } = {},
+): Promise<Verdict | Refusal> {
   const { bench, spec, answer, passed } = trial;
   const { task, base, baseline } = spec;
   const fields = parseWith(workerFields, answer);
@@ -46,7 +50,7 @@ export async function passGates(trial: Trial, candidate: string): Promise<Verdic
   if (items.length > 0) return { kind: "breaks", items };
   passed.add("api");
 
-  const checked = await checkIn(trial, candidate, { baseline, since: base, required: task.checks });
+  const checked = await checkIn(trial, candidate, { isAsCaptured, baseline, since: base, required: task.checks });
   const failed = refuseChecks(checked.failures);
   if (failed && isEmpty) return emptyRefusal(failed.detail);
   if (failed) {

@@ -21,7 +21,7 @@ export interface Trial {
 export function checkIn(
   { bench, worktree, link }: Trial,
   commit: string,
-  commands: Pick<CheckOrder, "baseline" | "since" | "required" | "observed">,
+  commands: Pick<CheckOrder, "isAsCaptured" | "baseline" | "since" | "required" | "observed">,
 ): Promise<Checked> {
   const onCheck = (command: string) => link.report({ type: "activity", text: `checking: ${oneLine(command)}` });
   return checkCommit(bench, { ...commands, worktree, commit, signal: link.signal, onCheck });

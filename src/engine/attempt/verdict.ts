@@ -13,7 +13,7 @@ export async function verdictOn(trial: Trial, candidate: string): Promise<Verdic
   const { bench, spec, worktree, link, answer } = trial;
   if (spec.role === "tester") return judgeTests(trial, candidate);
 
-  const verdict = await passGates(trial, candidate);
+  const verdict = await passGates(trial, candidate, { isAsCaptured: true });
   if ("gate" in verdict || verdict.kind !== "accepted" || candidate === spec.base) return verdict;
 
   const message = commitMessage(verdict.acceptance.subject, answer.summary, bench.run, spec.task.id);

@@ -4,6 +4,7 @@ import { type Env, fields, Git, isObjectId, settings } from "../git/command.js";
 import {
   addToIndex,
   copyIndex,
+  type Differences,
   differences,
   exactPattern,
   foldersOf,
@@ -38,6 +39,8 @@ export class Checkout {
   kept: readonly string[] = [];
   /** The tree that the index holds, where that is known. */
   private tree: string | undefined;
+  /** The last `stage` left out no file, so that the files were then exactly `tree`'s. */
+  private stagedAll = false;
   private readonly index: string;
   private readonly agentsIndex: string;
   private published = "";
@@ -59,6 +62,11 @@ export class Checkout {
 
   holds(tree: string): boolean {
     return this.tree === tree && this.intact;
+  }
+
+  /** For a caller who knows that nothing has touched the files since they were staged. */
+  wasExactly(tree: string): boolean {
+    return this.stagedAll && this.holds(tree);
   }
 
   /** The tracked paths, as of the last checkout or capture. */
@@ -106,6 +114,7 @@ export class Checkout {
     ]);
     const changed = found.changed.filter((path) => !stranded.includes(path));
     const untracked = [...found.untracked, ...forced];
+    this.stagedAll = !found.hasDroppings && stranded.length === 0;
     if (changed.length + untracked.length > 0) {
       this.tree = undefined;
       await addToIndex(this.git, { changed, untracked });
@@ -137,12 +146,13 @@ export class Checkout {
   }
 
   /** A repo that the agent made inside this one loses its `.git`, so that its files count like any others. */
-  private async differences(): ReturnType<typeof differences> {
+  private async differences(): Promise<Differences & { hasDroppings: boolean }> {
     const found = await differences(this.git, this.excludes());
     const untracked = await withoutDroppings(this.slot.path, found.untracked, () => this.files());
     const nested = untracked.map((path) => join(this.slot.path, path, ".git")).filter((path) => statOf(path));
     for (const path of nested) await remove(path);
-    return nested.length > 0 ? this.differences() : { changed: found.changed, untracked };
+    if (nested.length > 0) return this.differences();
+    return { changed: found.changed, untracked, hasDroppings: untracked.length < found.untracked.length };
   }
 
   /** Ignored files that the agent added on purpose. */

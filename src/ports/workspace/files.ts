@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, type Stats, unlinkSync } from "node:fs";
+import { chmodSync, lstatSync, readdirSync, readFileSync, type Stats, unlinkSync, writeFileSync } from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -19,6 +19,19 @@ export function ifThere<T>(read: () => T): T | undefined {
 export const statOf = (path: string): Stats | undefined => ifThere(() => lstatSync(path, { throwIfNoEntry: false }));
 export const textOf = (path: string): string | undefined => ifThere(() => readFileSync(path, "utf8"));
 export const namesIn = (folder: string): string[] => ifThere(() => readdirSync(folder)) ?? [];
+
+const SECTOR_BYTES = 512;
+
+/**
+ * Writes over a small file of the same length, and says whether it could. One such write is whole or absent too, and
+ * spares the flush by which a file system guards a rename.
+ */
+export function overwrite(path: string, text: string): boolean {
+  const [present, length] = [statOf(path), Buffer.byteLength(text)];
+  if (!present?.isFile() || present.nlink !== 1 || present.size !== length || length > SECTOR_BYTES) return false;
+  writeFileSync(path, text, { flag: "r+" });
+  return true;
+}
 
 /** Changes with every write, also one that puts the size and the modification time back. */
 export const stampOf = (stats: Stats | undefined): string =>

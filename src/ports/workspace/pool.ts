@@ -7,7 +7,7 @@ import { fingerprint, slug, unique } from "../../core/text.js";
 import { gafferHome } from "../locations.js";
 import { type Lock, tryLock } from "../process/lock.js";
 import { writeWhole } from "../project-files.js";
-import { namesIn, remove, statOf, textOf } from "./files.js";
+import { namesIn, overwrite, remove, statOf, textOf } from "./files.js";
 
 /** Read-only roles have worktrees of their own, so that carried files never have to make way. */
 export type Kind = "read" | "work";
@@ -27,6 +27,8 @@ const Origin = z.object({ root: z.string(), gitDir: z.string() });
 type Origin = z.infer<typeof Origin>;
 
 const IDLE_PER_KIND = 3;
+/** Padded to this, a state can be written over the last. */
+const STATE_LENGTH = 256;
 const RESERVE_BYTES = 256 * 1024;
 
 const poolsFolder = () => join(gafferHome(), "worktrees");
@@ -63,7 +65,8 @@ export class Slot {
   }
 
   update(change: Partial<SlotState>): void {
-    writeWhole(`${this.folder}.json`, JSON.stringify({ ...this.state(), ...change }), { durable: false });
+    const [file, text] = [`${this.folder}.json`, JSON.stringify({ ...this.state(), ...change }).padEnd(STATE_LENGTH)];
+    if (!overwrite(file, text)) writeWhole(file, text, { durable: false });
   }
 
   /** Locks it, provided that its owner (null: none) is acceptable once nobody else can change it. */

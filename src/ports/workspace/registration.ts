@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { failpoint } from "../failpoints.js";
 import type { Git } from "../git/command.js";
 import type { Repo } from "../git/types.js";
-import { namesIn, remove, statOf, textOf } from "./files.js";
+import { namesIn, overwrite, remove, statOf, textOf } from "./files.js";
 import type { Slot } from "./pool.js";
 
 const usesReftable = (repo: Repo) => existsSync(join(repo.gitDir, "reftable"));
@@ -58,13 +58,7 @@ export async function detach(repo: Repo, slot: Slot, git: Git, commit: string): 
 }
 
 function writeHead(head: string, text: string): void {
-  if (textOf(head) === text) return;
-  const present = statOf(head);
-  // One short write is whole or absent too, and spares the flush by which a file system guards a rename.
-  if (present?.isFile() && present.nlink === 1 && present.size === text.length)
-    writeFileSync(head, text, { flag: "r+" });
-  else {
-    writeFileSync(`${head}.lock`, text);
-    renameSync(`${head}.lock`, head);
-  }
+  if (textOf(head) === text || overwrite(head, text)) return;
+  writeFileSync(`${head}.lock`, text);
+  renameSync(`${head}.lock`, head);
 }

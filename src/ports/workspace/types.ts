@@ -25,6 +25,8 @@ export interface Worktree {
   readonly env: Record<string, string | undefined>;
   /** Makes HEAD, the index and the files exactly this commit's. Ignored files stay. */
   checkout(commit: string): Promise<void>;
+  /** The same, with no second look at every file, where nothing has run here since `capture`. */
+  checkoutCaptured(commit: string): Promise<void>;
   /** Lays a commit's change over what is checked out, uncommitted. On a conflict, changes nothing. */
   apply(commit: string): Promise<Outcome>;
   /** Commits a commit's change on HEAD with its message and author, without hooks. On a conflict, changes nothing. */

@@ -95,6 +95,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       path: worktree.path,
       env: worktree.env,
       checkout: async (commit) => live().checkout(commit),
+      checkoutCaptured: async (commit) => live().checkoutCaptured(commit),
       apply: async (commit) => live().apply(commit),
       pick: async (commit) => live().pick(commit),
       refresh: async (signal) => live().refresh(signal),

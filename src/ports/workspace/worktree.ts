@@ -70,6 +70,11 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     await this.files.reset(commit, { pace: new Pace(signal) });
   }
 
+  async checkoutCaptured(commit: string): Promise<void> {
+    if (this.files.wasExactly(await this.repo.treeOf(commit))) await this.files.moveHead(commit);
+    else await this.checkout(commit);
+  }
+
   async capture(parent: string, message: string): Promise<string> {
     await this.mend(parent);
     const tree = await this.files.stage();
