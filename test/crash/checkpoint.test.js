@@ -1,4 +1,6 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
 import { expect, test, vi } from "vitest";
 import { CHECKPOINT_EVERY, readJournal } from "../../src/ports/journal/checkpoint.js";
 import { JournalReader } from "../../src/ports/journal/reader.js";
@@ -53,4 +55,43 @@ test("a checkpoint spares the folding, gives the same state, and hides no damage
 
   writeFileSync(files.journal, readFileSync(files.journal, "utf8").replace('{"seq":300,', '{"seq":301,'));
   expect(() => readJournal(files)).toThrow(/damaged at line 300/);
+});
+
+test("a line that the writer takes back while it is being read does not live on in a checkpoint", async () => {
+  const { files } = await longRun();
+  const sound = readFileSync(files.journal).lastIndexOf("\n", -2) + 1;
+  const { catchUp } = JournalReader.prototype;
+  const spy = vi.spyOn(JournalReader.prototype, "catchUp").mockImplementationOnce(function () {
+    catchUp.call(this);
+    truncateSync(files.journal, sound);
+    return this;
+  });
+  readJournal(files);
+  spy.mockRestore();
+  const { bytes, state } = readJournal(files);
+  expect([bytes, state.stop]).toEqual([sound, null]);
+});
+
+test("a process that outlives an upgrade leaves no checkpoint that the new build takes for its own", async () => {
+  const { files } = await longRun();
+  const outfile = join(files.folder, "build.mjs");
+  const install = (version) => {
+    const footer = { js: `// ${version}` };
+    buildSync({
+      entryPoints: ["src/ports/journal/checkpoint.ts"],
+      bundle: true,
+      platform: "node",
+      format: "esm",
+      outfile,
+      footer,
+    });
+    return import(`${outfile}?${version}`);
+  };
+  const [old, upgraded] = [await install("old"), await install("upgraded")];
+  const { state } = old.readJournal(files);
+  const parse = vi.spyOn(JSON, "parse");
+  upgraded.readJournal(files);
+  const linesFolded = parse.mock.calls.length;
+  parse.mockRestore();
+  expect(linesFolded).toBe(state.seq);
 });

@@ -4,12 +4,15 @@ import { createHash } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
 import type { RunState } from "../../core/run/state.js";
+import { stampOf, statOf } from "../workspace/files.js";
 import { eachPiece } from "./growing-file.js";
 import { JournalReader } from "./reader.js";
 
 export const CHECKPOINT_EVERY = 5000;
 const DIGEST_BYTES = 20;
 const OFFSET_BYTES = 6;
+/** Taken as the code loads, since an upgrade may replace the file under a live process. */
+const BUILD = `${stampOf(statSync(new URL(import.meta.url), { throwIfNoEntry: false }))} ${process.version}`;
 
 interface Paths {
   journal: string;
@@ -18,17 +21,17 @@ interface Paths {
 
 /** Reads a journal to its end, and leaves a checkpoint if the last one is far behind. */
 export function readJournal(paths: Paths): JournalReader {
+  const stamp = stampOf(statOf(paths.journal));
   const reader = restore(paths) ?? new JournalReader(paths.journal);
   const known = reader.state?.seq ?? 0;
   const { state, bytes } = reader.catchUp();
-  if (state && state.seq - known >= CHECKPOINT_EVERY) save(paths, state, bytes);
+  if (state && state.seq - known >= CHECKPOINT_EVERY) save(paths, state, bytes, stamp);
   return reader;
 }
 
 /** `content` is where the folded lines end, and then their state. */
 function digestOf(journal: string, content: Buffer): Buffer {
-  const { size, ctimeMs } = statSync(new URL(import.meta.url));
-  const hash = createHash("sha1").update(`${size} ${ctimeMs} ${process.version}`).update(content);
+  const hash = createHash("sha1").update(BUILD).update(content);
   eachPiece(journal, content.readUIntBE(0, OFFSET_BYTES), (piece) => hash.update(piece));
   return hash.digest();
 }
@@ -44,11 +47,13 @@ function restore({ journal, checkpoint }: Paths): JournalReader | null {
   }
 }
 
-function save({ journal, checkpoint }: Paths, state: RunState, bytes: number): void {
+function save({ journal, checkpoint }: Paths, state: RunState, bytes: number, stampWhenRead: string): void {
   try {
     const content = Buffer.concat([Buffer.alloc(OFFSET_BYTES), serialize(state)]);
     content.writeUIntBE(bytes, 0, OFFSET_BYTES);
-    writeFileSync(checkpoint, Buffer.concat([digestOf(journal, content), content]));
+    const digest = digestOf(journal, content);
+    // A writer may take back a line, and the bytes that were hashed must be those that were folded.
+    if (stampOf(statOf(journal)) === stampWhenRead) writeFileSync(checkpoint, Buffer.concat([digest, content]));
   } catch {
     // The run's logs have been cleaned away, or the disk is full. The next reader is only slower.
   }
