@@ -1,4 +1,4 @@
-import { chmodSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { makeRepo } from "../support/repo.js";
@@ -40,6 +40,37 @@ describe("capture", () => {
       expect([git("rev-parse", "HEAD"), git("status", "--porcelain")]).toEqual([base, ""]);
     },
   );
+
+  test("leaves the checks no file whose name git refuses", async () => {
+    const { base, acquire } = await project({ "a.txt": "a\n" });
+    const { tree, write } = await acquire();
+    write({ "a.txt": "b\n", "lib/.git./needed.txt": "x\n" });
+    await tree.checkoutCaptured(await tree.capture(base, "work"));
+    expect(readdirSync(tree.path).sort()).toEqual([".git", "a.txt"]);
+  });
+
+  test("takes the files of a repo that was made in the place of a tracked file", async () => {
+    const { base, acquire, changed } = await project({ tool: "a\n" });
+    const { tree, write, git } = await acquire();
+    write({ tool: null });
+    git("init", "-q", "tool");
+    write({ "tool/main.txt": "x\n" });
+    const candidate = await tree.capture(base, "work");
+    await tree.checkoutCaptured(candidate);
+    expect([await changed(candidate), git("status", "--porcelain")]).toEqual([["tool", "tool/main.txt"], ""]);
+  });
+
+  test("leaves alone a repo that a link leads to", async () => {
+    const { base, acquire } = await project({ "lib/tool": "a\n" });
+    const { tree, write, git } = await acquire();
+    const outside = join(tree.path, "../outside");
+    git("init", "-q", join(outside, "tool"));
+    write({ lib: null });
+    symlinkSync(outside, join(tree.path, "lib"));
+    symlinkSync(join(outside, "tool"), join(tree.path, "direct"));
+    await tree.capture(base, "work");
+    expect(readdirSync(join(outside, "tool"))).toEqual([".git"]);
+  });
 
   test.each([
     ["commits", "echo b > a.txt; git commit -qam one; echo c > new.txt"],

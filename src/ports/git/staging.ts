@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { unique } from "../../core/text.js";
-import { type Git, type GitOptions, nulTerminated } from "./command.js";
+import { type Git, GitError, type GitOptions, nulTerminated } from "./command.js";
 
 export interface Differences {
   /** Tracked paths that were changed or removed. */
@@ -21,14 +21,18 @@ export async function differences(git: Git, flags: readonly string[], options?: 
   return { changed: unique(paths(false)), untracked: paths(true) };
 }
 
-export async function addToIndex(git: Git, { changed, untracked }: Differences): Promise<void> {
+/** Says whether git took every path. It passes over a name that some file system would read as `.git`, and only warns. */
+export async function addToIndex(git: Git, { changed, untracked }: Differences): Promise<boolean> {
   // Git refuses a path under a folder that has become a link; adding the link removes it anyway.
   const added = new Set(untracked);
   const paths = [...changed.filter((path) => !liesIn(added, path)), ...untracked];
-  await git.raw(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulTerminated(paths) });
+  const args = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+  const { code, stderr } = await git.attempt(args, { input: nulTerminated(paths) });
+  if (code !== 0) throw new GitError(args, stderr);
+  const tookAll = !stderr.includes("Ignoring path");
   // A name that is not UTF-8 cannot be spelt here, but a pattern finds it.
   const garbled = paths.filter((path) => path.includes("\ufffd"));
-  if (garbled.length === 0) return;
+  if (garbled.length === 0) return tookAll;
   const patterns = garbled.map(
     (path) =>
       `:(glob)${exactPattern(path)
@@ -36,6 +40,7 @@ export async function addToIndex(git: Git, { changed, untracked }: Differences):
         .replace(/\ufffd+/g, "?*")}`,
   );
   await git.raw(["add", "-A", "--pathspec-from-file=-", "--pathspec-file-nul"], { input: nulTerminated(patterns) });
+  return tookAll;
 }
 
 /** The copy keeps the time, by which git knows which files may have changed in the instant of writing. */

@@ -15,7 +15,7 @@ import type { Repo } from "../git/types.js";
 import { type Pace, remove, stampOf, statOf } from "./files.js";
 import type { Slot } from "./pool.js";
 import { detach, isRegistered, register } from "./registration.js";
-import { resetSubmodules, strandedSubmodules } from "./submodules.js";
+import { resetSubmodules, strandedSubmodules, withoutSubmodules } from "./submodules.js";
 
 /** Every file is present, and every change to one is seen. */
 export const WHOLE_TREE = settings(
@@ -117,7 +117,7 @@ export class Checkout {
     this.stagedAll = !found.hasDroppings && stranded.length === 0;
     if (changed.length + untracked.length > 0) {
       this.tree = undefined;
-      await addToIndex(this.git, { changed, untracked });
+      if (!(await addToIndex(this.git, { changed, untracked }))) this.stagedAll = false;
     }
     this.tree ??= await this.git.text(["write-tree"]);
     await resetSubmodules(this.git, this.repo.root);
@@ -149,8 +149,11 @@ export class Checkout {
   private async differences(): Promise<Differences & { hasDroppings: boolean }> {
     const found = await differences(this.git, this.excludes());
     const untracked = await withoutDroppings(this.slot.path, found.untracked, () => this.files());
-    const nested = untracked.map((path) => join(this.slot.path, path, ".git")).filter((path) => statOf(path));
-    for (const path of nested) await remove(path);
+    const dotGit = (path: string) => join(this.slot.path, path, ".git");
+    const isRepo = (path: string) => statOf(dotGit(path)) && this.isBehindNoLink(`${path}/.git`);
+    // One in the place of a tracked file shows only as a change to that file.
+    const nested = [...untracked.filter(isRepo), ...(await withoutSubmodules(this.git, found.changed.filter(isRepo)))];
+    for (const path of nested) await remove(dotGit(path));
     if (nested.length > 0) return this.differences();
     return { changed: found.changed, untracked, hasDroppings: untracked.length < found.untracked.length };
   }
@@ -166,8 +169,11 @@ export class Checkout {
   }
 
   private holdsFile(path: string): boolean {
-    const at = (part: string) => statOf(join(this.slot.path, part));
-    return foldersOf(path).every((folder) => at(folder)?.isDirectory()) && at(path)?.isDirectory() === false;
+    return this.isBehindNoLink(path) && statOf(join(this.slot.path, path))?.isDirectory() === false;
+  }
+
+  private isBehindNoLink(path: string): boolean {
+    return foldersOf(path).every((folder) => statOf(join(this.slot.path, folder))?.isDirectory());
   }
 
   private indexStamps(): string {

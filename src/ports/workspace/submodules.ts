@@ -41,8 +41,14 @@ export async function strandedSubmodules(git: Git, usersRoot: string): Promise<s
   return stranded;
 }
 
-async function submodulesOf(git: Git): Promise<{ path: string; commit: string }[]> {
-  if (!existsSync(join(git.cwd, ".gitmodules"))) return [];
+export async function withoutSubmodules(git: Git, paths: readonly string[]): Promise<string[]> {
+  const links = paths.length > 0 ? await gitlinksOf(git) : [];
+  return paths.filter((path) => !links.some((link) => link.path === path));
+}
+
+const submodulesOf = async (git: Git) => (existsSync(join(git.cwd, ".gitmodules")) ? gitlinksOf(git) : []);
+
+async function gitlinksOf(git: Git): Promise<{ path: string; commit: string }[]> {
   return (await git.list(["ls-files", "-z", "--stage"]))
     .filter((line) => line.startsWith(SUBMODULE))
     .map((line) => ({ path: line.slice(line.indexOf("\t") + 1), commit: line.split(" ")[1] ?? "" }));
