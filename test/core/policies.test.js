@@ -40,7 +40,8 @@ describe("service errors", () => {
   test("bad credentials block even with a fallback", () => {
     const journal = memoryJournal({ fallback: "spare" });
     begin(journal)(outage("auth"));
-    expect(next(journal).blocker.reason).toBe("auth");
+    // How to sign in is in the adapter's message.
+    expect(next(journal).blocker).toMatchObject({ reason: "auth", cure: { advice: "When that is done" } });
   });
 
   test.each([

@@ -33,7 +33,7 @@ function admissionTo(state: RunState, casting: Casting, now: number): Admission 
     kind: "block",
     blocker: { reason, detail: `${casting.agent} ${what}: ${detail}`, cure: { advice } },
   });
-  if (fault === "auth") return block("auth", "was refused for its credentials", "Sign it in or correct its key, then");
+  if (fault === "auth") return block("auth", "was refused for its credentials", "When that is done");
   if (fault === "setup") return block("environment", "cannot run", "When that is mended");
   if (failures > state.limits.serviceRetries * (fault === "rate_limit" ? WAITS_PER_RETRY : 1)) {
     return block("service", `failed ${failures} times in a row`, "When its service is back");
