@@ -1,5 +1,6 @@
 import { UsageError } from "../core/errors.js";
 import { keywordIntent } from "../core/keywords.js";
+import type { RunState } from "../core/run/state.js";
 import { progressLine } from "../core/views/progress.js";
 import { actOn, CANCELLED } from "../engine/control/intents.js";
 import { openRun } from "../engine/open.js";
@@ -47,8 +48,9 @@ export async function say(
 
   const run = await openRun(repo, stored);
   try {
-    // A cancel must not wait for a server that is away. Attempts on workers end with their leases.
-    await hireWorkers(run, onWait).catch((error) => (intent === "cancel" ? null : Promise.reject(error)));
+    if (intent === "skip") await hireWorkers(run, onWait);
+    // Paid work is worth waiting for, but a cancel goes ahead without it. Attempts on workers end with their leases.
+    else if (hasLooseEnds(run.state)) await hireWorkers(run, onWait).catch(() => null);
     await recover(run);
     if (intent === "skip") return { run: id, reply: `${actOn(run, intent, text)} Go on with \`gaffer resume\`.` };
     await windDown(run, CANCELLED);
@@ -58,3 +60,7 @@ export async function say(
     run.close();
   }
 }
+
+/** A run that stopped in good order has nothing left on workers or on the remote. */
+const hasLooseEnds = ({ stop, liveCalls, tasks }: RunState): boolean =>
+  stop === null || liveCalls.size > 0 || [...tasks.values()].some(({ open }) => open?.unsaved);

@@ -1,10 +1,11 @@
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { addTask, writes } from "../../support/words.js";
 import { spends, until, useCluster } from "./support/cluster.js";
 import { losesAnswerTo } from "./support/proxy.js";
+import { freePort } from "./support/server.js";
 
 const cluster = useCluster();
 const SHORT_LEASE = ["--limit", "leaseSeconds=30"];
@@ -216,5 +217,19 @@ test("a reply that the coordinator cannot fetch waits on the remote for the resu
   const { code, report, stderr } = await c.gaffer("resume", "--json");
   expect(code, stderr).toBe(0);
   expect([c.calls("worker").length, report.usage.costUsd, c.changed(report)]).toEqual([1, 1, ["lib/a.js"]]);
+  expect(c.remoteRefs()).toEqual([]);
+});
+
+test("cancelling a run that has stopped with no work on a worker waits for no server", async () => {
+  const question = { unknown: "Which word?", why: "It differs", options: ["right", "left"] };
+  const c = cluster({ roles: { worker: () => ({ status: "NEEDS_CONTEXT", question }) } });
+  await c.startWorker("one");
+  expect((await c.runRemote([addTask("a")])).report.state).toBe("waiting");
+  const journal = join(c.runFolder(), "journal.jsonl");
+  writeFileSync(journal, readFileSync(journal, "utf8").replace(c.server.address, `127.0.0.1:${await freePort()}`));
+  const { code, stdout, stderr } = await c.gaffer("say", "cancel");
+
+  expect([code, stderr]).toEqual([0, ""]);
+  expect(stdout).toContain("Cancelled");
   expect(c.remoteRefs()).toEqual([]);
 });
