@@ -6,7 +6,9 @@ const FULL_BELOW_BYTES = MB;
 /** A program that ran out of space often removes what it had written, so its word counts on a disk that is merely low. */
 const LOW_BELOW_BYTES = 1024 * MB;
 const FULL_BELOW_INODES = 16;
-const OUT_OF_SPACE = /ENOSPC|no space left on device|not enough space on the disk|disk is full/i;
+/** The last is git's, which gives no cause when a checkout fails. */
+const OUT_OF_SPACE =
+  /ENOSPC|no space left on device|not enough space on the disk|disk is full|error: unable to write file/i;
 
 function isFull(folder: string, leastBytes: number): boolean {
   try {

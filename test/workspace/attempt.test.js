@@ -180,6 +180,22 @@ test("apply and pick merge a change, and change nothing on a conflict", async ()
   expect([await changed(commit, top), git("status", "--porcelain")]).toEqual([["a.txt"], ""]);
 });
 
+test("a change that git cannot write out is a fault, not a conflict, and can be laid over later", async () => {
+  const { user, base, acquire } = await project({ ".gitattributes": "*.bin filter=store\n" });
+  const { tree, write, read, exists } = await acquire();
+  write({ "a.txt": "a\n", "b.bin": "b\n" });
+  const work = await tree.capture(base, "work");
+  await tree.checkout(base);
+  for (const [name, value] of Object.entries({ clean: "cat", smudge: "false", required: "true" }))
+    user.git("config", `filter.store.${name}`, value);
+
+  await expect(tree.apply(work)).rejects.toThrow(/cherry-pick failed.*b\.bin/s);
+  await expect(tree.pick(work)).rejects.toThrow(/cherry-pick failed.*b\.bin/s);
+  expect(["a.txt", "b.bin"].map(exists)).toEqual([false, false]);
+  user.git("config", "filter.store.smudge", "cat");
+  expect([await tree.apply(work), read("b.bin")]).toEqual([{ ok: true }, "b\n"]);
+});
+
 describe("commit", () => {
   const MESSAGE = "# -m $(touch x) `y` đã\n\n\nbody  \n";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { listed } from "../../core/text.js";
-import { type Env, NO_BACKGROUND, settings } from "../git/command.js";
+import { type Env, GitError, NO_BACKGROUND, settings } from "../git/command.js";
 import { asMessage, readCommit, writeCommit } from "../git/commits.js";
 import { differences, liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
@@ -29,6 +29,8 @@ export interface Shared {
 }
 
 const MOST_KEPT_FILES = 100;
+/** Git's words where a file that is kept out of the index stands in a change's way. */
+const IN_THE_WAY = /would (be overwritten|be removed|lose untracked)/;
 
 /** One worktree, for as long as no other run has used its slot. */
 export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
@@ -184,13 +186,16 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
   /** Merges a commit's change into the index and the files. Where that fails, they go back to the tree `before`. */
   private async layOver(commit: string, before: string): Promise<Outcome> {
     await this.files.change(["update-index", "-q", "--refresh"]);
-    const { code, stdout, stderr } = await this.files.change(["cherry-pick", "--no-commit", commit]);
+    const args = ["cherry-pick", "--no-commit", commit];
+    const { code, stdout, stderr } = await this.files.change(args);
     await this.files.moveHead(this.files.head);
     if (code === 0) {
       await this.files.reset(await this.files.git.text(["write-tree"]));
       return { ok: true };
     }
     await this.files.reset(before);
+    // Callers give up work that conflicts, so a full disk or a failing filter must not pass for a conflict.
+    if (code !== 1 && !IN_THE_WAY.test(stderr)) throw new GitError(args, stderr);
     return { ok: false, output: stdout.match(/^CONFLICT.*/gm)?.join("\n") ?? stderr.trim() };
   }
 

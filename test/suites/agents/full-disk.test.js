@@ -1,6 +1,7 @@
 // A real full disk: a small tmpfs, which only this suite's own namespaces may mount.
 import { execFileSync, spawnSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { rmSync, statSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { siteFor } from "../../crash/fixture.js";
 import { SCENARIOS, task, writes } from "../../crash/scenarios.js";
@@ -62,6 +63,25 @@ describe.each([
     });
     expect(fills).toBeGreaterThan(3);
   }, 600_000);
+});
+
+test("earlier work that does not fit into its worktree waits for room, and is not dropped as a conflict", async () => {
+  const rules = [
+    writes("a", "right", { purpose: "fix" }),
+    writes("a", "wrong", { sh: "yes | head -c 4000000 > lib/long.txt" }),
+  ];
+  const site = siteFor(onSmallDisk("state", { plan: [task("a", { files: ["lib/*.txt"] })], rules }));
+  await site.runUntil("after attempt.rejected#1");
+  for (const { path } of site.worktrees()) rmSync(join(path, "lib/long.txt"), { force: true });
+  fill(site, "state");
+  truncateSync(site.path(filler("state")), statSync(site.path(filler("state"))).size - 2_000_000);
+  const stopped = await site.gaffer("resume");
+  expect(stopped.stdout).toMatch(/Free some disk space/);
+
+  makeRoom(site, "state");
+  const { code, report } = await site.gaffer("resume");
+  expect([code, report.rejections.length]).toEqual([0, 1]);
+  expect(site.repo.git("cat-file", "-s", `${report.branch}:lib/long.txt`)).toBe("4000000");
 });
 
 test("clean frees worktrees from a GAFFER_HOME that has not a byte left", async () => {
