@@ -56,7 +56,7 @@ export class Coordinator implements Workforce {
     const abroad = [...calls.values()].filter(
       ({ start: { workplace }, end }) => workplace && (end === null || unsaved.has(workplace)),
     );
-    await allFinished(abroad.map((call) => this.recallCall(call)));
+    await allFinished([this.withdrawOrders(), ...abroad.map((call) => this.recallCall(call))]);
   }
 
   async tidy(): Promise<void> {
@@ -148,6 +148,17 @@ export class Coordinator implements Workforce {
     throw blocked("environment", `Task ${task} has lost ${losses} workers, and may be what brings them down. ${what}`, {
       advice: "See their output and their memory, then",
     });
+  }
+
+  /** Ends an earlier coordinator's attempts that have spent nothing. Each would hold a worker for a whole lease. */
+  private async withdrawOrders(): Promise<void> {
+    const { id, state } = this.run;
+    const { remote, temporal } = this.reach;
+    const begun = new Set([...state.calls.keys()].map((call) => `call-${call}`));
+    // One that cannot be found or ended now only waits out its lease.
+    const refs = await remote.refsUnder(remoteRefsOf(id)).catch(() => []);
+    const names = refs.map((ref) => ref.slice(remoteRefsOf(id).length)).filter((name) => !begun.has(name));
+    await Promise.allSettled(names.map((name) => temporal.job({ run: id, name }).drop()));
   }
 
   /** Stops a call that an earlier coordinator left on a worker, and enters its spend, its end and its work. */

@@ -179,22 +179,38 @@ test("a start whose answer is lost is sent again, and its call is still made onc
   expect(workers.flatMap(({ printed }) => printed.stderr.match(/call-\d+: .*/g) ?? [])).toEqual(["call-1: accepted"]);
 });
 
-test("an attempt that a killed coordinator left in the queue gives way to the resumed run's", async () => {
+/** Kills the coordinator while the one worker has one attempt, and the other waits in the queue. */
+async function killedWithOneQueued() {
   const c = cluster({
     roles: { worker: (call) => (c.calls("worker").length === 1 ? call.ended : writes("right", {})(call)) },
   });
   await c.startWorker("one");
   const running = c.startRemote([addTask("a"), addTask("b")], "--workers", "2");
   await running.until(() => c.calls("worker").length === 1, "the first call");
-  const prefix = `gaffer-${c.events("run.started")[0].run}-call-`;
-  while (!(await c.server.cli("workflow", "list")).includes(`${prefix}2`)) await sleep(200);
+  // Either may have reached the queue first.
+  const queued = `gaffer-${c.events("run.started")[0].run}-call-${c.events("call.started")[0].call === 1 ? 2 : 1}`;
+  const listing = () => c.server.cli("workflow", "list", "-q", `WorkflowId = '${queued}'`);
+  while (!(await listing()).includes(queued)) await sleep(200);
   running.child.kill("SIGKILL");
   await running.done;
+  return { c, listing };
+}
+
+test("an attempt that a killed coordinator left in the queue gives way to the resumed run's", async () => {
+  const { c, listing } = await killedWithOneQueued();
   const { code, report, stderr } = await c.gaffer("resume", "--json");
 
   expect(code, stderr).toBe(0);
   expect([c.calls("worker").length, report.notes, c.changed(report)]).toEqual([3, [], ["lib/a.js", "lib/b.js"]]);
-  expect(await c.server.cli("workflow", "list", "-q", `WorkflowId = '${prefix}2'`)).toContain("Terminated");
+  expect(await listing()).toContain("Terminated");
+});
+
+test("an attempt that a killed coordinator left in the queue holds no worker after a cancel", async () => {
+  const { c, listing } = await killedWithOneQueued();
+  const { code, stderr } = await c.gaffer("say", "cancel");
+
+  expect([code, c.calls("worker").length, c.remoteRefs()], stderr).toEqual([0, 1, []]);
+  await expect.poll(listing, { timeout: 20_000, interval: 500 }).toContain("Terminated");
 });
 
 test("a reply that the coordinator cannot fetch waits on the remote for the resume", async () => {
