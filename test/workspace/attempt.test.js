@@ -180,6 +180,18 @@ test("apply and pick merge a change, and change nothing on a conflict", async ()
   expect([await changed(commit, top), git("status", "--porcelain")]).toEqual([["a.txt"], ""]);
 });
 
+test("a change conflicts with a file that setup has made in its place", async () => {
+  const { base, open, acquire } = await project();
+  const { tree, write, read } = await acquire(open({ setup: "echo generated > made.txt" }));
+  write({ "made.txt": "written\n" });
+  const work = await tree.capture(base, "work");
+  await tree.checkout(base);
+  await tree.refresh(signal);
+
+  expect(await tree.apply(work)).toEqual({ ok: false, output: expect.stringContaining("made.txt") });
+  expect(read("made.txt")).toBe("generated\n");
+});
+
 test("a change that git cannot write out is a fault, not a conflict, and can be laid over later", async () => {
   const { user, base, acquire } = await project({ ".gitattributes": "*.bin filter=store\n" });
   const { tree, write, read, exists } = await acquire();
