@@ -16,6 +16,8 @@ import { Vetting } from "./vetting.js";
 /** How many workers one task may lose before the user must look. */
 const MOST_LOSSES = 3;
 
+const nameOfCall = (call: number): string => `call-${call}`;
+
 /** Hands a run's attempts to workers on other machines. */
 export class Coordinator implements Workforce {
   readonly stranded = new Set<number>();
@@ -39,7 +41,8 @@ export class Coordinator implements Workforce {
     const { run, leaseMs } = this;
     const { temporal, remote, queue } = this.reach;
     const call = "call" in spec.work ? spec.work.call.call : null;
-    const name = call === null ? `judge-${run.state.tasks.get(spec.task.id)?.number}-${run.state.seq}` : `call-${call}`;
+    const name =
+      call === null ? `judge-${run.state.tasks.get(spec.task.id)?.number}-${run.state.seq}` : nameOfCall(call);
     const ref = refOf({ run: run.id, name });
     const order = await this.send(ref, this.orderFor(spec), link.signal);
     const ticket = { gitUrl: remote.url, run: run.id, name, order, leaseMs };
@@ -153,11 +156,10 @@ export class Coordinator implements Workforce {
   /** Ends an earlier coordinator's attempts that have spent nothing. Each would hold a worker for a whole lease. */
   private async withdrawOrders(): Promise<void> {
     const { id, state } = this.run;
-    const { remote, temporal } = this.reach;
-    const begun = new Set([...state.calls.keys()].map((call) => `call-${call}`));
-    // One that cannot be found or ended now only waits out its lease.
-    const refs = await remote.refsUnder(remoteRefsOf(id)).catch(() => []);
-    const names = refs.map((ref) => ref.slice(remoteRefsOf(id).length)).filter((name) => !begun.has(name));
+    const { leftRefs, temporal } = this.reach;
+    const begun = new Set([...state.calls.keys()].map(nameOfCall));
+    const names = leftRefs.map((ref) => ref.slice(remoteRefsOf(id).length)).filter((name) => !begun.has(name));
+    // One that cannot be ended now only waits out its lease.
     await Promise.allSettled(names.map((name) => temporal.job({ run: id, name }).drop()));
   }
 
@@ -170,7 +172,7 @@ export class Coordinator implements Workforce {
       if (progress.type === "saved" && task !== undefined && run.state.tasks.get(task)?.open?.unsaved === workplace)
         run.record({ type: "work.saved", task, commit: progress.commit });
     };
-    const ticket = { run: run.id, name: `call-${call}`, leaseMs };
+    const ticket = { run: run.id, name: nameOfCall(call), leaseMs };
     const link = { signal: AbortSignal.abort(), report, onSteer: () => () => {} };
     return this.errand({
       job: this.reach.temporal.job(ticket),

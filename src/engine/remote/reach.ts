@@ -17,6 +17,8 @@ export interface Reach {
   remote: GitRemote;
   queue: string;
   policy: CommitPolicy;
+  /** The run's refs that an earlier coordinator left on the remote. */
+  leftRefs: readonly string[];
 }
 
 /** Sees that the server, the remote and a worker all answer. */
@@ -33,7 +35,7 @@ export async function reachWorkers(
   const temporal = await waitFor(`Temporal at ${address}`, Temporal.connect(address));
   try {
     const remote = new GitRemote(repo, gitUrl);
-    await waitFor(`the git remote ${gitUrl}`, remote.refsUnder(remoteRefsOf(run.id)));
+    const leftRefs = await waitFor(`the git remote ${gitUrl}`, remote.refsUnder(remoteRefsOf(run.id)));
     // The remote's own workers come before those that serve any.
     const queue = await waitFor(
       `a worker that serves ${gitUrl}. Workers that have just left take a minute or two to rule out`,
@@ -44,7 +46,7 @@ export async function reachWorkers(
       `the history to reach ${gitUrl}`,
       remote.push(new Map([[`${remoteRefsOf(run.id)}base`, run.state.tip]])),
     );
-    return { temporal, remote, queue, policy: await readCommitPolicy(repo) };
+    return { temporal, remote, queue, policy: await readCommitPolicy(repo), leftRefs };
   } catch (error) {
     await temporal.close();
     throw error;
