@@ -1,5 +1,6 @@
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { UsageError } from "../core/errors.js";
+import { hasUnsavedWork } from "../core/run/state.js";
 import { refsOf } from "../engine/branch.js";
 import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
@@ -63,7 +64,7 @@ function endedRun({ root }: Repo, id: string): StoredRun | null {
   try {
     const run = readRun(root, id);
     if (!run?.state.stop || run.isLive || reportOf(run).state !== "finished") return null;
-    return [...run.state.tasks.values()].some(({ open }) => open?.unsaved) ? null : run;
+    return hasUnsavedWork(run.state) ? null : run;
   } catch (error) {
     if (error instanceof UsageError) return null;
     throw error;

@@ -1,6 +1,6 @@
 import { UsageError } from "../core/errors.js";
 import { keywordIntent } from "../core/keywords.js";
-import type { RunState } from "../core/run/state.js";
+import { hasUnsavedWork, type RunState } from "../core/run/state.js";
 import { progressLine } from "../core/views/progress.js";
 import { actOn, CANCELLED } from "../engine/control/intents.js";
 import { openRun } from "../engine/open.js";
@@ -62,5 +62,5 @@ export async function say(
 }
 
 /** A run that stopped in good order has nothing left on workers or on the remote. */
-const hasLooseEnds = ({ stop, liveCalls, tasks }: RunState): boolean =>
-  stop === null || liveCalls.size > 0 || [...tasks.values()].some(({ open }) => open?.unsaved);
+const hasLooseEnds = (state: RunState): boolean =>
+  state.stop === null || state.liveCalls.size > 0 || hasUnsavedWork(state);

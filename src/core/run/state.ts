@@ -231,3 +231,5 @@ export const changeableTests = (task: Task, deviations: readonly Deviation[] = [
   ...(task.changesTests ?? []),
   ...deviations.flatMap(({ kind, files }) => (kind === "tests" ? files : [])),
 ];
+
+export const hasUnsavedWork = ({ tasks }: RunState): boolean => [...tasks.values()].some(({ open }) => open?.unsaved);
