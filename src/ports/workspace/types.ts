@@ -1,3 +1,5 @@
+export type Committed = Outcome<{ commit: string }>;
+
 export interface WorkspaceOptions {
   /** The run that holds the worktrees. Those of a run that died stay its own until it releases them. */
   owner: string;
@@ -39,7 +41,7 @@ export interface Worktree {
    */
   capture(parent: string, message: string): Promise<string>;
   /** Commits `candidate`'s tree on `parent` as the user would, with their hooks, which may change it. */
-  commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Outcome<{ commit: string }>>;
+  commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Committed>;
   /** Gives it back for reuse, with HEAD on no unaccepted work. */
   release(): Promise<void>;
   /** Gives it up with unsaved work in it: as after a crash, nobody gets it before `salvage` has been there. */

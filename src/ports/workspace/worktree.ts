@@ -1,20 +1,19 @@
 import { join } from "node:path";
-import { listed } from "../../core/text.js";
-import { type Env, GitError, NO_BACKGROUND, settings } from "../git/command.js";
-import { asMessage, readCommit, writeCommit } from "../git/commits.js";
+import { type Env, GitError } from "../git/command.js";
+import { readCommit, writeCommit } from "../git/commits.js";
 import { differences, liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
 import type { Mark } from "../process/mark.js";
-import { runProcess } from "../process/supervisor.js";
-import { Checkout, WHOLE_TREE } from "./checkout.js";
+import { type CommitSite, commitAsUser } from "./as-user.js";
+import { Checkout } from "./checkout.js";
 import { type CommitPolicy, hasCommitHooks, hooksFor } from "./commit-policy.js";
 import { environmentFor } from "./environment.js";
 import { Pace, statOf } from "./files.js";
 import type { Project } from "./installers.js";
 import { mirror } from "./mirror.js";
 import type { Slot } from "./pool.js";
-import { failureOf, Setup } from "./setup.js";
-import type { Outcome, Withheld, WorkspaceOptions, Worktree } from "./types.js";
+import { Setup } from "./setup.js";
+import type { Committed, Outcome, Withheld, WorkspaceOptions, Worktree } from "./types.js";
 
 /** What the worktrees of one workspace share. Each is found out once. */
 export interface Shared {
@@ -120,19 +119,19 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     }
   }
 
-  async commit(candidate: string, parent: string, message: string, signal: AbortSignal) {
+  async commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Committed> {
     signal.throwIfAborted();
-    const policy = await this.shared.policy();
-    const hooks = this.carried.filter((path) => path === policy.hooksInRepo);
-    await mirror([this.repo.root, this.path], hooks, new Pace(signal));
+    const site = await this.commitSite(signal);
+    const { policy } = site;
     if (policy.signs || policy.configuredHooks || hasCommitHooks(hooksFor(policy, this.path))) {
-      return this.commitAsUser(policy, candidate, parent, message, signal);
+      await this.checkout(candidate, signal);
+      return commitAsUser(site, candidate, parent, message);
     }
     const tree = await this.repo.treeOf(candidate);
     const commit = await this.repo.commitTree(tree, parent, message);
     if (this.files.holds(tree)) await this.files.moveHead(commit);
     else await this.checkout(commit, signal);
-    return { ok: true as const, commit };
+    return { ok: true, commit };
   }
 
   /** What went missing along with `.git` was deleted under the agent's feet, and is no change of its making. */
@@ -145,42 +144,12 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     this.setup &&= new Setup(this.files, this.shared.options, this.shared.baseProjects);
   }
 
-  private async commitAsUser(
-    policy: CommitPolicy,
-    candidate: string,
-    parent: string,
-    message: string,
-    signal: AbortSignal,
-  ): Promise<Outcome<{ commit: string }>> {
-    await this.checkout(candidate, signal);
-    await this.files.moveHead(parent);
-    const { timeoutMs, registry } = this.shared.options;
-    const config = settings(`core.hooksPath=${hooksFor(policy, this.path)}`, "i18n.commitEncoding=UTF-8");
-    const args = [
-      "commit",
-      "-q",
-      "--allow-empty",
-      "--cleanup=verbatim",
-      policy.signs ? "-S" : "--no-gpg-sign",
-      "-F",
-      "-",
-    ];
-    let commit: string | undefined;
-    try {
-      const options = { cwd: this.path, env: this.env, input: asMessage(message), signal, timeoutMs, registry };
-      const result = await runProcess(["git", ...NO_BACKGROUND, ...WHOLE_TREE, ...config, ...args], options);
-      if (result.code !== 0) return { ok: false, output: failureOf("`git commit`", result) };
-      const made = await this.files.git.text(["rev-parse", "HEAD"]);
-      const { changes } = await this.repo.diff(candidate, made);
-      const leaked = changes.map(({ path }) => path).filter((path) => liesIn(new Set(this.carried), path));
-      if (leaked.length > 0)
-        return { ok: false, output: `A commit hook added ${listed(leaked)}, which must stay ignored.` };
-      commit = made;
-      return { ok: true, commit };
-    } finally {
-      await this.files.moveHead(commit ?? parent);
-      await this.files.reset(commit ?? candidate);
-    }
+  private async commitSite(signal: AbortSignal): Promise<CommitSite> {
+    const { repo, files, env, carried } = this;
+    const policy = await this.shared.policy();
+    const hooks = carried.filter((path) => path === policy.hooksInRepo);
+    await mirror([repo.root, this.path], hooks, new Pace(signal));
+    return { repo, files, env, carried, policy, options: this.shared.options, signal };
   }
 
   /** Merges a commit's change into the index and the files. Where that fails, they go back to the tree `before`. */
