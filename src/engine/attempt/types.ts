@@ -26,6 +26,8 @@ export interface AttemptSpec {
   baseline: CheckResult[];
   /** The files of the whole plan. */
   planScope: string[];
+  /** The checks of the whole plan: every task's and criterion's, and `--check`. */
+  planChecks: string[];
   /** The deviations and breaking changes that the user has approved. */
   approvals: string[];
 }

@@ -48,6 +48,7 @@ const specSchema: z.ZodType<AttemptSpec> = z.object({
   isPlanned: z.boolean(),
   baseline: z.array(checkResultSchema),
   planScope: texts,
+  planChecks: texts,
   approvals: texts,
 });
 

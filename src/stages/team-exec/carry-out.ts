@@ -5,7 +5,7 @@ import { deviationKeys } from "../../core/gates/scope.js";
 import { gateReply } from "../../core/keywords.js";
 import type { Rejection } from "../../core/run/records.js";
 import { isSettled, type OpenAttempt, type TaskState } from "../../core/run/state.js";
-import { bullets, clip, fingerprint, listed, printable } from "../../core/text.js";
+import { bullets, clip, fingerprint, listed, printable, unique } from "../../core/text.js";
 import { attempt, rejectionOf } from "../../engine/attempt/attempt.js";
 import type { AttemptSpec, Verdict } from "../../engine/attempt/types.js";
 import { baselineAt, rememberResults } from "../../engine/baseline.js";
@@ -55,6 +55,11 @@ export async function carryOut(
     isPlanned: entry.origin === "plan",
     baseline: await baselineAt(run, base),
     planScope: [...state.tasks.values()].flatMap(({ task }) => task.files),
+    planChecks: unique([
+      ...[...state.tasks.values()].flatMap(({ task }) => task.checks ?? []),
+      ...(state.plan?.criteria ?? []).flatMap(({ check }) => check || []),
+      ...state.start.options.finalChecks,
+    ]),
     approvals: [...state.approvals],
   };
   const link = linkTo(run, order, "call" in work ? work.call : null, base);
