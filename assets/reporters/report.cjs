@@ -1,6 +1,7 @@
 // Writes the lines that src/core/checks/readers/events.ts reads.
 const { openSync, writeSync } = require("node:fs");
-const { delimiter, join } = require("node:path");
+const { delimiter, join, relative } = require("node:path");
+const { pathToFileURL } = require("node:url");
 
 const folder = process.env.GAFFER_REPORTS;
 const commandLine = [...process.argv];
@@ -21,6 +22,22 @@ function claim() {
   }
 }
 
+const RUNNER_FRAME = /node:internal\/test_runner|node_modules[\\/](jest-circus|jest-jasmine2|mocha|@?vitest)[\\/]/;
+
+/** The outermost line of a test's file on a stack. What lies beyond the runner's frames only declared the test. */
+function lineIn(file, stack) {
+  // Mocha cuts the working folder off its frames.
+  const short = relative(process.cwd(), file);
+  const spellings = [file, file.replaceAll("\\", "/"), pathToFileURL(file).href, `(${short}`, ` ${short}`];
+  let line;
+  for (const frame of stack.match(/^ +at .*/gm) ?? []) {
+    const [, place, number] = /^(.*?)(?:\?[^/]*)?:(\d+):\d+\)?$/.exec(frame) ?? [];
+    if (spellings.some((spelling) => place?.endsWith(spelling))) line = Number(number);
+    else if (line && RUNNER_FRAME.test(frame)) break;
+  }
+  return line;
+}
+
 function beginReport() {
   const file = openSync(join(folder, `${Date.now()}-${process.pid}-${process.hrtime.bigint()}.jsonl`), "a");
   const write = (event) => writeSync(file, `${JSON.stringify(event)}\n`);
@@ -37,6 +54,7 @@ function beginReport() {
       file: file || undefined,
       status,
       synthetic,
+      line: status === "failed" && file && message ? lineIn(file, String(message)) : undefined,
       message: message ? short(message) : undefined,
     });
   }

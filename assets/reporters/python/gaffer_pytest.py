@@ -14,6 +14,14 @@ def explain(report):
     return "\n".join((marked[:30] or lines[-15:]) + place)
 
 
+def line_of(report):
+    """The outermost line of the test's own file in the traceback."""
+    name = os.path.basename(report.nodeid.partition("::")[0])
+    entries = getattr(getattr(report.longrepr, "reprtraceback", None), "reprentries", [])
+    places = [getattr(entry, "reprfileloc", None) for entry in entries]
+    return next((place.lineno for place in places if place and os.path.basename(place.path) == name), None)
+
+
 class Plugin:
     def __init__(self):
         self.report = None
@@ -26,10 +34,13 @@ class Plugin:
             return
         # One file that cannot be imported would otherwise hide every other test. The exit code still tells of it.
         config.option.continue_on_collection_errors = True
+        # The other styles keep no frames.
+        if config.option.tbstyle in ("no", "line", "native"):
+            config.option.tbstyle = "short"
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
         self.report = Report()
 
-    def record(self, nodeid, status, message, synthetic=None):
+    def record(self, nodeid, status, message, line=None, synthetic=None):
         if not self.report:
             return
         path, bracket, parameters = nodeid.partition("::")[2].partition("[")
@@ -38,28 +49,28 @@ class Plugin:
         name = titles[-1] if titles else file
         if titles:
             titles[-1] += bracket + parameters
-        self.report.test(os.path.join(self.root, file), titles, name, status, message, synthetic)
+        self.report.test(os.path.join(self.root, file), titles, name, status, message, synthetic, line)
 
     def pytest_collectreport(self, report):
         if report.failed:
-            self.record(report.nodeid, "failed", explain(report), True)
+            self.record(report.nodeid, "failed", explain(report), synthetic=True)
 
     def pytest_runtest_logreport(self, report):
-        status, message = self.outcomes.get(report.nodeid, (None, None))
+        status, message, line = self.outcomes.get(report.nodeid, (None, None, None))
         if report.outcome == "rerun":
-            status = message = None
+            status = message = line = None
         elif report.failed:
-            status, message = "failed", message or explain(report)
+            status, message, line = "failed", message or explain(report), line if message else line_of(report)
         elif report.when == "call" and status != "failed":
             status = "skipped" if report.skipped else "passed"
         elif report.skipped and status is None:
             status = "skipped"
-        self.outcomes[report.nodeid] = (status, message)
+        self.outcomes[report.nodeid] = (status, message, line)
 
     def pytest_runtest_logfinish(self, nodeid):
-        status, message = self.outcomes.pop(nodeid, (None, None))
+        status, message, line = self.outcomes.pop(nodeid, (None, None, None))
         if status:
-            self.record(nodeid, status, message)
+            self.record(nodeid, status, message, line)
 
     def pytest_keyboard_interrupt(self):
         self.whole = False

@@ -40,11 +40,12 @@ class Report:
         if os.getpid() == self.pid:
             self.file.write(dumps({key: value for key, value in event.items() if value is not None}).encode() + b"\n")
 
-    def test(self, file, titles, name, status, message=None, synthetic=None):
+    def test(self, file, titles, name, status, message=None, synthetic=None, line=None):
         self.tests += 1
         titles = [title[:3000] for title in titles]
         message = message[:3000] if message else None
-        self.write(type="test", file=file, titles=titles, name=name, status=status, message=message, synthetic=synthetic)
+        outcome = dict(status=status, message=message, synthetic=synthetic, line=line)
+        self.write(type="test", file=file, titles=titles, name=name, **outcome)
 
     def end(self, whole):
         self.write(type="end", tests=self.tests, whole=bool(whole))

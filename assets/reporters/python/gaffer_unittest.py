@@ -1,6 +1,7 @@
 """Reports what unittest's own runner, and any that is built on it, has run."""
 
 import os
+import re
 import sys
 from functools import wraps
 
@@ -15,6 +16,14 @@ def explain(traceback):
         return traceback
     error = next((index for index in range(frames[-1], len(lines)) if not lines[index].startswith(" ")), frames[-1])
     return "\n".join(lines[error:][:30] + lines[frames[-1] : error])
+
+
+def line_of(traceback, file, name):
+    """The line of the test's method in the last traceback of a chain, or else the outermost one in its file."""
+    last = traceback.rpartition("Traceback (most recent call last):\n")[2]
+    frames = re.findall(r'^  File "(.+)", line (\d+), in (.+)$', last, re.M)
+    own = [(function, int(line)) for path, line, function in frames if path == file]
+    return next((line for function, line in own if function == name), own[0][1] if own else None)
 
 
 def identify(test):
@@ -41,17 +50,19 @@ def record(report, started, result):
     for test in result.unexpectedSuccesses:
         outcomes[id(test)] = (test, "failed", "It was expected to fail, and passed.")
     for test, traceback in reversed(result.failures + result.errors):
-        outcomes[id(owner(test))] = (owner(test), "failed", explain(str(traceback)))
-    for test, status, message in outcomes.values():
+        outcomes[id(owner(test))] = (owner(test), "failed", str(traceback))
+    for test, status, traceback in outcomes.values():
         file, titles, name, synthetic = identify(test)
-        if status == "failed" or not synthetic:
-            report.test(file, titles, name, status, message, synthetic)
+        if status == "failed":
+            report.test(file, titles, name, status, explain(traceback), synthetic, line_of(traceback, file, name))
+        elif not synthetic:
+            report.test(file, titles, name, status)
     # Each by itself too, or one that failed before would hide the others.
     for test, traceback in result.failures + result.errors:
         if owner(test) is not test:
             file, titles, name, _ = identify(owner(test))
             case = test.id()[len(owner(test).id()) :].strip()
-            report.test(file, titles + [case], name, "failed", explain(str(traceback)), True)
+            report.test(file, titles + [case], name, "failed", explain(str(traceback)), True, line_of(str(traceback), file, name))
 
 
 def attach(module):

@@ -2,10 +2,12 @@ import { normalisePath } from "../paths.js";
 import { oneLine, printable } from "../text.js";
 import { looksLikeTests } from "./command.js";
 import { digestOf, shortMessage } from "./digest.js";
+import { type CheckedFiles, isAbsolute, type Locate, locator } from "./locate.js";
+import type { Printed } from "./readers/diagnostics.js";
 import type { Output } from "./readers/output.js";
 import type { Report, ReportedTest } from "./readers/report.js";
 import { relativiser } from "./relative.js";
-import type { CheckResult, TestResult } from "./result.js";
+import type { CheckResult, Diagnostic, TestResult } from "./result.js";
 import { countsOf } from "./totals.js";
 import { whyUnstartable } from "./unstartable.js";
 
@@ -23,7 +25,15 @@ export interface Evidence {
   /** The spellings of the folder in which the check ran. */
   roots: readonly string[];
   mask(text: string): string;
-  isFile(path: string): boolean;
+  files: CheckedFiles;
+}
+
+/** Turns what a tool printed into what is the same in every worktree. */
+interface Reading {
+  relative(text: string): string;
+  /** Also masked and printable. */
+  clean(text: string): string;
+  locate: Locate;
 }
 
 /** Whether a report is the user's own copy of results that are already known. */
@@ -46,29 +56,57 @@ function chosenReports({ injected, go, junit, output }: Evidence): Report[] {
   return tapIsCopy ? reports : [...reports, output.tap];
 }
 
-function identified(reported: readonly ReportedTest[], clean: (text: string) => string): TestResult[] {
+/** Go prints what a test logs in the same way as its errors. */
+const GO_LOG = /^\s*\w+\.Logf?\(/;
+
+/** Go names a file by its package's import path, of which only the end is folders. */
+const endingsOf = (path: string): string[] =>
+  path.endsWith(".go") ? path.split("/").map((_, at, parts) => parts.slice(at).join("/")) : [path];
+
+function whereFailed(test: ReportedTest, find: Locate, { files }: Evidence): Pick<TestResult, "line" | "source"> {
+  if (test.line) return { line: test.line };
+  for (const { file, line } of test.places ?? []) {
+    const source = endingsOf(file).reduce<string | undefined>((found, path) => found ?? find(path), undefined);
+    if (source?.endsWith(".go") && GO_LOG.test(files.lineOf(source, line) ?? "")) continue;
+    return source && !test.file ? { line, source } : { line };
+  }
+  return {};
+}
+
+function identified(reports: readonly Report[], evidence: Evidence, { clean, locate }: Reading): TestResult[] {
   const seen = new Map<string, number>();
-  return reported.map(({ titles, name, file, status, message, synthetic }) => {
-    const path = file && normalisePath(clean(file));
-    const title = clean([...(path ? [path] : []), ...titles].join(" > ")).replaceAll("\n", " ");
-    const nth = (seen.get(title) ?? 0) + 1;
-    seen.set(title, nth);
-    const test: TestResult = { id: nth > 1 ? `${title} (#${nth})` : title, name: clean(name), status };
-    if (path) test.file = path;
-    if (message) test.message = shortMessage(clean(message));
-    if (synthetic) test.synthetic = true;
-    return test;
+  return reports.flatMap(({ tests, folders }) => {
+    const find = (path: string) => locate(path, folders);
+    const paths = new Map<string, string>();
+    return tests.map((reported) => {
+      const { titles, name, file, status, message, synthetic } = reported;
+      if (file && !paths.has(file)) paths.set(file, normalisePath(clean(find(file) ?? file)));
+      const path = file && paths.get(file);
+      const title = clean([...(path ? [path] : []), ...titles].join(" > ")).replaceAll("\n", " ");
+      const nth = (seen.get(title) ?? 0) + 1;
+      seen.set(title, nth);
+      const test: TestResult = { id: nth > 1 ? `${title} (#${nth})` : title, name: clean(name), status };
+      if (path) test.file = path;
+      if (message) test.message = shortMessage(clean(message));
+      if (synthetic) test.synthetic = true;
+      return status === "failed" ? { ...test, ...whereFailed(reported, find, evidence) } : test;
+    });
   });
 }
 
-function chosenDiagnostics({ output, isFile }: Evidence, ok: boolean, testsFailed: boolean) {
+function chosenDiagnostics({ output }: Evidence, { relative, locate }: Reading, ok: boolean, testsFailed: boolean) {
   const { known, generic, vague } = output.diagnostics;
+  const pathOf = ({ file, folder }: Printed) => locate(file, folder ? [folder] : []);
   const unknown = ok ? [] : testsFailed ? [generic] : [generic, vague];
-  const real = unknown.map((list) => list.filter(({ file }) => isFile(file)));
+  const real = unknown.map((list) => list.filter(pathOf));
   // Tests of a compiler or a linter print findings about temporary files.
-  const lasting = known.filter(({ file }) => !/^(\/|[a-z]:)/i.test(file) || isFile(file));
+  const lasting = known.filter((each) => !isAbsolute(each.file) || pathOf(each));
   const used = [known, ...unknown.filter((_, index) => real[index]?.length)];
-  return { found: [lasting, ...real].flat(), whole: used.every((list) => output.diagnostics.isWhole(list)) };
+  const diagnostics = [lasting, ...real].flat().map((each): Diagnostic => {
+    const { folder: _, ...found } = each;
+    return { ...found, file: pathOf(each) ?? normalisePath(relative(each.file)), message: relative(each.message) };
+  });
+  return { diagnostics, whole: used.every((list) => output.diagnostics.isWhole(list)) };
 }
 
 function headlineOf({ exit }: Evidence, complete: boolean): string | undefined {
@@ -83,19 +121,14 @@ export function assemble(evidence: Evidence): CheckResult {
   const { coveragePercent, mentionsTests, stoppedEarly } = output.summary;
   const relative = relativiser(evidence.roots);
   const clean = (text: string) => relative(evidence.mask(printable(text)));
+  const reading = { relative, clean, locate: locator(command, evidence.files, relative) };
   const ok = exit.code === 0 && !exit.timedOut;
 
   const reports = chosenReports(evidence);
-  const reported = reports.flatMap((report) => report.tests);
-  const tests = identified(reported, clean);
+  const tests = identified(reports, evidence, reading);
   const failed = tests.filter((test) => test.status === "failed");
   const counts = reports.length > 0 ? countsOf(tests) : output.summary.counts;
-  const { found, whole } = chosenDiagnostics(evidence, ok, Boolean(counts?.failed));
-  const diagnostics = found.map((each) => ({
-    ...each,
-    file: normalisePath(relative(each.file)),
-    message: relative(each.message),
-  }));
+  const { diagnostics, whole } = chosenDiagnostics(evidence, reading, ok, Boolean(counts?.failed));
   const hasReport = reports.length > 0 || (!counts && diagnostics.some((diagnostic) => !diagnostic.warning));
   const ranToItsEnd = exit.code !== null && !exit.timedOut && (ok || !stoppedEarly);
   const complete = ranToItsEnd && whole && reports.every((report) => report.complete);

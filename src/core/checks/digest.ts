@@ -10,8 +10,9 @@ const FOREIGN =
 const NOISE = [
   /^[\s^~=_|-]*$/,
   /^(npm (error|ERR!|warn|notice)|> \S+|Node\.js v|(duration_ms|failureType|type|stack): )/,
+  /^gaffer: (Entering|Leaving) directory /,
   /^(\[INFO\]|\[ERROR\] ?($|-> \[Help|\[Help|To see the full|Re-run Maven|For more information))/,
-  /^(Traceback \(most|stack backtrace:|note: .*`RUST_BACKTRACE| +\d+: +\S*::)/,
+  /^(Traceback \(most|stack backtrace:|note: .*`RUST_BACKTRACE| +\d+: +(<|\S*::|rust_begin_unwind))/,
 ];
 
 /** The lines that say something: no banner, and of a stack only the first frames in the project's own code. */

@@ -8,6 +8,10 @@ const testResultSchema = z.object({
   file: z.string().optional(),
   status: z.enum(["passed", "failed", "skipped"]),
   message: z.string().optional(),
+  /** Where in its own source it failed. If that was in a helper, this is the line that called the helper. */
+  line: z.number().optional(),
+  /** The file that `line` counts in, where the runner names no `file` for its tests and gaffer could find it. */
+  source: z.string().optional(),
   /** Not a test, but the failure of a file, package or hook that holds tests. It vanishes when it is mended. */
   synthetic: z.boolean().optional(),
 });

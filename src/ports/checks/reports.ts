@@ -1,5 +1,5 @@
 import { createReadStream, type Dirent, readdirSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { eventReader } from "../../core/checks/readers/events.js";
 import { goJsonReader } from "../../core/checks/readers/go.js";
 import { junitReader } from "../../core/checks/readers/junit.js";
@@ -11,6 +11,8 @@ const MOST_XML_TESTS = 100_000;
 /** Large, or holding XML that is a test's input and not its result. */
 const PASSED_OVER =
   /^(node_modules|\.git|\.gaffer|\.?venv|\.tox|\.\w*_?cache|__pycache__|vendor|debug|release|(test-)?classes|resources|_*fixtures_*|testdata)$/;
+
+const MANIFEST = /^(package\.json|tsconfig\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|Makefile)$/;
 
 /** For each XML file, something that changes when the file is written. */
 type XmlStamps = Map<string, string>;
@@ -32,16 +34,18 @@ export function stampOf(path: string): string | undefined {
   }
 }
 
-/** The XML files under a folder, nearest first, and those that the command names. */
-export function xmlStamps(cwd: string, command: string): XmlStamps {
+/** The XML files under a folder, nearest first, with those that the command names; and the folders of projects. */
+export function survey(cwd: string, command: string): { xml: XmlStamps; projects: string[] } {
   const named = command.split(/[\s="']+/).filter((word) => word.endsWith(".xml"));
   const files = named.map((path) => resolve(cwd, path));
+  const projects: string[] = [];
   const folders = [cwd];
   for (let index = 0; index < Math.min(folders.length, MOST_FOLDERS); index++) {
     const folder = folders[index] ?? cwd;
     const entries = entriesOf(folder);
     // Java's deep source folders would use up the search before it reached the last module's reports.
     const isModule = entries.some(({ name }) => /^(pom\.xml|build\.gradle(\.kts)?)$/.test(name));
+    if (isModule || entries.some(({ name }) => MANIFEST.test(name))) projects.push(folder);
     for (const entry of entries) {
       if (!entry.isDirectory()) {
         if (entry.name.endsWith(".xml")) files.push(join(folder, entry.name));
@@ -49,11 +53,11 @@ export function xmlStamps(cwd: string, command: string): XmlStamps {
         folders.push(join(folder, entry.name));
     }
   }
-  return new Map(files.map((file) => [file, stampOf(file) ?? ""]));
+  return { xml: new Map(files.map((file) => [file, stampOf(file) ?? ""])), projects };
 }
 
 /** The JUnit reports among the XML files that were written between two looks. */
-export async function readJunit(before: XmlStamps, after: XmlStamps): Promise<Report[]> {
+export async function readJunit(before: XmlStamps, after: XmlStamps, projects: readonly string[]): Promise<Report[]> {
   const fresh = [...after].filter(([file, stamp]) => stamp && stamp !== before.get(file)).map(([file]) => file);
   // TestNG and Failsafe leave a second copy of Surefire's results.
   const files = fresh.filter((file) => !/surefire-reports[\\/].+[\\/]/.test(file)).sort();
@@ -61,6 +65,7 @@ export async function readJunit(before: XmlStamps, after: XmlStamps): Promise<Re
   let tests = 0;
   for (const file of files) {
     const report = new Report();
+    report.folders = projects.filter((folder) => file.startsWith(folder + sep)).reverse();
     const reader = junitReader(report);
     try {
       for await (const chunk of createReadStream(file, "utf8")) reader.read(String(chunk));

@@ -1,7 +1,8 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { assemble } from "../../core/checks/assemble.js";
+import type { CheckedFiles } from "../../core/checks/locate.js";
 import { Output } from "../../core/checks/readers/output.js";
 import { detached } from "../../core/checks/readers/report.js";
 import type { CheckResult } from "../../core/checks/result.js";
@@ -11,7 +12,7 @@ import type { SpawnOptions } from "../process/types.js";
 import type { Secrets } from "../secrets/index.js";
 import { checkEnvironment } from "./environment.js";
 import { CappedLog } from "./log.js";
-import { readInjected, readJunit, stampOf, xmlStamps } from "./reports.js";
+import { readInjected, readJunit, stampOf, survey } from "./reports.js";
 
 const LONGEST_LINE = 16_000;
 
@@ -55,23 +56,36 @@ function spellingsOf(folder: string): string[] {
   }
 }
 
+function checkedFiles(cwd: string, projects: readonly string[]): CheckedFiles {
+  // Thousands of diagnostics may be about one file.
+  const known = new Map<string, boolean>();
+  function isFile(path: string): boolean {
+    const found = known.get(path) ?? stampOf(resolve(cwd, path)) !== undefined;
+    if (known.size < 100_000) known.set(path, found);
+    return found;
+  }
+  const lineOf = (path: string, line: number) => readFileSync(resolve(cwd, path), "utf8").split("\n")[line - 1];
+  return { projects, isFile, lineOf };
+}
+
 /** Runs one check in a shell and reads what it found. A check that fails is a result, not an error. */
 export async function runCheck(command: string, options: CheckOptions): Promise<CheckResult> {
   const { cwd, log, secrets } = options;
   const reports = mkdtempSync(join(tmpdir(), "gaffer-check-"));
   try {
-    const xmlBefore = xmlStamps(cwd, command);
+    const before = survey(cwd, command);
     const { exit, output } = await runAndRead(command, reports, options);
+    const { xml, projects } = survey(cwd, command);
     return assemble({
       command,
       log,
       exit,
       output,
       ...(await readInjected(reports)),
-      junit: await readJunit(xmlBefore, xmlStamps(cwd, command)),
+      junit: await readJunit(before.xml, xml, projects),
       roots: spellingsOf(cwd),
       mask: (text) => secrets.mask(text),
-      isFile: (path) => stampOf(resolve(cwd, path)) !== undefined,
+      files: checkedFiles(cwd, projects),
     });
   } finally {
     rmSync(reports, { recursive: true, force: true, maxRetries: 3 });

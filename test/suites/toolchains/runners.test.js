@@ -137,6 +137,117 @@ describe.each(Object.entries(RUNNERS))("%s", (_, { command, files, source, exit,
   });
 });
 
+// In each, the test fails in a helper of its own file, which it calls on the line that is marked.
+const scriptWithHelper = (load) => `${load}
+function same(a, b) {
+  assert.strictEqual(a, b);
+}
+
+it("fails", async () => {
+  same(1, 1);
+
+  same(1, 2); // here
+});`;
+const COMMONJS = { "test/a.test.js": scriptWithHelper('const assert = require("node:assert");') };
+const PYTHON = {
+  "test_a.py": `import unittest
+def same(a, b):
+    assert a == b
+class A(unittest.TestCase):
+    def test_fails(self):
+        same(1, 1)
+        same(1, 2)  # here
+`,
+};
+const goWithHelper = (call) => ({
+  "go.mod": GO_MOD,
+  "cart/a_test.go": `package cart
+import "testing"
+func same(t *testing.T, a, b int) { t.Helper(); if a != b { t.Error(a, b) } }
+func explode() { panic("boom") }
+func TestFails(t *testing.T) {
+  t.Log("starting")
+  ${call} // here
+  same(t, 2, 3)
+}`,
+});
+const RUST = `fn same(a: i32, b: i32) { assert_eq!(a, b); }
+#[test]
+fn fails() {
+    same(1, 1);
+    same(1, 2); // here
+}`;
+const JAVA = {
+  "src/test/java/shop/ATest.java": `package shop;
+import org.junit.jupiter.api.*;
+class ATest {
+  static void same(int a, int b) { Assertions.assertEquals(a, b); }
+  @Test void fails() {
+    same(1, 1);
+    same(1, 2); // here
+  }
+}`,
+};
+
+test.each([
+  [
+    "node --test",
+    { "a.test.mjs": scriptWithHelper('import assert from "node:assert";\nimport { it } from "node:test";') },
+  ],
+  [
+    "vitest run --globals",
+    { "a.test.ts": scriptWithHelper('import assert from "node:assert";\ninterface Erased {\n  a: 1;\n}\n') },
+  ],
+  ["jest", COMMONJS],
+  ["mocha", COMMONJS],
+  ["pytest --tb=no", PYTHON],
+  ["pytest -n 1", PYTHON],
+  ["GAFFER_REPORTS= pytest --junitxml=out/junit.xml", PYTHON],
+  ["python -m unittest", PYTHON],
+  ["go test ./...", goWithHelper("same(t, 1, 2)")],
+  ["go test ./cart", goWithHelper("explode()")],
+  ["cargo test", { "Cargo.toml": CARGO_TOML, "src/lib.rs": "mod cart;", "src/cart.rs": RUST }],
+  ["mvn -B -q test", { "pom.xml": POM_XML, ...JAVA }],
+])("`%s` in a subfolder tells the file and line at which a test failed", async (command, files) => {
+  const all = Object.entries({ ...files, "package.json": "{}" });
+  const [path, text] = all.find(([, each]) => each.includes(" here"));
+  const box = project(
+    Object.fromEntries(all.flatMap(([name, each]) => ["api", "web"].map((at) => [`${at}/${name}`, each]))),
+  );
+  const { tests } = await box.check(`cd web && ${command}`);
+  expect(
+    tests.map(({ file, source, line }) => [file ?? source, line]),
+    readFileSync(box.log, "utf8"),
+  ).toEqual([[`web/${path}`, text.split("\n").findIndex((line) => line.includes(" here")) + 1]]);
+});
+
+test.each([
+  ["npm run check --workspaces", ["a", "b"]],
+  ["pnpm -r --no-bail run check", ["a", "b"]],
+  ["pnpm --filter b run check", ["b"]],
+  ["yarn workspace b run check", ["b"]],
+  ["make -C packages/b", ["b"]],
+  ["cd packages/b && npm run check", ["b"]],
+])("`%s` keeps apart the files of packages", async (command, names) => {
+  const check = "node --test; echo 'index.js:1:1: unused'; exit 1";
+  const files = (name) => [
+    [`packages/${name}/package.json`, JSON.stringify({ name, version: "1.0.0", scripts: { check } })],
+    [`packages/${name}/Makefile`, makefile(`@${check}`)],
+    [`packages/${name}/index.js`, ""],
+    [`packages/${name}/test/index.test.js`, 'require("node:test")("works", () => {});'],
+  ];
+  const box = project({
+    "package.json": JSON.stringify({ private: true, workspaces: ["packages/*"] }),
+    "pnpm-workspace.yaml": "packages: [packages/*]",
+    "index.js": "",
+    ...Object.fromEntries(["a", "b"].flatMap(files)),
+  });
+  const { tests, diagnostics } = await box.check(command);
+  expect([...tests, ...diagnostics].map(({ file }) => file).sort(), readFileSync(box.log, "utf8")).toEqual(
+    names.flatMap((name) => [`packages/${name}/index.js`, `packages/${name}/test/index.test.js`]),
+  );
+});
+
 test.each([
   ["Vitest", "vitest run --globals --reporter=junit --outputFile=out/junit.xml"],
   ["Vitest", "vitest run --globals --reporter=tap"],

@@ -2,6 +2,8 @@ import { detached, type Reader, type Report, type ReportedTest } from "./report.
 
 const TARGET = /^ +Running (?:unittests )?(\S+) \(.*[\\/]([^\\/]+)-[0-9a-f]{16}(?:\.exe)?\)$/;
 const SUMMARY = /^test result: (?:ok|FAILED)\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured;/;
+const PANIC = /^thread '.*' (?:\(\d+\) )?panicked at (.+):(\d+):\d+:$/;
+const FRAME = /^ +at (.+):(\d+):\d+$/;
 const VERDICT = /^(ok$|FAILED$|ignored(?:$|, ))/;
 
 /** Reads the lines of `cargo test`, which has no machine-readable report on stable Rust. Its summary checks them. */
@@ -10,6 +12,24 @@ export function cargoReader(report: Report): Reader {
   let run: { seen: number; failures: Map<string, ReportedTest | undefined> } | undefined;
   let awaited: string | undefined;
   let explaining: ReportedTest | undefined;
+  const framed = new WeakSet<ReportedTest>();
+  let previous = "";
+
+  /** The frame of the test's own function, or failing a backtrace the panic itself, if that is in the target's file. */
+  function notePlace(test: ReportedTest, text: string): void {
+    const title = test.titles.at(-1);
+    const [, panicFile, panicLine] = PANIC.exec(text) ?? [];
+    const isOwnFrame = [`::${title}`, `::${title}::{{closure}}`].some((symbol) => previous.endsWith(symbol));
+    const [, file, line] = (isOwnFrame && FRAME.exec(text)) || [];
+    // The closure that the test harness wraps around the function comes after it, and points at its signature.
+    if (file && !framed.has(test)) {
+      test.places = [{ file: detached(file, 1000), line: Number(line) }];
+      framed.add(test);
+    } else if (panicFile && test.titles[0]?.endsWith(`(${/(src|tests)\/.*/.exec(panicFile)?.[0]})`)) {
+      test.places ??= [{ file: detached(panicFile, 1000), line: Number(panicLine) }];
+    }
+    previous = text;
+  }
 
   function settle(title: string, verdict: string): void {
     if (!run) return;
@@ -52,8 +72,10 @@ export function cargoReader(report: Report): Reader {
       }
       const failure = /^---- (.+) stdout ----$/.exec(line)?.[1];
       if (failure || line === "failures:") explaining = run.failures.get(failure ?? "");
-      else if (explaining) report.explain(explaining, line);
-      else {
+      else if (explaining) {
+        report.explain(explaining, line);
+        notePlace(explaining, line);
+      } else {
         // With one thread the verdict comes after whatever the test prints.
         const [, title = awaited, rest = line] = /^test (.+?) \.\.\. ?(.*)$/.exec(line) ?? [];
         const verdict = VERDICT.exec(rest)?.[1];

@@ -27,23 +27,28 @@ const ARROW = format(String.raw` *--> FILE:(?<line>\d+):\d+`);
 const HEADING =
   /^(?:(?<level>error|warning)(?:\[(?<code>[\w-]+)\])?:|(?<rule>[A-Z]+\d+|[a-z-]+(?=:)):?) +(?:\[\*\] )?(?<message>.+)$/;
 
+/** A diagnostic whose `file` is as its tool printed it, and the folder in which that tool ran if it is known. */
+export type Printed = Diagnostic & { folder?: string };
+
 type Fields = Record<string, string | undefined>;
 
 /** What compilers and linters found, from the lines that they print by default. */
 export class Diagnostics {
   /** In the format of a tool that gaffer knows. */
-  readonly known: Diagnostic[] = [];
+  readonly known: Printed[] = [];
   /** Any other `file:line:column: message`. */
-  readonly generic: Diagnostic[] = [];
+  readonly generic: Printed[] = [];
   /** `file:line: message`, which is also how a failing test tells its place. */
-  readonly vague: Diagnostic[] = [];
+  readonly vague: Printed[] = [];
   private readonly overflowed = new Set<Diagnostic[]>();
   private previous = "";
+  private folder: string | undefined;
   private eslintFile: string | undefined;
   private biome: Fields | undefined;
   private readonly fromMaven = new Set<string>();
 
-  read(text: string): void {
+  read(text: string, folder?: string): void {
+    this.folder = folder;
     const line = text.slice(0, 1500);
     if (line === "") this.eslintFile = undefined;
     else if (!this.readContinuation(line) && MAY_BE_FINDING.test(line)) this.readWhole(line);
@@ -95,10 +100,11 @@ export class Diagnostics {
       this.overflowed.add(list);
       return;
     }
-    const diagnostic: Diagnostic = { file: detached(file, 500), message: detached(message.trim(), 400) };
+    const diagnostic: Printed = { file: detached(file, 500), message: detached(message.trim(), 400) };
     if (line) diagnostic.line = Number(line.slice(0, 9));
     if (rule) diagnostic.rule = detached(rule, 100);
     if (level?.toLowerCase() === "warning") diagnostic.warning = true;
+    if (this.folder) diagnostic.folder = this.folder;
     list.push(diagnostic);
   }
 

@@ -11,6 +11,7 @@ const eventSchema = z.discriminatedUnion("type", [
     file: z.string().optional(),
     status: z.enum(["passed", "failed", "skipped"]),
     message: z.string().optional(),
+    line: z.number().optional(),
     synthetic: z.boolean().optional(),
   }),
   z.object({ type: z.literal("end"), tests: z.number(), whole: z.boolean() }),

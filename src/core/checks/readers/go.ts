@@ -1,9 +1,13 @@
 import * as z from "zod";
 import { parsedJson } from "../../json.js";
 import type { TestResult } from "../result.js";
-import { appended, detached, type Reader, type Report } from "./report.js";
+import { appended, detached, type Place, type Reader, type Report, type ReportedTest } from "./report.js";
 
 const MOST_OPEN = 5000;
+const MOST_PLACES = 50;
+/** How `t.Error` and `t.Log` begin, and a frame of a panic's stack. */
+const LOGGED = /^ +(\S+_test\.go):(\d+):/;
+const PANIC_FRAME = /^\t(.+_test\.go):(\d+)( \+0x\w+)?$/;
 const FRAME = /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):|(PASS|FAIL)$|(ok {2}|FAIL)\t)/;
 const STATUSES = new Map<string, TestResult["status"]>([
   ["pass", "passed"],
@@ -21,7 +25,9 @@ const eventSchema = z.object({
 /** One package's run. Only a failure's output is kept. */
 class GoPackage {
   private readonly running = new Map<string, string>();
-  private readonly titles: string[][] = [];
+  private readonly places = new Map<string, Place[]>();
+  private readonly settled: ReportedTest[] = [];
+  private lastFailed: ReportedTest | undefined;
   private output = "";
   private failed = false;
   private panicked = false;
@@ -40,12 +46,28 @@ class GoPackage {
     this.panicked ||= line.startsWith("panic: ");
     if (test !== undefined && this.running.has(test)) this.running.set(test, appended(this.running.get(test), line));
     else this.output = appended(this.output, line);
+    this.notePlace(test ?? "", line);
+  }
+
+  private notePlace(test: string, text: string): void {
+    const [, file, line] = LOGGED.exec(text) ?? (this.panicked ? PANIC_FRAME.exec(text) : null) ?? [];
+    if (!file) return;
+    const place = { file: detached(file, 1000), line: Number(line) };
+    const places = this.places.get(test) ?? [];
+    // A panic's stack lists the outermost frame last, and `-v` prints it after the test's verdict.
+    const isFrame = text.startsWith("\t");
+    if (isFrame && !this.running.has(test) && this.lastFailed) this.lastFailed.places = [place];
+    else if (!this.running.has(test) || places.length >= MOST_PLACES) return;
+    else this.places.set(test, isFrame ? [place] : [...places, place]);
   }
 
   settle(test: string, status: TestResult["status"]): void {
     const name = test.split("/")[0] ?? test;
-    const added = this.report.add({ titles: [test], name, status, message: this.running.get(test) });
-    if (added) this.titles.push(added.titles);
+    const [message, places] = [this.running.get(test), this.places.get(test)];
+    const added = this.report.add({ titles: [test], name, status, message, places });
+    if (added) this.settled.push(added);
+    if (status === "failed") this.lastFailed = added;
+    this.places.delete(test);
     this.failed ||= status === "failed";
     this.running.delete(test);
   }
@@ -53,7 +75,10 @@ class GoPackage {
   close(name: string, passed: boolean): void {
     const unfinished = [...this.running.keys()].filter((test) => !test.startsWith("Benchmark"));
     for (const test of unfinished) this.settle(test, "failed");
-    for (const titles of this.titles) titles.unshift(name);
+    for (const { titles, places = [] } of this.settled) {
+      titles.unshift(name);
+      for (const place of places) if (!/[\\/]/.test(place.file)) place.file = `${name}/${place.file}`;
+    }
     if (!passed && !this.failed) {
       this.report.add({ titles: [name], name, status: "failed", message: this.output, synthetic: true });
     }

@@ -1,7 +1,9 @@
 import { RAW_MESSAGE_LENGTH, type Reader, type Report, type ReportedTest } from "./report.js";
+import { placesInStack } from "./stack.js";
 import { xmlReader } from "./xml.js";
 
 const MOST_DEPTH = 100;
+const LONGEST_TRACE = 64_000;
 const isSuite = (element: string): boolean => element === "testsuite" || element === "testsuites";
 
 /** Reads one JUnit XML file in chunks. Any other XML leaves the report as it was. */
@@ -32,8 +34,10 @@ export function junitReader(report: Report): Reader {
     const failed = done.status === "failed";
     sawFailure ||= failed;
     const message = detail.includes(summary) ? detail : `${summary}\n${detail}`;
+    const places = failed ? placesInStack(detail, { ...done, owner: done.titles[0] ?? "" }) : [];
     // Some runners give every test its own title as its class.
-    report.add({ ...done, message: message.trim(), synthetic: done.synthetic && failed && !done.name.includes(" ") });
+    const synthetic = done.synthetic && failed && !done.name.includes(" ");
+    report.add({ ...done, message: message.trim(), places, synthetic });
   }
 
   const xml = xmlReader({
@@ -65,7 +69,7 @@ export function junitReader(report: Report): Reader {
     },
     text(text) {
       const element = path.at(-1)?.element;
-      if (element === "failure" || element === "error") detail += text.slice(0, RAW_MESSAGE_LENGTH - detail.length);
+      if (element === "failure" || element === "error") detail += text.slice(0, LONGEST_TRACE - detail.length);
     },
   });
   return { read: (chunk) => void (state === "foreign" || xml.read(chunk)), end: xml.end };

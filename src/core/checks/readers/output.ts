@@ -1,5 +1,6 @@
 import { cargoReader } from "./cargo.js";
 import { Diagnostics } from "./diagnostics.js";
+import { Folders } from "./folders.js";
 import { goJsonReader, goVerboseReader } from "./go.js";
 import { type Reader, Report } from "./report.js";
 import { Summary } from "./summary.js";
@@ -22,6 +23,7 @@ export class Output {
   nodeTap = false;
   private recent: string[] = [];
   private following = 0;
+  private readonly folders = { stdout: new Folders(), stderr: new Folders() };
   private readonly anyStream: Reader[] = [cargoReader(this.cargo)];
   private readonly stdout: Reader[] = [goJsonReader(this.go), goVerboseReader(this.go), tapReader(this.tap)];
 
@@ -30,13 +32,14 @@ export class Output {
   }
 
   /** Takes a line that is already masked, printable and of bounded length. */
-  read(line: string, stream: "stdout" | "stderr" = "stdout"): void {
+  read(printed: string, stream: "stdout" | "stderr" = "stdout"): void {
+    const { text: line, folder } = this.folders[stream].read(printed);
     for (const reader of this.anyStream) reader.read(line);
     if (stream === "stdout") for (const reader of this.stdout) reader.read(line);
     this.summary.read(line);
-    this.diagnostics.read(line);
+    this.diagnostics.read(line, folder);
     this.nodeTap ||= line.startsWith("  duration_ms: ");
-    if (line.trim() !== "") this.remember(line);
+    if (line.trim() !== "") this.remember(printed);
   }
 
   end(): void {

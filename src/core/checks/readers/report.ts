@@ -7,7 +7,14 @@ const MOST_MESSAGES = 1000;
 /** More than is shown, so that a secret is still whole when the message is masked. */
 export const RAW_MESSAGE_LENGTH = 3000;
 
-export interface ReportedTest extends Omit<TestResult, "id"> {
+export interface Place {
+  file: string;
+  line: number;
+}
+
+export interface ReportedTest extends Omit<TestResult, "id" | "source"> {
+  /** Where it may have failed, the likeliest first, from a runner that cannot give the `line` itself. */
+  places?: Place[];
   /** Its place in its file or package, outermost first, ending in its own title. */
   titles: string[];
 }
@@ -29,6 +36,8 @@ export const appended = (message: string | undefined, line: string): string =>
 /** What readers found. Each `begin` needs its `finish`, or the report counts as cut off. */
 export class Report {
   readonly tests: ReportedTest[] = [];
+  /** Where the runner may have run, the likeliest first. */
+  folders: readonly string[] = [];
   begun = false;
   private open = 0;
   private damaged = false;
@@ -53,7 +62,7 @@ export class Report {
     this.damaged = true;
   }
 
-  add({ titles, name, file, status, message, synthetic }: ReportedTest): ReportedTest | undefined {
+  add({ titles, name, file, status, message, line, places, synthetic }: ReportedTest): ReportedTest | undefined {
     this.characters += titles.reduce((sum, title) => sum + Math.min(title.length, 1000), 0);
     if (this.tests.length >= MOST_TESTS || this.characters > MOST_TITLE_CHARACTERS) return void this.damage();
     const test: ReportedTest = {
@@ -63,6 +72,10 @@ export class Report {
     };
     if (file) test.file = detached(file, 1000);
     if (synthetic) test.synthetic = true;
+    if (status === "failed" && line) test.line = line;
+    if (status === "failed" && places?.length && this.messages < MOST_MESSAGES) {
+      test.places = places.map((place) => ({ ...place, file: detached(place.file, 1000) }));
+    }
     this.tests.push(test);
     if (message) this.explain(test, message);
     return test;

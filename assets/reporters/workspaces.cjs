@@ -1,0 +1,21 @@
+// Has npm and Yarn say, as Make does, when they run a script in another folder: tools name files relative to it.
+const childProcess = require("node:child_process");
+const { resolve } = require("node:path");
+
+function announce(move, folder) {
+  for (const stream of [process.stdout, process.stderr]) stream.write(`gaffer: ${move} directory '${folder}'\n`);
+}
+
+exports.watch = () => {
+  const { spawn } = childProcess;
+  childProcess.spawn = (...args) => {
+    const { cwd, stdio, env } = args.at(-1) ?? {};
+    // A silent script's output may be another program's input.
+    const isSilent =
+      env?.npm_config_loglevel === "silent" || process.argv.some((arg) => /^(-s|--silent|--json|exec|x)$/.test(arg));
+    const folder = typeof cwd === "string" ? resolve(cwd) : process.cwd();
+    if (stdio !== "inherit" || isSilent || folder === process.cwd()) return spawn(...args);
+    announce("Entering", folder);
+    return spawn(...args).once("exit", () => announce("Leaving", folder));
+  };
+};
