@@ -29,8 +29,8 @@ export const agentEventSchema = z.discriminatedUnion("type", [
     type: z.literal("error"),
     // `budget`: the agent stopped at the spending cap that it was given. `setup`: it is missing or rejects our flags.
     kind: z.enum(["auth", "rate_limit", "transient", "context", "fatal", "budget", "setup"]).catch("fatal"),
-    message: z.string(),
-    retryAfterMs: count.optional(),
+    message: z.string().catch("it gave no reason"),
+    retryAfterMs: z.coerce.number().nonnegative().optional().catch(undefined),
   }),
   // The answer: an object, or the final text that holds one.
   z.object({ type: z.literal("result"), value: z.unknown() }),

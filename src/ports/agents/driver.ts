@@ -36,6 +36,8 @@ export interface Driver {
   begin(tree: ProcessTree): void | Promise<void>;
   /** Takes a JSON object that the agent printed. False leaves it to the log. */
   read(message: Record<string, unknown>): boolean;
+  /** Sees a line of its output that is no JSON object, before it goes to the log. */
+  readOther?(line: string): void;
   steer?(text: string): void;
   interrupt?(): void;
   /** The last chance to report, once the agent is gone. */

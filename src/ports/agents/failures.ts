@@ -62,6 +62,13 @@ export const unusable = (agent: AgentSpec, cause: string): AgentError => ({
   message: `${agent.name} ${clip(printable(cause).trim(), 2000)}\n${installCure(agent)}`,
 });
 
+/** A fault of the setup, since every further call would be paid for and go uncounted too. */
+export const unreadableUsage = (agent: AgentSpec): AgentError =>
+  unusable(
+    agent,
+    "reported usage that cannot be read, so the budget would not hold. Its inputTokens, outputTokens and costUsd must be numbers, 0 or more.",
+  );
+
 const FLAG_REJECTED =
   /(unknown|unrecogni[sz]ed|unexpected|invalid) (option|argument|flag|(sub)?command)|is invalid\. Allowed/i;
 

@@ -9,8 +9,6 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
 /** A field that agents may leave out or reshape between versions, without the rest of the message being lost. */
 export const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 
-export const tokens = z.number().nonnegative().catch(0);
-
 export const fields = z.record(z.string(), z.unknown());
 
 /** The text in a string or in a list of content blocks. */

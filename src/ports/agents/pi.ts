@@ -3,25 +3,24 @@ import type { ToolStep } from "../../core/agent-events.js";
 import { packagePath } from "../locations.js";
 import type { Adapter, Launch } from "./driver.js";
 import { failure, kindOfProviderError, SHORT_WAIT_MS, unusable, waitNamedIn } from "./failures.js";
-import { fields, maybe, textOf, tokens } from "./json.js";
+import { fields, maybe, textOf } from "./json.js";
 import { asMessage, asSteer, promptWithSchema } from "./prompt.js";
 import { shellCall, toolCall } from "./tools.js";
 import type { AgentRequest } from "./types.js";
+import { figure, figures, unlessZero } from "./usage.js";
 
 const assistantMessage = z.object({
   role: z.literal("assistant"),
   content: z.unknown(),
   stopReason: z.string().catch("stop"),
   errorMessage: maybe(z.string()),
-  usage: maybe(
-    z.object({
-      input: tokens,
-      output: tokens,
-      cacheRead: tokens,
-      cacheWrite: tokens,
-      cost: maybe(z.object({ total: z.number().positive() })),
-    }),
-  ),
+  usage: figures({
+    input: figure,
+    output: figure,
+    cacheRead: figure,
+    cacheWrite: figure,
+    cost: figures({ total: figure }),
+  }),
 });
 const toolEvent = z.object({
   toolCallId: z.string(),
@@ -75,11 +74,9 @@ export const pi: Adapter = ({ agent, request, tools, send, emit, finish, after }
     last = message;
     const text = textOf(message.content);
     if (text) emit({ type: "text", text });
-    const { input = 0, cacheRead = 0, cacheWrite = 0, output = 0, cost } = message.usage ?? {};
+    const { input, cacheRead, cacheWrite, output, cost } = message.usage;
     const inputTokens = input + cacheRead + cacheWrite;
-    if (inputTokens + output === 0) return;
-    // pi gives a cost of 0 for a model whose prices it does not know.
-    emit({ type: "usage", inputTokens, outputTokens: output, costUsd: cost?.total, contextWindow });
+    emit({ type: "usage", inputTokens, outputTokens: output, costUsd: unlessZero(cost.total), contextWindow });
   }
 
   function readTool(message: unknown, ended: boolean): void {

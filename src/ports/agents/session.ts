@@ -8,10 +8,11 @@ import { readLines } from "../process/lines.js";
 import { spawnTree } from "../process/supervisor.js";
 import type { Exit, ProcessTree } from "../process/types.js";
 import { type Adapter, type Driver, GRACE_MS, type Outcome } from "./driver.js";
-import { exitFailure, failure } from "./failures.js";
+import { exitFailure, failure, unreadableUsage } from "./failures.js";
 import { parseObject } from "./json.js";
 import { OpenTools } from "./tools.js";
 import type { AgentRequest, AgentSession } from "./types.js";
+import { countable, isReadable, type Usage } from "./usage.js";
 
 const INTERRUPT_MS = 400;
 // Parsing a line takes many times its size.
@@ -32,6 +33,7 @@ export class Session implements AgentSession {
   private waiting: string[] | undefined = [];
   private over = false;
   private greeted: boolean;
+  private lostCount = false;
   private stderr = "";
 
   constructor(
@@ -45,7 +47,7 @@ export class Session implements AgentSession {
     this.driver = adapter({
       agent,
       request,
-      emit,
+      emit: (event) => (event.type === "usage" ? this.meter(event) : emit(event)),
       tools: this.tools,
       gone: this.gone.signal,
       send: (message) => this.send(message),
@@ -107,7 +109,18 @@ export class Session implements AgentSession {
 
   private readOutput(line: string): void {
     const message = parseObject(line);
+    if (!message) this.driver.readOther?.(line);
     if (!message || !this.driver.read(message)) this.log(line);
+  }
+
+  private meter(usage: Usage): void {
+    const counted = countable(usage);
+    if (counted) this.emit(counted);
+    if (this.lostCount || isReadable(usage)) return;
+    this.lostCount = true;
+    void this.stop();
+    // Even after an answer: an agent may always tell its usage last.
+    this.emit(unreadableUsage(this.agent));
   }
 
   private readError(line: string): void {

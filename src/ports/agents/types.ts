@@ -19,7 +19,8 @@ export interface AgentRequest {
 export interface AgentSession {
   /**
    * Settles once the agent and all that it started are gone. Never rejects. Unless it was stopped, a `result`
-   * or an `error` event came first; an `error` is final, never one that the agent goes on to retry.
+   * or an `error` event came first; an `error` is final, never one that the agent goes on to retry. Only
+   * usage that cannot be read brings an `error` after a `result`, and it outranks the result.
    */
   done: Promise<void>;
   /** False where the agent cannot be reached in mid-call. */

@@ -3,10 +3,11 @@ import type { AgentError } from "../../../core/agent-events.js";
 import { builtInOf } from "../catalog.js";
 import type { Adapter } from "../driver.js";
 import { failure, kindOfProviderError, unusable, waitNamedIn } from "../failures.js";
-import { fields, maybe, textOf, tokens } from "../json.js";
+import { fields, maybe, textOf } from "../json.js";
 import { asMessage, asSteer, promptWithSchema } from "../prompt.js";
 import { METHOD_NOT_FOUND, type Reply, type RpcError, rpcPeer } from "../rpc.js";
 import { Tail } from "../tail.js";
+import { Meter } from "./meter.js";
 import { Opencode } from "./opencode.js";
 import { acpToolCalls } from "./tool-calls.js";
 
@@ -22,28 +23,18 @@ const newSession = z.object({
     .array(z.object({ id: z.string(), category: maybe(z.string()), currentValue: maybe(z.string()) }))
     .catch([]),
 });
-const usageUpdate = z.object({
-  size: maybe(z.number().positive()),
-  cost: maybe(z.object({ amount: z.number(), currency: z.literal("USD") })),
-});
-const promptEnd = z.object({
-  stopReason: z.string(),
-  usage: maybe(
-    z.object({ inputTokens: tokens, outputTokens: tokens, cachedReadTokens: tokens, cachedWriteTokens: tokens }),
-  ),
-});
+const promptEnd = z.object({ stopReason: z.string().catch("no reason given"), usage: z.unknown().optional() });
 
 /** Any agent that speaks the Agent Client Protocol. */
 export const acp: Adapter = (link) => {
   const { agent, request, emit, finish } = link;
   const opencode = builtInOf(agent) === "opencode" ? new Opencode(link) : undefined;
   const calls = acpToolCalls(link.tools, request);
+  const meter = new Meter(emit);
   const rpc = rpcPeer(link.send, { notified, asked });
   let sessionId: string | undefined;
   let message: { id: unknown; text: Tail } | undefined;
   let lastText = "";
-  let contextWindow: number | undefined;
-  const cost = { total: 0, reported: 0 };
   let prompts = 0;
   /** Steers that wait for the turn's end: ACP has no steering, though opencode takes a second prompt as one. */
   const queued: string[] = [];
@@ -67,7 +58,10 @@ export const acp: Adapter = (link) => {
       message.text.add(textOf(update.content));
       justRefused = false;
     }
-    if (update.sessionUpdate === "tool_call") endMessage();
+    if (update.sessionUpdate === "tool_call") {
+      endMessage();
+      meter.noteToolCall();
+    }
     if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") calls.read(update);
     if (update.sessionUpdate === "usage_update") readUsage(update);
     emit({ type: "alive" });
@@ -75,16 +69,8 @@ export const acp: Adapter = (link) => {
   }
 
   function readUsage(update: unknown): void {
-    const { size, cost: given } = usageUpdate.parse(update);
-    contextWindow = size ?? contextWindow;
-    cost.total = Math.max(cost.total, given?.amount ?? 0);
-    if (!opencode) reportCost();
-  }
-
-  function reportCost(): void {
-    const costUsd = cost.total - cost.reported;
-    cost.reported = cost.total;
-    if (costUsd > 0) emit({ type: "usage", inputTokens: 0, outputTokens: 0, costUsd });
+    meter.noteUpdate(update);
+    if (!opencode) meter.reportCost();
   }
 
   function asked(method: string, params: Record<string, unknown>): unknown {
@@ -105,7 +91,7 @@ export const acp: Adapter = (link) => {
 
   function endTurn({ result, error }: Reply): void {
     endMessage();
-    if (!opencode?.counted) reportCost();
+    if (!opencode?.counted) meter.reportCost();
     const failed = error ? (opencode?.error ?? failureOf(error)) : readTurnEnd(result);
     // Some agents end their turn at a refusal, as if they were done.
     if (justRefused && nudges++ < MOST_NUDGES) queued.unshift(NUDGE);
@@ -117,10 +103,7 @@ export const acp: Adapter = (link) => {
 
   function readTurnEnd(result: unknown): AgentError | undefined {
     const { stopReason, usage } = promptEnd.parse(result);
-    if (usage && !opencode?.counted) {
-      const inputTokens = usage.inputTokens + usage.cachedReadTokens + usage.cachedWriteTokens;
-      emit({ type: "usage", inputTokens, outputTokens: usage.outputTokens, contextWindow });
-    }
+    if (!opencode?.counted) meter.reportTurn(usage);
     if (stopReason === "end_turn") return undefined;
     return failure(agent, stopReason === "max_tokens" ? "context" : "fatal", `it stopped: ${stopReason}`);
   }

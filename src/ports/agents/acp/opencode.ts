@@ -10,8 +10,9 @@ import { isRecord } from "../../../core/json.js";
 import { readLines } from "../../process/lines.js";
 import type { Launch, Link } from "../driver.js";
 import { failure, kindOfProviderError, SHORT_WAIT_MS } from "../failures.js";
-import { maybe, parseObject, tokens } from "../json.js";
+import { maybe, parseObject } from "../json.js";
 import type { AgentRequest } from "../types.js";
+import { figure, figures, unlessZero } from "../usage.js";
 
 const HOST = "127.0.0.1";
 const LONGEST_LAG_MS = 2000;
@@ -19,12 +20,12 @@ const LONGEST_LAG_MS = 2000;
 const step = z.object({
   type: z.literal("step-finish"),
   id: z.string(),
-  cost: maybe(z.number().positive()),
-  tokens: z.object({
-    input: tokens,
-    output: tokens,
-    reasoning: tokens,
-    cache: z.object({ read: tokens, write: tokens }),
+  cost: figure,
+  tokens: figures({
+    input: figure,
+    output: figure,
+    reasoning: figure,
+    cache: figures({ read: figure, write: figure }),
   }),
 });
 const retry = z.object({ type: z.literal("retry"), message: z.string(), next: z.number() });
@@ -125,8 +126,13 @@ export class Opencode {
       this.counted = true;
       const inputTokens = input + cache.read + cache.write;
       const { contextWindow } = this;
-      if (inputTokens + output > 0)
-        emit({ type: "usage", inputTokens, outputTokens: output + reasoning, costUsd: part.cost, contextWindow });
+      emit({
+        type: "usage",
+        inputTokens,
+        outputTokens: output + reasoning,
+        costUsd: unlessZero(part.cost),
+        contextWindow,
+      });
     }
     if (status) {
       const wait = status.next - Date.now();

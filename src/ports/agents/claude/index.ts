@@ -20,7 +20,7 @@ const block = z.discriminatedUnion("type", [
   }),
 ]);
 const content = z.object({ content: z.array(maybe(block)) }).catch({ content: [] });
-const streamEvent = z.object({ type: z.string(), usage: maybe(fields), message: maybe(fields) });
+const streamEvent = z.object({ type: z.string(), usage: z.unknown().optional(), message: maybe(fields) });
 const limitInfo = z.object({ status: z.literal("rejected"), resetsAt: z.number() });
 const controlResponse = z.object({
   request_id: z.string(),

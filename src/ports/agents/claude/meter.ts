@@ -1,24 +1,24 @@
 import * as z from "zod";
 import type { Link } from "../driver.js";
-import { maybe, tokens } from "../json.js";
+import { figure, figures } from "../usage.js";
 
-const apiUsage = z.object({
-  input_tokens: tokens,
-  cache_read_input_tokens: tokens,
-  cache_creation_input_tokens: tokens,
-  output_tokens: tokens,
+const apiUsage = figures({
+  input_tokens: figure,
+  cache_read_input_tokens: figure,
+  cache_creation_input_tokens: figure,
+  output_tokens: figure,
 });
 
 const totals = z.object({
-  total_cost_usd: maybe(z.number()),
+  total_cost_usd: figure,
   modelUsage: z
     .record(
       z.string(),
-      z.object({
-        inputTokens: tokens,
-        cacheReadInputTokens: tokens,
-        cacheCreationInputTokens: tokens,
-        outputTokens: tokens,
+      figures({
+        inputTokens: figure,
+        cacheReadInputTokens: figure,
+        cacheCreationInputTokens: figure,
+        outputTokens: figure,
       }),
     )
     .catch({}),
@@ -33,8 +33,7 @@ export class Meter {
   constructor(private readonly emit: Link["emit"]) {}
 
   note(value: unknown): void {
-    const usage = apiUsage.safeParse(value).data;
-    if (!usage) return;
+    const usage = apiUsage.parse(value);
     const input = usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
     this.turn = {
       inputTokens: Math.max(input, this.turn?.inputTokens ?? 0),
@@ -59,14 +58,13 @@ export class Meter {
       output += model.outputTokens;
     }
     this.report(Math.max(0, input), Math.max(0, output));
-    const costUsd = (cost ?? 0) - this.reported.costUsd;
+    const costUsd = cost - this.reported.costUsd;
     if (costUsd <= 0) return;
     this.reported.costUsd += costUsd;
     this.emit({ type: "usage", inputTokens: 0, outputTokens: 0, costUsd });
   }
 
   private report(inputTokens: number, outputTokens: number, contextWindow?: number): void {
-    if (inputTokens + outputTokens === 0) return;
     this.reported.inputTokens += inputTokens;
     this.reported.outputTokens += outputTokens;
     this.emit({ type: "usage", inputTokens, outputTokens, contextWindow });

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import type { Adapter } from "../driver.js";
 import { failure, kindOfProviderError, unusable } from "../failures.js";
-import { maybe, tokens } from "../json.js";
+import { maybe } from "../json.js";
 import { type RpcError, rpcPeer } from "../rpc.js";
+import { figure, figures } from "../usage.js";
 import { codexFailure, resetOf, turnError } from "./errors.js";
 import { inputOf, threadParams, turnParams } from "./thread.js";
 import { toolItems } from "./tool-items.js";
@@ -11,8 +12,10 @@ const identified = z.object({ id: z.string() });
 const started = z.object({ thread: maybe(identified), turn: maybe(identified) }).catch({});
 const agentMessage = z.object({ type: z.literal("agentMessage"), text: z.string() });
 const turnEnd = z.object({ status: z.string(), error: maybe(turnError) });
-const tokenUsage = z.object({
-  total: z.object({ inputTokens: tokens, outputTokens: tokens }),
+const turnTokens = figures({ inputTokens: figure, outputTokens: figure });
+const tokenUsage = figures({
+  total: turnTokens,
+  last: turnTokens,
   modelContextWindow: maybe(z.number().positive()),
 });
 
@@ -38,7 +41,8 @@ export const codex: Adapter = (link) => {
         items.raw(params.item);
         return true;
       case "thread/tokenUsage/updated":
-        return count(params.threadId, params.tokenUsage);
+        count(params.threadId, params.tokenUsage);
+        return true;
       case "account/rateLimits/updated":
         resetsAt = resetOf(params.rateLimits);
         return true;
@@ -66,17 +70,12 @@ export const codex: Adapter = (link) => {
   }
 
   /** From the totals, since Codex repeats its last figures when only the limits have changed. */
-  function count(thread: unknown, value: unknown): boolean {
-    const usage = tokenUsage.safeParse(value).data;
-    if (!usage) return false;
-    const before = counted.get(thread);
-    const inputTokens = Math.max(0, usage.total.inputTokens - (before?.inputTokens ?? 0));
-    const outputTokens = Math.max(0, usage.total.outputTokens - (before?.outputTokens ?? 0));
-    counted.set(thread, usage.total);
-    if (inputTokens + outputTokens > 0) {
-      emit({ type: "usage", inputTokens, outputTokens, contextWindow: usage.modelContextWindow });
-    }
-    return true;
+  function count(thread: unknown, value: unknown): void {
+    const { total, last, modelContextWindow: contextWindow } = tokenUsage.parse(value);
+    const before = counted.get(thread) ?? { inputTokens: 0, outputTokens: 0 };
+    const added = (key: keyof typeof total) => (total[key] === 0 ? last[key] : Math.max(0, total[key] - before[key]));
+    counted.set(thread, total);
+    emit({ type: "usage", inputTokens: added("inputTokens"), outputTokens: added("outputTokens"), contextWindow });
   }
 
   function endTurn(value: unknown): boolean {
