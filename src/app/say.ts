@@ -3,6 +3,7 @@ import { keywordIntent } from "../core/keywords.js";
 import { hasUnsavedWork, type RunState } from "../core/run/state.js";
 import { progressLine } from "../core/views/progress.js";
 import { actOn, CANCELLED } from "../engine/control/intents.js";
+import { KEPT_FOR_RESUME } from "../engine/control/messages.js";
 import { openRun } from "../engine/open.js";
 import { recover } from "../engine/recovery.js";
 import type { OnWait } from "../engine/remote/reach.js";
@@ -30,6 +31,7 @@ export async function say(
   if (reply !== null) return { run: id, reply };
 
   const stored = namedRun(repo.root, id);
+  if (isLive && [...stored.state.unclassified.values()].includes(text)) return { run: id, reply: KEPT_FOR_RESUME };
   const { state, status } = reportOf(stored);
   const intent = keywordIntent(text);
   if (intent === "status") return { run: id, reply: `${progressLine(stored.state)} The run is ${state}.` };

@@ -4,7 +4,7 @@ import type { Stop } from "../core/run/records.js";
 import { buildReport, type Report } from "../core/views/report.js";
 import { takeMessages } from "../ports/journal/inbox.js";
 import { keepUnfinishedWork, publishWip, syncBranch } from "./branch.js";
-import { MessageDesk, settleHeldMessage } from "./control/messages.js";
+import { MessageDesk } from "./control/messages.js";
 import { maintainCheckpoint, maintainFiles, removeContinueHere, writeContinueHere, writeReport } from "./files.js";
 import { Halt } from "./halt.js";
 import { maintainHud, writeHud } from "./hud.js";
@@ -61,7 +61,7 @@ async function work(run: Run, stages: readonly Stage[], desk: MessageDesk, isNew
     if (!isNew) await recover(run);
     await syncBranch(run);
     maintainFiles(run);
-    settleHeldMessage(run);
+    await desk.catchUp();
     await runStages(run, stages);
     // The user may have deleted the branch, or committed on it, since the last task landed.
     await syncBranch(run);

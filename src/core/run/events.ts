@@ -66,8 +66,15 @@ export const journalEventSchema = z.discriminatedUnion("type", [
   event("phase.entered", { phase: text }),
   event("step.recorded", { key: text, value: z.unknown() }),
   event("question.answered", { key: text, text }),
-  event("message.held", { key: text, text }),
-  event("message.taken", { intent: z.enum(["steer", "clarification", "other"]), text, held: text.optional() }),
+  // Written before the classifier is asked. The event that settles the message names this line in `received`.
+  event("message.received", { text }),
+  event("message.held", { key: text, text, received: z.number().optional() }),
+  event("message.taken", {
+    intent: z.enum(["steer", "clarification", "other"]),
+    text,
+    held: text.optional(),
+    received: z.number().optional(),
+  }),
   event("concern.raised", { concern: concernSchema }),
   event("decision.made", { decision: text, reason: text }),
   event("note.made", { text }),
@@ -82,10 +89,14 @@ export const journalEventSchema = z.discriminatedUnion("type", [
     agent: text,
     model: text.optional(),
     promptBytes: z.number(),
+    /** How many of the user's directions its prompt holds. */
+    directions: z.number().optional(),
     /** For an attempt: where its work is until it is saved. */
     workplace: z.object({ base: text, worktree: text.nullable() }).optional(),
   }),
   event("call.metered", { call, inputTokens: z.number(), outputTokens: z.number(), costUsd: z.number().nullable() }),
+  // Its agent has now been given this many of the user's directions.
+  event("call.steered", { call, directions: z.number() }),
   event("call.finished", { call, end: callEndSchema }),
 
   event("brief.built", { brief: briefSchema }),

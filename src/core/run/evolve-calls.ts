@@ -1,16 +1,19 @@
 import { backOffMs } from "../policy/service.js";
 import type { EventOf } from "./events.js";
-import { type CallState, noSpend, type RunState, type Spend, taskOf } from "./state.js";
+import { type CallState, directionFrom, noSpend, type RunState, type Spend, taskOf } from "./state.js";
 
 /** How often a fresh call goes on from one whose context overflowed, before the work counts as too large. */
 const MAX_CONTINUATIONS = 1;
 
-export function evolveCalls(state: RunState, event: EventOf<"call.started" | "call.metered" | "call.finished">): void {
+export function evolveCalls(
+  state: RunState,
+  event: EventOf<"call.started" | "call.metered" | "call.steered" | "call.finished">,
+): void {
   if (event.type === "call.started") {
-    const call = { start: event, end: null, endedAt: null, ...noSpend() };
+    const call = { start: event, end: null, endedAt: null, directions: 0, ...noSpend() };
     state.calls.set(event.call, call);
     state.liveCalls.add(call);
-    if (event.role === "worker") state.unheard = [];
+    hear(state, call, event.directions ?? state.directions.length);
     const open = event.workplace && event.task !== undefined ? taskOf(state, event.task).open : null;
     if (open) open.unsaved = event.workplace;
     return;
@@ -18,7 +21,15 @@ export function evolveCalls(state: RunState, event: EventOf<"call.started" | "ca
   const call = state.calls.get(event.call);
   if (!call) throw new Error(`call ${event.call} never started`);
   if (event.type === "call.finished") finish(state, call, event);
+  else if (event.type === "call.steered") hear(state, call, event.directions);
   else for (const spend of [call, state.spend]) addSpend(spend, event);
+}
+
+function hear(state: RunState, call: CallState, directions: number): void {
+  call.directions = directions;
+  if (call.start.role !== "worker") return;
+  const later = state.directions.slice(directions);
+  state.unheard = state.unheard.filter((text) => later.includes(directionFrom(text)));
 }
 
 export function addSpend(spend: Spend, { inputTokens, outputTokens, costUsd }: Omit<Spend, "turns">): void {

@@ -1,7 +1,7 @@
-import type { JournalEvent } from "./events.js";
+import type { EventOf, JournalEvent } from "./events.js";
 import { evolveCalls } from "./evolve-calls.js";
 import { adoptPlan, evolveTasks, renew } from "./evolve-tasks.js";
-import type { RunState } from "./state.js";
+import { directionFrom, type RunState } from "./state.js";
 
 /**
  * One step of the fold from events to state. It updates the state in place, so that a step costs the same
@@ -52,13 +52,15 @@ export function evolve(state: RunState, event: JournalEvent): void {
       }
       state.stop = null;
       break;
+    case "message.received":
+      state.unclassified.set(event.seq, event.text);
+      break;
     case "message.held":
+      if (event.received) state.unclassified.delete(event.received);
       state.held = { key: event.key, text: event.text };
       break;
     case "message.taken":
-      if (event.held) state.held = null;
-      if (event.intent !== "other") state.directions.push(`The user said: ${event.text}`);
-      if (event.intent === "steer") steer(state, event.text);
+      takeMessage(state, event);
       break;
     case "concern.raised":
       state.concerns.set(event.concern.concern, event.concern);
@@ -96,6 +98,7 @@ export function evolve(state: RunState, event: JournalEvent): void {
       break;
     case "call.started":
     case "call.metered":
+    case "call.steered":
     case "call.finished":
       evolveCalls(state, event);
       break;
@@ -114,15 +117,20 @@ function resume(state: RunState): void {
   state.wip = null;
 }
 
-function steer(state: RunState, text: string): void {
+function takeMessage(state: RunState, { intent, text, held, received }: EventOf<"message.taken">): void {
+  if (received) state.unclassified.delete(received);
+  if (held) state.held = null;
+  if (intent !== "other") state.directions.push(directionFrom(text));
+  if (intent !== "steer") return;
   state.decisions.set(`Deviation: ${text}`, "The user steered the run.");
-  if (![...state.liveCalls].some(({ start }) => start.role === "worker")) state.unheard.push(text);
+  // A journal that records no arrivals has no `call.steered` either, so there a live worker counts as having heard.
+  if (received || ![...state.liveCalls].some(({ start }) => start.role === "worker")) state.unheard.push(text);
 }
 
 function guide(state: RunState, text: string): void {
   state.guidance.push(text);
   state.guidanceAtTip++;
-  state.directions.push(`The user said: ${text}`);
+  state.directions.push(directionFrom(text));
   const failed = [...state.tasks.values()].filter((entry) => entry.state === "failed");
   for (const entry of failed) renew(state, entry);
   const reason = state.stop?.kind === "blocked" ? state.stop.blocker.reason : null;

@@ -75,6 +75,8 @@ export interface CallState extends Spend {
   start: EventOf<"call.started">;
   end: CallEnd | null;
   endedAt: number | null;
+  /** How many of the user's directions its agent has been given. */
+  directions: number;
 }
 
 /** An agent whose service has failed and has not answered since. */
@@ -116,7 +118,9 @@ export interface RunState {
   guidance: string[];
   /** How often they gave it since the tip last moved. */
   guidanceAtTip: number;
-  /** Steers that came while no worker was at work, until one is called. */
+  /** Messages that wait for the classifier, by the journal line that recorded them. */
+  unclassified: Map<number, string>;
+  /** Steers that no worker has been given yet, in its prompt or in mid-call. */
   unheard: string[];
   /** A message that could mean "stop", and waits for the user to say which. */
   held: { key: string; text: string } | null;
@@ -154,6 +158,8 @@ export interface RunState {
   verification: Verification | null;
 }
 
+export const directionFrom = (text: string): string => `The user said: ${text}`;
+
 export const noSpend = (): Spend => ({ turns: 0, inputTokens: 0, outputTokens: 0, costUsd: null });
 export const noDecay = (): RunState["decay"] => ({ fixes: 0, score: 0, stopped: false });
 
@@ -181,6 +187,7 @@ export function initialState(start: EventOf<"run.started">): RunState {
     directions: [],
     guidance: [],
     guidanceAtTip: 0,
+    unclassified: new Map(),
     unheard: [],
     held: null,
     approvals: new Set(),

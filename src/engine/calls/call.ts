@@ -90,7 +90,10 @@ class LiveCall {
     }
     failpoint("agent started");
     const stop = () => this.intervene({ end: { kind: "stopped" } });
-    const stopListening = link.onSteer((steer) => this.intervene({ steer }));
+    let count = 0;
+    const stopListening = link.onSteer((text) => {
+      if (this.steer(text)) link.report({ type: "steered", count: ++count });
+    });
     const watch = setInterval(() => this.intervene(this.watchdog.check(this.now())), WATCH_EVERY_MS);
     link.signal.addEventListener("abort", stop);
     if (link.signal.aborted) stop();
@@ -114,8 +117,7 @@ class LiveCall {
         break;
       case "usage": {
         const { inputTokens, outputTokens, costUsd = null } = event;
-        if (inputTokens + outputTokens > 0 || costUsd)
-          link.report({ type: "usage", inputTokens, outputTokens, costUsd });
+        link.report({ type: "usage", inputTokens, outputTokens, costUsd });
         break;
       }
       case "log":
@@ -156,8 +158,14 @@ class LiveCall {
     if ("end" in intervention) {
       this.verdict = intervention.end;
       void this.session?.stop();
-    } else if (this.session?.steer(intervention.steer))
-      this.transcript.add({ type: "steer", text: intervention.steer });
+    } else this.steer(intervention.steer);
+  }
+
+  /** False where the agent takes no messages, or takes no more. */
+  private steer(text: string): boolean {
+    if (!this.session?.steer(text)) return false;
+    this.transcript.add({ type: "steer", text });
+    return true;
   }
 
   /** An answer counts even if the call was then stopped, unless gaffer had caught the agent misbehaving. */
@@ -172,7 +180,7 @@ class LiveCall {
     // String by string, since a mask laid over JSON text may take a quote or half an escape with it.
     const maskStrings = (_key: string, value: unknown) => (typeof value === "string" ? mask(value) : value);
     const answer = parsed?.ok ? parseAnswer(JSON.parse(JSON.stringify(parsed.value, maskStrings))) : parsed;
-    if (answer?.ok && error?.kind !== "fatal") return { kind: "answered", answer: answer.value };
+    if (answer?.ok && !error) return { kind: "answered", answer: answer.value };
     if (verdict) return verdict;
     if (!error)
       return {

@@ -51,6 +51,7 @@ export async function admitCall(run: Run, order: CallOrder, readOnly: boolean): 
     purpose,
     task,
     prompt,
+    directions: run.state.directions.length,
     schema: jsonSchemaOf(order.fields),
     readOnly,
     webSearch,
@@ -94,22 +95,21 @@ function standingContext(run: Run): string {
 
 /** The link that writes a call's progress to the journal. `base` is set for an attempt, whose work must be kept. */
 export function linkTo(run: Run, order: CallOrder, spec: CallSpec | null, base?: string): Link {
-  const directionsKnown = run.state.directions.length;
   return {
     signal: order.signal ?? run.signal,
     report(progress) {
       try {
         recordProgress(run, order, spec, progress, base);
       } catch (error) {
-        // Usage arrives inside a stream's handler, where a throw would take the process down.
+        // These arrive inside a stream's handler or a message's, where a throw would leave the agent running.
         run.abort(error);
-        if (progress.type !== "usage") throw error;
+        if (progress.type !== "usage" && progress.type !== "steered") throw error;
       }
     },
     onSteer(listener) {
-      if (order.role === "classifier") return () => {};
+      if (!spec || order.role === "classifier") return () => {};
       // What was said while its worktree was being prepared is not in its prompt.
-      for (const missed of run.state.directions.slice(directionsKnown)) listener(missed);
+      for (const missed of run.state.directions.slice(spec.directions)) listener(missed);
       run.steerable.add(listener);
       return () => run.steerable.delete(listener);
     },
@@ -128,7 +128,7 @@ function recordProgress(
     run.record({ type: "work.saved", task, commit: progress.commit });
   if (!spec) return;
 
-  const { call, agent, model } = spec;
+  const { call, agent, model, directions = 0 } = spec;
   if (progress.type === "began") {
     const workplace = base === undefined ? undefined : { base, worktree: progress.worktree };
     run.record({
@@ -141,11 +141,14 @@ function recordProgress(
       agent,
       model,
       promptBytes: Buffer.byteLength(spec.prompt),
+      directions,
       workplace,
     });
   } else if (progress.type === "usage") {
     run.record({ ...progress, type: "call.metered", call });
     run.enforceBudget();
+  } else if (progress.type === "steered") {
+    run.record({ type: "call.steered", call, directions: directions + progress.count });
   } else if (progress.type === "ended") {
     const { end } = progress;
     run.record({ type: "call.finished", call, end });

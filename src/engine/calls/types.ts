@@ -9,6 +9,8 @@ export interface CallSpec {
   purpose?: string;
   task?: string;
   prompt: string;
+  /** How many of the user's directions the prompt holds. Only the run that ordered the call knows. */
+  directions?: number;
   schema: Record<string, unknown>;
   readOnly: boolean;
   webSearch?: boolean;
@@ -21,6 +23,8 @@ export type Progress =
   | { type: "began"; worktree: string | null }
   | { type: "usage"; inputTokens: number; outputTokens: number; costUsd: number | null }
   | { type: "activity"; text: string }
+  /** How many of the messages from `onSteer` the agent has taken so far. */
+  | { type: "steered"; count: number }
   | { type: "ended"; end: CallEnd }
   | { type: "saved"; commit: string };
 

@@ -1,8 +1,9 @@
 import type * as z from "zod";
 import type { classifierFields } from "../../core/answers.js";
 import { withDependents } from "../../core/policy/schedule.js";
+import type { EventOf } from "../../core/run/events.js";
 import type { Question, Stop } from "../../core/run/records.js";
-import { listed, oneLine } from "../../core/text.js";
+import { listed, oneLine, unique } from "../../core/text.js";
 import { progressLine } from "../../core/views/progress.js";
 import { appendToLog } from "../files.js";
 import { Halt } from "../halt.js";
@@ -27,10 +28,15 @@ export const heldQuestion = (text: string): Question => ({
   options: Object.keys(HELD_OPTIONS),
 });
 
-/** Does what the user meant, and returns gaffer's reply. `held` is the key of the question that this settles. */
-export function actOn(run: Run, intent: Intent, text: string, held?: string): string {
+/** What a message settles: the line that recorded its arrival, or the key of the question that held it. */
+type Origin = Pick<EventOf<"message.taken">, "received" | "held">;
+
+/** Does what the user meant, and returns gaffer's reply. A keyword has no origin, and needs no record of its own. */
+export function actOn(run: Run, intent: Intent, text: string, origin?: Origin): string {
+  // Before the message is settled, since the backlog takes a line only once and a crash could come between.
+  if (intent === "new_task") appendToLog(run, "backlog.md", [text]);
   const noted = intent === "steer" || intent === "clarification" ? intent : "other";
-  if (noted !== "other" || held) run.record({ type: "message.taken", intent: noted, text, held });
+  if (origin && intent !== "ambiguous") run.record({ type: "message.taken", intent: noted, text, ...origin });
   switch (intent) {
     case "cancel":
       run.requestStop(CANCELLED);
@@ -43,22 +49,32 @@ export function actOn(run: Run, intent: Intent, text: string, held?: string): st
     case "skip":
       return skipCurrentTask(run);
     case "new_task":
-      appendToLog(run, "backlog.md", [text]);
       return "That is another job, so it went to .gaffer/backlog.md. The run goes on.";
     case "steer":
     case "clarification":
       for (const steer of run.steerable) steer(`The user says: ${text}`);
-      return `${intent === "steer" ? "Steering the work with that" : "Added to the brief"}. Every later call gets it too.`;
+      return howItIsApplied(run, intent === "steer" ? "Steering the work with that" : "Added to the brief");
     case "ambiguous": {
       // Two such messages at once become one question.
       const { key = `intent:${run.state.seq}`, text: earlier } = run.state.held ?? {};
       const both = earlier === undefined ? text : `${earlier}\n${text}`;
       const question = heldQuestion(both);
-      run.record({ type: "message.held", key, text: both });
+      run.record({ type: "message.held", key, text: both, received: origin?.received });
       run.abort(new Halt({ kind: "waiting", key, question }));
       return `${question.text}\nAnswer with: gaffer answer ${question.options.join("|")}`;
     }
   }
+}
+
+function howItIsApplied({ state }: Run, done: string): string {
+  const missed = [...state.liveCalls]
+    .filter(({ start, directions }) => start.role !== "classifier" && directions < state.directions.length)
+    .map(({ start }) => start);
+  if (missed.length === 0) return `${done}. Every later call gets it too.`;
+  if (missed.some(({ workplace }) => workplace?.worktree === null))
+    return "Sent to the workers. Where an agent cannot take it in mid-call, it is applied from the next call on.";
+  const agents = listed(unique(missed.map(({ agent }) => agent)));
+  return `The agent ${agents} cannot take that in mid-call, so it is applied from the next call on.`;
 }
 
 function skipCurrentTask(run: Run): string {

@@ -11,12 +11,18 @@ import { actOn, HELD_OPTIONS, heldQuestion, type Intent } from "./intents.js";
 
 const LONGEST_WAIT_MS = 5000;
 
+export const KEPT_FOR_RESUME =
+  "The run stopped before it could act on that. The message is kept, and is applied when the run goes on.";
+
 /** Takes the user's messages to a live run. Each is handled at once, so a cancel never waits behind a classifier. */
 export class MessageDesk {
   private readonly pending = new Set<Promise<string>>();
-  private heard = 0;
+  /** The messages that an earlier process recorded and never classified. */
+  private readonly left: [received: number, text: string][];
 
-  constructor(private readonly run: Run) {}
+  constructor(private readonly run: Run) {
+    this.left = [...run.state.unclassified];
+  }
 
   /** Resolves to gaffer's reply. Never rejects. */
   hear(text: string): Promise<string> {
@@ -27,6 +33,18 @@ export class MessageDesk {
     return reply.finally(() => this.pending.delete(reply));
   }
 
+  /** Acts on what was said before the run last stopped, so that the first new call has it. */
+  async catchUp(): Promise<void> {
+    const { run } = this;
+    settleHeldMessage(run);
+    for (const [received, text] of this.left) {
+      const intent = await this.classify(text, received);
+      // By going on, the user has taken back a wish to stop.
+      const isOutdated = intent === "cancel" || intent === "pause";
+      actOn(run, isOutdated ? "status" : intent, text, { received });
+    }
+  }
+
   async settled(): Promise<void> {
     while (this.pending.size > 0) await Promise.all(this.pending);
   }
@@ -35,18 +53,27 @@ export class MessageDesk {
     const { run } = this;
     const keyword = keywordIntent(text);
     if (keyword) return actOn(run, keyword, text);
-    run.signal.throwIfAborted();
-    return actOn(run, await this.classify(text), text);
+    const { reason } = run.signal;
+    if (run.state.stop || (reason instanceof Halt && reason.stop.kind === "done"))
+      return "The run has ended, so it did not hear that.";
+    run.record({ type: "message.received", text });
+    const received = run.state.seq;
+    const intent = await this.classify(text, received).catch((error) => {
+      // Going on would ignore the message, which a resume takes up again.
+      run.abort(error);
+      return null;
+    });
+    return intent ? actOn(run, intent, text, { received }) : KEPT_FOR_RESUME;
   }
 
-  private async classify(message: string): Promise<Intent> {
+  private async classify(message: string, received: number): Promise<Intent> {
     const { run } = this;
-    const { start, tasks, seq } = run.state;
+    const { start, tasks } = run.state;
     const current = [...tasks.values()]
       .filter(({ state }) => state === "running")
       .map(({ task }) => oneLine(task.goal));
     const answer = await consult(run, {
-      key: `classify:${seq}:${++this.heard}`,
+      key: `classify:${received}`,
       role: "classifier",
       fields: classifierFields,
       prompt: fill(classifierPrompt, {
@@ -67,11 +94,11 @@ export class MessageDesk {
 }
 
 /** Acts on a message that could have meant "stop", once the user has said what they meant. */
-export function settleHeldMessage(run: Run): void {
+function settleHeldMessage(run: Run): void {
   const { held } = run.state;
   if (!held) return;
   const reply = run.ask(held.key, heldQuestion(held.text));
   const chosen = Object.entries(HELD_OPTIONS).find(([option]) => option === reply.toLowerCase())?.[1];
   const intent = chosen ?? keywordIntent(reply);
-  actOn(run, intent ?? "steer", intent ? held.text : `${held.text} (${reply})`, held.key);
+  actOn(run, intent ?? "steer", intent ? held.text : `${held.text} (${reply})`, { held: held.key });
 }

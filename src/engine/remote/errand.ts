@@ -118,11 +118,12 @@ export class Errand {
   }
 
   private hear(pulse: Pulse): void {
-    const { phase, steps, worker, beat } = pulse;
+    const { phase, steps, steered, worker, beat } = pulse;
     const before = this.pulse;
     this.pulse = pulse;
     if (beat !== before?.beat) this.heardAt = performance.now();
     this.ledger.meter(pulse.spend);
+    if (steered > (before?.steered ?? 0)) this.parts.link.report({ type: "steered", count: steered });
     if (phase === before?.phase && steps === before.steps) return;
     const far = phase === "working" ? `, ${plural(steps, "step")} in` : "";
     this.parts.link.report({ type: "activity", text: `${phase} on ${oneLine(worker)}${far}` });

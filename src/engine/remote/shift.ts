@@ -43,6 +43,7 @@ export async function workShift(station: Station, assignment: Assignment): Promi
     worker: station.name,
     phase: "fetching",
     steps: 0,
+    steered: 0,
     spend: noSpend(),
     reply: null,
     fault: null,
@@ -154,6 +155,7 @@ class Shift {
     const { pulse, reply } = this;
     if (progress.type === "began") pulse.phase = "working";
     else if (progress.type === "usage") addSpend(pulse.spend, progress);
+    else if (progress.type === "steered") pulse.steered = progress.count;
     else if (progress.type === "saved") reply.saved = progress.commit;
     else if (progress.type === "activity" && pulse.phase === "working") pulse.steps++;
     else pulse.phase = "checking";

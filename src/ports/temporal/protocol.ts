@@ -55,6 +55,8 @@ export const pulseSchema = z.object({
   phase: z.enum(["fetching", "preparing", "working", "checking"]),
   /** How often the agent has said or done something. */
   steps: count,
+  /** How many of the user's messages the agent has taken. */
+  steered: count.default(0),
   spend: spendSchema,
   /** The latest reply on the remote. */
   reply: objectId.nullable(),
