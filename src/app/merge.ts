@@ -1,4 +1,5 @@
 import { UsageError } from "../core/errors.js";
+import { type CombineOptions, combine } from "../engine/combine.js";
 import { openRepo } from "../ports/git/repo.js";
 import { reportOf, selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
@@ -7,14 +8,18 @@ export interface Merged {
   run: string;
   branch: string;
   commit: string;
-  /** False where the current branch had moved on, so that the merged tree is one that gaffer has not checked. */
+  /** False where the current branch had moved on, so that the two had to be checked together. */
   fastForward: boolean;
+  /** The commands that were run on that combination. */
+  checks: string[];
+  /** What fails in that combination. Unless this is null, nothing was merged. */
+  failure: string | null;
   /** The current branch had it already, so nothing was done. */
   already: boolean;
 }
 
-/** Merges a run's branch into the current one, if it is exactly what gaffer verified. */
-export async function mergeRun(cwd: string, named: string | undefined): Promise<Merged> {
+/** Merges a run's branch into the current one, if it is exactly what gaffer verified and the result is green. */
+export async function mergeRun(cwd: string, named: string | undefined, options: CombineOptions): Promise<Merged> {
   refuseInsideRun(cwd);
   const repo = await openRepo(cwd);
   const stored = selectRun(repo.root, named, "merge");
@@ -45,7 +50,15 @@ export async function mergeRun(cwd: string, named: string | undefined): Promise<
     );
   }
   const head = await repo.head();
-  if (await repo.isAncestor(actual.commit, head))
-    return { run, branch, commit: head, fastForward: true, already: true };
-  return { run, branch, ...(await repo.merge(branch)), already: false };
+  const unmoved = { run, branch, commit: head, fastForward: true, already: false, checks: [], failure: null };
+  if (await repo.isAncestor(actual.commit, head)) return { ...unmoved, already: true };
+  if (await repo.isAncestor(head, actual.commit)) {
+    await repo.advance(head, actual.commit);
+    return { ...unmoved, commit: actual.commit };
+  }
+  await repo.assertCanAdvance(head, head);
+  const combined = await combine(repo, { ...stored, branch }, head, options);
+  if (combined.failure !== null) return { ...unmoved, ...combined, commit: head, fastForward: false };
+  await repo.advance(head, combined.commit);
+  return { ...unmoved, ...combined, fastForward: false };
 }

@@ -1,6 +1,7 @@
 import { clean as cleanRuns } from "../../app/clean.js";
-import { mergeRun } from "../../app/merge.js";
+import { type Merged, mergeRun } from "../../app/merge.js";
 import { say as sayToRun } from "../../app/say.js";
+import { UsageError } from "../../core/errors.js";
 import { plural, printable } from "../../core/text.js";
 import { type OutputFlags, output, tellOfWait } from "../output.js";
 import type { RunFlags } from "./inspect.js";
@@ -11,15 +12,26 @@ export async function say(words: string[], flags: RunFlags): Promise<void> {
 }
 
 export async function merge(flags: RunFlags): Promise<void> {
-  const merged = await mergeRun(process.cwd(), flags.run);
-  const caveat = merged.fastForward
-    ? ""
-    : "\nYour branch had moved on, so the merged code is a combination that gaffer has not checked. Run your tests.";
-  output(flags, merged, () =>
-    merged.already
-      ? `${merged.branch} is merged already.`
-      : `Merged ${merged.branch}. You are now at ${merged.commit.slice(0, 7)}.${caveat}`,
-  );
+  const interrupt = new AbortController();
+  const stop = () => interrupt.abort(new UsageError("The merge was interrupted.", "Nothing was changed."));
+  process.once("SIGINT", stop).once("SIGTERM", stop);
+  const onCheck = (command: string) => tellOfWait(`Your branch has moved on. Checking the two together: ${command}`);
+  const merged = await mergeRun(process.cwd(), flags.run, { signal: interrupt.signal, onCheck });
+  output(flags, merged, () => printable(mergeText(merged)));
+  if (merged.failure !== null) process.exitCode = 1;
+}
+
+function mergeText({ branch, commit, already, fastForward, checks, failure }: Merged): string {
+  if (already) return `${branch} is merged already.`;
+  if (failure !== null) {
+    const cure = `To mend it by hand: git merge ${branch}. Or start the job again from where you are, with gaffer run.`;
+    return `Not merged: ${branch} fails together with your branch. Nothing was changed.\n\n${failure}\n\n${cure}`;
+  }
+  const together =
+    checks.length > 0
+      ? `\nThe two were checked together first, with ${plural(checks.length, "check")}.`
+      : "\nYour branch had moved on, and there is no check to try the two together with.";
+  return `Merged ${branch}. You are now at ${commit.slice(0, 7)}.${fastForward ? "" : together}`;
 }
 
 export async function clean(flags: OutputFlags): Promise<void> {

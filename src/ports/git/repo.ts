@@ -6,7 +6,7 @@ import { Git, settings } from "./command.js";
 import { amend, withScratchIndex, writeCommit } from "./commits.js";
 import { linksOutside } from "./links.js";
 import { locate } from "./locate.js";
-import { merge } from "./merge.js";
+import { assertCanAdvance, fastForward } from "./merge.js";
 import { addedLines, patch } from "./patches.js";
 import { openRefs } from "./refs.js";
 import { addToIndex, copyIndex, differences, withoutDroppings } from "./staging.js";
@@ -40,7 +40,12 @@ export async function openRepo(cwd: string): Promise<Repo> {
     addedLines: async (from, to, visit) => addedLines(objects, await trees.pair(from, to), visit),
     amend: (commit, edits) => amend(git, trees, commit, edits),
     linksOutside: (commit, paths) => linksOutside(trees, commit, paths),
-    merge: (branch) => merge(repo, git, ownGitDir, branch),
+    assertCanAdvance: (from, to) => assertCanAdvance(repo, git, ownGitDir, from, to),
+
+    async advance(from, to) {
+      await repo.assertCanAdvance(from, to);
+      await fastForward(repo, to);
+    },
 
     async head() {
       const { code, stdout } = await git.attempt(["rev-parse", "HEAD^{commit}", "HEAD^{tree}", "--"]);

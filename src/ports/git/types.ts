@@ -1,6 +1,6 @@
 import type { Diff, FileEdit, Snapshot } from "../../core/snapshot.js";
 
-/** The user's repository. Only `merge` touches their checkout or their index. */
+/** The user's repository. Only `advance` touches their checkout or their index. */
 export interface Repo {
   /** The top of the user's checkout. */
   readonly root: string;
@@ -39,6 +39,8 @@ export interface Repo {
   setRef(ref: string, commit: string, expected?: string | null): Promise<void>;
   deleteRefs(prefix: string): Promise<void>;
   isAncestor(commit: string, of: string): Promise<boolean>;
-  /** Merges into the user's current branch. Where it cannot, throws a UsageError and leaves all as it was. */
-  merge(branch: string): Promise<{ commit: string; fastForward: boolean }>;
+  /** Throws the UsageError that `advance` would, as far as that can be known beforehand. */
+  assertCanAdvance(from: string, to: string): Promise<void>;
+  /** Moves the user's branch and files on to a descendant. Where it cannot, throws a UsageError and changes nothing. */
+  advance(from: string, to: string): Promise<void>;
 }

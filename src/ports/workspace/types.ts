@@ -42,6 +42,8 @@ export interface Worktree {
   capture(parent: string, message: string): Promise<string>;
   /** Commits `candidate`'s tree on `parent` as the user would, with their hooks, which may change it. */
   commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Committed>;
+  /** Merges a branch's commit into HEAD as the user would, and gives the merge commit. A conflict is a UsageError. */
+  merge(branch: string, commit: string, signal: AbortSignal): Promise<string>;
   /** Gives it back for reuse, with HEAD on no unaccepted work. */
   release(): Promise<void>;
   /** Gives it up with unsaved work in it: as after a crash, nobody gets it before `salvage` has been there. */

@@ -101,6 +101,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       refresh: async (signal) => live().refresh(signal),
       capture: async (parent, message) => live().capture(parent, message),
       commit: async (...args) => live().commit(...args),
+      merge: async (...args) => live().merge(...args),
       release() {
         released ??= giveBack(worktree, lock).finally(() => {
           if (leased.get(worktree.path) === lease) leased.delete(worktree.path);

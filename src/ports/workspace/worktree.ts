@@ -10,6 +10,7 @@ import { type CommitPolicy, hasCommitHooks, hooksFor } from "./commit-policy.js"
 import { environmentFor } from "./environment.js";
 import { Pace, statOf } from "./files.js";
 import type { Project } from "./installers.js";
+import { mergeAsUser } from "./merge.js";
 import { mirror } from "./mirror.js";
 import type { Slot } from "./pool.js";
 import { Setup } from "./setup.js";
@@ -132,6 +133,10 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     if (this.files.holds(tree)) await this.files.moveHead(commit);
     else await this.checkout(commit, signal);
     return { ok: true, commit };
+  }
+
+  async merge(branch: string, commit: string, signal: AbortSignal): Promise<string> {
+    return mergeAsUser(await this.commitSite(signal), branch, commit);
   }
 
   /** What went missing along with `.git` was deleted under the agent's feet, and is no change of its making. */

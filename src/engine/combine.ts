@@ -1,0 +1,64 @@
+// What lands is what was checked: a run's branch and a base that has moved make a tree that no check has seen.
+import { mkdirSync } from "node:fs";
+import { outrightFailure, refuseChecks } from "../core/gates/checks.js";
+import type { RunState } from "../core/run/state.js";
+import { skippedTasks } from "../core/run/state.js";
+import { oneLine, unique } from "../core/text.js";
+import type { Repo } from "../ports/git/types.js";
+import type { RunFiles } from "../ports/journal/store.js";
+import { openBench } from "./bench.js";
+import { checkCommit } from "./checking.js";
+
+export interface Combination {
+  commit: string;
+  /** The commands that were run on it. */
+  checks: string[];
+  /** What fails in it, and in neither of its parts. Null where nothing does. */
+  failure: string | null;
+}
+
+export interface CombineOptions {
+  signal: AbortSignal;
+  onCheck?(command: string): void;
+}
+
+/** Makes the merge commit of `head` and a finished run's branch in a worktree, and runs the run's checks on it. */
+export async function combine(
+  repo: Repo,
+  { state, files, branch }: { state: RunState; files: RunFiles; branch: string },
+  head: string,
+  { signal, onCheck }: CombineOptions,
+): Promise<Combination> {
+  const { run, config, checks, options } = state.start;
+  const criteria = skippedTasks(state).length > 0 ? [] : (state.plan?.criteria ?? []);
+  const required = unique([
+    ...state.landed.flatMap(({ task }) => task.checks ?? []),
+    ...criteria.flatMap(({ check }) => check || []),
+    ...options.finalChecks,
+  ]);
+  mkdirSync(files.logs, { recursive: true });
+  const bench = await openBench({ run, repo, config, limits: state.limits, files }, head);
+  try {
+    const worktree = await bench.workspace.acquire(head, "clean", signal);
+    // Hooks need the project's tools. An install that fails shows again in the checks.
+    await worktree.refresh(signal);
+    const commit = await worktree.merge(branch, state.tip, signal);
+    await repo.assertCanAdvance(head, commit);
+
+    const order = { worktree, signal, onCheck: (command: string) => onCheck?.(oneLine(command)) };
+    const first = await checkCommit(bench, { ...order, commit, observed: checks, required });
+    const red = [...first.results.values()].filter((result) => outrightFailure(result)).map(({ command }) => command);
+    const doubtful = checks.filter((command) => red.includes(command));
+    let { failures } = first;
+    if (failures.length === 0 && doubtful.length > 0) {
+      // The user's own branch may have had those failures, and then they are no reason to refuse.
+      const before = await checkCommit(bench, { ...order, commit: head, observed: checks, isBaseline: true });
+      const baseline = [...before.results.values()];
+      const judged = await checkCommit(bench, { ...order, commit, baseline, since: head });
+      failures = [...before.failures, ...judged.failures];
+    }
+    return { commit, checks: [...first.results.keys()], failure: refuseChecks(failures)?.detail ?? null };
+  } finally {
+    await bench.workspace.releaseAll();
+  }
+}
