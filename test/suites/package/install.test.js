@@ -35,6 +35,16 @@ test("installed globally from a tarball, it runs the demo", { timeout: TEN_MINUT
   await expectDemoToWork(folder, join(folder, "prefix/bin/gaffer"));
 });
 
+test("installed globally from a git URL, it runs the demo and has its SQL parser", {
+  timeout: TEN_MINUTES,
+}, async () => {
+  const folder = scratch();
+  await run(folder, "npm", "install", "--global", "--prefix", join(folder, "prefix"), source);
+  await expectDemoToWork(folder, join(folder, "prefix/bin/gaffer"));
+  const parse = 'require("libpg-query").parse("select 1").then(({ stmts }) => console.log(stmts.length))';
+  expect(await run(join(folder, "prefix/lib/node_modules/gaffer"), "node", "-e", parse)).toBe("1\n");
+});
+
 test("installed into a project from a git URL, it runs the demo and can be imported", {
   timeout: TEN_MINUTES,
 }, async () => {
