@@ -128,3 +128,10 @@ test("notes from many processes at once all arrive", async () => {
     names.flatMap((name) => [0, 1, 2, 3, 4].map((n) => name + n)),
   );
 });
+
+test("a notepad may be larger than other files, but not of countless lines", async () => {
+  const root = withNotepad(`## Working Memory\n[2020-01-01] ${"stale ".repeat(1_000_000)}\n`);
+  expect(await pruneNotepad(root)).toBe(1);
+  await expect(addNote(root, "manual", "a\n".repeat(1_000_001))).rejects.toThrow(/no room/);
+  expect(() => readNotepad(withNotepad("a\n".repeat(1_000_001)))).toThrow(/limit of 1,000,000 lines/);
+});

@@ -109,6 +109,7 @@ describe("a faulty pack is named and skipped", () => {
     ["outside", { ...edited("skills/warm.md", "%2e%2e/%2e%2e/notes.md"), ".gaffer/notes.md": "private" }],
     ["not a text file", { ...splitPack(), [WARM]: Buffer.alloc(99) }],
     ["larger than", { ...splitPack(), [WARM]: "x".repeat(1_000_001) }],
+    ["larger than 100 kB", edited("description: Tea.", `description: [${"a,".repeat(60_000)}a]`)],
     ["no skills", { [INDEX]: "" }],
     ["no PACK.md", { ".gaffer/packs/tea/README.md": "" }],
   ])("%s", (problem, files) => expectSkipped(project(files), problem));

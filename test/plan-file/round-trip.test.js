@@ -100,9 +100,19 @@ const large = (count, goal = "Many") => ({
 });
 
 for (const [name, write] of Object.entries({ "p.md": renderPlan, "p.json": JSON.stringify, "p.yaml": stringify })) {
-  test(`${name} holds 5,000 tasks and a goal of 1 MB, and not 10,001 tasks`, () => {
-    const plan = large(5000, `${"A long goal. ".repeat(80_000)}End.`);
+  test(`${name} holds 10,000 tasks and a goal of 1 MB, and not 10,001 tasks`, () => {
+    const plan = large(10_000, `${"A long goal. ".repeat(80_000)}End.`);
     expect(planFrom(name, write(plan))).toEqual(plan);
     expect(() => planFrom(name, write(large(10_001)))).toThrow(/limit of 10,000 tasks/);
   });
 }
+
+test.each(
+  [
+    ["p.md", `# Many\n## Constraints\n${"- a\n".repeat(250_000)}`, 200_001],
+    ["p.json", `{"goal": "Many",\n"risks": [${"{},".repeat(250_000)}{}]}`, 2],
+    ["p.yaml", `goal: Many\nconstraints: [${"a,".repeat(300_000)}a]`, 2],
+  ].map(([name, content, line]) => ({ name, content, line })),
+)("$name of countless small entries is refused at its line", ({ name, content, line }) => {
+  expect(() => planFrom(name, content)).toThrow(`line ${line}: By here the file has more entries`);
+});

@@ -28,11 +28,11 @@ test("one line in Windows-1252 does not spoil those in UTF-8", () => {
   expect(read(Buffer.concat([Buffer.from("dừng\n"), Buffer.from("caf\xe9", "latin1")]))).toBe("dừng\ncafé");
 });
 
-test("16 MB is read, and over 32 MB is refused", () => {
-  expect(read("x".repeat(2 ** 24))).toHaveLength(2 ** 24);
+test("4 MB is read, and a byte more is refused", () => {
+  expect(read("x".repeat(2 ** 22))).toHaveLength(2 ** 22);
   const path = saved("huge", "");
-  truncateSync(path, 2 ** 25 + 1);
-  expect(refusal(() => readUserText(path, "plan file"))).toMatch(/limit of 32 MB/);
+  truncateSync(path, 2 ** 22 + 1);
+  expect(refusal(() => readUserText(path, "plan file"))).toMatch(/limit of 4 MB/);
 });
 
 test("what is not a text file is refused by name", () => {

@@ -3,7 +3,7 @@ import { UsageError } from "../../core/errors.js";
 import { printable } from "../../core/text.js";
 import { withLock } from "../process/lock.js";
 import { ensureGafferDir, gafferPath, writeWhole } from "../project-files.js";
-import { MAX_FILE_BYTES, plainText, readTextAsSaved } from "../user-files/text.js";
+import { MEGABYTE, plainText, readTextAsSaved } from "../user-files/text.js";
 import { HEADINGS, isStructure, type NoteSection, type Piece, piecesOf } from "./document.js";
 
 export type { NoteSection };
@@ -17,6 +17,9 @@ export interface Notepad {
   manual: string;
 }
 
+/** More than other files may hold, since it grows by itself, and must be read to be pruned. */
+const MOST_BYTES = 32 * MEGABYTE;
+const MOST_LINES = 1_000_000;
 const PRIORITY_CHARACTERS = 500;
 const KEPT_MS = 7 * 24 * 60 * 60 * 1000;
 const BLANK_NOTEPAD = `# Notepad\n${Object.values(HEADINGS)
@@ -24,9 +27,25 @@ const BLANK_NOTEPAD = `# Notepad\n${Object.values(HEADINGS)
   .join("")}`;
 
 const notepadPath = (root: string) => gafferPath(root, "notepad.md");
-const load = (root: string) => (existsSync(notepadPath(root)) ? readTextAsSaved(notepadPath(root), "notepad") : "");
 const joined = (pieces: Piece[]) => pieces.map(({ text }) => text).join("");
 const indented = (text: string) => text.replace(/\n(?!\n)/g, "\n  ");
+
+function hasTooManyLines(text: string): boolean {
+  const lineEnd = /\r\n?|\n/g;
+  let lines = 0;
+  while (lines <= MOST_LINES && lineEnd.test(text)) lines++;
+  return lines > MOST_LINES;
+}
+
+function load(root: string): string {
+  const path = notepadPath(root);
+  const text = existsSync(path) ? readTextAsSaved(path, "notepad", MOST_BYTES) : "";
+  if (!hasTooManyLines(text)) return text;
+  throw new UsageError(
+    `The notepad ${path} has more than the limit of ${MOST_LINES.toLocaleString("en")} lines.`,
+    "Shorten it.",
+  );
+}
 
 function untimedText(pieces: Piece[], section: NoteSection): string {
   const own = pieces.filter((piece) => piece.section === section && !piece.heading && piece.time === undefined);
@@ -52,7 +71,7 @@ export async function addNote(root: string, section: NoteSection, text: string):
   return locked(root, () => {
     const saved = load(root);
     const updated = withNote(saved.trim() ? saved : BLANK_NOTEPAD, section, note);
-    if (Buffer.byteLength(updated) > MAX_FILE_BYTES) {
+    if (Buffer.byteLength(updated) > MOST_BYTES || hasTooManyLines(updated)) {
       throw new UsageError("The notepad has no room for this note.", "Run gaffer note --prune, or shorten the note.");
     }
     writeWhole(notepadPath(root), updated);

@@ -3,6 +3,7 @@ import { isAbsolute, relative, resolve, sep } from "node:path";
 import { readUserText } from "../user-files/text.js";
 
 const LARGEST_FILE = 1_000_000;
+const LONGEST_FRONTMATTER = 100_000;
 
 export function isFolder(path: string): boolean {
   try {
@@ -45,5 +46,6 @@ export function readParts(folder: string, file: string): { yaml: string; body: s
   const text = readUserText(path, "pack file").trimStart();
   const [head = "", yaml = ""] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
   if (!head && /^---\s*\n\w+:/.test(text)) throw new Error(`the frontmatter of ${file} has no closing ---`);
+  if (yaml.length > LONGEST_FRONTMATTER) throw new Error(`the frontmatter of ${file} is larger than 100 kB`);
   return { yaml, body: text.slice(head.length).trim() };
 }

@@ -1,5 +1,5 @@
 import { folded } from "../../core/nearest.js";
-import { LineFault, MAX_DEPTH, tooDeep } from "../user-files/tree.js";
+import { LineFault, MAX_DEPTH, MAX_ENTRIES, tooDeep, tooManyEntries } from "../user-files/tree.js";
 import { NOTES_END, NOTES_HEADING, splitLabel, startsField } from "./layout.js";
 
 /** A paragraph's wrapped lines are joined; quotes and fences are exact. */
@@ -125,7 +125,8 @@ export function* outline(text: string): Generator<Part> {
     return undefined;
   }
 
-  for (; row < lines.length; row++) {
+  for (let entries = 0; row < lines.length; row++) {
+    if (lines[row] && ++entries > MAX_ENTRIES) throw tooManyEntries(row + 1);
     const current = part;
     open = read(lines[row] ?? "");
     if (part !== current) yield current;

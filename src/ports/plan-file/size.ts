@@ -1,5 +1,6 @@
+import { Lexer } from "yaml";
 import { MAX_TASKS } from "../../core/plan/schema.js";
-import { LineFault } from "../user-files/tree.js";
+import { LineFault, MAX_ENTRIES, tooManyEntries } from "../user-files/tree.js";
 
 export const tooManyTasks = (line: number): LineFault =>
   new LineFault(
@@ -13,5 +14,17 @@ export function countGoals(text: string): void {
   let goals = 0;
   for (const { index } of text.matchAll(/(?:^|[{,-])[ \t]*"?goal"?:/gm)) {
     if (++goals > MAX_TASKS + 1) throw tooManyTasks(text.slice(0, index).split("\n").length);
+  }
+}
+
+/** With its key, its marks and the space around it, a YAML value is at least three tokens, and often more. */
+const MAX_YAML_TOKENS = 4 * MAX_ENTRIES;
+
+/** Refuses YAML that would fill the memory before it is parsed: the parser keeps every token, and the lexer none. */
+export function countYamlTokens(text: string): void {
+  let [tokens, line] = [0, 1];
+  for (const token of new Lexer().lex(text)) {
+    for (let at = token.indexOf("\n"); at >= 0; at = token.indexOf("\n", at + 1)) line++;
+    if (++tokens > MAX_YAML_TOKENS || line > MAX_ENTRIES) throw tooManyEntries(Math.min(line, MAX_ENTRIES + 1));
   }
 }

@@ -2,15 +2,18 @@ import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseD
 import { oneLine } from "../../core/text.js";
 import { withBackslashes } from "../user-files/backslashes.js";
 import { withPlainIndents } from "../user-files/pasted.js";
-import { MAX_FILE_BYTES } from "../user-files/text.js";
-import { givenTwice, LineFault, MAX_DEPTH, type Tree, tooDeep } from "../user-files/tree.js";
+import { givenTwice, LineFault, MAX_DEPTH, MAX_ENTRIES, type Tree, tooDeep } from "../user-files/tree.js";
+import { countYamlTokens } from "./size.js";
 
 const QUOTE_IT = 'Indent with spaces, and put text in single quotes if it holds ": " or starts with * ! & [ { ` or @.';
 const WEIGHT_OF_A_VALUE = 32;
+/** Enough for every task of the largest plan to share a few lines. */
+const MOST_ALIASED = 2 * MAX_ENTRIES * WEIGHT_OF_A_VALUE;
 
 /** YAML in which every scalar is text as typed, so that `id: 1.10` and `checks: [true]` mean what they say. */
 export function parseYaml(source: string): Tree {
   const text = withPlainIndents(source);
+  countYamlTokens(text);
   const lineCounter = new LineCounter();
   const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
   const document = parseDocument(text, {
@@ -56,7 +59,7 @@ export function parseYaml(source: string): Tree {
     if (!anchor) throw new LineFault(line, `YAML reads *${oneLine(name)} as an alias of nothing.`, QUOTE_IT);
     weight += anchor.weight;
     aliased += anchor.weight;
-    if (aliased <= MAX_FILE_BYTES) return anchor.tree;
+    if (aliased <= MOST_ALIASED) return anchor.tree;
     throw new LineFault(line, "The aliases expand to more than a plan file may hold.", "Use fewer nested aliases.");
   }
 

@@ -2,7 +2,7 @@ import { printParseErrorCode, visit } from "jsonc-parser";
 import { oneLine } from "../../core/text.js";
 import { withBackslashes } from "./backslashes.js";
 import { unfenced, withPlainIndents } from "./pasted.js";
-import { givenTwice, LineFault, MAX_DEPTH, type Tree, tooDeep } from "./tree.js";
+import { givenTwice, LineFault, MAX_DEPTH, MAX_ENTRIES, type Tree, tooDeep, tooManyEntries } from "./tree.js";
 
 const QUOTES = 'Put keys and text in straight double quotes, and write numbers in digits: "key": "text", "other": 2.5';
 const CURES: Record<string, string> = {
@@ -37,7 +37,9 @@ function parse(text: string): Tree {
   let root: Tree = { line: 1, value: null };
   let key = { name: "", line: 1 };
   const open: Tree[] = [];
+  let entries = 0;
   const add = (tree: Tree) => {
+    if (++entries > MAX_ENTRIES) throw tooManyEntries(tree.line);
     const parent = open.at(-1)?.value;
     if (Array.isArray(parent)) parent.push(tree);
     else if (parent instanceof Map) {

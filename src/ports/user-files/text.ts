@@ -2,8 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { codeOf, messageOf, UsageError } from "../../core/errors.js";
 
-const MAX_MEGABYTES = 32;
-export const MAX_FILE_BYTES = MAX_MEGABYTES * 1024 * 1024;
+export const MEGABYTE = 1024 * 1024;
+/** A plan of 10,000 tasks takes about half of this. A parser needs a hundred times a file's size in memory. */
+export const MAX_FILE_BYTES = 4 * MEGABYTE;
 
 // Where Windows-1252 differs from Latin-1. Some Node releases' TextDecoder takes the one for the other.
 const WINDOWS_1252 = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
@@ -14,8 +15,8 @@ export const readUserText = (path: string, what: string): string => plainText(re
 export const plainText = (text: string): string => text.replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
 
 /** The same with its own line ends and byte-order mark, for a file that will be written back. */
-export function readTextAsSaved(path: string, what: string): string {
-  const text = decode(readBytes(path, what));
+export function readTextAsSaved(path: string, what: string, mostBytes = MAX_FILE_BYTES): string {
+  const text = decode(readBytes(path, what, mostBytes));
   if (text === null || looksBinary(text)) {
     throw new UsageError(`The ${what} ${path} is not a text file.`, "Save it as plain text, in UTF-8.");
   }
@@ -23,18 +24,18 @@ export function readTextAsSaved(path: string, what: string): string {
   return text.endsWith("\u001a") ? text.slice(0, -1) : text;
 }
 
-function readBytes(path: string, what: string): Buffer {
+function readBytes(path: string, what: string, mostBytes: number): Buffer {
   const refuse = (problem: string, cure: string) => new UsageError(`The ${what} ${path} ${problem}.`, cure);
   const tooLarge = () =>
-    refuse(`is larger than the limit of ${MAX_MEGABYTES} MB`, "Check that it is the right file, or shorten it.");
+    refuse(`is larger than the limit of ${mostBytes / MEGABYTE} MB`, "Check that it is the right file, or shorten it.");
   let file: number | undefined;
   try {
     file = openSync(path, "r");
     const { size } = fstatSync(file);
-    if (size > MAX_FILE_BYTES) throw tooLarge();
+    if (size > mostBytes) throw tooLarge();
     // A pipe has no size, so the limit also holds while reading.
     const chunks: Buffer[] = [];
-    for (let total = 0; total <= MAX_FILE_BYTES; ) {
+    for (let total = 0; total <= mostBytes; ) {
       const chunk = Buffer.allocUnsafe(Math.max(size - total, 65_536));
       const length = readSync(file, chunk);
       if (length === 0) return Buffer.concat(chunks);

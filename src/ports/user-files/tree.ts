@@ -1,6 +1,8 @@
 import { UsageError } from "../../core/errors.js";
 
 export const MAX_DEPTH = 50;
+/** Values of JSON, or lines of Markdown: twenty for each task of the largest plan. Memory goes by these, not by bytes. */
+export const MAX_ENTRIES = 200_000;
 
 /** A JSON or YAML value that knows its line. */
 export interface Tree {
@@ -33,6 +35,13 @@ export function inFile<T>(path: string, read: () => T): T {
 
 export const tooDeep = (line: number): LineFault =>
   new LineFault(line, `This is nested more than ${MAX_DEPTH} levels deep.`, "Check that it is the right file.");
+
+export const tooManyEntries = (line: number): LineFault =>
+  new LineFault(
+    line,
+    "By here the file has more entries than gaffer reads.",
+    "Check that it is the right file, or shorten it.",
+  );
 
 export const givenTwice = (name: string, line: number, first: number): LineFault =>
   new LineFault(line, `${name} is given twice, here and on line ${first}.`, "Merge the two, or remove one.");
