@@ -1,12 +1,15 @@
-import { existsSync, renameSync, rmSync, statSync } from "node:fs";
-import { UsageError } from "../core/errors.js";
+import { existsSync, renameSync, statSync } from "node:fs";
+import { codeOf, UsageError } from "../core/errors.js";
 import { hasUnsavedWork } from "../core/run/state.js";
 import { refsOf } from "../engine/branch.js";
+import { GitError } from "../ports/git/command.js";
 import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
 import { readRun, runFiles, runIds, type StoredRun } from "../ports/journal/store.js";
 import { endLeftovers } from "../ports/process/supervisor.js";
 import { cleanWorktrees, collectWorktrees } from "../ports/workspace/collect.js";
+import { remove } from "../ports/workspace/files.js";
+import { isMerged } from "./merged.js";
 import { reportOf } from "./select.js";
 
 const RUNS_WITH_LOGS = 20;
@@ -25,17 +28,16 @@ export async function clean(cwd: string): Promise<Cleaned> {
   const repo = await openRepo(cwd);
   const ids = runIds(repo.root);
   await endStrays(repo, ids);
-  const logs = ids.filter((id) => removeLogs(repo, id));
+  const logs: string[] = [];
+  for (const id of ids) if (await removeLogs(repo, id)) logs.push(id);
   const { removed } = await cleanWorktrees(repo, (owner) => isInUse(repo, owner));
   const collected = await collectWorktrees(repo, (owner) => isInUse(repo, owner), KEPT_FOR_MS);
 
-  const head = await repo.head();
   const kept: string[] = [];
   for (const id of ids) {
     const state = endedRun(repo, id)?.state;
     if (!state) kept.push(id);
-    const isMerged = state?.stop?.kind === "done" && (await repo.isAncestor(state.tip, head).catch(() => false));
-    if (isMerged) await repo.deleteRefs(refsOf(id));
+    if (state?.stop?.kind === "done" && (await isMerged(repo, state))) await removeRefs(repo, id);
   }
   return { worktrees: removed + collected, logs, kept };
 }
@@ -47,7 +49,7 @@ export async function keepHouse(repo: Repo): Promise<void> {
     await endStrays(repo, ids);
     const isOld = (id: string, index: number) =>
       index >= RUNS_WITH_LOGS || Date.now() - statSync(runFiles(repo.root, id).journal).mtimeMs > KEPT_FOR_MS;
-    for (const id of ids.filter(isOld)) removeLogs(repo, id);
+    for (const id of ids.filter(isOld)) await removeLogs(repo, id);
     await collectWorktrees(repo, (owner) => isInUse(repo, owner), KEPT_FOR_MS);
   } catch {
     // No reason to refuse a run. `gaffer clean` shows the fault.
@@ -75,12 +77,24 @@ const isInUse = (repo: Repo, owner: string): boolean =>
   existsSync(runFiles(repo.root, owner).journal) && endedRun(repo, owner) === null;
 
 /** It takes no lock, which a full disk would refuse. The rename keeps it from what a resume writes meanwhile. */
-function removeLogs(repo: Repo, id: string): boolean {
+async function removeLogs(repo: Repo, id: string): Promise<boolean> {
   const { logs } = runFiles(repo.root, id);
   const doomed = `${logs}.removed`;
-  rmSync(doomed, { recursive: true, force: true });
+  await remove(doomed);
   if (!existsSync(logs) || !endedRun(repo, id)) return false;
-  renameSync(logs, doomed);
-  rmSync(doomed, { recursive: true, force: true });
+  try {
+    renameSync(logs, doomed);
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return false; // Another clean came first.
+    throw error;
+  }
+  await remove(doomed);
   return true;
+}
+
+/** Refs that git finds locked are another clean's to remove, or the next one's. */
+async function removeRefs(repo: Repo, id: string): Promise<void> {
+  await repo.deleteRefs(refsOf(id)).catch((error: unknown) => {
+    if (!(error instanceof GitError && error.stderr.includes(".lock"))) throw error;
+  });
 }

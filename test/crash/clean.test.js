@@ -1,6 +1,7 @@
-import { cpSync, existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { refsOf } from "../../src/engine/branch.js";
 import { waits } from "./agent.js";
 import { siteFor } from "./fixture.js";
 import { task, writes } from "./scenarios.js";
@@ -64,4 +65,29 @@ test("a new run collects the worktrees of a repo that is gone, and gives unsaved
   writeFileSync(`${slot}.json`, JSON.stringify({ ...JSON.parse(readFileSync(`${slot}.json`, "utf8")), usedAt: 1 }));
   await site.runUntil("after run.started#1");
   expect(pools()).toEqual([]);
+});
+
+test("cleans that run at once all succeed, and each thing is removed by one of them", async () => {
+  const [site, gone] = [siteFor(ONE), siteFor(ONE)];
+  const { run } = (await site.run().done).report;
+  await site.gaffer("merge");
+  await gone.run({ GAFFER_HOME: site.path("state") }).done;
+  rmSync(gone.repo.dir, { recursive: true });
+  const runs = dirname(site.runFile());
+  const copies = Array.from({ length: 12 }, (_, index) => `20200101-0000${50 - index}-0000`);
+  for (const id of copies) {
+    cpSync(join(runs, run), join(runs, id), { recursive: true });
+    for (let file = 0; file < 100; file++) writeFileSync(join(runs, id, "logs", `${file}.log`), "");
+    site.repo.git("update-ref", `${refsOf(id)}tip`, "HEAD");
+  }
+  const pools = site.path("state/worktrees");
+  const slots = () => readdirSync(pools, { recursive: true }).filter((path) => /(read|work)-\d+\.json$/.test(path));
+  const worktrees = slots().length;
+
+  const results = await Promise.all(Array.from({ length: 6 }, () => site.gaffer("clean")));
+  expect(results.map(({ code, stderr }) => [code, stderr])).toEqual(Array(6).fill([0, ""]));
+  expect(results.flatMap(({ report }) => report.logs).sort()).toEqual([run, ...copies].sort());
+  expect(results.reduce((sum, { report }) => sum + report.worktrees, 0)).toBe(worktrees);
+  expect([slots(), site.repo.git("for-each-ref", "refs/gaffer")]).toEqual([[], ""]);
+  expect(readdirSync(runs, { recursive: true }).filter((path) => path.includes("logs"))).toEqual([]);
 });

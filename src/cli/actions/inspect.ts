@@ -1,3 +1,4 @@
+import { isMerged } from "../../app/merged.js";
 import { allRuns, reportOf, selectRun } from "../../app/select.js";
 import { UsageError } from "../../core/errors.js";
 import { oneLine, printable } from "../../core/text.js";
@@ -22,10 +23,8 @@ export async function status(flags: RunFlags & { pr?: boolean }): Promise<void> 
   const stored = selectRun(repo.root, flags.run, "status");
   const report = reportOf(stored);
   if (flags.pr) return output(flags, null, () => pullRequestText(report));
-  // A commit that git no longer has is not merged, and `merge` says what to do about it.
-  const isMerged =
-    !flags.json && report.commits.length > 0 && (await repo.isAncestor(stored.state.tip, "HEAD").catch(() => false));
-  await present(report, stored.state, stored.files.folder, { ...flags, isMerged });
+  const merged = !flags.json && report.commits.length > 0 && (await isMerged(repo, stored.state));
+  await present(report, stored.state, stored.files.folder, { ...flags, isMerged: merged });
 }
 
 export async function runs(flags: OutputFlags): Promise<void> {

@@ -25,11 +25,20 @@ export async function collectWorktrees(
   const isOld = (slot: Slot) => Date.now() - slot.state().usedAt > keptForMs;
   for (const pool of Pool.all()) {
     const isGone = !existsSync(pool.repo.gitDir) || !existsSync(pool.repo.root);
-    // A repo that seems gone may be on a drive that is unplugged, so its unsaved work gets the same time.
-    removed += await pool.discard(pool.slots().filter(isOld), (owner) => owner === null || isGone);
-    if (!isGone) continue;
-    removed += await pool.discard(pool.slots(), (owner) => owner === null);
-    await pool.removeIfEmpty();
+    if (!isGone) {
+      removed += await pool.discard(pool.slots().filter(isOld), (owner) => owner === null);
+      continue;
+    }
+    const lock = pool.claimWhole();
+    if (!lock) continue;
+    try {
+      // A repo that seems gone may be on a drive that is unplugged, so its unsaved work is kept until it is old.
+      removed += await pool.discard(pool.slots().filter(isOld), () => true);
+      removed += await pool.discard(pool.slots(), (owner) => owner === null);
+      await pool.removeIfEmpty();
+    } finally {
+      lock.release();
+    }
   }
   return removed;
 }

@@ -62,13 +62,17 @@ export class Pace {
   }
 }
 
-/** Removes whatever is there, read-only folders too, and never follows a link. */
+/** Removes whatever is there, read-only folders too, and never follows a link. Another process may be removing it too. */
 export async function remove(path: string, pace = new Pace()): Promise<void> {
   const stats = statOf(path);
   if (!stats) return;
   if (pace.due) await pace.rest();
-  if (!stats.isDirectory()) return unlinkSync(path);
-  if ((stats.mode & 0o700) !== 0o700) chmodSync(path, 0o700);
-  for (const name of namesIn(path)) await remove(join(path, name), pace);
-  await rmdir(path);
+  try {
+    if (!stats.isDirectory()) return unlinkSync(path);
+    if ((stats.mode & 0o700) !== 0o700) chmodSync(path, 0o700);
+    for (const name of namesIn(path)) await remove(join(path, name), pace);
+    await rmdir(path);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT") throw error;
+  }
 }

@@ -56,6 +56,10 @@ export class Slot {
     return basename(this.folder).startsWith("read") ? "read" : "work";
   }
 
+  get exists(): boolean {
+    return [this.folder, `${this.folder}.json`].some(statOf);
+  }
+
   state(): SlotState {
     try {
       return SlotState.parse(JSON.parse(textOf(`${this.folder}.json`) ?? "{}"));
@@ -139,8 +143,14 @@ export class Pool {
     for (const slot of slots) {
       const lock = slot.claim(unwanted);
       if (!lock) continue;
-      await slot.discard().finally(() => lock.release());
-      removed++;
+      try {
+        // Another process may have removed it since it was listed.
+        if (!slot.exists) continue;
+        await slot.discard();
+        removed++;
+      } finally {
+        lock.release();
+      }
     }
     return removed;
   }
@@ -149,6 +159,11 @@ export class Pool {
     const idle = this.slots().filter((slot) => slot.state().owner === null);
     const surplus = (kind: Kind) => idle.filter((slot) => slot.kind === kind).slice(IDLE_PER_KIND);
     await this.discard([...surplus("read"), ...surplus("work")], (owner) => owner === null);
+  }
+
+  /** Keeps other collectors out, whose locks would lie in the folder that `removeIfEmpty` removes. */
+  claimWhole(): Lock | null {
+    return tryLock(`${this.home()}.lock`);
   }
 
   async removeIfEmpty(): Promise<void> {

@@ -1,0 +1,6 @@
+import type { RunState } from "../core/run/state.js";
+import type { Repo } from "../ports/git/types.js";
+
+/** Whether the checkout's branch has all that the run has landed. A commit that git no longer has is not merged. */
+export const isMerged = (repo: Repo, { tip }: RunState): Promise<boolean> =>
+  repo.isAncestor(tip, "HEAD").catch(() => false);
