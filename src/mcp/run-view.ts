@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { isMerged } from "../app/merged.js";
 import { pipelineOf } from "../app/pipelines.js";
 import { reportOf } from "../app/select.js";
 import type { Question } from "../core/run/records.js";
 import { clip } from "../core/text.js";
 import type { Report } from "../core/views/report.js";
+import { openRepo } from "../ports/git/repo.js";
 import type { StoredRun } from "../ports/journal/store.js";
 
 const MOST_LISTED = 30;
@@ -19,7 +21,11 @@ export const isUsersAlone = (runKind: string, { kind }: Question): boolean =>
 export const answerCommand = (run: string, { options }: Question): string =>
   `gaffer answer --run ${run} ${options.includes("approve") ? "approve" : '"…"'}`;
 
-function nextStep({ run, kind, state, status, question, blocker, commits }: Report, successor?: string): string {
+function nextStep(
+  { run, kind, state, status, question, blocker }: Report,
+  canMerge: boolean,
+  successor?: string,
+): string {
   if (successor) return `This run has handed over. Call status with run "${successor}".`;
   if (question && isUsersAlone(kind, question))
     return `Only the user can decide this. Call answer with run "${run}" and no text, which puts it to them.`;
@@ -29,17 +35,19 @@ function nextStep({ run, kind, state, status, question, blocker, commits }: Repo
   if (blocker?.reason === "budget")
     return "It is not done. Only the user can raise a budget: show them the blocker, which has the command.";
   if (status === "BLOCKED") return "It is not done. Tell the user why, and call resume if they give guidance.";
-  const merging = commits.length > 0 ? ` They can merge it with: gaffer merge --run ${run}` : "";
+  const merging = canMerge ? ` They can merge it with: gaffer merge --run ${run}` : "";
   return `Tell the user the result, with every concern.${merging}`;
 }
 
 /** The report, cut to what a model needs and its context can bear, whatever the size of the run. */
-export async function runView(stored: StoredRun): Promise<Record<string, unknown>> {
+export async function runView(root: string, stored: StoredRun): Promise<Record<string, unknown>> {
   const report = reportOf(stored);
   const { run, kind, state, status, phase, percent, branch, commit, tasks, question, blocker, concerns } = report;
   const pipeline = await pipelineOf(kind);
   const result = pipeline?.result?.(stored.state);
   const open = tasks.filter((task) => task.state !== "done");
+  const hasWork = stored.state.stop?.kind === "done" && report.commits.length > 0;
+  const canMerge = hasWork && !(await isMerged(await openRepo(root), stored.state));
   return {
     ...{ run, kind, state, status, phase, percent, branch, commit },
     tasks: { total: tasks.length, done: tasks.length - open.length, notDone: open.slice(0, MOST_LISTED) },
@@ -53,6 +61,6 @@ export async function runView(stored: StoredRun): Promise<Record<string, unknown
     usage: report.usage,
     result: result ? clip(result.text, LONGEST_TEXT) : undefined,
     reportFile: stored.state.stop ? join(stored.files.folder, "report.md") : undefined,
-    next: nextStep(report, pipeline?.successor?.(stored.state)),
+    next: nextStep(report, canMerge, pipeline?.successor?.(stored.state)),
   };
 }

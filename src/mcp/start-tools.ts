@@ -44,7 +44,7 @@ function configFor(root: string, agent: string | undefined, maxCostUsd: number |
 
 async function inBackground(root: string, { run, notices }: Started): Promise<object> {
   await detach(run);
-  return { ...(await runView(namedRun(root, run.id))), notices };
+  return { ...(await runView(root, namedRun(root, run.id))), notices };
 }
 
 /** On the command line a plan file counts as approved. Here the model may have written it, so the user sees it first. */

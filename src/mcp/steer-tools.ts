@@ -31,10 +31,10 @@ export function addSteerTools(tools: Toolbox): void {
     },
     async ({ run, waitSeconds }, { root, signal }) => {
       const stored = selectRun(root, run, "status");
-      if (!stored.isLive || waitSeconds === 0) return runView(stored);
+      if (!stored.isLive || waitSeconds === 0) return runView(root, stored);
       const deadline = Date.now() + Math.min(waitSeconds, LONGEST_WAIT_SECONDS) * 1000;
       while (lockHolder(stored.files.lock) && Date.now() < deadline) await sleep(POLL_MS, null, { signal, ref: false });
-      return runView(namedRun(root, stored.id));
+      return runView(root, namedRun(root, stored.id));
     },
   );
 
@@ -62,12 +62,12 @@ export function addSteerTools(tools: Toolbox): void {
       const reply = isUsersAlone(state.start.kind, question) ? usersReply(user, `${id}:${key}`, question) : text;
       if (reply === null) {
         return {
-          ...(await runView(namedRun(root, id))),
+          ...(await runView(root, namedRun(root, id))),
           next: `The question is still open, and only the user can settle it. Show it to them with its options, and tell them to answer in a terminal. Don't run this yourself: ${answerCommand(id, question)}`,
         };
       }
       await detach(await answerRun({ cwd: root, run: id, text: reply, question: key }));
-      return { answered: reply, ...(await runView(namedRun(root, id))) };
+      return { answered: reply, ...(await runView(root, namedRun(root, id))) };
     },
   );
 
@@ -84,7 +84,7 @@ export function addSteerTools(tools: Toolbox): void {
       if (!isModelsKind(state.start.kind) || reportOf(stored).blocker?.reason === "cancelled")
         throw new UsageError(`Run ${id} is the user's own to resume.`, `Tell them: gaffer resume --run ${id}`);
       await detach(await resumeRun({ cwd: root, run: id, text: guidance, mayAnswer: false }));
-      return runView(namedRun(root, id));
+      return runView(root, namedRun(root, id));
     },
   );
 }

@@ -63,6 +63,9 @@ test.each(["legacy", "auto"])("a brief becomes a run that the user approves (%s 
   expect(app.calls("planner")[0].prompt).toContain("shout(text)");
   for (const role of ["planner", "worker"])
     for (const [text] of Object.values(brief)) expect(app.calls(role)[0].prompt).toContain(text);
+
+  await app.gaffer("merge");
+  expect((await stopped(run)).next).toBe("Tell the user the result, with every concern.");
 });
 
 test("the model alone can neither approve, nor raise the budget, nor forge a verdict", async () => {
@@ -140,4 +143,39 @@ test("words beside a pick never turn it into another", () => {
   expect(keywordIntent(reply("failure", "skip", "the API is down today"))).toBe("skip");
   expect(reply("failure", "retry", "use the cache")).toContain("use the cache");
   expect(gateReply(reply("rfc", "reject", "too risky"))).toBe("reject");
+});
+
+test("a message that is too long or malformed gets an error, and the server goes on", async () => {
+  const app = newProject();
+  const { call } = await connect(app);
+  await expect(call("note_write", { text: "x".repeat(20_000_000) })).rejects.toThrow(/limit of 8 MB/);
+  expect(await call("state_write", { key: "k", value: 1 })).not.toHaveProperty("error");
+
+  const { child, printed, done } = app.start(["mcp"], { input: null });
+  const request = (id, fields) => JSON.stringify({ jsonrpc: "2.0", id, method: "ping", ...fields });
+  const lines = [
+    request(1, { params: null }),
+    request("long", { params: { text: "x".repeat(20_000_000), id: 99 } }),
+    "{not json",
+    "[]",
+    request(undefined, { params: null }),
+    "",
+    request(2),
+  ];
+  child.stdin.write(`${lines.join("\r\n")}\n`);
+  await until(() => printed.stdout.includes('"result"'), "the last reply");
+  child.stdin.end();
+  const { code, stdout } = await done;
+  const replies = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(replies.map(({ id, error }) => [id, error?.code])).toEqual([
+    [1, -32600],
+    ["long", -32600],
+    [undefined, -32700],
+    [undefined, -32600],
+    [2, undefined],
+  ]);
+  expect(code).toBe(0);
 });
