@@ -76,6 +76,14 @@ export interface UsagePoint {
   totalCostUsd: number;
 }
 
+export type RaisableLimit = "costUsd" | "tokens" | "minutes" | "fixes" | "qualityLoops" | "iterations";
+
+/** What gets a blocked run going: one of these limits raised, or guidance. With neither, a bare resume may. */
+export interface WayOn {
+  limits: RaisableLimit[];
+  guidance: boolean;
+}
+
 export interface RunView extends RunSummary {
   seq: number;
   branch: string | null;
@@ -86,9 +94,12 @@ export interface RunView extends RunSummary {
   /** The wall-clock time at which `workedMs` held. */
   lastAt: number;
   spend: Spend;
-  limits: Pick<Limits, "costUsd" | "tokens" | "minutes">;
+  limits: Pick<Limits, RaisableLimit>;
   question: (Question & { key: string; rfc: string | null }) | null;
   blocker: Blocker | null;
+  wayOn: WayOn;
+  /** The wall-clock time at which a resume last ended in the very blocker that it began from. */
+  blockedAgainAt: number | null;
   tasks: TaskNode[];
   attempts: AttemptSpan[];
   calls: CallSpan[];
@@ -148,6 +159,13 @@ export interface ReportView {
   /** What a plan or a specialist has to show. */
   result: string | null;
   checks: CheckOutput[];
+  /** For each of the report's rejections, the `id` of its attempt. */
+  rejectedAttempts: (number | null)[];
+}
+
+export interface MergeView {
+  /** The checkout's branch has all of the run's commits. */
+  isMerged: boolean;
 }
 
 export interface Problem {

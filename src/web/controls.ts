@@ -6,26 +6,46 @@ import { detach } from "../app/detach.js";
 import { requirePipeline } from "../app/pipelines.js";
 import { answerRun, resumeRun } from "../app/resume.js";
 import { say } from "../app/say.js";
+import { limitsSchema } from "../core/config.js";
 import { UsageError } from "../core/errors.js";
+import { isRecord } from "../core/json.js";
 import type { Run } from "../engine/run.js";
+import { faultIn } from "../ports/user-files/conform.js";
 import type { Problem } from "./api.js";
 import type { RunCache } from "./run-cache.js";
+import { refuseFutileResume } from "./way-on.js";
 
 const MOST_BODY_BYTES = 256 * 1024;
 const LET_GO_WITHIN_MS = 10_000;
 
-const amount = z.number().positive().exactOptional();
+// Their range is checked later, when the refusal can say how much the run needs.
+const limit = z.number().exactOptional();
 const sayBody = z.strictObject({ text: z.string() });
 const answerBody = z.strictObject({ text: z.string(), key: z.string().min(1) });
 const resumeBody = z.strictObject({
   text: z.string().optional(),
-  limits: z.strictObject({ costUsd: amount, tokens: amount, minutes: amount }).optional(),
+  limits: z
+    .strictObject({
+      costUsd: limit,
+      tokens: limit,
+      minutes: limit,
+      fixes: limit,
+      qualityLoops: limit,
+      iterations: limit,
+    })
+    .optional(),
 });
 
 async function bodyOf<T>(context: Context, schema: z.ZodType<T>): Promise<T> {
-  const { data, error } = schema.safeParse(await context.req.json().catch(() => undefined));
-  if (error) throw new UsageError(`The request is not valid.\n${z.prettifyError(error)}`, "Nothing was changed.");
-  return data;
+  const body: unknown = await context.req.json().catch(() => undefined);
+  if (!isRecord(body)) throw new UsageError("The request is not a JSON object.", "Nothing was changed.");
+  return checked(body, schema);
+}
+
+function checked<T>(value: object, schema: z.ZodType<T>): T {
+  const fault = faultIn(value, schema);
+  if (fault) throw new UsageError(fault.problem, "Nothing was changed.");
+  return schema.parse(value);
 }
 
 /** The routes that act on a run. Each does what the command of its name does. */
@@ -57,7 +77,10 @@ export function controls(cwd: string, runs: RunCache): Hono {
     .post("/:id/resume", async (context) => {
       const { id } = runs.get(context.req.param("id"));
       const { text, limits } = await bodyOf(context, resumeBody);
-      const wasDone = runs.get(id).state.stop?.kind === "done";
+      const { state } = runs.get(id);
+      const wasDone = state.stop?.kind === "done";
+      refuseFutileResume(state, text, limits);
+      checked(limits ?? {}, limitsSchema);
       // Guidance must not be taken as the answer to a question that the user may not have seen.
       await goOn(id, () => resumeRun({ cwd, run: id, text, limits, mayAnswer: false }));
       return context.json({ run: id, reply: wasDone ? "It is finished already." : "Resumed." });

@@ -15,6 +15,7 @@ import type { AttemptDetail, CallDetail, CheckOutput, Doing, ReportView } from "
 import { tailOf } from "./documents.js";
 import { gateVerdicts } from "./gate-verdicts.js";
 import type { Attempt } from "./history.js";
+import type { FollowedRun } from "./run-cache.js";
 
 const MOST_DIFF_BYTES = 400_000;
 const MOST_OUTPUT_BYTES = 100_000;
@@ -81,7 +82,7 @@ function checkOutput({ files }: StoredRun, tree: string, command: string): Check
   return output === undefined ? null : { command, passed: result?.ok ?? null, counts: result?.counts ?? null, output };
 }
 
-export async function reportView(repo: Repo, run: StoredRun): Promise<ReportView> {
+export async function reportView(repo: Repo, run: FollowedRun): Promise<ReportView> {
   const report = reportOf(run);
   const tree = await treeOf(repo, run.state.verification?.commit);
   const results = new ResultCache(run.files.logs);
@@ -97,7 +98,8 @@ export async function reportView(repo: Repo, run: StoredRun): Promise<ReportView
       return { command, passed, counts: null, output: output ?? "[its log has been cleaned away]" };
     });
   const result = report.kind === "run" ? null : (await pipelineOf(report.kind))?.result?.(run.state);
-  return { report, checks, result: result?.text ?? null };
+  const rejectedAttempts = run.state.rejections.map(({ seq }) => run.history.rejected.get(seq) ?? null);
+  return { report, checks, result: result?.text ?? null, rejectedAttempts };
 }
 
 export function doingNow({ state, files, isLive }: StoredRun): Doing[] {

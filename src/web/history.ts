@@ -1,5 +1,5 @@
 import type { JournalEvent } from "../core/run/events.js";
-import type { Rejection } from "../core/run/records.js";
+import type { Rejection, Stop } from "../core/run/records.js";
 import type { RunState } from "../core/run/state.js";
 import { oneLine } from "../core/text.js";
 import { type Line, narrate } from "../core/views/narration.js";
@@ -31,6 +31,10 @@ export class History {
   readonly calls = new Map<number, CallSpan>();
   readonly feed: FeedLine[] = [];
   readonly usage = new UsageSeries();
+  /** The attempt that each rejection ended, by the rejection's journal line. */
+  readonly rejected = new Map<number, number>();
+  blockedAgainAt: number | null = null;
+  private lastBlocker: string | null = null;
   private readonly latest = new Map<string, Attempt>();
   private readonly workerLanes: AttemptSpan[] = [];
   private readonly callLanes: CallSpan[] = [];
@@ -42,7 +46,9 @@ export class History {
     if (line && this.feed.push({ ...line, seq: event.seq, at: event.at }) > FEED_LINES) this.feed.shift();
 
     const attempt = task === null ? undefined : this.latest.get(task);
+    if (event.type === "attempt.rejected" && attempt) this.rejected.set(event.seq, attempt.span.id);
     if (event.type === "attempt.started") this.begin(event, state);
+    else if (event.type === "run.stopped") this.stop(event);
     else if (event.type === "call.metered") this.usage.add(event, state.spend);
     else if (event.type === "call.started" && !event.workplace) {
       const { call, role, workedMs } = event;
@@ -56,6 +62,12 @@ export class History {
         if (span.to === null && !state.tasks.get(span.task)?.open) end(span, "dropped", event);
       }
     } else if (attempt) advance(attempt, event);
+  }
+
+  private stop({ stop, at }: Extract<JournalEvent, { type: "run.stopped" }>): void {
+    const blocker = stop.kind === "blocked" && stop.blocker.reason !== "cancelled" ? stop.blocker.detail : null;
+    this.blockedAgainAt = blocker !== null && blocker === this.lastBlocker ? at : null;
+    this.lastBlocker = blocker;
   }
 
   private begin({ seq, task, role, workedMs }: Extract<JournalEvent, { type: "attempt.started" }>, state: RunState) {
@@ -132,12 +144,19 @@ const STOPS = {
   done: { tone: "good", text: "The run is done" },
   paused: { tone: "warning", text: "Paused" },
   waiting: { tone: "warning", text: "Waiting for your answer" },
-  blocked: { tone: "bad", text: "The run stopped" },
 } as const;
+
+function stopLine(stop: Stop): Line {
+  if (stop.kind !== "blocked") return STOPS[stop.kind];
+  const why = oneLine(stop.blocker.detail.split("\n", 1)[0] ?? "", 300);
+  return stop.blocker.reason === "cancelled"
+    ? { tone: "warning", text: why }
+    : { tone: "bad", text: `Blocked: ${why}` };
+}
 
 /** What a terminal shows in other ways: the user's own words, and why the run stopped. */
 function userLine(event: JournalEvent): Line | null {
-  if (event.type === "run.stopped") return STOPS[event.stop.kind];
+  if (event.type === "run.stopped") return stopLine(event.stop);
   if (event.type === "question.answered" || event.type === "message.taken" || event.type === "run.guided")
     return { tone: "plain", text: `You: ${oneLine(event.text, 300)}` };
   return null;

@@ -1,12 +1,13 @@
 import { readFileSync } from "node:fs";
 import { type Context, Hono } from "hono";
+import { isMerged } from "../app/merged.js";
 import { messageOf, UsageError } from "../core/errors.js";
 import { printable } from "../core/text.js";
 import type { Repo } from "../ports/git/types.js";
 import { transcriptPath } from "../ports/journal/store.js";
 import { readTranscriptFrom } from "../ports/journal/transcript.js";
 import { packagePath } from "../ports/locations.js";
-import type { Problem, TranscriptPage } from "./api.js";
+import type { MergeView, Problem, TranscriptPage } from "./api.js";
 import { controls } from "./controls.js";
 import { planView } from "./documents.js";
 import { attemptDetail, callDetail, doingNow, reportView } from "./evidence.js";
@@ -56,6 +57,9 @@ function views(repo: Repo, runs: RunCache): Hono {
     .get("/:id/now", (context) => send(context, doingNow(runOf(context))))
     .get("/:id/plan", (context) => send(context, planView(repo.root, runOf(context).state)))
     .get("/:id/report", async (context) => send(context, await reportView(repo, runOf(context))))
+    .get("/:id/merge", async (context) =>
+      context.json<MergeView>({ isMerged: await isMerged(repo, runOf(context).state) }),
+    )
     .get("/:id/attempts/:attempt", async (context) => {
       const run = runOf(context);
       const attempt = numbered(run.history.attempts, context.req.param("attempt"), "attempt");

@@ -6,6 +6,7 @@ import type { StoredRun } from "../ports/journal/store.js";
 import type { RunSummary, RunView, Standing } from "./api.js";
 import { rfcOf } from "./documents.js";
 import type { History } from "./history.js";
+import { wayOn } from "./way-on.js";
 
 function standingOf({ state, isLive }: StoredRun): Standing {
   const stop = stopOf(state, isLive);
@@ -27,7 +28,7 @@ export const summaryOf = (run: StoredRun): RunSummary => ({
 export function runView(root: string, run: StoredRun, history: History): RunView {
   const { state } = run;
   const stop = stopOf(state, run.isLive);
-  const { costUsd, tokens, minutes } = state.limits;
+  const { costUsd, tokens, minutes, fixes, qualityLoops, iterations } = state.limits;
   return {
     ...summaryOf(run),
     goal: clip(state.start.goal, 2000),
@@ -39,12 +40,14 @@ export function runView(root: string, run: StoredRun, history: History): RunView
     workedMs: state.workedMs,
     lastAt: state.lastAt,
     spend: state.spend,
-    limits: { costUsd, tokens, minutes },
+    limits: { costUsd, tokens, minutes, fixes, qualityLoops, iterations },
     question:
       stop?.kind === "waiting"
         ? { ...stop.question, key: stop.key, rfc: rfcOf(root, state, stop.key)?.text ?? null }
         : null,
     blocker: stop?.kind === "blocked" ? withCure(stop.blocker, state.start) : null,
+    wayOn: wayOn(state),
+    blockedAgainAt: history.blockedAgainAt,
     tasks: [...state.tasks.values()].map(({ task, state }) => ({
       id: task.id,
       goal: oneLine(task.goal, 400),

@@ -136,7 +136,84 @@ test("on a phone, an agent's markup stays text, and a run is answered, given mor
   await until(() => box.calls("worker").length === 4, "the fourth call");
   await button(page, "Cancel").tap();
   await standing(page, "Cancelled");
+  await page.getByRole("link", { name: "Overview" }).tap();
+  await page.getByRole("region", { name: "Activity" }).getByText("You cancelled the run.").waitFor();
   expect((await box.gaffer("status", "--json")).report.blocker.reason).toBe("cancelled");
+});
+
+test("a stopped run says why and what it needs, keeps what was typed, and its report follows the repo", {
+  timeout: 6 * MINUTES,
+}, async () => {
+  const box = project({
+    files: WORDS,
+    config: { checks: [], limits: { costUsd: 1, fixes: 1 } },
+    roles: {
+      planner: () => ({ plan: { goal: "Add a word", tasks: [addTask("a")] } }),
+      worker: [
+        (call) => {
+          call.emit({ type: "usage", inputTokens: 10, outputTokens: 1, costUsd: 2 });
+          return call.ended;
+        },
+        writes("wrong"),
+        writes("worse"),
+        writes("right"),
+      ],
+    },
+  });
+  await box.gaffer("run", "Add a word");
+  const page = await open((await startDashboard(box)).url);
+  const activity = page.getByRole("region", { name: "Activity" });
+  async function isRefused(words) {
+    await button(page, "Resume").click();
+    await page.getByRole("alert").getByText(words).waitFor();
+  }
+
+  const reason = page.getByRole("textbox", { name: "Or say what to change" });
+  await reason.fill("half a thought");
+  await page.reload();
+  expect(await reason.inputValue()).toBe("half a thought");
+  await reason.fill("");
+  await button(page, "reject").click();
+  await activity.getByText("Blocked: You rejected the plan").waitFor();
+  await isRefused("To go on, say what to do differently.");
+  expect((await box.gaffer("resume")).code).toBe(1);
+  await page.getByText("It was resumed, and stopped for the same reason").waitFor();
+  await page.getByRole("textbox", { name: /^Guidance/ }).fill("once more");
+  await button(page, "Resume").click();
+  await button(page, "approve").click();
+
+  await activity.getByText("Blocked: The run has spent $2.00 of its $1.00.").waitFor();
+  const dollars = page.getByLabel("US dollars");
+  for (const amount of ["0", "1.5"]) {
+    await dollars.fill(amount);
+    await isRefused("Give more than the $2.00 that it has spent.");
+  }
+  await page.reload();
+  expect(await dollars.inputValue()).toBe("1.5");
+  await dollars.fill("");
+  await dollars.pressSequentially("9.05");
+  await button(page, "Resume").click();
+  await page.getByText("of $9.05").waitFor();
+
+  await page.getByLabel("Fixes", { exact: true }).waitFor();
+  await isRefused("To go on, raise its limit above 1.");
+  await page.getByLabel("Fixes", { exact: true }).fill("5");
+  await button(page, "Resume").click();
+  await standing(page, "Done");
+
+  await page.getByRole("link", { name: "Report" }).click();
+  for (const number of [2, 1]) {
+    await page
+      .getByRole("region", { name: "Rejections" })
+      .getByRole("link")
+      .nth(number - 1)
+      .click();
+    await page.locator(".attempts [aria-current=true]", { hasText: `Attempt ${number}` }).waitFor();
+  }
+  await page.getByText("gaffer merge --run").waitFor();
+  expect((await box.gaffer("merge")).code).toBe(0);
+  await page.getByText("Merged into your current branch").waitFor();
+  expect(await page.getByText("gaffer merge --run").count()).toBe(0);
 });
 
 test("a thousand tasks can be walked by keyboard, and updates disturb nothing", async () => {

@@ -1,17 +1,16 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { asFailure, type Failure, request, runPath } from "./http.js";
 import { refresh } from "./polling.js";
+import { drafts } from "./storage.js";
 
-const drafts = new Map<string, string>();
-
-/** Typed text that outlives its field, which goes when the run moves on or the user looks at another. */
-export function useDraft(name: string): [string, (text: string) => void] {
+/** Typed text that outlives its field, which goes when the run moves on, the user looks at another, or reloads. */
+export function useDraft(name: string, initial = ""): [string, (text: string) => void] {
   const [, redraw] = useState("");
   const setDraft = (text: string) => {
-    drafts.set(name, text);
+    drafts.remember(name, text);
     redraw(`${name}:${text}`);
   };
-  return [drafts.get(name) ?? "", setDraft];
+  return [drafts.recall(name) ?? initial, setDraft];
 }
 
 export function useControl(run: string) {

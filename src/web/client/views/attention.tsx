@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { RunView } from "../../api.js";
+import type { RaisableLimit, RunView } from "../../api.js";
+import { clockText } from "../lib/format.js";
 import { useControl, useDraft } from "../lib/hooks.js";
 import { STANDINGS } from "../lib/tones.js";
 import { Mark, Trouble } from "./parts.js";
@@ -26,11 +27,14 @@ const STOPS: Partial<Record<RunView["standing"], string>> = {
   blocked: "",
 };
 
-const BUDGETS = [
-  ["costUsd", "US dollars"],
-  ["tokens", "Tokens"],
-  ["minutes", "Minutes"],
-] as const;
+const LIMITS: Record<RaisableLimit, string> = {
+  costUsd: "US dollars",
+  tokens: "Tokens",
+  minutes: "Minutes",
+  fixes: "Fixes",
+  qualityLoops: "Rounds of review",
+  iterations: "Rounds of verification",
+};
 
 /** A second click that was meant for one question must not land on the next. */
 const READ_FIRST_MS = 400;
@@ -91,7 +95,9 @@ function Question({ run, question, control }: { run: RunView; question: OpenQues
     const timer = setTimeout(() => setReady(true), READ_FIRST_MS);
     return () => clearTimeout(timer);
   }, []);
-  const answer = (words: string) => words.trim() !== "" && control.act("answer", { key, text: words });
+  async function answer(words: string) {
+    if (words.trim() !== "" && (await control.act("answer", { key, text: words }))) setText("");
+  }
   const hasText = text.trim() !== "";
   // What was typed can be the reason for a refusal. With an approval it may be a condition, and must not be lost.
   const wouldDropText = (option: string) => hasText && option !== "reject" && option !== "defer";
@@ -132,9 +138,8 @@ function Question({ run, question, control }: { run: RunView; question: OpenQues
 }
 
 function Stopped({ run, control }: { run: RunView; control: Control }) {
-  const { standing, blocker } = run;
+  const { standing, blocker, wayOn, blockedAgainAt } = run;
   const [text, setText] = useDraft(`${run.id}:resume`);
-  const isOutOfBudget = blocker?.reason === "budget";
 
   async function resume(form: HTMLFormElement) {
     const limits = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, Number(value)]));
@@ -145,6 +150,11 @@ function Stopped({ run, control }: { run: RunView; control: Control }) {
     <Panel run={run} title={standing === "blocked" ? `Blocked (${blocker?.reason})` : STANDINGS[standing].label}>
       <div class="asked">
         <PlainText text={STOPS[standing] || (blocker?.detail ?? "")} />
+        {standing === "blocked" && blockedAgainAt !== null && (
+          <p role="status">
+            <strong>It was resumed, and stopped for the same reason at {clockText(blockedAgainAt)}.</strong>
+          </p>
+        )}
       </div>
       <form
         class="controls"
@@ -154,19 +164,38 @@ function Stopped({ run, control }: { run: RunView; control: Control }) {
           void resume(event.currentTarget);
         }}
       >
-        {isOutOfBudget &&
-          BUDGETS.map(([name, label]) => (
-            <label key={name}>
-              {label}
-              <input type="number" name={name} min={0} step="any" required defaultValue={String(run.limits[name])} />
-            </label>
-          ))}
-        <TextBox label="Guidance, if you have any" value={text} onChange={setText} />
+        {wayOn.limits.map((name) => (
+          <LimitField key={name} run={run} name={name} />
+        ))}
+        <TextBox
+          label={wayOn.guidance ? "Guidance: what to do differently" : "Guidance, if you have any"}
+          value={text}
+          onChange={setText}
+        />
         <button type="submit" class="primary">
           Resume
         </button>
         {!blocker && <CancelButton control={control} />}
       </form>
     </Panel>
+  );
+}
+
+function LimitField({ run, name }: { run: RunView; name: RaisableLimit }) {
+  const limit = String(run.limits[name]);
+  // Named after the limit that it would replace, so that it is not offered again at a later stop.
+  const [value, setValue] = useDraft(`${run.id}:${name}:${limit}`, limit);
+  return (
+    <label>
+      {LIMITS[name]}
+      <input
+        type="number"
+        name={name}
+        step="any"
+        required
+        value={value}
+        onInput={(event) => setValue(event.currentTarget.value)}
+      />
+    </label>
   );
 }

@@ -76,6 +76,7 @@ export function TurnsChart({ run }: { run: RunView }) {
   const points = run.usage.filter(({ turns }) => turns > 0);
   const top = roundUp(Math.max(1, ...points.map((point) => point.inputTokens + point.outputTokens)));
   const pitch = 100 / Math.max(FEWEST_BARS, points.length);
+  const turnsText = `${countText(spend.turns)} ${spend.turns === 1 ? "turn" : "turns"}`;
   const mean = `${shortCount((spend.inputTokens + spend.outputTokens) / Math.max(1, spend.turns))} on average`;
   const legend = (
     <span class="legend">
@@ -89,10 +90,10 @@ export function TurnsChart({ run }: { run: RunView }) {
         <NoUsage run={run} />
       ) : (
         <Plot
-          description={`${spend.turns} turns, ${mean}`}
+          description={`${turnsText}, ${mean}`}
           top={top}
           format={shortCount}
-          ends={["turn 1", `${countText(spend.turns)} turns, ${mean}`]}
+          ends={["turn 1", `${turnsText}, ${mean}`]}
         >
           {points.map(({ turns, inputTokens, outputTokens }, index) => {
             const [input, output] = [(100 * inputTokens) / top, (100 * outputTokens) / top];

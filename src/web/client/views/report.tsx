@@ -1,6 +1,6 @@
 import { costText, countText } from "../../../core/views/format.js";
 import { callName, reviewsText, testsText, usageText } from "../../../core/views/report-markdown.js";
-import type { ReportView, RunView } from "../../api.js";
+import type { MergeView, ReportView, RunView } from "../../api.js";
 import { runPath } from "../lib/http.js";
 import { useResource } from "../lib/polling.js";
 import { linkTo } from "../lib/route.js";
@@ -11,13 +11,20 @@ import { Prose } from "./prose.js";
 
 const code = (text: string) => <code>{text}</code>;
 
+/** Asked again and again, since a merge happens in git and leaves no mark in the run's journal. */
+function Merging({ run }: { run: RunView }) {
+  const { data } = useResource<MergeView>(runPath(run.id, "merge"), 2000);
+  if (!data) return null;
+  return data.isMerged ? <>Merged into your current branch</> : code(`gaffer merge --run ${run.id}`);
+}
+
 export function ReportTab({ run }: { run: RunView }) {
   const everyMs = run.standing === "running" ? 2000 : null;
-  const { data, failure } = useResource<ReportView>(runPath(run.id, "report"), everyMs, run.standing);
+  const { data, failure } = useResource<ReportView>(runPath(run.id, "report"), everyMs, everyMs ?? run.seq);
   if (!data) return <Pending failure={failure} />;
-  const { report, result, checks } = data;
+  const { report, result, checks, rejectedAttempts } = data;
   const isDone = report.status === "DONE" || report.status === "DONE_WITH_CONCERNS";
-  const link = (text: string, to: { task: string } | { call: string }) => (
+  const link = (text: string, to: { task: string; attempt?: string } | { call: string }) => (
     <a href={linkTo({ run: run.id, tab: "report", ...to })}>{text}</a>
   );
   return (
@@ -30,7 +37,7 @@ export function ReportTab({ run }: { run: RunView }) {
             Tests: testsText(report),
             Reviews: reviewsText(report),
             Usage: usageText(report),
-            "To merge": isDone && report.commits.length > 0 && code(`gaffer merge --run ${run.id}`),
+            Merge: isDone && report.commits.length > 0 && <Merging run={run} />,
           }}
         />
       </Card>
@@ -75,8 +82,8 @@ export function ReportTab({ run }: { run: RunView }) {
       <Table
         title="Rejections"
         head={["Task", "Gate", "Why"]}
-        rows={report.rejections.map(({ task, gate, detail }) => [
-          task && link(task, { task }),
+        rows={report.rejections.map(({ task, gate, detail }, index) => [
+          task && link(task, { task, attempt: rejectedAttempts[index]?.toString() }),
           gate,
           detail.split("\n")[0],
         ])}

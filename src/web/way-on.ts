@@ -1,0 +1,54 @@
+// What a blocked run needs before a resume can get anywhere. Without it, the run would stop again in the same instant.
+import type { Limits } from "../core/config.js";
+import { UsageError } from "../core/errors.js";
+import { dollars } from "../core/policy/budget.js";
+import type { RunState } from "../core/run/state.js";
+import { countText, durationText } from "../core/views/format.js";
+import type { RaisableLimit, WayOn } from "./api.js";
+
+const BUDGETS = ["costUsd", "tokens", "minutes"] as const;
+const COUNTS = ["fixes", "qualityLoops", "iterations"] as const;
+
+/** Read from the arguments of `gaffer resume` that the blocker's cure offers. */
+export function wayOn({ stop }: RunState): WayOn {
+  const blocker = stop?.kind === "blocked" ? stop.blocker : null;
+  if (blocker?.reason === "budget") return { limits: [...BUDGETS], guidance: false };
+  const offered = blocker?.cure?.resume ?? [];
+  const limits = COUNTS.filter((name) => offered.includes(`--limit ${name}=N`));
+  const quoted = offered.filter((args) => args.startsWith('"'));
+  // A cure that also offers something else may work with neither.
+  if (limits.length + quoted.length < offered.length) return { limits: [], guidance: false };
+  return { limits, guidance: quoted.length > 0 };
+}
+
+type Raised = Partial<Pick<Limits, RaisableLimit>>;
+
+export function refuseFutileResume(state: RunState, text = "", raised: Raised = {}): void {
+  const { limits, guidance } = wayOn(state);
+  const wanted = { ...state.limits, ...raised };
+  if (limits.includes("costUsd")) {
+    refuseSpentBudget(state, wanted);
+    return;
+  }
+  const needs = [
+    guidance && "say what to do differently",
+    ...limits.map((name) => `raise its limit above ${state.limits[name]}`),
+  ].filter(Boolean);
+  const isMet = (guidance && text.trim() !== "") || limits.some((name) => wanted[name] > state.limits[name]);
+  if (needs.length > 0 && !isMet)
+    throw new UsageError("The run would stop again at once.", `To go on, ${needs.join(", or ")}.`);
+}
+
+function refuseSpentBudget({ spend, workedMs }: RunState, wanted: Limits): void {
+  const [cost, tokens] = [spend.costUsd ?? 0, spend.inputTokens + spend.outputTokens];
+  const used = [
+    cost >= wanted.costUsd && `the ${dollars(cost)} that it has spent`,
+    tokens >= wanted.tokens && `the ${countText(tokens)} tokens that it has used`,
+    workedMs >= wanted.minutes * 60_000 && `the ${durationText(workedMs)} that it has worked`,
+  ].filter(Boolean);
+  if (used.length > 0)
+    throw new UsageError(
+      "A budget is for the whole run, and this one is used up.",
+      `Give more than ${used.join(", and ")}.`,
+    );
+}
