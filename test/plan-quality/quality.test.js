@@ -104,3 +104,11 @@ test("a clean-up needs regression tests or a stated gap, one pass per smell, and
   expect(await review({ checks: ["go vet ./..."] }, { assumptions: ["This module has no unit tests"] })).toEqual([]);
   expect(await review({}, { goal: "Add a cleanup job for old uploads" })).toEqual([]);
 });
+
+test("a plain run's findings say what is so, and state no rule that the gate does not enforce", async () => {
+  const criteria = [...times(2, { text: "It runs", check: "make" }), { text: "It is documented" }];
+  expect(await measure({ criteria, claims: [{ text: "Trust me" }] }, "plain")).toEqual([
+    'The claim "Trust me" cites no file.',
+    'No command proves the criterion "It is documented", so an architect will judge it.',
+  ]);
+});

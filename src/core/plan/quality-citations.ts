@@ -8,7 +8,7 @@ const LINES = /(?::\s?L?|#L|,? lines? )(\d+(?:\s?[-–,]\s?L?\d+)*)(?::\d+)?$/;
 const IN_PROSE = /^[\p{L}\p{N}_./\\@[\]()-]+\.[a-z]\w*:\d+(?:-\d+)?/iu;
 
 /** Whether the plan's citations hold, and whether enough of its claims have one. */
-export async function measureCitations(plan: Plan, snapshot: Snapshot): Promise<string[]> {
+export async function measureCitations(plan: Plan, snapshot: Snapshot, binds: boolean): Promise<string[]> {
   const files = new Map((await snapshot.files()).map((path) => [path.normalize("NFC"), path]));
   const folders = new Set([...files.keys()].flatMap(foldersOf));
   // A glob does not count, or `src/**` would vouch for any invented file.
@@ -56,7 +56,13 @@ export async function measureCitations(plan: Plan, snapshot: Snapshot): Promise<
   const cited = claims.length - uncited.length;
   if (cited * 100 < claims.length * CITED_PERCENT) {
     const share = `${cited} of ${claims.length} claims cite a file, and ${CITED_PERCENT}% must`;
-    findings.push(...uncited.map(({ text }) => `Cite a file for the claim "${oneLine(text, 80)}": ${share}.`));
+    findings.push(
+      ...uncited.map(({ text }) =>
+        binds
+          ? `Cite a file for the claim "${oneLine(text, 80)}": ${share}.`
+          : `The claim "${oneLine(text, 80)}" cites no file.`,
+      ),
+    );
   }
   return findings;
 }

@@ -29,7 +29,7 @@ function hasNumber(text: string): boolean {
 const vagueWordIn = (text: string): string | undefined =>
   VAGUE.exec(withoutMatches(plainWords(text).replace(QUOTED, " "), FIXED_PHRASES))?.[0];
 
-export function measureCriteria({ criteria = [] }: Plan): string[] {
+export function measureCriteria({ criteria = [] }: Plan, binds: boolean): string[] {
   const findings = criteria.flatMap(({ text }) => {
     const word = !hasNumber(text.replace(ARGUMENTS, "")) && vagueWordIn(text);
     return word
@@ -42,6 +42,10 @@ export function measureCriteria({ criteria = [] }: Plan): string[] {
   const share = `${testable} of ${criteria.length} criteria have one, and ${TESTABLE_PERCENT}% must`;
   return [
     ...findings,
-    ...untestable.map(({ text }) => `Give the criterion "${oneLine(text, 80)}" a check or a number: ${share}.`),
+    ...untestable.map(({ text }) =>
+      binds
+        ? `Give the criterion "${oneLine(text, 80)}" a check or a number: ${share}.`
+        : `No command proves the criterion "${oneLine(text, 80)}", so an architect will judge it.`,
+    ),
   ];
 }

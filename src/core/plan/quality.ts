@@ -16,13 +16,15 @@ const unless = (holds: unknown, finding: string): string[] => (holds ? [] : [fin
 /** What code can tell is wrong with a plan, one finding a line. A critic's approval cannot overrule these. */
 export async function measurePlan(plan: Plan, { mode, files }: { mode: PlanMode; files: Snapshot }): Promise<string[]> {
   const debated = mode === "consensus" || mode === "deliberate";
+  // A plain run only shows its findings, so they must not read as rules that the plan has to pass.
+  const binds = mode !== "plain";
   return [
-    ...(await measureCitations(plan, files)),
-    ...measureCriteria(plan),
+    ...(await measureCitations(plan, files, binds)),
+    ...measureCriteria(plan, binds),
     ...(plan.risks ?? []).flatMap(({ risk, mitigation }) =>
-      unless(isFilled(mitigation), `Give the risk "${oneLine(risk, 80)}" a mitigation.`),
+      unless(isFilled(mitigation), `The risk "${oneLine(risk, 80)}" has no mitigation.`),
     ),
-    ...(mode === "plain" ? [] : missingBasics(plan)),
+    ...(binds ? missingBasics(plan) : []),
     ...(debated ? [...missingDeliberation(plan), ...missingAdr(plan)] : []),
     ...(mode === "deliberate" ? missingForRisk(plan) : []),
     ...(mode === "review" ? measureCleanUp(plan) : []),
