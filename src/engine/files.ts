@@ -2,6 +2,7 @@
 
 import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import type { Stop } from "../core/run/records.js";
 import { inline } from "../core/views/format.js";
 import { continueHere } from "../core/views/progress.js";
@@ -19,7 +20,7 @@ export function writeRunFile(run: Run, name: string, text: string): string {
   return path;
 }
 
-/** Keeps `results.md` up to date, and removes `.continue-here.md` once the paused task is through. */
+/** Keeps `results.md` and `report.md` up to date, and removes `.continue-here.md` once the paused task is through. */
 export function maintainFiles(run: Run): () => void {
   const { state } = run;
   const results = writeRunFile(
@@ -27,11 +28,37 @@ export function maintainFiles(run: Run): () => void {
     "results.md",
     `# Results\n\n${state.landed.map((entry) => `${resultText(entry)}\n\n`).join("")}`,
   );
+  const refreshReport = reportRefresher(run);
+  refreshReport();
   return run.subscribe((event) => {
+    if (event.type !== "activity") refreshReport();
     const entry = event.type === "task.landed" && state.tasks.get(event.task);
     if (entry) appendFileSync(results, `${resultText(entry)}\n\n`);
     if (entry || event.type === "tasks.skipped") removeContinueHere(run);
   });
+}
+
+/** The more rows a report has, the longer it takes to write, and the less often it is written. */
+const DELAY_PER_ROW_MS = 1;
+
+/** Returns a function that has the live report written soon. The last report is `writeReport`'s. */
+function reportRefresher(run: Run): () => void {
+  const { state } = run;
+  let isDue = false;
+  const write = () => {
+    isDue = false;
+    if (run.signal.aborted) return;
+    const text = reportMarkdown(buildReport(state, true));
+    try {
+      writeFileAtomic.sync(join(run.bench.files.folder, "report.md"), text, { fsync: false });
+    } catch {
+      // A view that cannot be written is no reason to stop the work.
+    }
+  };
+  return () => {
+    if (!isDue) setTimeout(write, (state.tasks.size + state.calls.size) * DELAY_PER_ROW_MS).unref();
+    isDue = true;
+  };
 }
 
 /** Spares whoever reads a long journal next, as `resume` does after a crash, most of the folding. */
