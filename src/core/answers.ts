@@ -48,7 +48,14 @@ export const diagnosisSchema = z.object({
 });
 export type Diagnosis = z.infer<typeof diagnosisSchema>;
 
-export const scoutFields = z.object({ files: z.array(z.object({ path: z.string(), why: z.string() })) });
+const oneOrMore = z.preprocess((given) => [given].flat(), z.array(z.string()));
+export const scoutFields = z.object({
+  files: z.array(z.object({ path: z.string(), why: z.string() })),
+  conventions: oneOrMore.optional(),
+  traps: oneOrMore.optional(),
+  exampleTest: z.string().optional().describe("The path of one existing test file"),
+  concerns: common.shape.concerns,
+});
 /** A scout's findings must not be lost to a badly written choice of skills. */
 const tidyPicks = (picks: unknown): unknown =>
   [picks].flat().flatMap((pick) => {
@@ -74,8 +81,16 @@ export const workerFields = z.object({
   deviations: z.array(deviationSchema).optional().describe("Changes outside the task's files, and why"),
   commitSubject: z.string().optional().describe("One line, in the style of the project's history"),
 });
-export const reviewerFields = z.object({ findings: z.array(findingSchema) });
+/** For a judge that is shown the concerns of earlier roles. */
+export const mendedFields = z.object({
+  mended: z
+    .array(z.object({ id: z.string(), evidence: z.string() }))
+    .optional()
+    .describe("Only if you were given earlier concerns"),
+});
+export const reviewerFields = z.object({ findings: z.array(findingSchema), ...mendedFields.shape });
 export const criteriaFields = z.object({
+  ...mendedFields.shape,
   unmet: z.array(z.string()).describe("Each unmet criterion, quoted, then what is missing"),
   evidence: z.array(z.object({ criterion: z.string(), evidence: z.string() })).optional(),
 });

@@ -9,6 +9,8 @@ import type { Crew } from "./team-exec/crew.js";
 import { runTasks } from "./team-exec/team.js";
 
 export interface Shortfall {
+  /** In place of the loop's own title, where that would not be true of this. */
+  title?: string;
   /** What is wrong, for a worker and for the user. */
   detail: string;
   /** Commands that the fix must make pass. */
@@ -67,7 +69,7 @@ async function isWithdrawn(run: Run, loop: FixLoop, { task, streak }: TaskState)
   const gate = streak.at(-1)?.gate;
   if (look === 0 || (gate !== "empty" && gate !== "answer") || (await loop.inspect(look))) return false;
   run.raise({
-    concern: `After your guidance, a second look dropped this, with no change to the code: ${oneLine(task.goal.slice(loop.title.length), 1000)}`,
+    concern: `After your guidance, a second look dropped this, with no change to the code: ${oneLine(task.goal.slice(task.goal.indexOf("\n")), 1000)}`,
     impact: "If the first look was right, it is still there.",
   });
   run.record({ type: "tasks.skipped", tasks: [task.id] });
@@ -75,9 +77,10 @@ async function isWithdrawn(run: Run, loop: FixLoop, { task, streak }: TaskState)
 }
 
 /** A fix stays within the plan's files, and may change only the tests that the user has agreed to. */
-function fixTask({ state }: Run, { origin, title }: FixLoop, round: number, { detail, checks }: Shortfall): Task {
+function fixTask({ state }: Run, loop: FixLoop, round: number, shortfall: Shortfall): Task {
+  const { title = loop.title, detail, checks } = shortfall;
   const done = plannedTasks(state).filter((entry) => entry.state === "done");
-  let id = `${origin}-fix-${round}`;
+  let id = `${loop.origin}-fix-${round}`;
   while (state.tasks.has(id)) id += "+";
   return {
     id,

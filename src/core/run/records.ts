@@ -106,6 +106,10 @@ export const briefSchema = z.object({
   background: texts,
   targets: z.array(z.object({ path: z.string(), why: z.string() })),
   signatures: z.array(signatureSchema),
+  /** What the scout says of the code: its summary, its concerns and the traps that it saw. */
+  findings: texts.optional(),
+  conventions: texts.optional(),
+  exampleTest: z.string().optional(),
 });
 export type Brief = z.infer<typeof briefSchema>;
 

@@ -1,3 +1,4 @@
+import { pointsOf } from "../plan/points.js";
 import type { Plan, Task } from "../plan/schema.js";
 import { paragraphs } from "../template.js";
 import { bullets, oneLine, printable } from "../text.js";
@@ -27,11 +28,14 @@ export function planSummary(plan: Plan, projectChecks: readonly string[], remark
   const list = (title: string, items: readonly string[]) =>
     items.length > 0 && `${title}:\n${printable(bullets(items))}`;
   const criteria = (plan.criteria ?? []).map(({ text, check }) => (check ? `${text}\nruns: ${check}` : text));
+  const risks = pointsOf(plan).flatMap(({ kind, text }) => (kind === "risk" ? text : []));
   return paragraphs(
     `Plan: ${oneLine(plan.goal, 400)}`,
     tasksSummary(plan.tasks),
     list("Done when", criteria),
+    list("Constraints", plan.constraints ?? []),
     list("Assumptions", plan.assumptions ?? []),
+    list("Risks", risks),
     list("Checked after every task", projectChecks),
     list("Worth knowing", remarks),
   );

@@ -1,6 +1,7 @@
 import type { Concern, Status } from "../answers.js";
 import { reviewConcerns, verdictOf } from "../gates/review.js";
 import { totalCost } from "../policy/budget.js";
+import { sortConcerns } from "../run/concerns.js";
 import { withCure } from "../run/cure.js";
 import type { Blocker, Question, Rejection, Stop, Verification } from "../run/records.js";
 import { type CallState, isSettled, plannedTasks, type RunState, skippedTasks, type TaskState } from "../run/state.js";
@@ -72,7 +73,13 @@ export function concernsOf(state: RunState): Concern[] {
     remedy: "Give it to a new run.",
   }));
   const reviewed = state.review ? reviewConcerns(state.review) : [];
-  return [...state.concerns.values(), ...skipped, ...unheard, ...reviewed, ...(state.verification?.concerns ?? [])];
+  return [
+    ...sortConcerns(state).standing,
+    ...skipped,
+    ...unheard,
+    ...reviewed,
+    ...(state.verification?.concerns ?? []),
+  ];
 }
 
 /** Planning and verification count as a tenth each. */
@@ -162,7 +169,7 @@ export function buildReport(state: RunState, isLive: boolean): Report {
     reviews:
       state.review?.reviewers.map((reviewer) => ({ purpose: reviewer.purpose, verdict: verdictOf(reviewer) })) ?? null,
     decisions: [...state.decisions].map(([decision, reason]) => ({ decision, reason })),
-    notes: [...state.notes],
+    notes: [...state.notes, ...sortConcerns(state).settled],
     calls: [...state.calls.values()].map(callReport).sort((a, b) => a.call - b.call),
   };
 }

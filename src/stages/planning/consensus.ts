@@ -9,7 +9,7 @@ import { type Debate, debate, measure, type Terms, writeVersion } from "./debate
 import { saveDebatedPlan, standingOf } from "./documents.js";
 import { conclude } from "./outcome.js";
 import { editsTo } from "./saved.js";
-import { launchCommand, teamSize } from "./staffing.js";
+import { advisedLaunch, widthOf } from "./staffing.js";
 
 export interface ConsensusOrder extends Terms {
   interactive?: boolean;
@@ -90,7 +90,7 @@ async function lastWord(run: Run, terms: Terms, debated: Debate, offered: Plan):
     debated: decision.edited
       ? { plan, findings: await measure(run, plan, terms.method), rounds: debated.rounds }
       : debated,
-    workers: { run: 1, "run as a team": teamSize(plan), save: undefined }[decision.choice],
+    workers: { run: 1, "run as a team": widthOf(plan.tasks), save: undefined }[decision.choice],
   };
 }
 
@@ -100,5 +100,5 @@ async function outcomeOf(run: Run, debated: Debate) {
   if (!plan) return { file: null, verdict, rounds, findings, headline: "" };
   const file = await saveDebatedPlan(run, plan, debated);
   const headline = paragraphs(standingOf(debated), tasksSummary(plan.tasks));
-  return { file, verdict, rounds, findings, headline, launch: launchCommand(file, 1, run.state.start.config) };
+  return { file, verdict, rounds, findings, headline, launch: advisedLaunch(plan, file, run.state.start.config) };
 }

@@ -7,6 +7,7 @@ import { bullets, oneLine, plural, unique } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import consensusPrompt from "../../prompts/planner-consensus.md";
 import { planJson, planningPrompt, propose } from "../ralplan/draft.js";
+import { withConventions } from "../ralplan/understand.js";
 import { askArchitect, askCritic, challengeSchema, challengeText, type Verdict, verdictSchema } from "./critique.js";
 import { saveDraft } from "./draft-file.js";
 import type { DebateMethod } from "./mode.js";
@@ -64,7 +65,7 @@ export function writeVersion(
 ): Promise<Version> {
   return run.step(`${key}:version`, versionSchema, async () => {
     run.enter("plan");
-    const prompt = planningPrompt(
+    const prompt = await planningPrompt(
       run,
       paragraphs(
         fill(consensusPrompt, { deliberate: method === "deliberate" ? DELIBERATE : "" }),
@@ -74,7 +75,7 @@ export function writeVersion(
       ),
     );
     const adjust = (plan: Plan): Plan => ({
-      ...plan,
+      ...withConventions(run, plan),
       improvements: last ? unique([...(last.improvements ?? []), ...(plan.improvements ?? [])]) : [],
     });
     const purpose = last ? "revise" : "plan";

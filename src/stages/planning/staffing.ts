@@ -39,10 +39,12 @@ export function widthOf(tasks: readonly Task[]): number {
   return widest;
 }
 
-export const teamSize = (plan: Plan): number => Math.max(2, widthOf(plan.tasks));
+/** With as many of the configured workers as the plan can keep busy. */
+export const advisedLaunch = (plan: Plan, file: string, config: Config): string =>
+  launchCommand(file, Math.min(config.workers, widthOf(plan.tasks)), config);
 
 /** With the plan's full path, so that it works from any folder of the repo, and with the agent that planned. */
-export function launchCommand(file: string, workers: number, { agent, model }: Config): string {
+function launchCommand(file: string, workers: number, { agent, model }: Config): string {
   const choice = [...(agent ? ["--agent", agent] : []), ...(model ? ["--model", model] : [])];
   return ["gaffer", "run", "--plan", file, "--workers", String(workers), ...choice]
     .map((word) => shellWord(word, process.platform))
@@ -51,7 +53,6 @@ export function launchCommand(file: string, workers: number, { agent, model }: C
 
 export function staffingNotes(plan: Plan, file: string, config: Config): PlanNote[] {
   const width = widthOf(plan.tasks);
-  const team = teamSize(plan);
   const roster = Object.entries(JOBS).map(([role, job]) => {
     const { agent, model } = cast(config, role);
     return [role, model ? `${agent} (${model})` : agent, job];
@@ -69,7 +70,7 @@ export function staffingNotes(plan: Plan, file: string, config: Config): PlanNot
       : "no gain here: no two steps can run at once";
   const staffing = [
     ["single worker", "1", "3", reasoning, `${plural(plan.tasks.length, "step")} in order, each seeing the last`],
-    ["team", String(team), "3", reasoning, gain],
+    ["team", String(Math.max(2, width)), "3", reasoning, gain],
   ];
   return [
     { title: "Roster", body: markdownTable(["role", "agent", "job"], roster) },
@@ -79,8 +80,7 @@ export function staffingNotes(plan: Plan, file: string, config: Config): PlanNot
       body: paragraphs(
         "With a single worker:",
         fenced(launchCommand(file, 1, config)),
-        "As a team:",
-        fenced(launchCommand(file, team, config)),
+        width > 1 && `As a team:\n\n${fenced(launchCommand(file, width, config))}`,
       ),
     },
     {

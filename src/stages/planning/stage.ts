@@ -7,7 +7,7 @@ import { planSummary } from "../../core/views/plan-summary.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
 import { draftDirectly } from "../ralplan/draft.js";
-import { understand } from "../ralplan/understand.js";
+import { understand, withConventions } from "../ralplan/understand.js";
 import { reachConsensus } from "./consensus.js";
 import { saveDirectPlan } from "./documents.js";
 import { interview } from "./interview.js";
@@ -15,9 +15,8 @@ import { type Mode, planInputSchema } from "./mode.js";
 import { conclude } from "./outcome.js";
 import { reviewPlan } from "./review.js";
 import { interviewBackground } from "./saved.js";
-import { launchCommand } from "./staffing.js";
+import { advisedLaunch } from "./staffing.js";
 
-const TO_BE_READ = "This plan is saved for the user to read, so also give its `risks`, each with a mitigation.";
 const NOBODY_TO_ASK = "There is nobody to ask. Choose the likeliest reading, and list every guess under `assumptions`.";
 const NOT_INTERVIEWED = "The request is broad and nobody was interviewed, so the scope is the planner's reading of it.";
 
@@ -54,7 +53,7 @@ async function planDirectly(run: Run, context: string, wasInterviewed: boolean):
   const { goal, config, checks } = run.state.start;
   const outcome = await conclude(run, "direct", async () => {
     run.enter("plan");
-    const { plan: drafted } = await draftDirectly(run, "plan", null, paragraphs(TO_BE_READ, context));
+    const drafted = withConventions(run, (await draftDirectly(run, "plan", null, context)).plan);
     const isGuess = isBroad(goal) && !wasInterviewed && interviewBackground(run).length === 0;
     const plan = isGuess ? { ...drafted, assumptions: [...(drafted.assumptions ?? []), NOT_INTERVIEWED] } : drafted;
     const findings = await measurePlan(plan, { mode: "plain", files: run.bench.repo.at(run.state.tip) });
@@ -63,7 +62,7 @@ async function planDirectly(run: Run, context: string, wasInterviewed: boolean):
       file,
       findings,
       headline: planSummary(plan, checks, []),
-      launch: launchCommand(file, config.workers, config),
+      launch: advisedLaunch(plan, file, config),
     };
   });
   return outcome.file;

@@ -1,11 +1,14 @@
 import { join } from "node:path";
+import { agentsConcerns, concernId } from "../../core/run/concerns.js";
 import { skippedTasks } from "../../core/run/state.js";
-import { paragraphs } from "../../core/template.js";
-import { clip, listed, oneLine } from "../../core/text.js";
+import { paragraphs, section } from "../../core/template.js";
+import { bullets, clip, listed, oneLine } from "../../core/text.js";
+import { concernText } from "../../core/views/report-markdown.js";
 import type { Run } from "../../engine/run.js";
 import { writeWhole } from "../../ports/project-files.js";
 
 const MAX_PATCH_BYTES = 4 * 1024 * 1024;
+const MOST_CONCERNS = 20;
 
 /** Writes the run's whole change to a file, since a read-only role may have no shell to ask git with. */
 export async function changeFile({ state, bench }: Run): Promise<string> {
@@ -22,6 +25,16 @@ export function goalToJudge({ state }: Run): string {
   const leftOut =
     skipped.length > 0 && `The user skipped these parts, so their absence is no fault: ${listed(skipped, 20)}`;
   return paragraphs(clip(state.start.goal, 8000), leftOut);
+}
+
+/** What earlier roles were worried about, for a judge to say which of it the finished code has put right. */
+export function concernsToJudge({ state }: Run): string {
+  const concerns = agentsConcerns(state).slice(-MOST_CONCERNS);
+  if (concerns.length === 0) return "";
+  const lines = concerns.map((concern) => `${concernId(concern)}: ${oneLine(concernText(concern), 600)}`);
+  const ask =
+    "Under `mended`, give the `id` of each that the code has since put right, with a `file:line` as `evidence`.";
+  return section("Earlier concerns", `${bullets(lines)}\n${ask} The user will read the others.`);
 }
 
 /** Names a judgement of the tip. `look` counts the times that the user's guidance has had it judged again. */

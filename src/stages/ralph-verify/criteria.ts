@@ -6,16 +6,26 @@ import { bullets, clip, oneLine } from "../../core/text.js";
 import { consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
 import verifierPrompt from "../../prompts/verifier.md";
-import { changeFile, goalToJudge, judgementKey } from "./change.js";
+import { planForJudge } from "../plan-context.js";
+import { changeFile, concernsToJudge, goalToJudge, judgementKey } from "./change.js";
 
 type Judgement = Pick<Verification, "deliverables" | "failures" | "concerns">;
+
+/** How the failure of a criterion that the architect judged begins. */
+export const UNMET = "The architect finds this unmet: ";
 
 /** Has the architect judge the criteria that no command proves. */
 export async function judgeCriteria(run: Run, criteria: readonly string[], look: number): Promise<Judgement> {
   if (criteria.length === 0) return { deliverables: [], failures: [], concerns: [] };
   const key = `criteria:${judgementKey(run, look)}`;
   const prompt = async () =>
-    fill(verifierPrompt, { goal: goalToJudge(run), diff: await changeFile(run), criteria: bullets(criteria) });
+    fill(verifierPrompt, {
+      goal: goalToJudge(run),
+      diff: await changeFile(run),
+      criteria: bullets(criteria),
+      plan: planForJudge(run, ["criterion", "risk"]),
+      concerns: concernsToJudge(run),
+    });
   const objects = ({ unmet }: z.infer<typeof criteriaFields>) => unmet.some(isComplaint);
   const order = { role: "architect", purpose: "verify", fields: criteriaFields, objects, prompt };
   const answer = await consult(run, { ...order, key, secondTry: "again" });
@@ -49,7 +59,7 @@ export async function judgeCriteria(run: Run, criteria: readonly string[], look:
         evidence: `The architect's judgement: ${oneLine(lack ?? shown, 500)}`,
       };
     }),
-    failures: unmet.map((text) => ({ detail: `The architect finds this unmet: ${clip(text, 2000)}` })),
+    failures: unmet.map((text) => ({ detail: UNMET + clip(text, 2000) })),
     concerns: [],
   };
 }

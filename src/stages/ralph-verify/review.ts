@@ -11,8 +11,8 @@ import { suppressionsAdded } from "../../core/judge/suppressions.js";
 import type { Review } from "../../core/run/records.js";
 import type { Diff } from "../../core/snapshot.js";
 import { isSensitivePath } from "../../core/symbols/sensitivity.js";
-import { fill, paragraphs } from "../../core/template.js";
-import { clip, listed } from "../../core/text.js";
+import { fill, paragraphs, section } from "../../core/template.js";
+import { bullets, clip, listed } from "../../core/text.js";
 import { consult } from "../../engine/calls/consult.js";
 import { allFinished } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
@@ -21,7 +21,9 @@ import review from "../../prompts/review-review.md";
 import sentinel from "../../prompts/review-sentinel.md";
 import reviewerPrompt from "../../prompts/reviewer.md";
 import { locate } from "../citations.js";
-import { changeFile, goalToJudge, judgementKey } from "./change.js";
+import { planForJudge } from "../plan-context.js";
+import { briefOf } from "../ralplan/understand.js";
+import { changeFile, concernsToJudge, goalToJudge, judgementKey } from "./change.js";
 
 const FOCUS: Record<Reviewer, string> = { preflight, sentinel, review };
 const MOST_FINDINGS = 50;
@@ -70,14 +72,21 @@ async function reviewersOf(run: Run, look: number, diff: Diff, isSensitive: bool
       40,
     ),
     diff: await changeFile(run),
+    plan: planForJudge(run),
   };
   const silenced =
     suppressions.length > 0 && `Judge whether these silence a check for good reason: ${suppressions.join("; ")}`;
 
+  const extras: Record<Reviewer, string> = {
+    preflight: concernsToJudge(run),
+    sentinel: "",
+    review: paragraphs(silenced, section("The project's conventions", bullets(briefOf(run).conventions ?? []))),
+  };
+
   return REVIEWERS.map(async (purpose): Promise<Review["reviewers"][number]> => {
     const prompt = fill(reviewerPrompt, {
       ...shared,
-      focus: paragraphs(FOCUS[purpose].trim(), purpose === "review" && silenced),
+      focus: paragraphs(FOCUS[purpose].trim(), extras[purpose]),
     });
     const order = {
       role: "reviewer",

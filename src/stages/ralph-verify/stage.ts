@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { seriousFindings } from "../../core/gates/review.js";
-import { bullets } from "../../core/text.js";
+import { paragraphs } from "../../core/template.js";
+import { bullets, oneLine, unique } from "../../core/text.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
 import { fixUntilSound } from "../fix-loop.js";
 import type { Crew } from "../team-exec/crew.js";
+import { UNMET } from "./criteria.js";
 import { verifyTip } from "./final.js";
 import { reviewTip } from "./review.js";
 
@@ -66,8 +68,14 @@ export const verifyUntilSound = (run: Run, cap = run.state.limits.iterations, cr
     async inspect(look) {
       const failures = (await verifyTip(run, look)).failures.slice(0, MOST_FAILURES_TOLD);
       if (failures.length === 0) return null;
+      const criteria = failures.map(({ command }) =>
+        (run.state.plan?.criteria ?? []).flatMap(({ text, check }) => (check && check === command ? text : [])),
+      );
+      const areCriteria = failures.every(({ detail }, index) => detail.startsWith(UNMET) || criteria[index]?.length);
+      const unproved = unique(criteria.flat()).map((text) => `This criterion is not met: ${oneLine(text, 2000)}`);
       return {
-        detail: failures.map(({ detail }) => detail).join("\n\n"),
+        ...(areCriteria && { title: "Meet the plan's unmet criteria" }),
+        detail: paragraphs(...unproved.slice(0, MOST_FAILURES_TOLD), ...failures.map(({ detail }) => detail)),
         checks: failures.flatMap(({ command }) => command ?? []),
       };
     },

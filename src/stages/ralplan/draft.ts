@@ -11,6 +11,7 @@ import { consult } from "../../engine/calls/consult.js";
 import type { CallOrder } from "../../engine/calls/dispatch.js";
 import type { Run } from "../../engine/run.js";
 import plannerPrompt from "../../prompts/planner.md";
+import { exampleTest } from "../example-test.js";
 import { inspectPlan } from "./faults.js";
 import { briefOf, runBrief } from "./understand.js";
 
@@ -69,10 +70,11 @@ export type Draft = Pick<EventOf<"plan.adopted">, "plan" | "path">;
 export type Drafter = (run: Run, key: string, objection: string | null) => Promise<Draft>;
 
 /** The planner's prompt for the whole job, with `revision` at its end. */
-export function planningPrompt(run: Run, revision: string): string {
+export async function planningPrompt(run: Run, revision: string): Promise<string> {
   const { checks } = run.state.start;
   return fill(plannerPrompt, {
     brief: runBrief(run),
+    example: await exampleTest(run, briefOf(run).exampleTest),
     checks:
       checks.length > 0
         ? `Do not repeat what always runs: ${listed(checks)}.`
@@ -92,7 +94,7 @@ export async function draftDirectly(run: Run, key: string, objection: string | n
     const { plan, faults, unusable, retried } = await propose(run, {
       key: `${key}:${round}`,
       purpose,
-      prompt: planningPrompt(run, paragraphs(also, revision)),
+      prompt: await planningPrompt(run, paragraphs(also, revision)),
     });
     if (plan && faults.length === 0) return { plan, path: retried ? "retry" : "clean" };
 

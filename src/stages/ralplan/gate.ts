@@ -4,11 +4,13 @@ import { isGlob } from "../../core/paths.js";
 import { planDrift } from "../../core/plan/bar.js";
 import { measurePlan } from "../../core/plan/quality.js";
 import type { Plan } from "../../core/plan/schema.js";
+import { agentsConcerns } from "../../core/run/concerns.js";
 import { REVISION } from "../../core/run/cure.js";
 import { givesReason } from "../../core/run/replies.js";
-import { unique } from "../../core/text.js";
+import { oneLine, unique } from "../../core/text.js";
 import { splitProposal } from "../../core/views/large-files.js";
 import { planSummary } from "../../core/views/plan-summary.js";
+import { concernText } from "../../core/views/report-markdown.js";
 import type { Run } from "../../engine/run.js";
 import type { Draft } from "./draft.js";
 
@@ -54,6 +56,7 @@ export async function planGate(run: Run, plan: Plan): Promise<string | null> {
   run.enter("plan gate");
   const curated =
     planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
-  const remarks = [...lowers, ...curated, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
+  const doubts = agentsConcerns(run.state).map((concern) => oneLine(concernText(concern), 600));
+  const remarks = [...lowers, ...curated, ...doubts, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
   return askApproval(run, `plan-gate:${plansAdopted}`, planSummary(plan, start.checks, remarks));
 }

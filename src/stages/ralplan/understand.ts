@@ -1,17 +1,22 @@
+import { isTestFile } from "../../core/judge/test-files.js";
 import { isGlob, normalisePath } from "../../core/paths.js";
 import { pathFault } from "../../core/plan/check.js";
+import type { Plan } from "../../core/plan/schema.js";
 import type { Brief } from "../../core/run/records.js";
 import type { Failure } from "../../core/run/state.js";
-import { clip, oneLine } from "../../core/text.js";
+import { clip, oneLine, unique } from "../../core/text.js";
 import { briefMarkdown, signatureText } from "../../core/views/brief.js";
+import { concernText } from "../../core/views/report-markdown.js";
 import { writeRunFile } from "../../engine/files.js";
 import type { Run } from "../../engine/run.js";
 import { readNotepad } from "../../ports/notepad/index.js";
 import { signaturesOf } from "../../ports/symbols/index.js";
-import { repoPath } from "../citations.js";
+import { locate, repoPath } from "../citations.js";
 import { type Scout, scout } from "./scout.js";
 
 const MOST_TARGETS = 40;
+const MOST_WARNINGS = 8;
+const MOST_CONVENTIONS = 12;
 const NO_BRIEF: Brief = { background: [], targets: [], signatures: [] };
 
 /** Sends the scout, and builds the brief from what it found and what the user has noted or `settled`. */
@@ -44,9 +49,19 @@ async function buildBrief(run: Run, settled: readonly string[], send: Scout): Pr
   }
 
   const { recent, manual } = readNotepad(repo.root);
-  const findings = scouted.ok && found.length > 0 ? [clip(scouted.value.summary, 2000)] : [];
+  const { summary = "", concerns = [], traps = [], conventions = [], exampleTest } = scouted.ok ? scouted.value : {};
+  const isTest = (path: string) => tracked.has(path) && isTestFile(path);
+  const example = (exampleTest && (await locate(files, exampleTest))) || [...targets.keys()].find(isTest);
   const brief = {
-    background: [...findings, ...settled, ...recent.slice(-20), ...(manual ? [clip(manual, 4000)] : [])],
+    findings: [
+      ...(found.length > 0 ? [clip(summary, 2000)] : []),
+      ...[...concerns.map(concernText), ...traps]
+        .slice(0, MOST_WARNINGS)
+        .map((text) => `Beware: ${oneLine(text, 600)}`),
+    ],
+    conventions: unique(conventions.map((rule) => oneLine(rule, 300)).filter(Boolean)).slice(0, MOST_CONVENTIONS),
+    exampleTest: example,
+    background: [...settled, ...recent.slice(-20), ...(manual ? [clip(manual, 4000)] : [])],
     targets: [...targets].map(([path, why]) => ({ path, why })),
     signatures: await signaturesOf(
       files,
@@ -58,16 +73,25 @@ async function buildBrief(run: Run, settled: readonly string[], send: Scout): Pr
 
 export const briefOf = (run: Run): Brief => run.state.brief ?? NO_BRIEF;
 
+/** A plan that is saved may be run with no scout, so it takes the scout's conventions along. */
+export function withConventions(run: Run, plan: Plan): Plan {
+  const { conventions = [] } = briefOf(run);
+  return conventions.length > 0
+    ? { ...plan, constraints: unique([...(plan.constraints ?? []), ...conventions]) }
+    : plan;
+}
+
 /** The whole job's brief, as planners get it. */
 export function runBrief(run: Run, failures: readonly Failure[] = []): string {
-  const { background, targets, signatures } = briefOf(run);
+  const { background, targets, signatures, findings = [], conventions = [] } = briefOf(run);
   const { start, plan } = run.state;
   return briefMarkdown(
     {
       goal: start.goal,
-      background,
+      background: [...findings, ...background],
       failures,
       constraints: [
+        ...conventions,
         ...(plan?.constraints ?? []),
         ...start.config.protected.map((path) => `${path} may not be changed.`),
       ],

@@ -1,13 +1,14 @@
 import * as z from "zod";
 import { diagnosisSchema, type Parsed } from "../../core/answers.js";
 import type { TaskState } from "../../core/run/state.js";
-import { fill } from "../../core/template.js";
+import { fill, paragraphs } from "../../core/template.js";
 import { oneLine } from "../../core/text.js";
 import { briefMarkdown } from "../../core/views/brief.js";
 import { type Consultation, consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
 import debuggerPrompt from "../../prompts/debugger.md";
 import { lineOfQuote, locate } from "../citations.js";
+import { planForTasks } from "../plan-context.js";
 import { recall, remember } from "./knowledge-base.js";
 
 const hypothesisSchema = z.object({
@@ -70,7 +71,7 @@ export async function diagnose(run: Run, { problem, symptom, ...order }: DebugRe
 /** The ladder's debug rung. It is spent whether or not it finds a cause. */
 export async function debugTask(run: Run, { task, failures, streak }: TaskState, signal: AbortSignal): Promise<void> {
   const last = streak.at(-1);
-  const problem = briefMarkdown({
+  const brief = briefMarkdown({
     goal: task.goal,
     background: [],
     failures,
@@ -82,7 +83,7 @@ export async function debugTask(run: Run, { task, failures, streak }: TaskState,
     key: `debug:${last?.seq}:${run.state.debugLoops.get(last?.error ?? "") ?? 0}`,
     task: task.id,
     at: last?.work ?? run.state.tip,
-    problem,
+    problem: paragraphs(brief, planForTasks(run, [task])),
     symptom: `${task.goal}\n${last?.detail ?? ""}`,
     signal,
   });

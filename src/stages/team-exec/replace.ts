@@ -10,9 +10,11 @@ import { tasksSummary } from "../../core/views/plan-summary.js";
 import { resultsFor } from "../../core/views/results.js";
 import type { Run } from "../../engine/run.js";
 import replannerPrompt from "../../prompts/replanner.md";
+import { planForTasks } from "../plan-context.js";
 import { planJson, propose } from "../ralplan/draft.js";
 import { askApproval } from "../ralplan/gate.js";
 import { runBrief } from "../ralplan/understand.js";
+import { shareOut, unfinishedWork } from "./split-work.js";
 import { writeTaskFiles } from "./task-file.js";
 
 const INSTRUCTIONS: Record<Replacement, string> = {
@@ -40,12 +42,14 @@ export async function replaceTasks(run: Run, failed: TaskState, how: Replacement
     [...state.tasks.values()].filter(({ task }) => !replaced.includes(task)).map(({ task }) => task.id),
   );
   const occasion = `${how}:${id}:${failed.streak.at(-1)?.seq ?? failed.addedAt}:${state.replans}:${state.pivots}`;
+  const unfinished = how === "decompose" ? await unfinishedWork(run, failed) : null;
 
   for (let round = 0, wish = ""; ; round++) {
     const key = `${occasion}:${round}`;
-    const instruction = paragraphs(INSTRUCTIONS[how], failed.objection, wish);
+    const instruction = paragraphs(INSTRUCTIONS[how], unfinished?.text, failed.objection, wish);
     const prompt = fill(replannerPrompt, {
       brief: runBrief(run, failed.failures),
+      plan: planForTasks(run, replaced),
       results: resultsFor(state, failed.task),
       tasks: planJson(replaced),
       instruction,
@@ -98,7 +102,10 @@ export async function replaceTasks(run: Run, failed: TaskState, how: Replacement
       `${DECISIONS[how]} task ${id}: now ${listed(plan.tasks.map((task) => task.id))}`,
       oneLine(failed.objection ?? failed.streak.at(-1)?.detail ?? ""),
     );
-    run.record({ type: "tasks.replaced", task: id, how, tasks: plan.tasks });
+    run.record(
+      { type: "tasks.replaced", task: id, how, tasks: plan.tasks },
+      ...(unfinished ? shareOut(run, unfinished, plan.tasks) : []),
+    );
     return writeTaskFiles(run);
   }
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isGlob } from "../../core/paths.js";
 import { isSettled, type TaskState } from "../../core/run/state.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { fill } from "../../core/template.js";
+import { fill, paragraphs } from "../../core/template.js";
 import { clip, listed, unique } from "../../core/text.js";
 import { briefMarkdown, signatureText } from "../../core/views/brief.js";
 import { targetText } from "../../core/views/large-files.js";
@@ -12,6 +12,9 @@ import type { Run } from "../../engine/run.js";
 import { signaturesOf } from "../../ports/symbols/index.js";
 import testerPrompt from "../../prompts/tester.md";
 import workerPrompt from "../../prompts/worker.md";
+import { exampleFor, exampleTest } from "../example-test.js";
+import { planForTasks } from "../plan-context.js";
+import { briefOf } from "../ralplan/understand.js";
 
 const MOST_OF_THE_JOB = 8000;
 const MOST_FILES_READ = 30;
@@ -26,12 +29,14 @@ async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot
     paths.filter((path) => texts.get(path)),
   );
   const job = task.goal === start.goal ? [] : [`The whole job: ${clip(start.goal, MOST_OF_THE_JOB)}`];
-  return briefMarkdown(
+  const { findings = [], conventions = [] } = briefOf(run);
+  const brief = briefMarkdown(
     {
       goal: task.goal,
-      background: [...job, ...[plan?.background, task.background].flatMap((text) => text || [])],
+      background: [...job, ...findings, ...[plan?.background, task.background].flatMap((text) => text || [])],
       failures,
       constraints: [
+        ...conventions,
         ...(plan?.constraints ?? []),
         ...(task.constraints ?? []),
         ...unique([...(task.checks ?? []), ...start.checks]).map((check) => `Checked by: ${check}`),
@@ -47,6 +52,7 @@ async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot
     },
     start.options.brief,
   );
+  return paragraphs(brief, planForTasks(run, [task]));
 }
 
 async function writeTaskFile(run: Run, entry: TaskState): Promise<string> {
@@ -74,12 +80,15 @@ export async function writeTaskFiles(run: Run): Promise<void> {
 /** The prompt for a task's next call. Its task file is refreshed on the way. */
 export async function taskPrompt(run: Run, entry: TaskState, role: "tester" | "worker"): Promise<string> {
   const { task, frozen, work } = entry;
-  const shared = { task: await writeTaskFile(run, entry), results: resultsFor(run.state, task) };
-  if (role === "tester") return fill(testerPrompt, { ...shared, tests: listed(task.tests ?? []) });
-  const situation = [
-    frozen && `Failing tests are in place: make ${listed(task.tests ?? [])} pass as written.`,
-    work !== null && work !== frozen?.commit && "Earlier work on this task is in the working tree: go on from it.",
-  ];
+  const shared = {
+    task: await writeTaskFile(run, entry),
+    results: resultsFor(run.state, task),
+    example: await exampleTest(run, await exampleFor(run, task), { isQuoted: !frozen }),
+  };
+  const earlier = work !== null && work !== frozen?.commit;
+  const goOn = earlier ? "Earlier work on this task is in the working tree, uncommitted: go on from it." : "";
+  if (role === "tester") return fill(testerPrompt, { ...shared, tests: listed(task.tests ?? []), situation: goOn });
+  const situation = [frozen && `Failing tests are in place: make ${listed(task.tests ?? [])} pass as written.`, goOn];
   return fill(workerPrompt, {
     ...shared,
     packs: run.state.packs?.text ?? "",
