@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { compareToBaseline } from "../../../src/core/checks/compare.js";
@@ -261,6 +262,8 @@ test.each([
   ["Go", "go test -v ./... | grep -v RUN"],
   ["Go", "go test -json ./..."],
   ["Go", "PATH=$(go env GOROOT)/bin:$PATH go test -v ./..."],
+  ["Cargo", "cargo test --verbose"],
+  ["Cargo", "CARGO_TERM_VERBOSE=true cargo --color never test"],
   ["Cargo", "cargo test -q -- --nocapture --test-threads=1"],
 ])("%s gives each test once under `%s`", async (name, command) => {
   const { files, source, ids } = RUNNERS[name];
@@ -362,6 +365,17 @@ test("Go's shim leaves the output and the exit code as they were", async () => {
   expect(readFileSync(box.log, "utf8").trim().split("\n").sort()).toEqual([
     "?   \texample.com/shop/sub\t[no test files]",
     expect.stringMatching(/^ok {2}\texample.com\/shop\t\S+$/),
+  ]);
+});
+
+test.each(["-v", "-vv"])("`cargo test %s` is read where the shim does not reach it", async (flag) => {
+  const lib = "/// ```\n/// shop::one();\n/// ```\npub fn one() {}\n#[test] fn unit() { panic!() }";
+  const box = project({ "Cargo.toml": CARGO_TOML, "src/lib.rs": lib });
+  const cargo = execFileSync("sh", ["-c", "command -v cargo"], { encoding: "utf8" }).trim();
+  const result = await box.check(`'${cargo}' test ${flag} --no-fail-fast 2>&1`);
+  expect([statuses(result), result.complete]).toEqual([
+    { "shop > unit": "failed", "src/lib.rs > shop (Doc-tests) > one": "passed" },
+    true,
   ]);
 });
 

@@ -1,6 +1,8 @@
 import { detached, type Reader, type Report, type ReportedTest } from "./report.js";
 
 const TARGET = /^ +Running (?:unittests )?(\S+) \(.*[\\/]([^\\/]+)-[0-9a-f]{16}(?:\.exe)?\)$/;
+/** With `--verbose`, Cargo prints the test program's command line, and not its source. */
+const COMMAND = /^ +Running `.*[\\/]([^\\/\s]+)-[0-9a-f]{16}(?:\.exe)?['"]?(?: [^\\/]*)?`$/;
 const SUMMARY = /^test result: (?:ok|FAILED)\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured;/;
 const PANIC = /^thread '.*' (?:\(\d+\) )?panicked at (.+):(\d+):\d+:$/;
 const FRAME = /^ +at (.+):(\d+):\d+$/;
@@ -54,16 +56,18 @@ export function cargoReader(report: Report): Reader {
   return {
     read(line) {
       const [, source, crate] = TARGET.exec(line) ?? /^ +(Doc-tests) (\S+)$/.exec(line) ?? [];
-      if (source && crate) {
+      const name = source ? `${crate} (${source.replaceAll("\\", "/")})` : COMMAND.exec(line)?.[1];
+      if (name) {
         abandon();
-        target = [detached(`${crate} (${source.replaceAll("\\", "/")})`, 300)];
+        target = [detached(name, 300)];
       } else if (target.length > 0 && !run && /^running \d+ tests?$/.test(line)) {
         report.begin();
         run = { seen: 0, failures: new Map() };
         explaining = undefined;
       }
-      if (!run) return;
       const summary = SUMMARY.exec(line);
+      // These tests were not read, so a report of the others is not the whole.
+      if (!run) return void (summary && report.damage());
       if (summary) {
         report.finish(summary.slice(1, 4).reduce((sum, count) => sum + Number(count), 0) === run.seen);
         run = undefined;

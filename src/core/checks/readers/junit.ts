@@ -53,6 +53,9 @@ export function junitReader(report: Report): Reader {
       else if (test && (element === "failure" || element === "error")) {
         test.status = "failed";
         summary ||= (attributes.get("message") ?? "").slice(0, RAW_MESSAGE_LENGTH);
+      } else if (test && (element === "flakyFailure" || element === "flakyError")) {
+        // It passed when Surefire ran it again, and may still be counted among the suite's failures.
+        sawFailure = true;
       } else if (test?.status === "passed" && element === "skipped") test.status = "skipped";
       path.push({ element, name: attributes.get("name") ?? "" });
     },
