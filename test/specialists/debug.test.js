@@ -78,8 +78,9 @@ test("the debugger's own reproduction runs only once the user approves", async (
     "DONE",
     "failed",
     true,
-    1,
+    2,
   ]);
+  expect(box.calls()[1].prompt).toMatch(/Output:\n`+\ncount is 1/);
 });
 
 test("a wish for another reproduction goes to the debugger", async () => {
@@ -113,13 +114,49 @@ test.each([
   expect(JSON.stringify(report.concerns)).toMatch(concern);
 });
 
-test("--yes runs the debugger's command and says so, and a lone guess goes back once", async () => {
-  const box = debugging({ debugger: () => ({ ...cause(), hypotheses: [], reproduction: "echo count is 1; exit 1" }) });
+test("--yes runs the debugger's command and says so, and an agent that knows no hypotheses is asked once", async () => {
+  const box = debugging({
+    debugger: () => ({ ...cause(), hypotheses: undefined, reproduction: "echo count is 1; exit 1" }),
+  });
   const { report } = await box.gaffer("debug", "count() is off", "--yes", "--json");
-  expect(box.calls().map(({ prompt }) => prompt.includes("may be right"))).toEqual([false, true]);
+  expect(box.calls().map(({ prompt }) => prompt.includes("may be right"))).toEqual([false, true, true]);
   expect(report).toMatchObject({ status: "DONE_WITH_CONCERNS", reproduction: { outcome: "failed" } });
   expect(JSON.stringify(report.concerns)).toContain("against no other");
   expect(JSON.stringify(report.decisions)).toContain("echo count is 1");
+});
+
+test("one hypothesis, one given twice, and one with no test are each refused", async () => {
+  const [first, second] = cause().hypotheses;
+  const answers = [[first], [first, first], [first, { ...second, evidence: " " }]];
+  const box = debugging({ debugger: ({ nth }) => ({ ...cause(), hypotheses: answers[nth] }) });
+  const { report } = await box.gaffer("debug", "count() is off", "--json");
+  expect([report.status, box.calls().length]).toEqual(["BLOCKED", 3]);
+  expect(report.blocker.detail).toContain("two or three different");
+});
+
+test("a command that crashes before it reaches the fault is no reproduction", async () => {
+  const commands = [`node -e 'require("./words.js").count("a")'`, "node -e 'count(('", "node -e 'count(1)'"];
+  const box = debugging({ debugger: ({ nth }) => ({ ...cause(), reproduction: commands[nth] }) });
+  const { report } = await box.gaffer("debug", "count() is off", "--yes", "--json");
+  expect(report.status).toBe("BLOCKED");
+  expect(report.blocker.detail).toMatch(/no reproduction.*Cannot find module.*SyntaxError.*ReferenceError/s);
+  expect(box.calls()[1].prompt).toContain("Cannot find module './words.js'");
+});
+
+test.each([
+  ["count() is off", "DONE_WITH_CONCERNS", false],
+  ["the app does not start", "DONE", true],
+])("a --repro that cannot load its module, where %s", async (symptom, status, isOffered) => {
+  const box = debugging({ debugger: () => cause() });
+  const { report } = await box.gaffer("debug", symptom, "--repro", `node -e 'require("absent")'`, "--json");
+  expect([report.status, report.fixCommand.includes("--check")]).toEqual([status, isOffered]);
+});
+
+test("the debugger may take back a reproduction once it has seen the output", async () => {
+  const commands = ["echo count: no disk; exit 1", "echo count is 1; exit 1"];
+  const box = debugging({ debugger: ({ nth }) => ({ ...cause(), reproduction: commands[Math.min(nth, 1)] }) });
+  const { report } = await box.gaffer("debug", "count() is off", "--yes", "--json");
+  expect([report.status, report.reproduction.output, box.calls().length]).toEqual(["DONE", "count is 1", 3]);
 });
 
 test("the ladder's diagnosis enters the knowledge base only when its fix has landed", async () => {

@@ -9,16 +9,18 @@ import { listed, oneLine } from "../../core/text.js";
 import { writeRunFile } from "../../engine/files.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
-import { diagnose } from "../../stages/team-exec/diagnose.js";
+import { diagnose, type Findings } from "../../stages/team-exec/diagnose.js";
 import { remember } from "../../stages/team-exec/knowledge-base.js";
 import { artifactsOf } from "../artifacts.js";
 import { askUntilSound, type Judged } from "../rounds.js";
 import type { Specialist } from "../specialist.js";
-import { mentions, reproduces, type Trial, trialText, tryCommand, tryProposal } from "./reproduce.js";
+import { mentions, reproduces, type Trial, trialText, tryCommand, tryProposal, whyUnrelated } from "./reproduce.js";
 import { fixCommand, type Verdict, verdictSchema, verdictText } from "./view.js";
 
 const CYCLES = 3;
 const FEWEST_HYPOTHESES = 2;
+const LOOK_AGAIN =
+  "The last command above is the debugger's own. If its output shows the symptom, give it again as `reproduction`. If it fails in any other way, give a better one.";
 
 const flagsSchema = z.object({
   repro: z.string().optional(),
@@ -44,6 +46,7 @@ function problemText(run: Run, trials: readonly Trial[], feedback: string): stri
   return paragraphs(
     section("Symptom", run.state.start.goal),
     section("Reproduction", paragraphs(...trials.map(trialText))),
+    "As each hypothesis's `evidence`, say how you tested it and what that showed.",
     repro === null &&
       "As `reproduction`, give a shell command that exits non-zero because of this fault and will pass once it is fixed: one of those above if it does, else a one-liner of your own. It runs at the top of the repo, without any file that you write.",
     scope !== "." && `Your scope is ${scope}/. The cause must lie there; if it does not, answer BLOCKED and say where.`,
@@ -51,40 +54,59 @@ function problemText(run: Run, trials: readonly Trial[], feedback: string): stri
   );
 }
 
-const isWeighed = ({ hypotheses = [] }: Pick<Verdict, "hypotheses">) =>
-  hypotheses.filter(({ verdict }) => verdict !== "open").length >= FEWEST_HYPOTHESES;
+/** Whether at least two different hypotheses were each put to a test that settled them. */
+function isWeighed({ hypotheses = [] }: Pick<Verdict, "hypotheses">): boolean {
+  const tested = hypotheses.filter(({ verdict, evidence }) => verdict !== "open" && evidence.trim() !== "");
+  return new Set(tested.map(({ hypothesis }) => oneLine(hypothesis).toLowerCase())).size >= FEWEST_HYPOTHESES;
+}
 
-async function cycle(run: Run, trials: readonly Trial[], key: string, feedback: string): Promise<Judged<Verdict>> {
-  const { repro, scope } = inputOf(run);
-  const { start, tip } = run.state;
+/** Asks the debugger once, and checks its cause. */
+async function findCause(run: Run, trials: readonly Trial[], key: string, feedback: string): Promise<Judged<Findings>> {
+  const { scope } = inputOf(run);
   const found = await diagnose(run, {
     key,
-    at: tip,
+    at: run.state.tip,
     use: "work",
     problem: problemText(run, trials, feedback),
-    symptom: [start.goal, ...trials.filter(reproduces).map(({ output }) => output)].join("\n"),
+    symptom: [run.state.start.goal, ...trials.filter(reproduces).map(({ output }) => output)].join("\n"),
   });
   if (!found.ok) return { faults: [found.problem] };
-  const { cause } = found.value;
+  const { cause, hypotheses } = found.value;
   if (scope !== "." && !cause.file.startsWith(`${scope}/`))
     return { faults: [`The debugger named ${cause.file}:${cause.line}, which is outside its scope, ${scope}/.`] };
+  // A custom agent need not know the field at all, so one that leaves it out is asked only once.
+  if (isWeighed(found.value) || (hypotheses === undefined && feedback !== "")) return { value: found.value };
+  const wanted = "two or three different `hypotheses`, each confirmed or ruled out, with its test as `evidence`";
+  return { faults: [`${cause.file}:${cause.line} may be right, but give ${wanted}.`] };
+}
 
-  // Asked for once: a cause that holds is worth more than the account of how it was found.
-  if (!isWeighed(found.value) && feedback === "")
-    return {
-      faults: [
-        `${cause.file}:${cause.line} may be right, but give two or three \`hypotheses\`, each confirmed or ruled out.`,
-      ],
-    };
+/** `trials` are the commands whose output the debugger is shown. Each one that it proposes joins them. */
+async function cycle(run: Run, trials: Trial[], key: string, feedback: string): Promise<Judged<Verdict>> {
+  const { repro } = inputOf(run);
+  const { start, tip } = run.state;
+  const sawUncommitted = tip !== (await run.bench.repo.head());
+  for (const [asking, more] of [
+    [key, ""],
+    [`${key}:seen`, LOOK_AGAIN],
+  ] as const) {
+    const found = await findCause(run, trials, asking, paragraphs(feedback, more));
+    if ("faults" in found) return found;
+    const unrelated = (trial: Trial) => whyUnrelated(trial, start.goal, found.value.cause);
+    const verdict = (reproduction: Trial | null) => ({ value: { ...found.value, reproduction, sawUncommitted } });
+    if (repro !== null) return verdict(trials.find((trial) => reproduces(trial) && !unrelated(trial)) ?? null);
 
-  const proposed = repro === null ? found.value.reproduction?.trim() : undefined;
-  const own = proposed && (trials.find(({ command }) => command === proposed) ?? (await tryProposal(run, proposed)));
-  if (own && "wish" in own)
-    return { faults: [`Of the reproduction \`${oneLine(proposed)}\`, the user said: ${own.wish}`] };
-  if (own && !reproduces(own)) return { faults: [`That reproduction shows no fault. ${trialText(own)}`] };
-  // A check may fail for any reason, so it counts only if the debugger names it.
-  const reproduction = (repro === null ? own : trials.find(reproduces)) || null;
-  return { value: { ...found.value, reproduction, sawUncommitted: tip !== (await run.bench.repo.head()) } };
+    // A check may fail for any reason, so it counts only if the debugger names it.
+    const proposed = found.value.reproduction?.trim();
+    const seen = trials.find(({ command }) => command === proposed);
+    const own = proposed && (seen ?? (await tryProposal(run, proposed)));
+    if (!own) return verdict(null);
+    if ("wish" in own) return { faults: [`Of the reproduction \`${oneLine(proposed)}\`, the user said: ${own.wish}`] };
+    if (!reproduces(own)) return { faults: [`That reproduction shows no fault. ${trialText(own)}`] };
+    if (unrelated(own)) return { faults: [`That is no reproduction: ${unrelated(own)}. ${trialText(own)}`] };
+    if (seen) return verdict(seen);
+    trials.push(own);
+  }
+  return { faults: [LOOK_AGAIN] };
 }
 
 function raiseDoubts(run: Run, trials: readonly Trial[], verdict: Verdict): void {
@@ -92,8 +114,9 @@ function raiseDoubts(run: Run, trials: readonly Trial[], verdict: Verdict): void
   const remedy = "Pass --repro with a command that fails because of it.";
   const failing = trials.filter(reproduces).map(({ command }) => `\`${oneLine(command)}\``);
   if (!reproduction) {
-    const why =
-      failing.length > 0 ? `nothing ties the failure of ${listed(failing)} to it` : "no command that gaffer ran failed";
+    const [early] = trials.flatMap((trial) => whyUnrelated(trial, run.state.start.goal, cause) ?? []);
+    const untied = `nothing ties the failure of ${listed(failing)} to it${early ? `, since ${early}` : ""}`;
+    const why = failing.length > 0 ? untied : "no command that gaffer ran failed";
     run.raise({
       concern: `The fault was not reproduced: ${why}.`,
       impact: "The cause rests on reading the code alone.",

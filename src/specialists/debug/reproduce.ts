@@ -2,6 +2,9 @@ import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import * as z from "zod";
 import { simpleCommands } from "../../core/checks/command.js";
+import { describeDiagnostic } from "../../core/checks/digest.js";
+import type { CheckResult } from "../../core/checks/result.js";
+import { testsRan } from "../../core/checks/totals.js";
 import { UsageError } from "../../core/errors.js";
 import { failedTests } from "../../core/gates/checks.js";
 import { gateReply } from "../../core/keywords.js";
@@ -17,16 +20,48 @@ const OF_ANY_FAILURE = /^(test|fail|error|expect|index$|main$)/;
 const RUNNER = /(^|\/)(node|tsx|ts-node|bun|deno|vitest|jest|mocha|python[\d.]*|pytest|ruby|rspec|php|go|(ba|z)?sh)$/;
 const SOURCE_FILE = /^\.?[\w./][\w./-]*\.([cm]?[jt]sx?|py|rb|php|go|sh)(?=$|::)/;
 
+/** What interpreters and compilers say when the code never got to run. */
+const NOT_LOADED =
+  /^.*(MODULE_NOT_FOUND|Cannot find (module|package)|ERR_(REQUIRE_ESM|UNKNOWN_FILE_EXTENSION|PACKAGE_PATH)|is not defined in ES module|\b(ModuleNotFound|Import|Indentation|Load)Error\b|SyntaxError\b(?!.*JSON)|[Ss]yntax error|Parse error|no required module provides|\[(build|setup) failed\]|could not compile|Could not find or load main class|No test files found|No tests found|no tests ran).*$/m;
+/** A name that a one-liner itself has got wrong. */
+const SLIP = /^(?=[\s\S]*(?:\[eval\]|File "<string>"))[\s\S]*?^((?:Reference|Name)Error\b.*)$/m;
+const ABOUT_LOADING =
+  /MODULE_NOT_FOUND|cannot find (module|package)|no module named|(import|syntax|load|reference|name|modulenotfound) ?error|is not defined|(n't|not|cannot|fails? to|no longer) (be )?(start|load|boot|import|compile|build)|(build|import|compilation)s? (fails?|breaks?|is broken)|(on|at) (start|boot|import|load)/i;
+
 export const trialSchema = z.object({
   command: z.string(),
   outcome: z.enum(["failed", "timed out", "passed", "could not start"]),
   output: z.string(),
   log: z.string(),
+  /** What shows that it failed before the code in question ran: a missing module, say, or a syntax error. */
+  notLoaded: z.string().optional(),
 });
 /** A command that gaffer itself ran on the user's working tree. */
 export type Trial = z.infer<typeof trialSchema>;
 
 export const reproduces = ({ outcome }: Trial): boolean => outcome === "failed" || outcome === "timed out";
+
+/** Why a failure is not the one that was reported, if gaffer can see that it is not. */
+export function whyUnrelated(
+  { notLoaded, output }: Trial,
+  symptom: string,
+  cause: { file: string; line: number; code?: string },
+): string | null {
+  if (notLoaded === undefined || ABOUT_LOADING.test(symptom)) return null;
+  const missing = /['"`]([^'"`]+)['"`]/.exec(notLoaded)?.[1];
+  const isBlamed =
+    new RegExp(`${posix.basename(cause.file).replace(/\W/g, "\\$&")}(:|", line )${cause.line}\\b`).test(output) ||
+    (missing !== undefined && cause.code?.includes(missing));
+  return isBlamed ? null : `it fails before it reaches the fault (${oneLine(notLoaded)})`;
+}
+
+function notLoadedIn(result: CheckResult): string | undefined {
+  const failed = result.tests.filter(({ status }) => status === "failed");
+  if (failed.some(({ synthetic }) => !synthetic)) return undefined;
+  const said = NOT_LOADED.exec(result.digest)?.[0] ?? SLIP.exec(result.digest)?.[1];
+  const [error] = result.runsTests && !testsRan(result) ? result.diagnostics.filter(({ warning }) => !warning) : [];
+  return said?.trim() ?? (error && describeDiagnostic(error));
+}
 
 /** Whether a command or its output has a word of the symptom, or the name of the file that is blamed. */
 export function mentions({ command, output }: Trial, symptom: string, file: string): boolean {
@@ -66,7 +101,8 @@ export const tryCommand = (run: Run, command: string): Promise<Trial> =>
       const outcome = ({ exited, timeout: "timed out", unstartable: "could not start" } as const)[result.ended];
       const absent = outcome === "failed" && (await absentScript(command, worktree.path, bench.repo.at(commit)));
       if (absent) return { command, outcome: "could not start", output: `${absent} does not exist.`, log: result.log };
-      return { command, outcome, output: result.digest.trim(), log: result.log };
+      const notLoaded = outcome === "failed" ? notLoadedIn(result) : undefined;
+      return { command, outcome, output: result.digest.trim(), log: result.log, ...(notLoaded && { notLoaded }) };
     } finally {
       await worktree.release();
     }
