@@ -12,7 +12,9 @@ function parsed(type: string): { base: string; size: number; scale: number } {
 }
 
 /** What a change of type does to values. `lossy`: it cuts or rounds them, without an error. */
-export function conversionOf(fromType?: string, toType?: string): "safe" | "lossy" | "doubtful" {
+export type Conversion = "safe" | "lossy" | "doubtful";
+
+export function conversionOf(fromType?: string, toType?: string): Conversion {
   if (fromType === undefined || toType === undefined) return "doubtful";
   const [from, to] = [parsed(fromType), parsed(toType)];
   if (TEXTS.includes(to.base)) {

@@ -10,7 +10,9 @@ import { type Finding, type Judgement, place, unproved } from "./findings.js";
 import { drizzleJournal, isCode, type Migration, migrationsIn, scriptsOf } from "./migrations.js";
 import type { Programs, Transcript } from "./programs.js";
 import { type Proof, prove, type Sql } from "./proof.js";
-import { type Reading, readCode } from "./reading/code.js";
+import type { Reading } from "./reading/calls.js";
+import { readCode } from "./reading/code.js";
+import { traceMysql } from "./reading/mysql/trial.js";
 import { parsePostgres, readEffects } from "./reading/postgres.js";
 import { statementsOf } from "./reading/tokens.js";
 import { judgeEffects } from "./rules.js";
@@ -42,7 +44,12 @@ export async function judgeMigration(migration: Migration, court: Court): Promis
 async function judgeCode(migration: Migration, court: Court): Promise<Outcome> {
   const { layout, up: file } = migration;
   const text = (await court.files.read(file)) ?? "";
-  const reading = await readCode(layout, file, text);
+  const reading = await readCode(
+    layout,
+    file,
+    text,
+    layout === "Django" ? await textsBefore(migration, court.files) : [],
+  );
   if (!reading) return refused(file, `It does not parse as a migration for ${layout}.`);
   const oneWay = reading.irreversible ? [block(file, `There is no rollback: ${reading.irreversible}.`)] : [];
   const { proof, engine, sent = "" } = await proveProgram(migration, court, oneWay.length === 0);
@@ -64,6 +71,13 @@ async function judgeCode(migration: Migration, court: Court): Promise<Outcome> {
     provedOn: proof.isProved && !gap ? engine : null,
     findings: [...oneWay, ...unseen, ...seen, ...(gap ? [gap] : [])],
   };
+}
+
+/** Django gives only a field's new definition, so its old one must be found in the app's earlier migrations. */
+async function textsBefore({ home, layout, path }: Migration, files: Snapshot): Promise<string[]> {
+  const siblings = migrationsIn(await files.files()).filter((each) => each.home === home && each.layout === layout);
+  const end = siblings.findIndex((each) => each.path === path);
+  return Promise.all(siblings.slice(0, Math.max(0, end)).map(async ({ up }) => (await files.read(up)) ?? ""));
 }
 
 /** A proof covers only the branches that ran. `sent` is the SQL of the up half. */
@@ -204,7 +218,11 @@ async function attemptProof(
   down: Sql | null,
 ): Promise<Attempt> {
   const { dialect } = choice;
-  if (dialect !== "postgres" && dialect !== "sqlite") return noProof(noEngine(up.file, choice));
+  if (dialect === "mysql") {
+    const traced = traceMysql(earlier, up, down);
+    return { proof: { ...traced, findings: [...traced.findings, noEngine(up.file, choice)] }, engine: null };
+  }
+  if (dialect === "other") return noProof(noEngine(up.file, choice));
   const own = down ? [up, down] : [up];
   // A syntax error needs no engine to find.
   for (const { file, sql } of dialect === "postgres" ? own : []) {

@@ -20,9 +20,9 @@ export interface Proof {
   rows?: RowTrial;
 }
 
-const MOST_DIFFERENCES = 6;
+export const MOST_DIFFERENCES = 6;
 
-function differences(wanted: Schema, found: Schema): string[] {
+export function differences(wanted: Pick<Schema, "objects">, found: Pick<Schema, "objects">): string[] {
   const shown = (definition: string, other: string) => {
     const parting = [...definition].findIndex((letter, at) => letter !== other[at]);
     const from = definition.length > 120 ? Math.max(0, parting - 40) : 0;

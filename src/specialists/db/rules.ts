@@ -39,8 +39,9 @@ class Ledger {
     }
   }
 
-  private notNull(name: string, direction: Direction): Ruling {
-    const fault = `${name} is added as NOT NULL with no default, which fails on a table that has rows.`;
+  private notNull(name: string, direction: Direction, invents = false): Ruling {
+    const outcome = invents ? "gives the rows that exist a zero or an empty value" : "fails on a table that has rows";
+    const fault = `${name} is added as NOT NULL with no default, which ${outcome}.`;
     if (direction === "down") return warn(`In the rollback, ${fault}`);
     return {
       level: "BLOCK",
@@ -67,13 +68,13 @@ class Ledger {
       case "add":
         this.made.add(name);
         if (effect.filled) this.filled.add(name);
-        return hasRows && effect.notNull && !effect.filled ? this.notNull(name, direction) : null;
+        return hasRows && effect.notNull && !effect.filled ? this.notNull(name, direction, effect.invents) : null;
       case "require":
         if (!hasRows || this.filled.has(name)) return null;
         if (!hasData) return this.notNull(name, direction);
         return isUp ? warn(`${name} becomes NOT NULL, which fails if any row holds a null. Fill those first.`) : null;
       case "retype": {
-        const conversion = hasData && isUp ? conversionOf(effect.from, effect.to) : "safe";
+        const conversion = hasData && isUp ? (effect.conversion ?? conversionOf(effect.from, effect.to)) : "safe";
         const change = `changes the type of ${name}${effect.from ? ` from ${effect.from}` : ""}${effect.to ? ` to ${effect.to}` : ""}`;
         if (conversion === "safe") return null;
         return conversion === "lossy" ? loses(change) : warn(`It ${change}. Existing values may not convert.`);
@@ -96,6 +97,8 @@ class Ledger {
         return warn(
           `Where foreign keys are enforced, dropping ${effect.parent} to rebuild it also deletes or unlinks the rows of ${table}. Run PRAGMA foreign_keys = OFF first, outside a transaction.`,
         );
+      case "hazard":
+        return hasRows ? warn(effect.advice) : null;
       case "lock":
         return hasRows && isUp ? { level: "ADVICE", message: effect.advice } : null;
     }

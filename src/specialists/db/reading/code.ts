@@ -1,59 +1,12 @@
 // What the text of a migration that is a program says, whether or not it can be run.
-import { childrenOf, descendants, field, type Node, nameOf, withSyntax } from "../../../ports/symbols/syntax.js";
+import { childrenOf, descendants, field, type Node, withSyntax } from "../../../ports/symbols/syntax.js";
 import { atLine, type Effect } from "../effects.js";
 import type { Layout } from "../migrations.js";
+import { type Call, callOf, callsIn, type Reading, type Step, sqlIn, stringsIn, textOf } from "./calls.js";
+import { DjangoApp } from "./django.js";
 import { readEffects } from "./postgres.js";
 
-interface Call {
-  node: Node;
-  /** The last part of what is called: `drop_table` of `op.drop_table`. */
-  name: string;
-  args: Node[];
-  named: Map<string, Node | null>;
-}
-
-/** An effect, or SQL that is still to be parsed. */
-type Step = Effect | { kind: "sql"; sql: string; line?: number };
-
-export interface Reading<Each> {
-  up: Each[];
-  down: Each[];
-  /** Why it cannot be rolled back. */
-  irreversible: string | null;
-  /** The first line that asks where it is running. */
-  asksAt?: number;
-  /** Whether its up half calls anything, which one that only merges two branches does not. */
-  acts?: boolean;
-}
-
 const SURROUNDINGS = /^(process\.env|environ|getenv|as_sql)$/;
-
-function callOf(node: Node): Call {
-  const callee = field(node, "function");
-  const given = childrenOf(field(node, "arguments"));
-  const keywords = given.filter(({ type }) => type === "keyword_argument");
-  return {
-    node,
-    name: (field(callee, "property") ?? field(callee, "attribute") ?? callee)?.text ?? "",
-    args: given.filter(({ type }) => type !== "keyword_argument"),
-    named: new Map(keywords.map((keyword) => [nameOf(keyword), field(keyword, "value")])),
-  };
-}
-
-const callsIn = (node: Node | null | undefined) => descendants(node, "call", "call_expression").map(callOf);
-const stringsIn = (node: Node | null | undefined) =>
-  descendants(node, "string", "template_string").map(({ text }) =>
-    text
-      .replace(/^\w*("""|'''|["'`])([\s\S]*)\1$/, "$2")
-      .replace(/\\(["'`\\n])/g, (_, letter: string) => (letter === "n" ? "\n" : letter)),
-  );
-const textOf = (node: Node | null | undefined) => stringsIn(node)[0] ?? node?.text ?? "";
-
-function sqlIn(node: Node | null | undefined): Step[] {
-  const texts = stringsIn(node);
-  if (texts.length === 0) return [{ kind: "opaque", what: "SQL that is built when it runs" }];
-  return [{ kind: "sql", sql: texts.join(node?.type === "list" ? ";\n" : "") }];
-}
 
 function ancestorsOf(node: Node): Node[] {
   return node.parent ? [node.parent, ...ancestorsOf(node.parent)] : [];
@@ -122,27 +75,6 @@ function alembicStep({ name, args, named, node }: Call): Step[] {
   return steps.filter((step) => step !== false);
 }
 
-function djangoStep({ name, args, named }: Call): Step[] {
-  const arg = (index: number, key: string) => named.get(key) ?? args[index];
-  const model = (key: string) => textOf(arg(0, key)).toLowerCase();
-  const [table, column] = [model("model_name"), textOf(arg(1, "name"))];
-  if (name === "CreateModel") return [{ kind: "create", table: model("name") }];
-  if (name === "DeleteModel") return [{ kind: "drop", table: model("name") }];
-  if (name === "RemoveField") return [{ kind: "drop", table, column }];
-  if (name === "RenameField")
-    return [{ kind: "rename", table, column: textOf(arg(1, "old_name")), to: textOf(arg(2, "new_name")) }];
-  if (name === "RunSQL") return sqlIn(arg(0, "sql"));
-  if (name === "RunPython") return [{ kind: "opaque", what: "RunPython" }];
-  const [type] = name === "AddField" ? callsIn(arg(2, "field")) : [];
-  if (!type || type.name === "ManyToManyField") return [];
-  const isOn = (key: string) => type.named.get(key)?.text === "True";
-  const filled =
-    ["default", "db_default", "auto_now", "auto_now_add", "expression"].some((key) => type.named.has(key)) ||
-    (isOn("blank") && /^(Char|Text|Slug|Email|URL|File|Image|Binary)Field$/.test(type.name)) ||
-    type.name.endsWith("AutoField");
-  return [{ kind: "add", table, column, notNull: !isOn("null"), filled }];
-}
-
 /** In the order in which they run: a chain's first call ends first, and a callback's calls follow its owner. */
 const stepsIn = (node: Node | undefined, read: (call: Call) => Step[]): Step[] =>
   callsIn(node)
@@ -181,17 +113,6 @@ function readFunctions(
   return { up: stepsIn(up, read), down: stepsIn(down, read), irreversible, asksAt, acts: acts(up) };
 }
 
-function readDjango(root: Node): Reading<Step> | null {
-  const migration = descendants(root, "class_definition").find((node) => nameOf(node) === "Migration");
-  if (!migration) return null;
-  const oneWay = callsIn(migration).find(({ name, args, named }) => {
-    const reverse = args[1] ?? named.get("reverse_sql") ?? named.get("reverse_code");
-    return /^Run(SQL|Python)$/.test(name) && (reverse?.text ?? "None") === "None";
-  });
-  const irreversible = oneWay ? `the ${oneWay.name} in line ${oneWay.node.startPosition.row + 1} has no reverse` : null;
-  return { up: stepsIn(migration, djangoStep), down: [], irreversible };
-}
-
 async function effectsOf(steps: readonly Step[]): Promise<Effect[]> {
   const effects: Effect[] = [];
   for (const step of steps)
@@ -199,11 +120,18 @@ async function effectsOf(steps: readonly Step[]): Promise<Effect[]> {
   return effects;
 }
 
-/** Null where the file does not parse, or defines no migration. */
-export async function readCode(layout: Layout, file: string, text: string): Promise<Reading<Effect> | null> {
+/** Null where the file does not parse, or defines no migration. `earlier` are the texts of a Django app's migrations. */
+export async function readCode(
+  layout: Layout,
+  file: string,
+  text: string,
+  earlier: readonly string[],
+): Promise<Reading<Effect> | null> {
+  const app = new DjangoApp();
+  for (const each of earlier) await withSyntax(file, each, (root) => app.read(root));
   const reading = await withSyntax(file, text, (root) => {
     if (root.hasError) return null;
-    if (layout === "Django") return readDjango(root);
+    if (layout === "Django") return app.read(root);
     return layout === "Knex"
       ? readFunctions(root, ["up", "down"], knexStep)
       : readFunctions(root, ["upgrade", "downgrade"], alembicStep);
