@@ -37,13 +37,30 @@ function grouped(tests: Iterable<TestResult>, key: (test: TestResult) => string)
   return groups;
 }
 
+/** Pairs the tests whose id is theirs alone on both sides. That is nearly all of them, and needs no keys to be built. */
+function pairById(before: readonly TestResult[], after: readonly TestResult[]): Map<TestResult, TestResult> {
+  const shared = new Set<string>();
+  const byId = new Map<string, TestResult>();
+  for (const tests of [before, after]) for (const test of tests) if (title(test) !== test.id) shared.add(title(test));
+  for (const test of before) if (!shared.has(title(test))) byId.set(test.id, test);
+  const pairs = new Map<TestResult, TestResult>();
+  for (const test of after) {
+    const old = byId.get(test.id);
+    if (old && old.file === test.file && !old.synthetic === !test.synthetic) pairs.set(test, old);
+  }
+  return pairs;
+}
+
 /**
  * For each test of `after`, the same test in `before`: by title, and then among those left by title without the parts
  * that may be random. Tests of one title go by order, unless their number changed and the order proves nothing.
  */
 export function pairTests(before: readonly TestResult[], after: readonly TestResult[]): Map<TestResult, TestResult> {
-  const pairs = new Map<TestResult, TestResult>();
-  const [earlier, later] = [new Set(before), new Set(after)];
+  const pairs = pairById(before, after);
+  if (pairs.size === after.length) return pairs;
+  const paired = new Set(pairs.values());
+  const earlier = new Set(before.filter((test) => !paired.has(test)));
+  const later = new Set(after.filter((test) => !pairs.has(test)));
 
   function pair(olds: TestResult[], news: TestResult[]): void {
     for (const [index, test] of news.entries()) {

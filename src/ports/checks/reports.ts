@@ -1,13 +1,12 @@
 import { createReadStream, type Dirent, readdirSync, statSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { eventReader } from "../../core/checks/readers/events.js";
 import { goJsonReader } from "../../core/checks/readers/go.js";
 import { junitReader } from "../../core/checks/readers/junit.js";
-import { Report } from "../../core/checks/readers/report.js";
+import { MOST_TESTS, Report } from "../../core/checks/readers/report.js";
 import { readLines } from "../process/lines.js";
 
 const MOST_FOLDERS = 4000;
-const MOST_XML_TESTS = 100_000;
 /** Large, or holding XML that is a test's input and not its result. */
 const PASSED_OVER =
   /^(node_modules|\.git|\.gaffer|\.?venv|\.tox|\.\w*_?cache|__pycache__|vendor|debug|release|(test-)?classes|resources|_*fixtures_*|testdata)$/;
@@ -34,17 +33,27 @@ export function stampOf(path: string): string | undefined {
   }
 }
 
-/** The XML files under a folder, nearest first, with those that the command names; and the folders of projects. */
-export function survey(cwd: string, command: string): { xml: XmlStamps; projects: string[] } {
+interface Survey {
+  /** Nearest first, with those that the command names. */
+  xml: XmlStamps;
+  /** The folders that hold a manifest. */
+  projects: string[];
+  /** One of them is Maven's or Gradle's. */
+  hasJvmBuild: boolean;
+}
+
+export function survey(cwd: string, command: string): Survey {
   const named = command.split(/[\s="']+/).filter((word) => word.endsWith(".xml"));
   const files = named.map((path) => resolve(cwd, path));
   const projects: string[] = [];
+  let hasJvmBuild = false;
   const folders = [cwd];
   for (let index = 0; index < Math.min(folders.length, MOST_FOLDERS); index++) {
     const folder = folders[index] ?? cwd;
     const entries = entriesOf(folder);
     // Java's deep source folders would use up the search before it reached the last module's reports.
-    const isModule = entries.some(({ name }) => /^(pom\.xml|build\.gradle(\.kts)?)$/.test(name));
+    const isModule = entries.some(({ name }) => /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/.test(name));
+    hasJvmBuild ||= isModule;
     if (isModule || entries.some(({ name }) => MANIFEST.test(name))) projects.push(folder);
     for (const entry of entries) {
       if (!entry.isDirectory()) {
@@ -53,11 +62,14 @@ export function survey(cwd: string, command: string): { xml: XmlStamps; projects
         folders.push(join(folder, entry.name));
     }
   }
-  return { xml: new Map(files.map((file) => [file, stampOf(file) ?? ""])), projects };
+  return { xml: new Map(files.map((file) => [file, stampOf(file) ?? ""])), projects, hasJvmBuild };
 }
 
+const foldersAbove = (path: string, root: string): string[] =>
+  path.startsWith(root + sep) ? [dirname(path), ...foldersAbove(dirname(path), root)] : [];
+
 /** The JUnit reports among the XML files that were written between two looks. */
-export async function readJunit(before: XmlStamps, after: XmlStamps, projects: readonly string[]): Promise<Report[]> {
+export async function readJunit(before: XmlStamps, after: XmlStamps, cwd: string): Promise<Report[]> {
   const fresh = [...after].filter(([file, stamp]) => stamp && stamp !== before.get(file)).map(([file]) => file);
   // TestNG and Failsafe leave a second copy of Surefire's results.
   const files = fresh.filter((file) => !/surefire-reports[\\/].+[\\/]/.test(file)).sort();
@@ -65,7 +77,7 @@ export async function readJunit(before: XmlStamps, after: XmlStamps, projects: r
   let tests = 0;
   for (const file of files) {
     const report = new Report();
-    report.folders = projects.filter((folder) => file.startsWith(folder + sep)).reverse();
+    report.folders = foldersAbove(file, resolve(cwd));
     const reader = junitReader(report);
     try {
       for await (const chunk of createReadStream(file, "utf8")) reader.read(String(chunk));
@@ -74,7 +86,7 @@ export async function readJunit(before: XmlStamps, after: XmlStamps, projects: r
     }
     reports.push(report);
     tests += report.tests.length;
-    if (tests < MOST_XML_TESTS) continue;
+    if (tests < MOST_TESTS) continue;
     report.damage();
     break;
   }

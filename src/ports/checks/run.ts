@@ -7,10 +7,12 @@ import { Output } from "../../core/checks/readers/output.js";
 import { detached } from "../../core/checks/readers/report.js";
 import type { CheckResult } from "../../core/checks/result.js";
 import { printable, unique } from "../../core/text.js";
+import type { Environment } from "../process/environment.js";
 import { runProcess, shell } from "../process/supervisor.js";
 import type { SpawnOptions } from "../process/types.js";
 import type { Secrets } from "../secrets/index.js";
 import { checkEnvironment } from "./environment.js";
+import { removeGradleReports, withJvmShim } from "./jvm.js";
 import { CappedLog } from "./log.js";
 import { readInjected, readJunit, stampOf, survey } from "./reports.js";
 
@@ -25,7 +27,7 @@ export interface CheckOptions extends SpawnOptions {
   secrets: Secrets;
 }
 
-async function runAndRead(command: string, reports: string, options: CheckOptions) {
+async function runAndRead(command: string, env: Environment, options: CheckOptions) {
   const { cwd, registry, timeoutMs, signal, secrets } = options;
   const output = new Output();
   const masks = { stdout: secrets.maskLines(), stderr: secrets.maskLines() };
@@ -39,7 +41,6 @@ async function runAndRead(command: string, reports: string, options: CheckOption
   };
   try {
     const maxLineBytes = 4 * LONGEST_LINE;
-    const env = checkEnvironment(cwd, reports, options.env);
     const exit = await runProcess(shell(command), { cwd, env, registry, timeoutMs, signal, onLine, maxLineBytes });
     output.end();
     return { exit, output };
@@ -74,7 +75,9 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
   const reports = mkdtempSync(join(tmpdir(), "gaffer-check-"));
   try {
     const before = survey(cwd, command);
-    const { exit, output } = await runAndRead(command, reports, options);
+    if (before.hasJvmBuild) removeGradleReports(before.xml.keys());
+    const given = before.hasJvmBuild ? withJvmShim(options.env ?? {}, cwd, reports) : options.env;
+    const { exit, output } = await runAndRead(command, checkEnvironment(cwd, reports, given), options);
     const { xml, projects } = survey(cwd, command);
     return assemble({
       command,
@@ -82,7 +85,7 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
       exit,
       output,
       ...(await readInjected(reports)),
-      junit: await readJunit(before.xml, xml, projects),
+      junit: await readJunit(before.xml, xml, cwd),
       roots: spellingsOf(cwd),
       mask: (text) => secrets.mask(text),
       files: checkedFiles(cwd, projects),

@@ -1,8 +1,8 @@
 import { clip } from "../../text.js";
 import type { TestResult } from "../result.js";
 
-const MOST_TESTS = 100_000;
-const MOST_TITLE_CHARACTERS = 12_000_000;
+export const MOST_TESTS = 150_000;
+const MOST_TITLE_CHARACTERS = 18_000_000;
 const MOST_MESSAGES = 1000;
 /** More than is shown, so that a secret is still whole when the message is masked. */
 export const RAW_MESSAGE_LENGTH = 3000;
@@ -27,6 +27,10 @@ export interface Reader {
 
 /** A copy that does not keep alive the long line that it was cut from. */
 export const detached = (text: string, length: number): string => ` ${clip(text, length)}`.slice(1);
+
+/** Neighbouring tests mostly have the same file and outer titles, of which one copy is enough. */
+const reused = (text: string, neighbour: string | undefined): string =>
+  text === neighbour ? neighbour : detached(text, 1000);
 
 export const appended = (message: string | undefined, line: string): string =>
   message && message.length >= RAW_MESSAGE_LENGTH
@@ -65,12 +69,14 @@ export class Report {
   add({ titles, name, file, status, message, line, places, synthetic }: ReportedTest): ReportedTest | undefined {
     this.characters += titles.reduce((sum, title) => sum + Math.min(title.length, 1000), 0);
     if (this.tests.length >= MOST_TESTS || this.characters > MOST_TITLE_CHARACTERS) return void this.damage();
+    const last = this.tests.at(-1);
+    const kept = titles.map((title, at) => reused(title, last?.titles[at]));
     const test: ReportedTest = {
-      titles: titles.map((title) => detached(title, 1000)),
-      name: detached(name, 1000),
+      titles: kept,
+      name: name === titles.at(-1) ? (kept.at(-1) ?? name) : detached(name, 1000),
       status,
+      file: file ? reused(file, last?.file) : undefined,
     };
-    if (file) test.file = detached(file, 1000);
     if (synthetic) test.synthetic = true;
     if (status === "failed" && line) test.line = line;
     if (status === "failed" && places?.length && this.messages < MOST_MESSAGES) {
