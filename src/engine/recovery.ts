@@ -1,5 +1,6 @@
 import { failpoint } from "../ports/failpoints.js";
 import { endLeftovers } from "../ports/process/supervisor.js";
+import { salvageWork } from "./attempt/capture.js";
 import { scanWork } from "./attempt/leaks.js";
 import type { Run } from "./run.js";
 
@@ -21,11 +22,14 @@ export async function salvage(run: Run): Promise<void> {
   for (const { task, open } of state.tasks.values()) {
     if (!open?.unsaved || stranded.some(({ start }) => start.workplace === open.unsaved)) continue;
     const { base, worktree } = open.unsaved;
-    const work = worktree === null ? null : await bench.workspace.salvage(worktree, base);
-    const scanned = work === null ? null : await scanWork(bench, base, work);
+    const work = worktree === null ? null : await salvageWork(bench, worktree, task, base);
+    const scanned = work === null ? null : await scanWork(bench, base, work.candidate);
     const saved = { type: "work.saved", task: task.id, commit: scanned?.keepable ?? null } as const;
-    // Without the files that hold a credential, the work no longer bears out its answer.
-    run.record(saved, ...(scanned?.refusal ? [{ type: "attempt.continued", task: task.id } as const] : []));
+    // Without what no commit may hold, the work no longer bears out its answer.
+    run.record(
+      saved,
+      ...(scanned?.refusal || work?.refusal ? [{ type: "attempt.continued", task: task.id } as const] : []),
+    );
   }
   await bench.workspace.releaseAll();
 }

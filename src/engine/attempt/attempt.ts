@@ -10,6 +10,7 @@ import type { Bench } from "../bench.js";
 import { makeCall } from "../calls/call.js";
 import type { Link } from "../calls/types.js";
 import { requireRoom } from "../room.js";
+import { captureWork } from "./capture.js";
 import { scanWork } from "./leaks.js";
 import type { AttemptSpec, Verdict } from "./types.js";
 import { verdictOn } from "./verdict.js";
@@ -48,11 +49,12 @@ async function attemptIn(worktree: Worktree, bench: Bench, spec: AttemptSpec, li
   if ("call" in work) await prepare(worktree, bench, spec, link);
   const end = "call" in work ? await makeCall(bench, work.call, worktree, link) : work.conclusion;
 
-  const candidate = await worktree.capture(base, `wip: ${task.id}`);
+  const { candidate, refusal: unfit } = await captureWork(bench, worktree, task, base);
   failpoint("work captured");
   const { keepable, refusal: leak } = await scanWork(bench, base, candidate);
-  // Finished work that has lost a file to the secrets gate must never be saved as if it were whole.
-  if (leak && end.kind === "answered" && end.answer.status !== "NEEDS_CONTEXT") return reject(leak, keepable);
+  const loss = leak ?? unfit;
+  // Finished work that has lost a file must never be saved as if it were whole.
+  if (loss && end.kind === "answered" && end.answer.status !== "NEEDS_CONTEXT") return reject(loss, keepable);
   if ("call" in work) link.report({ type: "saved", commit: keepable });
 
   if (end.kind === "service" || end.kind === "stopped") return { kind: "interrupted" };

@@ -1,5 +1,6 @@
 import type { Refusal } from "../../core/gates/refusal.js";
 import { listed, unique } from "../../core/text.js";
+import { unencryptedFiles } from "../../ports/workspace/encryption.js";
 import type { Bench } from "../bench.js";
 
 const MOST_REPORTED = 20;
@@ -14,6 +15,16 @@ export interface ScannedWork {
 
 /** The secrets gate. It also guards work in progress, which no other gate sees. */
 export async function scanWork(bench: Bench, base: string, work: string): Promise<ScannedWork> {
+  const plain = work === base ? [] : await unencryptedFiles(bench.repo, base, work);
+  if (plain.length === 0) return scanFiles(bench, base, work);
+  const { keepable } = await scanFiles(bench, base, await without(bench, plain, base, work));
+  const detail =
+    `It would commit ${listed(plain)} as plain text, where .gitattributes asks for encryption, so that is dropped. ` +
+    "Keep those rules as they are, and leave such files alone while the repository is locked.";
+  return { keepable, refusal: { gate: "secrets", detail, identity: plain } };
+}
+
+async function scanFiles(bench: Bench, base: string, work: string): Promise<ScannedWork> {
   const huge = work === base ? [] : await bench.repo.largeFiles(base, work, LARGEST_FILE_MB * 1024 * 1024);
   if (huge.length === 0) return scanLines(bench, base, work);
   const rest = await scanLines(bench, base, await without(bench, huge, base, work));

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { type Env, fields, Git, isObjectId, settings } from "../git/command.js";
+import { chmodSync, existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type Env, fields, Git, isObjectId, nulTerminated, settings } from "../git/command.js";
 import {
   addToIndex,
   copyIndex,
@@ -12,6 +12,7 @@ import {
   withoutDroppings,
 } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
+import { fileSystemSettings } from "./file-system.js";
 import { type Pace, remove, stampOf, statOf } from "./files.js";
 import type { Slot } from "./pool.js";
 import { detach, isRegistered, register } from "./registration.js";
@@ -53,7 +54,7 @@ export class Checkout {
     this.index = join(slot.gitDir, "gaffer-index");
     this.agentsIndex = join(slot.gitDir, "index");
     const env = { ...mark, GIT_DIR: slot.gitDir, GIT_WORK_TREE: slot.path, GIT_INDEX_FILE: this.index };
-    this.git = new Git(slot.path, env, WHOLE_TREE);
+    this.git = new Git(slot.path, env, [...WHOLE_TREE, ...fileSystemSettings(dirname(dirname(slot.path)))]);
   }
 
   get intact(): boolean {
@@ -107,9 +108,10 @@ export class Checkout {
   /** Puts the files as they stand into the index, and gives their tree. */
   async stage(): Promise<string> {
     await this.ensureIndex();
-    const [found, forced, stranded] = await Promise.all([
+    const [found, forced, executable, stranded] = await Promise.all([
       this.differences(),
       this.forcedByAgent(),
+      this.madeExecutableByAgent(),
       strandedSubmodules(this.git, this.repo.root),
     ]);
     const changed = found.changed.filter((path) => !stranded.includes(path));
@@ -119,6 +121,7 @@ export class Checkout {
       this.tree = undefined;
       if (!(await addToIndex(this.git, { changed, untracked }))) this.stagedAll = false;
     }
+    if (executable.length > 0) await this.makeExecutable(executable);
     this.tree ??= await this.git.text(["write-tree"]);
     await resetSubmodules(this.git, this.repo.root);
     this.publish();
@@ -166,6 +169,22 @@ export class Checkout {
     const kept = new Set(this.kept);
     const forced = fields(stdout).filter((path) => !liesIn(kept, path) && this.holdsFile(path));
     return withoutDroppings(this.slot.path, forced, () => this.files());
+  }
+
+  /** By `git add --chmod=+x`, which is the way where git does not look at the files' own bits. */
+  private async madeExecutableByAgent(): Promise<string[]> {
+    if (this.indexStamps() === this.published) return [];
+    const theirs = this.git.with({ GIT_INDEX_FILE: this.agentsIndex });
+    const { stdout } = await theirs.attempt(["diff-index", "--cached", "--no-renames", "-z", this.tree ?? this.head]);
+    return [...stdout.matchAll(/:(?!100755)\d+ 100755 [^\0]*\0([^\0]+)\0/g)].map(([, path = ""]) => path);
+  }
+
+  private async makeExecutable(paths: readonly string[]): Promise<void> {
+    const staged = new Set(await this.git.list(["ls-files", "-z"]));
+    const files = paths.filter((path) => staged.has(path) && statOf(join(this.slot.path, path))?.isFile());
+    for (const path of files) chmodSync(join(this.slot.path, path), 0o755);
+    this.tree = undefined;
+    await this.git.raw(["update-index", "--chmod=+x", "-z", "--stdin"], { input: nulTerminated(files) });
   }
 
   private holdsFile(path: string): boolean {

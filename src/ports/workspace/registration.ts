@@ -7,6 +7,7 @@ import { failpoint } from "../failpoints.js";
 import type { Git } from "../git/command.js";
 import type { Repo } from "../git/types.js";
 import { namesIn, overwrite, remove, statOf, textOf } from "./files.js";
+import { linkFilterState } from "./filter-state.js";
 import type { Slot } from "./pool.js";
 
 const usesReftable = (repo: Repo) => existsSync(join(repo.gitDir, "reftable"));
@@ -46,7 +47,9 @@ async function linkBack(slot: Slot): Promise<void> {
 /** Detaches HEAD at a commit, and forgets all that an agent or a killed git left in the git folder. */
 export async function detach(repo: Repo, slot: Slot, git: Git, commit: string): Promise<void> {
   await linkBack(slot);
-  for (const name of namesIn(slot.gitDir)) if (!LASTING.has(name)) await remove(join(slot.gitDir, name));
+  const linked = await linkFilterState(repo, slot.gitDir);
+  for (const name of namesIn(slot.gitDir))
+    if (!LASTING.has(name) && !linked.has(name)) await remove(join(slot.gitDir, name));
   for (const name of namesIn(join(slot.gitDir, "refs"))) await remove(join(slot.gitDir, "refs", name));
   const head = join(slot.gitDir, "HEAD");
   if (usesReftable(repo)) {

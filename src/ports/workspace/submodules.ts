@@ -1,8 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { Git } from "../git/command.js";
+import { isSource, saysGenerated } from "../../core/gates/ignored.js";
+import { fields, Git } from "../git/command.js";
+import { withoutDroppings } from "../git/staging.js";
 import { SUBMODULE } from "../git/trees.js";
-import { remove, statOf } from "./files.js";
+import type { Repo } from "../git/types.js";
+import { namesIn, remove, statOf, textOf } from "./files.js";
 
 /**
  * Checks out, from the user's own clones, the submodules that `git`'s index names. Whatever was changed inside one
@@ -11,7 +14,12 @@ import { remove, statOf } from "./files.js";
 export async function resetSubmodules(git: Git, usersRoot: string, signal?: AbortSignal): Promise<void> {
   for (const { path, commit } of await submodulesOf(git)) {
     const [source, target] = [join(usersRoot, path), join(git.cwd, path)];
-    if (!existsSync(join(source, ".git")) || !isRealFolder(target)) continue;
+    if (!isRealFolder(target)) continue;
+    if (!existsSync(join(source, ".git"))) {
+      // One that `setup` has fetched stays. Otherwise it is empty, as in the user's checkout.
+      if (!existsSync(join(target, ".git"))) for (const name of namesIn(target)) await remove(join(target, name));
+      continue;
+    }
     const inner = new Git(target, { GIT_DIR: join(target, ".git"), GIT_WORK_TREE: target });
     const checkOut = async () =>
       statOf(join(target, ".git"))?.isDirectory() &&
@@ -31,14 +39,50 @@ export async function resetSubmodules(git: Git, usersRoot: string, signal?: Abor
 export async function strandedSubmodules(git: Git, usersRoot: string): Promise<string[]> {
   const stranded: string[] = [];
   for (const { path } of await submodulesOf(git)) {
-    const [source, target] = [join(usersRoot, path), join(git.cwd, path)];
-    if (!existsSync(join(target, ".git"))) continue;
-    const head = (await new Git(target).attempt(["rev-parse", "HEAD"])).stdout.trim();
-    const known =
-      existsSync(join(source, ".git")) && (await new Git(source).attempt(["cat-file", "-e", head])).code === 0;
-    if (!known) stranded.push(path);
+    if (await isStranded(join(usersRoot, path), join(git.cwd, path))) stranded.push(path);
   }
   return stranded;
+}
+
+async function isStranded(source: string, target: string): Promise<boolean> {
+  if (!existsSync(join(target, ".git"))) return false;
+  const head = (await new Git(target).attempt(["rev-parse", "HEAD"])).stdout.trim();
+  return !existsSync(join(source, ".git")) || (await new Git(source).attempt(["cat-file", "-e", head])).code !== 0;
+}
+
+/** The paths of a commit's submodules. */
+export async function submodulesAt(repo: Repo, commit: string): Promise<string[]> {
+  if ((await repo.at(commit).read(".gitmodules")) === null) return [];
+  const entries = await new Git(repo.root).list(["ls-tree", "-r", "-d", "-z", "--full-tree", commit]);
+  return entries.filter((line) => line.startsWith(SUBMODULE)).map((line) => line.slice(line.indexOf("\t") + 1));
+}
+
+/** What an agent has changed inside the submodules of `base`. Of new files only source counts, since builds leave others. */
+export async function editsInSubmodules(repo: Repo, base: string, worktree: string): Promise<string[]> {
+  const edits: string[] = [];
+  for (const path of await submodulesAt(repo, base)) {
+    const [source, target] = [join(repo.root, path), join(worktree, path)];
+    // Removing a submodule is a change to this repo.
+    if (!isRealFolder(target) || !textOf(join(worktree, ".gitmodules"))?.includes(path)) continue;
+    const names = existsSync(join(target, ".git")) ? await changedIn(target) : namesIn(target);
+    edits.push(...names.map((name) => `${path}/${name}`));
+    if (existsSync(join(source, ".git")) && (await isStranded(source, target))) edits.push(path);
+  }
+  return edits;
+}
+
+async function changedIn(clone: string): Promise<string[]> {
+  const git = new Git(clone);
+  const { stdout } = await git.attempt(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
+  const paths = (isNew: boolean) =>
+    fields(stdout)
+      .filter((line) => line.startsWith("?") === isNew)
+      .map((line) => line.slice(3));
+  const added = await withoutDroppings(clone, paths(true), () => git.list(["ls-files", "-z"]));
+  return [
+    ...paths(false),
+    ...added.filter((path) => isSource(path) && !saysGenerated(textOf(join(clone, path)) ?? "")),
+  ];
 }
 
 export async function withoutSubmodules(git: Git, paths: readonly string[]): Promise<string[]> {

@@ -6,6 +6,9 @@ import { type Plan, scopeOf } from "../../core/plan/schema.js";
 import { oneLine, unique } from "../../core/text.js";
 import { missingProgram } from "../../ports/checks/exists.js";
 import type { Repo } from "../../ports/git/types.js";
+import { lockedFiles } from "../../ports/workspace/encryption.js";
+import { localFiles } from "../../ports/workspace/ignored-work.js";
+import { submodulesAt } from "../../ports/workspace/submodules.js";
 
 export interface PlanSite {
   repo: Repo;
@@ -21,7 +24,7 @@ export async function inspectPlan(
   { repo, config, commit, otherTasks = new Set() }: PlanSite,
 ): Promise<{ faults: string[]; unusable: Unusable }> {
   const paths = unique(plan.tasks.flatMap(scopeOf)).filter((path) => !pathFault(path));
-  const linked = new Set(await repo.linksOutside(commit, paths));
+  const barred = await uncommittable(repo, commit, paths);
   const where = { root: repo.root, files: repo.at(commit), willCreate: matcher(paths) };
   const criteria = plan.criteria ?? [];
 
@@ -40,9 +43,28 @@ export async function inspectPlan(
       ...(plan.goal.trim() === "" ? ["The plan has no goal."] : []),
       ...taskFaults(plan.tasks, config.protected, otherTasks),
       ...(criteria.some(({ text }) => text.trim() === "") ? ["A criterion has no text."] : []),
-      ...[...linked].map((path) => `The path "${oneLine(path)}" leaves the repo through a symbolic link.`),
+      ...[...barred].map(([path, why]) => `The path "${oneLine(path)}" ${why}`),
       ...[...missing].map(([command, why]) => `The check \`${oneLine(command)}\` cannot run: ${why}`),
     ],
-    unusable: { path: (path) => linked.has(path) || isProtected(path), check: (command) => missing.has(command) },
+    unusable: { path: (path) => barred.has(path) || isProtected(path), check: (command) => missing.has(command) },
   };
+}
+
+/** The paths whose changes no commit of this repo could hold, each with the reason. */
+async function uncommittable(repo: Repo, commit: string, paths: readonly string[]): Promise<Map<string, string>> {
+  const barred = new Map<string, string>();
+  const bar = (found: readonly string[], why: string) => {
+    for (const path of found) barred.set(path, why);
+  };
+  const rest = () => paths.filter((path) => !barred.has(path));
+  bar(await repo.linksOutside(commit, paths), "leaves the repo through a symbolic link.");
+  for (const submodule of await submodulesAt(repo, commit)) {
+    bar(
+      paths.filter((path) => path.startsWith(`${submodule}/`)),
+      `is inside the submodule ${oneLine(submodule)}. Change that in a run of its own, started in its folder.`,
+    );
+  }
+  bar(await lockedFiles(repo, commit, rest()), "is to be encrypted, and the repository is locked. Unlock it first.");
+  bar(await localFiles(repo, commit, rest()), "is a local file that git ignores, so no commit could hold its change.");
+  return barred;
 }

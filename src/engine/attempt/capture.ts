@@ -1,0 +1,71 @@
+// What the checks see in a worktree must be what a fresh clone of the commit gets.
+import type { Refusal } from "../../core/gates/refusal.js";
+import type { Task } from "../../core/plan/schema.js";
+import { listed } from "../../core/text.js";
+import { addIgnoredWork } from "../../ports/workspace/ignored-work.js";
+import { boundToMachine, relateLinks } from "../../ports/workspace/outward.js";
+import { editsInSubmodules } from "../../ports/workspace/submodules.js";
+import type { Worktree } from "../../ports/workspace/types.js";
+import type { Bench } from "../bench.js";
+
+export interface Captured {
+  candidate: string;
+  /** Set where the work rests on something that no commit can hold. */
+  refusal: Refusal | null;
+}
+
+export async function captureWork(bench: Bench, worktree: Worktree, task: Task, base: string): Promise<Captured> {
+  // First, since a capture undoes them.
+  const undone = await editsInSubmodules(bench.repo, base, worktree.path);
+  const capture = () => worktree.capture(base, `wip: ${task.id}`);
+  return complete(bench, { path: worktree.path, task, base, undone, first: await capture(), capture });
+}
+
+/** The same for what a killed process left at this path. Null where that worktree is gone. */
+export async function salvageWork(bench: Bench, path: string, task: Task, base: string): Promise<Captured | null> {
+  const undone = await editsInSubmodules(bench.repo, base, path);
+  const capture = () => bench.workspace.salvage(path, base);
+  const first = await capture();
+  return first === null ? null : complete(bench, { path, task, base, undone, first, capture });
+}
+
+interface FirstCapture {
+  path: string;
+  task: Task;
+  base: string;
+  /** The edits in submodules that it has undone. */
+  undone: string[];
+  first: string;
+  capture(): Promise<string | null>;
+}
+
+async function complete(
+  { repo }: Bench,
+  { path, task, base, undone, first, capture }: FirstCapture,
+): Promise<Captured> {
+  const diff = await repo.diff(base, first);
+  const { added, misplaced } = await addIgnoredWork(repo, path, task, diff);
+  const isMended = relateLinks(path, repo.root, diff) || added.length > 0;
+  const candidate = (isMended && (await capture())) || first;
+  const bound = await boundToMachine(path, await repo.diff(base, candidate));
+  const refusal =
+    refuse(
+      undone,
+      (files) =>
+        `It changed ${files}, inside a submodule, which no commit of this repository can hold. That is undone; do the task without it.`,
+    ) ??
+    refuse(
+      misplaced,
+      (files) =>
+        `It needs ${files}, in a folder that git ignores and that holds the user's own files. Put that code where git tracks it.`,
+    ) ??
+    refuse(
+      bound,
+      (files) =>
+        `It points ${files} at its worktree or another place on this machine, which a clone does not have. Use a relative path that stays in the repository.`,
+    );
+  return { candidate, refusal };
+}
+
+const refuse = (files: readonly string[], why: (files: string) => string): Refusal | null =>
+  files.length > 0 ? { gate: "scope", detail: why(listed(files)), identity: files } : null;
