@@ -3,6 +3,7 @@ import { UsageError } from "../core/errors.js";
 import type { RunEvent } from "../core/run/events.js";
 import { readReply } from "../core/run/replies.js";
 import type { RunState } from "../core/run/state.js";
+import { formGiven } from "../core/run/wording.js";
 import { stopOf } from "../core/views/report.js";
 import { openRun } from "../engine/open.js";
 import type { OnWait } from "../engine/remote/reach.js";
@@ -18,6 +19,8 @@ export interface ResumeRequest {
   /** Guidance, or the answer if the run waits for one. */
   text?: string;
   limits?: Partial<Limits>;
+  /** The form of commit messages from now on. */
+  commitMessage?: string;
   onWait?: OnWait;
 }
 
@@ -68,6 +71,7 @@ async function reopen(
     const events = eventsFor(run.state);
     if (run.state.stop?.kind === "done") return run;
     await hireWorkers(run, request.onWait);
+    if (request.commitMessage) events.push(formGiven(request.commitMessage));
     run.record(...events, { type: "run.resumed", limits: run.bench.limits });
     return run;
   } catch (error) {

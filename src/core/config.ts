@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { messageFormSchema } from "./run/commit-message.js";
 
 export const BUILT_IN_AGENTS = ["codex", "claude", "pi", "opencode"] as const;
 
@@ -102,6 +103,7 @@ export const configSchema = z.strictObject({
   checks: z.array(name).optional(),
   setup: z.string().optional(),
   carry: z.array(name).optional(),
+  commitMessage: messageFormSchema.optional(),
   protected: z.array(name).default([]),
   packPaths: z.array(name).default([]),
   workers: z.number().int().min(1).max(256).default(2),

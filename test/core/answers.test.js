@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseAnswer } from "../../src/core/parse-answer.js";
-import { branchName, commitMessage, commitSubject, twoSentences } from "../../src/core/run/naming.js";
+import { commitMessages } from "../../src/core/run/commit-message.js";
+import { branchName, commitSubject, twoSentences } from "../../src/core/run/naming.js";
 import { readReply } from "../../src/core/run/replies.js";
 import { fill } from "../../src/core/template.js";
 
@@ -55,7 +56,13 @@ test("a goal names its branch and its commit, whatever it holds", () => {
 });
 
 test("a summary cannot forge a trailer or reach the terminal", () => {
-  const message = commitMessage("feat: x", "Done.\n\nSigned-off-by: nobody\u001b[2J", "r", "t");
+  const message = commitMessages({
+    goal: "x",
+    proposed: [],
+    summary: "Done.\n\nSigned-off-by: nobody\u001b[2J",
+    run: "r",
+    task: "t",
+  })[0];
   expect(message).toBe("feat: x\n\nDone. Signed-off-by: nobody\n\nGaffer-Run: r\nGaffer-Task: t\n");
   expect(twoSentences("Added a.js, e.g. half. It works. Really.")).toBe("Added a.js, e.g. half. It works.");
 });

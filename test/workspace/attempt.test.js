@@ -229,7 +229,7 @@ describe("commit", () => {
 
   test("a failing hook gives its output, and the work stays", async () => {
     const box = await project();
-    hook(box.user, ".git/hooks/pre-commit", "git diff --cached --name-only; echo spoilt > a.txt; exit 1");
+    hook(box.user, ".git/hooks/pre-commit", "grep -l b a.txt || exit 0; echo spoilt > a.txt; exit 1");
     const { accept, read, git } = await attempt(box);
     expect(await accept()).toEqual({ ok: false, output: expect.stringContaining("a.txt") });
     expect([read("a.txt"), git("rev-parse", "HEAD")]).toEqual(["b\n", box.base]);

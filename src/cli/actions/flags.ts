@@ -1,4 +1,6 @@
 import type { ConfigInput, Limits } from "../../core/config.js";
+import { UsageError } from "../../core/errors.js";
+import { messageFormSchema } from "../../core/run/commit-message.js";
 import { parseLimits } from "../../ports/user-files/config.js";
 import type { AttendFlags } from "./attend.js";
 
@@ -23,3 +25,12 @@ export const configFrom = (flags: AgentFlags): ConfigInput => ({
   model: flags.model,
   limits: limitsFrom(flags),
 });
+
+export function formFrom({ commitMessage }: { commitMessage?: string }): string | undefined {
+  const { data, error } = messageFormSchema.optional().safeParse(commitMessage);
+  if (!error) return data;
+  throw new UsageError(
+    `--commit-message: ${error.issues[0]?.message}.`,
+    'For example: --commit-message "TICKET-1 {subject}"',
+  );
+}

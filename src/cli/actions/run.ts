@@ -4,7 +4,7 @@ import { startRun } from "../../app/start.js";
 import { UsageError } from "../../core/errors.js";
 import { tellOfWait } from "../output.js";
 import { attend } from "./attend.js";
-import { type AgentFlags, type BudgetFlags, configFrom, limitsFrom } from "./flags.js";
+import { type AgentFlags, type BudgetFlags, configFrom, formFrom, limitsFrom } from "./flags.js";
 
 interface RunFlags extends AgentFlags {
   plan?: string;
@@ -17,6 +17,7 @@ interface RunFlags extends AgentFlags {
   temporal?: string;
   remote?: string;
   consensus?: boolean;
+  commitMessage?: string;
 }
 
 export async function run(words: string[], flags: RunFlags): Promise<void> {
@@ -31,7 +32,12 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
     goal: plan?.goal ?? words.join(" "),
     plan,
     onWait: tellOfWait,
-    config: { ...configFrom(flags), workers: flags.workers, onFailure: flags.onFailure },
+    config: {
+      ...configFrom(flags),
+      workers: flags.workers,
+      onFailure: flags.onFailure,
+      commitMessage: formFrom(flags),
+    },
     options: {
       yes: flags.yes,
       allowBreaking: flags.allowBreaking,
@@ -44,13 +50,14 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
   await attend(run, flags, notices);
 }
 
-type ResumeFlags = BudgetFlags & { run?: string };
+type ResumeFlags = BudgetFlags & { run?: string; commitMessage?: string };
 
 const request = (words: string[], flags: ResumeFlags) => ({
   cwd: process.cwd(),
   run: flags.run,
   text: words.join(" "),
   limits: limitsFrom(flags),
+  commitMessage: formFrom(flags),
   onWait: tellOfWait,
 });
 

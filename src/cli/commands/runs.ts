@@ -2,6 +2,8 @@
 import { type Command, Option } from "commander";
 import { examples, repeated, wholeNumber, withAgent, withBudget, withJson, withRun } from "./options.js";
 
+const COMMIT_MESSAGE = ["--commit-message <form>", 'the form of commit messages, such as "SHOP-12 {subject}"'] as const;
+
 export function addRunCommands(program: Command): void {
   program.commandsGroup("Run a job:");
   withAgent(program.command("run").summary("turn a goal into a verified branch"))
@@ -14,6 +16,7 @@ export function addRunCommands(program: Command): void {
     .option("--check <command>", "a command that must pass at the end (repeatable)", repeated)
     .option("--workers <n>", "how many tasks may run at once (default: 2)", wholeNumber)
     .addOption(new Option("--on-failure <what>", "repair a rejected attempt, or ask you").choices(["repair", "ask"]))
+    .option(...COMMIT_MESSAGE)
     .option("--eco", "give light roles the config's cheap model")
     .option("--temporal <address>", "hand attempts to `gaffer worker` processes through this Temporal server")
     .option("--remote <git-url>", "with --temporal: the git remote that code travels through")
@@ -34,6 +37,7 @@ export function addRunCommands(program: Command): void {
 
   withBudget(withRun(program.command("resume").description("go on with a paused, interrupted or blocked run")))
     .argument("[guidance...]", "what to do differently; it renews the failed task's repairs")
+    .option(...COMMIT_MESSAGE)
     .addHelpText(
       "after",
       examples("gaffer resume", 'gaffer resume "the fixture is in UTC"', "gaffer resume --max-cost 40"),

@@ -22,3 +22,7 @@ export function questionOf(answer: Answer): Question {
   const { unknown = answer.summary, why, options = [] } = answer.question ?? {};
   return { kind: "context", text: why ? `${unknown}\n${why}` : unknown, options };
 }
+
+/** Whatever its status says. A `?` inside code or an address is no question. */
+export const asksSomething = ({ question, summary }: Answer): boolean =>
+  question !== undefined || /[^\s?]\?["'”)*]*(\s|$)|[？؟]/.test(summary.replace(/`[^`]*`/g, "x"));

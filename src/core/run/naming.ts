@@ -13,18 +13,21 @@ const typeOf = (goal: string): string => TYPES.find(([, pattern]) => pattern.tes
 
 export const branchName = (goal: string): string => `gaffer/${typeOf(goal)}/${slug(goal)}`;
 
+const CONVENTIONAL = /^((?:build|chore|ci|docs|feat|fix|perf|refactor|style|test)(?:\([^)]{1,20}\))?!?): /;
+
+/** The proposed subject, or else a Conventional Commits one that is made from the goal. */
 export function commitSubject(goal: string, proposed?: string): string {
   if (proposed?.trim() && !/^\W*(wip|fixup|squash)\b/i.test(proposed)) return oneLine(proposed, 100);
   const [firstLine = ""] = goal.trimStart().split("\n", 1);
-  const what = oneLine(firstLine)
-    .replace(/^\p{Lu}(?=\p{Ll})/u, (letter) => letter.toLowerCase())
-    .replace(/^fix\s+|\.$/g, "");
-  return oneLine(`${typeOf(goal)}: ${what}`, 72);
-}
-
-/** An agent's summary goes on one line, between subject and trailers, so that it can pose as neither. */
-export function commitMessage(subject: string, summary: string, run: string, task: string): string {
-  return `${[subject, oneLine(summary, 600), `Gaffer-Run: ${run}\nGaffer-Task: ${task}`].filter(Boolean).join("\n\n")}\n`;
+  const line = oneLine(firstLine);
+  const what = line
+    .replace(CONVENTIONAL, "")
+    // Parsers take the last of these for the end of the scope.
+    .replaceAll("): ", ") ")
+    .replace(/^fix\s+|[.\s]+$/gi, "")
+    // No capital may begin it. A name such as API keeps its case in backticks.
+    .replace(/^\p{Lu}[^\s`]*/u, (word) => (/^.\P{Lu}*$/u.test(word) ? word.toLowerCase() : `\`${word}\``));
+  return oneLine(`${CONVENTIONAL.exec(line)?.[1] ?? typeOf(goal)}: ${what || "change"}`, 72);
 }
 
 export const twoSentences = (text: string): string =>

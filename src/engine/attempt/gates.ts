@@ -11,7 +11,7 @@ import type { ApiChanges } from "../../core/symbols/types.js";
 import { apiChanges, signaturesOf } from "../../ports/symbols/index.js";
 import { findTampering } from "./tamper.js";
 import { changedFrozenTests, evadedFrozenTests, unrunFrozenTests } from "./tests-first.js";
-import { checkIn, type Trial } from "./trial.js";
+import { checkIn, summaryOf, type Trial } from "./trial.js";
 import type { Verdict } from "./types.js";
 
 const MOST_SIGNATURES = 50;
@@ -75,13 +75,13 @@ export async function passGates(
     acceptance: {
       base,
       commit: candidate,
-      subject: commitSubject(task.goal, fields.value.commitSubject),
-      summary: twoSentences(answer.summary),
+      subject: spec.wording?.subject ?? commitSubject(task.goal, fields.value.commitSubject),
+      summary: summaryOf(trial, twoSentences(answer.summary)),
       files,
       signatures: api.signatures.slice(0, MOST_SIGNATURES),
       breaking: api.breaking,
       deviations: scope.deviations,
-      concerns: [...workerConcerns(trial), ...checked.concerns, ...(isEmpty ? [alreadyDone(task.id)] : [])],
+      concerns: [...workerConcerns(trial), ...checked.concerns, ...(isEmpty ? [alreadyDone(trial)] : [])],
     },
   };
 }
@@ -109,8 +109,8 @@ const emptyRefusal = (failures: string): Refusal => ({
   identity: [],
 });
 
-const alreadyDone = (task: string): Concern => ({
-  concern: `Task ${task} changed nothing: its checks already passed.`,
+const alreadyDone = ({ spec, answer }: Trial): Concern => ({
+  concern: `Task ${spec.task.id} changed nothing: its checks already passed. The worker said: "${twoSentences(answer.summary)}"`,
   impact: "Either the work was done before, or these checks do not test it.",
   remedy: "See for yourself that the behaviour is there.",
 });

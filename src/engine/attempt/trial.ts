@@ -26,3 +26,9 @@ export function checkIn(
   const onCheck = (command: string) => link.report({ type: "activity", text: `checking: ${oneLine(command)}` });
   return checkCommit(bench, { ...commands, worktree, commit, signal: link.signal, onCheck });
 }
+
+/** A repairing worker tells only of its repair, so the words on the work itself come first. */
+export function summaryOf({ spec }: Trial, own: string): string {
+  const earlier = spec.wording?.summary;
+  return earlier && !own.includes(earlier) ? `${earlier} After a repair: ${own}` : own;
+}

@@ -30,6 +30,17 @@ export interface AttemptSpec {
   planChecks: string[];
   /** The deviations and breaking changes that the user has approved. */
   approvals: string[];
+  wording?: Wording;
+}
+
+/** What the commit message is made from, besides this attempt's answer. */
+export interface Wording {
+  /** The user's form for it. */
+  form?: string;
+  /** Set where this attempt is a repair: the subject for the task as a whole. */
+  subject?: string;
+  /** The summary of the work that this attempt repairs. */
+  summary?: string;
 }
 
 type Ruling =

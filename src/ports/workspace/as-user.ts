@@ -1,25 +1,22 @@
 // Git commands that make a commit as the user would: with their hooks and their signature.
+import { CommitFault, missingTool } from "../../core/gates/commit.js";
 import { listed } from "../../core/text.js";
-import { type Env, NO_BACKGROUND, settings } from "../git/command.js";
 import { asMessage } from "../git/commits.js";
+import { traceHooks } from "../git/hook-trace.js";
 import { liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
-import { runProcess } from "../process/supervisor.js";
 import type { RunResult } from "../process/types.js";
-import { type Checkout, WHOLE_TREE } from "./checkout.js";
-import { type CommitPolicy, hooksFor } from "./commit-policy.js";
+import type { Checkout } from "./checkout.js";
 import { failureOf } from "./setup.js";
-import type { Committed, WorkspaceOptions } from "./types.js";
+import { faultOf, tryHooks } from "./trial-commit.js";
+import type { Committed } from "./types.js";
+import { COMMIT, runUsersGit, type UsersGit } from "./users-git.js";
 
 /** A worktree, as far as committing in it goes. */
-export interface CommitSite {
+export interface CommitSite extends Omit<UsersGit, "path"> {
   repo: Repo;
   files: Checkout;
-  env: Env;
   carried: readonly string[];
-  policy: CommitPolicy;
-  options: Pick<WorkspaceOptions, "timeoutMs" | "registry">;
-  signal: AbortSignal;
 }
 
 export function gitAsUser(
@@ -27,15 +24,14 @@ export function gitAsUser(
   [verb, ...args]: [string, ...string[]],
   input?: string,
 ): Promise<RunResult> {
-  const { files, policy, env, signal } = site;
-  const { timeoutMs, registry } = site.options;
-  const cwd = files.slot.path;
-  const config = settings(`core.hooksPath=${hooksFor(policy, cwd)}`, "i18n.commitEncoding=UTF-8");
-  const command = ["git", ...NO_BACKGROUND, ...WHOLE_TREE, ...config, verb, policy.signs ? "-S" : "--no-gpg-sign"];
-  return runProcess([...command, ...args], { cwd, env, input, signal, timeoutMs, registry });
+  const signing = site.policy.signs ? "-S" : "--no-gpg-sign";
+  return runUsersGit({ ...site, path: site.files.slot.path }, [verb, signing, ...args], input);
 }
 
-/** Commits `candidate`'s tree, which is checked out, on `parent`. */
+/**
+ * Commits `candidate`'s tree, which is checked out, on `parent`. A failed outcome is the code's fault; for any other
+ * refusal it throws a CommitFault.
+ */
 export async function commitAsUser(
   site: CommitSite,
   candidate: string,
@@ -46,9 +42,17 @@ export async function commitAsUser(
   await files.moveHead(parent);
   let commit: string | undefined;
   try {
-    const flags = ["-q", "--allow-empty", "--cleanup=verbatim", "-F", "-"];
-    const result = await gitAsUser(site, ["commit", ...flags], asMessage(message));
-    if (result.code !== 0) return { ok: false, output: failureOf("`git commit`", result) };
+    const { result, failedHook } = await traceHooks((env) =>
+      gitAsUser({ ...site, env: { ...site.env, ...env } }, ["commit", ...COMMIT], asMessage(message)),
+    );
+    if (result.code !== 0) {
+      site.signal.throwIfAborted();
+      const output = failureOf("`git commit`", result);
+      if (!failedHook) throw new CommitFault("git", output);
+      if (failedHook !== "pre-commit") throw faultOf(failedHook, output);
+      await requireWorkingHook(site, { candidate, parent, message }, output);
+      return { ok: false, output };
+    }
     const made = await files.git.text(["rev-parse", "HEAD"]);
     const { changes } = await repo.diff(candidate, made);
     const leaked = changes.map(({ path }) => path).filter((path) => liesIn(new Set(site.carried), path));
@@ -60,4 +64,26 @@ export async function commitAsUser(
     await files.moveHead(commit ?? parent);
     await files.reset(commit ?? candidate);
   }
+}
+
+/** Throws unless it is the change that the pre-commit hook objects to. */
+async function requireWorkingHook(
+  site: CommitSite,
+  { candidate, parent, message }: Record<"candidate" | "parent" | "message", string>,
+  output: string,
+): Promise<void> {
+  const { repo, files } = site;
+  const tool = missingTool(output)?.replace(/.*\//, "");
+  if (tool) {
+    // A change that names the program may have removed it, or brought the call to it.
+    const changed = (await repo.patch(parent, candidate)).match(/^[+-].*/gm) ?? [];
+    if (changed.some((line) => line.includes(tool))) return;
+    throw new CommitFault("tool", output);
+  }
+  const checkout = async (commit: string) => {
+    await files.moveHead(commit);
+    await files.reset(commit);
+  };
+  const fault = await tryHooks({ ...site, path: files.slot.path, checkout }, parent, message);
+  if (fault?.kind === "hook") throw fault;
 }

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { declaredBreaking } from "../../core/gates/api.js";
 import { type Plan, planSchema } from "../../core/plan/schema.js";
 import { baselineAt } from "../../engine/baseline.js";
+import { requireCommittable } from "../../engine/committing.js";
 import { Halt } from "../../engine/halt.js";
 import type { Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
@@ -73,6 +74,7 @@ export async function settlePlan(run: Run, ready: Draft | null): Promise<void> {
     if (state.phase === null) run.enter("baseline");
     // First, since it costs no money and shows an environment in which no work could be checked.
     await baselineAt(run, state.tip);
+    await requireCommittable(run);
     if (!ready) await understand(run, interviewBackground(run), scoutAndLoadPacks);
     await loadPacks(run);
     if (!state.plan && ready) run.record({ type: "plan.adopted", ...ready });

@@ -1,19 +1,24 @@
 import * as z from "zod";
 import { type Deviation, workerFields } from "../../core/answers.js";
+import { refuseCommit } from "../../core/gates/checks.js";
+import { CommitFault } from "../../core/gates/commit.js";
 import type { Refusal } from "../../core/gates/refusal.js";
 import { deviationKeys } from "../../core/gates/scope.js";
 import { gateReply } from "../../core/keywords.js";
 import type { Rejection } from "../../core/run/records.js";
 import { isSettled, type OpenAttempt, type TaskState } from "../../core/run/state.js";
+import { earlierWording, messageForm } from "../../core/run/wording.js";
 import { bullets, clip, fingerprint, listed, printable, unique } from "../../core/text.js";
 import { attempt, rejectionOf } from "../../engine/attempt/attempt.js";
 import type { AttemptSpec, Verdict } from "../../engine/attempt/types.js";
 import { baselineAt, rememberResults } from "../../engine/baseline.js";
 import { refsOf } from "../../engine/branch.js";
 import { admitCall, type CallOrder, linkTo } from "../../engine/calls/dispatch.js";
+import { haltUnlessGuided } from "../../engine/committing.js";
 import type { Run } from "../../engine/run.js";
 import { rfcGate } from "../ralplan/rfc.js";
 import type { Crew } from "./crew.js";
+import { heedIdleWorker } from "./idle.js";
 import { taskPrompt } from "./task-file.js";
 
 const testerFields = z.object({});
@@ -61,11 +66,19 @@ export async function carryOut(
       ...state.start.options.finalChecks,
     ]),
     approvals: [...state.approvals],
+    wording: { form: messageForm(state), ...earlierWording(state, entry) },
   };
   const link = linkTo(run, order, "call" in work ? work.call : null, base);
-  const verdict = await (run.workforce?.execute(spec, link) ?? attempt(run.bench, spec, link));
+  const verdict = await (run.workforce?.execute(spec, link) ?? attempt(run.bench, spec, link)).catch(
+    async (error): Promise<Verdict> => {
+      if (!(error instanceof CommitFault)) throw error;
+      await haltUnlessGuided(run, key, error);
+      const refusal = refuseCommit(run.bench.secrets.mask(error.output));
+      return { kind: "rejected", rejection: await rejectionOf(run.bench, refusal, base, entry.work ?? base) };
+    },
+  );
   if (verdict.kind === "accepted") await rememberResults(run, verdict.acceptance.commit, verdict.results);
-  if (!isSettled(entry)) await takeVerdict(run, entry, key, verdict, base);
+  if (!isSettled(entry)) await takeVerdict(run, entry, key, await heedIdleWorker(run, entry, key, verdict), base);
 }
 
 async function takeVerdict(run: Run, entry: TaskState, key: string, verdict: Verdict, base: string): Promise<void> {

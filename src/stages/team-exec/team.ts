@@ -3,6 +3,7 @@ import { readyTasks } from "../../core/policy/schedule.js";
 import type { Blocker } from "../../core/run/records.js";
 import { isSettled, type TaskState } from "../../core/run/state.js";
 import { createBranch } from "../../engine/branch.js";
+import { CommitHalt, requireCommittable } from "../../engine/committing.js";
 import { Halt } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
 import type { Crew } from "./crew.js";
@@ -12,6 +13,7 @@ import { type Team, workOn } from "./task.js";
 
 /** Works through every unfinished task. Returns null when all are through, or the blocker of one that cannot be. */
 export async function runTasks(run: Run, crew: Crew): Promise<Blocker | null> {
+  await requireCommittable(run);
   await createBranch(run);
   const landing = new Landing(run);
   for (;;) {
@@ -64,9 +66,7 @@ async function workTogether(run: Run, team: Team, first: readonly TaskState[] = 
           true,
         );
       }
-      // Bad credentials, a service that is down or a full disk stop everyone now; a question can wait.
-      if (!(error instanceof Halt) || (error.stop.kind === "blocked" && error.stop.blocker.reason !== "attempts"))
-        run.abort(error);
+      if (!canWait(error)) run.abort(error);
     });
     if (!isSettled(entry)) team.isHolding = true;
     active.delete(entry.task.id);
@@ -81,3 +81,8 @@ async function workTogether(run: Run, team: Team, first: readonly TaskState[] = 
   }
   if (errors.length > 0) throw errors[0];
 }
+
+/** Bad credentials, a service that is down or a full disk stop everyone now. A question or a refused commit can wait. */
+const canWait = (error: unknown): boolean =>
+  error instanceof CommitHalt ||
+  (error instanceof Halt && (error.stop.kind !== "blocked" || error.stop.blocker.reason === "attempts"));
