@@ -28,7 +28,11 @@ export const answerSchema = common.loose();
 export type Answer = z.infer<typeof answerSchema>;
 
 export const deviationSchema = z.object({
-  kind: z.enum(["bug", "security", "blocking", "architecture", "tests"]),
+  kind: z
+    .enum(["bug", "security", "blocking", "architecture", "tests"])
+    .describe(
+      "blocking: the task cannot work without it. tests: an existing test is wrong. The user decides on tests and architecture",
+    ),
   what: z.string(),
   files: z.array(z.string()),
 });

@@ -8,6 +8,8 @@ import type { Run } from "../engine/run.js";
 import type { Crew } from "./team-exec/crew.js";
 import { runTasks } from "./team-exec/team.js";
 
+const MOST_PROMISES = 12;
+
 export interface Shortfall {
   /** In place of the loop's own title, where that would not be true of this. */
   title?: string;
@@ -88,5 +90,12 @@ function fixTask({ state }: Run, loop: FixLoop, round: number, shortfall: Shortf
     files: unique(done.flatMap(({ task, acceptance }) => [...scopeOf(task), ...(acceptance?.files ?? [])])),
     changesTests: unique(done.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations))),
     checks,
+    constraints: unique(done.flatMap(({ task }) => promisesOf(task))).slice(-MOST_PROMISES),
   };
 }
+
+/** What a fix must not undo. Otherwise only final verification would tell, and cost another round. */
+const promisesOf = ({ id, checks = [], constraints = [] }: Task): string[] => [
+  ...constraints.map((constraint) => `In task ${id}: ${constraint}`),
+  ...checks.map((check) => `Must still pass: ${check}`),
+];

@@ -57,3 +57,10 @@ test("--yes asks nobody, and says what was assumed", async () => {
   expect(box.text(report.file)).toMatch(/## Assumptions\s+- The request is broad/);
   expect(readdirSync(join(box.dir, ".gaffer/drafts"))).toEqual([]);
 });
+
+test("an option's number before the ending reaches the planner as that option", async () => {
+  const box = planningProject({ interviewer: asks("Better for whom?", ["Readers", "Callers"]) });
+  await box.json("plan", BROAD);
+  expect((await box.json("answer", "2, create the plan")).code).toBe(0);
+  expect(box.calls("planner")[0].prompt).toContain('"Better for whom?", the user said: Callers');
+});

@@ -52,7 +52,8 @@ test("the plan and the scout's findings reach the user and every role whose work
     expect(missing(prompt, ["Errors are TypeErrors", "accents", "count('') is 1", "test/words.test.js"])).toEqual([]);
   for (const prompt of prompts("planner", "tester")) expect(prompt).toContain('test("shouts"');
   expect(prompts("architect")[0]).toContain("English will do");
-  expect(prompts("worker")[1]).toContain("## Goal\nMeet the plan's unmet criteria\n");
+  expect(prompts("worker")[1]).toContain("## Goal\nFix what the acceptance criteria still lack\n");
+  expect(prompts("worker")[1]).toContain("Must still pass: node --test test/one.test.js");
   expect(report.commits[1].subject).not.toContain("clean checkout");
 });
 
@@ -102,6 +103,26 @@ test("a concern leaves the report once a judge finds it mended, or its author no
     expect.stringMatching(/^Mended.*lib\/one.js:1.*Zero is refused/),
     expect.stringMatching(/earlier version: It shouts/),
   ]);
+});
+
+test("the gate says each thing once and spares a changelog, and a worker hears what is left to others", async () => {
+  const tasks = [addTask("one"), { id: "log", goal: "Note it", files: ["History.md"], needs: ["one"] }];
+  const repo = project({
+    files: { ...WORDS, "History.md": "- A change\n".repeat(3000) },
+    config: { checks: [] },
+    roles: {
+      scout,
+      planner: () => ({ plan: { goal: "Add a word", tasks } }),
+      worker: (call) => (call.task === "one" ? writes("right")(call) : call.write({ "History.md": "- One\n" })),
+    },
+  });
+  const { stdout } = await repo.gaffer("run", "Add a word");
+  expect([stdout.split("count('') is 1").length - 1, stdout.includes("split")]).toEqual([1, false]);
+  expect(stdout).toContain('gaffer answer approve | reject | "what to change"');
+  await repo.gaffer("answer", "approve");
+  const [first, second] = repo.calls("worker").map(({ prompt }) => prompt);
+  expect(first).toContain("Other tasks will see to History.md.");
+  expect(second).not.toMatch(/Other tasks|shouts/);
 });
 
 test("report.md follows a run that goes on after a question", async () => {

@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import type { Question } from "../../core/run/records.js";
 import { listed, oneLine, plural, printable } from "../../core/text.js";
 import { outageText, type Report } from "../../core/views/report.js";
 import { concernText, reviewsText, testsText, usageText } from "../../core/views/report-markdown.js";
@@ -12,11 +13,14 @@ const shortPath = (path: string) => (relative(".", path).startsWith("..") ? path
 
 const indented = (text: string) => printable(text).replace(/^(?=.)/gm, "  ");
 
+function answersTo({ kind, options }: Question): string {
+  if (kind === "context" || options.length === 0) return '"…"';
+  const answers = kind === "plan" && !options.includes("change") ? [...options, "what to change"] : options;
+  return answers.map((answer) => (/\s/.test(answer) ? `"${oneLine(answer)}"` : oneLine(answer))).join(" | ");
+}
+
 function nextStep({ state, status, question, commits }: Report, isMerged: boolean): string | null {
-  if (question)
-    return question.options.length > 0 && question.kind !== "context"
-      ? `gaffer answer ${question.options.map((option) => (/\s/.test(option) ? `"${oneLine(option)}"` : oneLine(option))).join(" | ")}`
-      : 'gaffer answer "…"';
+  if (question) return `gaffer answer ${answersTo(question)}`;
   if (state === "paused" || state === "interrupted") return "gaffer resume";
   if (state === "running") return 'gaffer status, or gaffer say "…"';
   return status !== "BLOCKED" && commits.length > 0 && !isMerged ? "gaffer merge" : null;
@@ -29,7 +33,9 @@ export function summary(
   paint: Paint,
   { result, isMerged = false }: { result?: Result | null; isMerged?: boolean },
 ): string {
-  const { status, tasks, blocker, question, concerns } = report;
+  const { status, tasks, blocker, question } = report;
+  // The plan gate lists them itself.
+  const concerns = report.concerns.filter((concern) => !question?.text.includes(oneLine(concernText(concern), 600)));
   const done = tasks.filter((task) => task.state === "done").length;
   const current = tasks.filter((task) => task.state === "running" || task.state === "failed").map((task) => task.id);
   const facts = {

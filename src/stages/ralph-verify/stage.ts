@@ -74,7 +74,7 @@ export const verifyUntilSound = (run: Run, cap = run.state.limits.iterations, cr
       const areCriteria = failures.every(({ detail }, index) => detail.startsWith(UNMET) || criteria[index]?.length);
       const unproved = unique(criteria.flat()).map((text) => `This criterion is not met: ${oneLine(text, 2000)}`);
       return {
-        ...(areCriteria && { title: "Meet the plan's unmet criteria" }),
+        ...(areCriteria && { title: "Fix what the acceptance criteria still lack" }),
         detail: paragraphs(...unproved.slice(0, MOST_FAILURES_TOLD), ...failures.map(({ detail }) => detail)),
         checks: failures.flatMap(({ command }) => command ?? []),
       };

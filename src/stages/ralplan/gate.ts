@@ -14,6 +14,9 @@ import { concernText } from "../../core/views/report-markdown.js";
 import type { Run } from "../../engine/run.js";
 import type { Draft } from "./draft.js";
 
+/** Prose and data, which are long by nature: nobody wants a changelog or a lockfile split. */
+const NOT_CODE = /\.(md|rst|txt|adoc|json|ya?ml|toml|xml|csv|po|lock|sum|snap|svg)$|(^|\/)(changelog|changes|news)$/i;
+
 /** Puts a plan to the user. Returns null once they approve it, or else what they want changed. */
 export async function askApproval(run: Run, key: string, summary: string): Promise<string | null> {
   for (let deferred = 0; ; deferred++) {
@@ -45,7 +48,9 @@ export function adoptRevision(run: Run, draft: Draft): void {
 export async function planGate(run: Run, plan: Plan): Promise<string | null> {
   const { start, planPath, plansAdopted, tip } = run.state;
   const files = run.bench.repo.at(tip);
-  const targets = unique(plan.tasks.flatMap((task) => task.files)).filter((path) => !isGlob(path));
+  const targets = unique(plan.tasks.flatMap((task) => task.files)).filter(
+    (path) => !isGlob(path) && !NOT_CODE.test(path),
+  );
   const splits = (await Promise.all(targets.map(async (path) => splitProposal(path, await files.read(path))))).flatMap(
     (text) => text ?? [],
   );

@@ -1,6 +1,8 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isGlob } from "../../core/paths.js";
+import { isTestFile } from "../../core/judge/test-files.js";
+import { isGlob, matcher } from "../../core/paths.js";
+import { scopeOf, type Task } from "../../core/plan/schema.js";
 import { isSettled, type TaskState } from "../../core/run/state.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { fill, paragraphs } from "../../core/template.js";
@@ -18,6 +20,7 @@ import { briefOf } from "../ralplan/understand.js";
 
 const MOST_OF_THE_JOB = 8000;
 const MOST_FILES_READ = 30;
+const MOST_OTHER_TASKS = 3;
 
 /** The brief, cut down to one task and true of the branch's tip. */
 async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot): Promise<string> {
@@ -77,18 +80,31 @@ export async function writeTaskFiles(run: Run): Promise<void> {
   }
 }
 
+/** The criteria and conventions ask for more than one task does, and a worker must not stray into the rest. */
+function leftToOthers({ state }: Run, task: Task): string {
+  const isOwn = matcher(scopeOf(task));
+  const next = [...state.tasks.values()].filter((entry) => !isSettled(entry) && entry.task !== task);
+  const files = next.slice(0, MOST_OTHER_TASKS).flatMap((entry) => entry.task.files.filter((path) => !isOwn(path)));
+  return files.length > 0 ? `Other tasks will see to ${listed(unique(files))}.` : "";
+}
+
 /** The prompt for a task's next call. Its task file is refreshed on the way. */
 export async function taskPrompt(run: Run, entry: TaskState, role: "tester" | "worker"): Promise<string> {
   const { task, frozen, work } = entry;
+  const writesTests = !frozen && scopeOf(task).some(isTestFile);
   const shared = {
     task: await writeTaskFile(run, entry),
     results: resultsFor(run.state, task),
-    example: await exampleTest(run, await exampleFor(run, task), { isQuoted: !frozen }),
+    example: await exampleTest(run, await exampleFor(run, task), { isQuoted: role === "tester" || writesTests }),
   };
   const earlier = work !== null && work !== frozen?.commit;
   const goOn = earlier ? "Earlier work on this task is in the working tree, uncommitted: go on from it." : "";
   if (role === "tester") return fill(testerPrompt, { ...shared, tests: listed(task.tests ?? []), situation: goOn });
-  const situation = [frozen && `Failing tests are in place: make ${listed(task.tests ?? [])} pass as written.`, goOn];
+  const situation = [
+    frozen && `Failing tests are in place: make ${listed(task.tests ?? [])} pass as written.`,
+    goOn,
+    leftToOthers(run, task),
+  ];
   return fill(workerPrompt, {
     ...shared,
     packs: run.state.packs?.text ?? "",
