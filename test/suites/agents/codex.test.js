@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ANSWER } from "../../agents/support/calls.js";
@@ -70,4 +70,17 @@ test("an overflow is a context error", async () => {
   const message = "Your input exceeds the context window of this model.";
   const { outcome } = await run("codex", () => ({ status: 400, code: "context_length_exceeded", message }));
   expect(outcome.kind).toBe("context");
+});
+
+test("a refused WebSocket is no error, since Codex goes on over HTTP", async () => {
+  const { outcome } = await run("codex", () => done, {
+    retries: true,
+    prepare: ({ home }) => appendFileSync(join(home, ".codex/config.toml"), "supports_websockets = true\n"),
+  });
+  expect(outcome.type, outcome.message).toBe("result");
+});
+
+test.each(["insufficient_quota", "usage_not_included"])("%s is not waited for", async (type) => {
+  const { outcome } = await run("codex", () => ({ status: 429, type, code: type, message: "No." }));
+  expect(outcome.kind, outcome.message).toBe("setup");
 });

@@ -29,6 +29,9 @@ const KINDS = new Map<string, FailureKind>([
   ["organizationSpendLimitExceeded", "setup"],
 ]);
 
+/** Codex gives these the same code as a limit that resets. Only its words tell that no wait will help. */
+const NO_CREDIT = /^quota exceeded|^to use codex with|out of credits|spend cap/i;
+
 /** When the last of the limits that are used up resets, in epoch seconds. */
 export function resetOf(limits: unknown): number | undefined {
   const windows = Object.values(rateLimits.safeParse(limits).data ?? {});
@@ -38,7 +41,9 @@ export function resetOf(limits: unknown): number | undefined {
 
 export function codexFailure(agent: AgentSpec, error: z.infer<typeof turnError>, resetsAt?: number): AgentError {
   const cause = error.additionalDetails ?? error.message;
-  return failure(agent, kindOf(error.codexErrorInfo, cause), cause, untilEpochSeconds(resetsAt) ?? waitNamedIn(cause));
+  const wait = untilEpochSeconds(resetsAt) ?? waitNamedIn(cause);
+  const isUnpaid = error.codexErrorInfo === "usageLimitExceeded" && wait === undefined && NO_CREDIT.test(cause);
+  return failure(agent, isUnpaid ? "setup" : kindOf(error.codexErrorInfo, cause), cause, wait);
 }
 
 function kindOf(info: z.infer<typeof turnError>["codexErrorInfo"], cause: string): FailureKind {

@@ -46,13 +46,9 @@ export const codex: Adapter = (link) => {
       case "account/rateLimits/updated":
         resetsAt = resetOf(params.rateLimits);
         return true;
-      case "error": {
-        const error = turnError.safeParse(params.error).data;
-        const failed = error && codexFailure(agent, error);
-        // Codex has renewed its token by now, so its retries cannot help.
-        if (failed?.kind === "auth") finish(failed);
+      // Only the turn's end is final. After a refused WebSocket, for one, Codex goes on over HTTP.
+      case "error":
         return false;
-      }
       case "turn/completed":
         return ours && endTurn(params.turn);
       default:

@@ -6,6 +6,8 @@ import { chat, messages, responses } from "./model-apis.js";
 
 const APIS = { "/v1/responses": responses, "/v1/messages": messages, "/v1/chat/completions": chat };
 
+const WEBSOCKET_REFUSED = "HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n";
+
 // What agents put in the user's name, around the prompt.
 const PREAMBLE = /^\s*(<system-reminder>|<environment_context>|# AGENTS\.md instructions)/;
 
@@ -22,7 +24,9 @@ const PREAMBLE = /^\s*(<system-reminder>|<environment_context>|# AGENTS\.md inst
  *
  *   { shell: "cmd" }  { write: path, content }  { read: path }  { tool: name, input }
  *   { answer: object }  { text }
- *   { status, message?, retryAfter?, resetsIn? }   an HTTP error; in seconds, and `resetsIn` makes it a usage limit
+ *   { status, type?, message?, retryAfter?, resetsIn? }   an HTTP error; in seconds, and `resetsIn` makes it a usage limit
+ *
+ * A step that is no error may have `headers`. A WebSocket is refused with 403, as some proxies do.
  *
  * Each reply counts 1,200 tokens in (200 of them cached) and 50 out. `requests` lists the conversations seen.
  */
@@ -42,7 +46,7 @@ export async function startModel(script) {
     const step = conversation.tools.length > 0 ? await script(conversation) : { text: "Title" };
     if (step.status) return refuse(response, step);
     const events = api.reply(wording(api, step, conversation), ++replies, body);
-    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.writeHead(200, { "content-type": "text/event-stream", ...step.headers });
     for (const event of events) {
       response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
     }
@@ -55,6 +59,7 @@ export async function startModel(script) {
       refuse(response, { status: 400, message: "The script failed" });
     }),
   );
+  server.on("upgrade", (_request, socket) => socket.on("error", () => {}).end(WEBSOCKET_REFUSED));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const close = () => server.close().closeAllConnections();
   onTestFinished(() => {
@@ -96,9 +101,9 @@ const ERRORS = {
   429: ["rate_limit_error", "Rate limit reached"],
 };
 
-function refuse(response, { status, message, code, retryAfter, resetsIn }) {
-  const [type, usual] = ERRORS[status] ?? ["api_error", "Internal server error"];
-  const error = { type, code, message: message ?? usual };
+function refuse(response, { status, type, message, code, retryAfter, resetsIn }) {
+  const [usualType, usual] = ERRORS[status] ?? ["api_error", "Internal server error"];
+  const error = { type: type ?? usualType, code, message: message ?? usual };
   const headers = { "content-type": "application/json" };
   if ((retryAfter ?? resetsIn) !== undefined) headers["retry-after"] = retryAfter ?? resetsIn;
   if (resetsIn) {
