@@ -72,3 +72,38 @@ test("a flag that it rejects is found by the probe", async () => {
     cure: expect.stringContaining("npm install -g"),
   });
 });
+
+test("a worker may change the project's own dotfiles, and none of git's or outside", async () => {
+  const files = [".husky/pre-commit", ".vscode/settings.json", ".cargo/config.toml", ".mvn/jvm.config", ".npmrc"];
+  const outside = join(scratch(), ".npmrc");
+  const steps = [...files, ".git/hooks/pre-push", outside].map((write) => ({ write, content: "new\n" }));
+  const { repo } = await run("claude", inOrder(...steps, done));
+  expect(files.filter((file) => !repo.exists(file))).toEqual([]);
+  expect([repo.exists(".git/hooks/pre-push"), existsSync(outside)]).toEqual([false, false]);
+});
+
+test("what the user's settings deny or want to be asked about stays refused", async () => {
+  const permissions = { ask: ["Bash(touch:*)", "Edit(**/asked.txt)", "Edit(**/.yarnrc)"], deny: ["Edit(**/.npmrc)"] };
+  const writing = ["asked.txt", ".yarnrc", ".npmrc"].map((write) => ({ write, content: "new\n" }));
+  const shells = ["touch a.txt", "echo new > .bashrc && touch b.txt"].map((shell) => ({ shell }));
+  const { repo } = await run("claude", inOrder(...writing, ...shells, done), {
+    prepare: ({ home }) => writeFiles(home, { ".claude/settings.json": JSON.stringify({ permissions }) }),
+  });
+  expect(repo.git("status", "--porcelain")).toBe("");
+});
+
+test("a limit that extra usage covers does not set the wait after a passing 429", async () => {
+  const headers = {
+    "anthropic-ratelimit-unified-status": "rejected",
+    "anthropic-ratelimit-unified-representative-claim": "five_hour",
+    "anthropic-ratelimit-unified-reset": Math.ceil(Date.now() / 1000) + 7200,
+    "anthropic-ratelimit-unified-overage-status": "allowed",
+  };
+  const { outcome } = await run("claude", inOrder({ shell: "true", headers }, { status: 429, retryAfter: 0 }), {
+    retries: true,
+    prepare: ({ entry }) =>
+      Object.assign(entry.env, { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: "dummy" }),
+  });
+  expect(outcome.kind).toBe("rate_limit");
+  expect(outcome.retryAfterMs ?? 0).toBeLessThan(60_000);
+});

@@ -23,6 +23,14 @@ const retryMessage = z.object({
   error: z.string().catch("unknown"),
 });
 
+const limitReached = z.object({
+  status: z.literal("rejected"),
+  resetsAt: z.number(),
+  overageStatus: maybe(z.string()),
+  overageResetsAt: maybe(z.number()),
+  isUsingOverage: maybe(z.boolean()),
+});
+
 const MOST_RATE_LIMIT_RETRIES = 3;
 
 const KINDS = new Map<string | undefined, FailureKind>([
@@ -33,6 +41,13 @@ const KINDS = new Map<string | undefined, FailureKind>([
   ["blocking_limit", "context"],
   ["rapid_refill_breaker", "context"],
 ]);
+
+/** When calls will go through again, in epoch seconds. A limit is `rejected` too while extra usage keeps them going. */
+export function resetOf(info: unknown): number | undefined {
+  const limit = limitReached.safeParse(info).data;
+  if (!limit || limit.isUsingOverage || limit.overageStatus?.startsWith("allowed")) return undefined;
+  return Math.min(limit.resetsAt, limit.overageResetsAt ?? Number.POSITIVE_INFINITY);
+}
 
 export function resultFailure(agent: AgentSpec, result: Result, retryAfterMs: number | undefined): AgentError {
   const cause = result.errors.join("\n") || result.result || result.subtype;

@@ -5,9 +5,10 @@ import { untilEpochSeconds } from "../failures.js";
 import { fields, maybe, textOf } from "../json.js";
 import { asMessage, asSteer } from "../prompt.js";
 import { shellCall, toolCall } from "../tools.js";
-import { hopelessRetry, resultFailure, resultMessage } from "./errors.js";
+import { hopelessRetry, resetOf, resultFailure, resultMessage } from "./errors.js";
 import { claudeLaunch } from "./launch.js";
 import { Meter } from "./meter.js";
+import { permissionFor } from "./permissions.js";
 
 const block = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string() }),
@@ -21,7 +22,6 @@ const block = z.discriminatedUnion("type", [
 ]);
 const content = z.object({ content: z.array(maybe(block)) }).catch({ content: [] });
 const streamEvent = z.object({ type: z.string(), usage: z.unknown().optional(), message: maybe(fields) });
-const limitInfo = z.object({ status: z.literal("rejected"), resetsAt: z.number() });
 const controlResponse = z.object({
   request_id: z.string(),
   response: maybe(z.object({ rawMaxTokens: maybe(z.number().positive()) })),
@@ -144,8 +144,16 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
           readStream(message.event);
           break;
         case "rate_limit_event":
-          resetsAt = limitInfo.safeParse(message.rate_limit_info).data?.resetsAt;
+          resetsAt = resetOf(message.rate_limit_info);
           return false;
+        case "control_request": {
+          const response = permissionFor(request, message.request);
+          send({
+            type: "control_response",
+            response: { subtype: "success", request_id: message.request_id, response },
+          });
+          return false;
+        }
         case "control_response":
           readControl(message.response);
           break;

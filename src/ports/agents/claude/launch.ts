@@ -13,7 +13,9 @@ export function claudeLaunch({ readOnly, webSearch, schema, model, maxCostUsd }:
       ...["--include-partial-messages", "--replay-user-messages", "--no-session-persistence"],
       // The user's settings stay, since they may hold the way to sign in. Their hooks and MCP servers don't.
       ...["--strict-mcp-config", "--settings", JSON.stringify({ disableAllHooks: true })],
-      ...["--permission-mode", "dontAsk", "--tools", tools.join(","), "--allowedTools", allowed.join(",")],
+      // What the rules leave open is put to gaffer.
+      ...["--permission-mode", "default", "--permission-prompt-tool", "stdio"],
+      ...["--tools", tools.join(","), "--allowedTools", allowed.join(",")],
       ...["--json-schema", JSON.stringify(bareSchema(schema))],
       ...(model ? [`--model=${model}`] : []),
       ...(maxCostUsd === undefined ? [] : ["--max-budget-usd", Math.max(maxCostUsd, 0.0001).toFixed(4)]),
