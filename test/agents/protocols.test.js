@@ -30,6 +30,10 @@ describe("ACP", () => {
   test.each([
     [edit("src/new/a.js"), {}, "allow_once"],
     [edit("../a.js"), {}, "reject_once"],
+    [edit(".git/config"), {}, "reject_once"],
+    [{ kind: "edit" }, {}, "reject_once"],
+    [{ kind: "edit", rawInput: { file_path: "a.js", content: "/* a */" } }, {}, "allow_once"],
+    [{ ...edit("a.js"), kind: "move", rawInput: { destination: "../a.js" } }, {}, "reject_once"],
     [edit("a.js"), { readOnly: true }, "reject_once"],
     [{ kind: "execute" }, { readOnly: true }, "reject_once"],
     [{ kind: "read", locations: [{ path: "/logs/check.log" }] }, { readOnly: true }, "allow_once"],
@@ -55,6 +59,56 @@ describe("ACP", () => {
     });
     expect(outcomes()).toEqual([{ type: "result", value: "Got: Use tabs" }]);
     expect([total("costUsd"), total("inputTokens"), of("usage").at(-1).contextWindow]).toEqual([0.5, 30, 9000]);
+  });
+
+  const used = (inputTokens, outputTokens, more) => ({ inputTokens, outputTokens, ...more });
+  test.each([
+    ["the session's totals", [used(1000, 50), used(2100, 80)], [2100, 80]],
+    ["each turn's own", [used(1000, 50), used(1100, 80)], [2100, 130]],
+    ["each turn's own, where one falls", [used(1000, 50), used(9000, 20)], [10_000, 70]],
+    ["reasoning apart from the output", [used(9, 5, { totalTokens: 20 }), null], [9, 11]],
+  ])("tokens that are %s count once", async (_what, turns, expected) => {
+    let steered = false;
+    const agent = acpAgent(`speak("Done"); end("end_turn", ${json(turns)}[turns - 1])`);
+    const { total } = await call(agent, {}, (_event, session) => {
+      if (!steered) steered = session.steer("Use tabs");
+    });
+    expect([total("inputTokens"), total("outputTokens")]).toEqual(expected);
+  });
+
+  /** It answers with the requests that came between the greeting and the prompt. */
+  const settingUp = ({ authMethods, session }) =>
+    program(
+      "acp",
+      `const asked = [];
+      let isIn = ${!authMethods};
+      hear(({ id, method, params }) => {
+        if (method === "initialize") return say({ id, result: ${json({ protocolVersion: 1, authMethods })} });
+        if (method === "session/new" && !isIn) return say({ id, error: { code: -32000, message: "Authentication required" } });
+        if (method === "session/new") return say({ id, result: ${json({ sessionId: "s", ...session })} });
+        isIn = true;
+        const update = { sessionUpdate: "agent_message_chunk", content: asked.join() };
+        asked.push(method + " " + (params.methodId ?? params.value ?? params.modelId));
+        say({ method: "session/update", params: { update } }, { id, result: { stopReason: "end_turn" } });
+      });`,
+    );
+
+  test.each([
+    [[{ id: "login" }], { value: "authenticate login" }],
+    [[{ id: "browser" }, { id: "acme-api-key" }], { value: "authenticate acme-api-key" }],
+    [[{ id: "browser" }, { id: "other-vendor-key" }], { kind: "auth" }],
+    [[{ id: "login", type: "terminal" }], { kind: "auth" }],
+  ])("an agent that wants a sign-in by %j ends with %j", async (authMethods, outcome) => {
+    const { outcomes } = await call(settingUp({ authMethods }), { env: { ACME_API_KEY: "dummy" } });
+    expect(outcomes()).toMatchObject([outcome]);
+  });
+
+  test.each([
+    [{ configOptions: [{ id: "model" }], models: {} }, { value: "session/set_config_option big" }],
+    [{ models: { availableModels: [] } }, { value: "session/set_model big" }],
+    [{}, { kind: "setup", message: expect.stringContaining("no choice of model") }],
+  ])("the model is chosen in the way that the session offers: %j", async (session, outcome) => {
+    expect((await call(settingUp({ session }), { model: "big" })).outcomes()).toMatchObject([outcome]);
   });
 
   test.each([

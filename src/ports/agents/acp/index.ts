@@ -9,20 +9,26 @@ import { METHOD_NOT_FOUND, type Reply, type RpcError, rpcPeer } from "../rpc.js"
 import { Tail } from "../tail.js";
 import { Meter } from "./meter.js";
 import { Opencode } from "./opencode.js";
+import { type AuthMethod, authMethods, unattendedMethod } from "./sign-in.js";
 import { acpToolCalls } from "./tool-calls.js";
 
 const PROTOCOL_VERSION = 1;
 const AUTH_REQUIRED = -32000;
+/** A sign-in that takes longer waits for a person. */
+const SIGN_IN_MS = 30_000;
 const MOST_NUDGES = 3;
 const NUDGE = "That was refused: it is outside what this task may do. Go on without it.";
 
-const hello = z.object({ protocolVersion: z.literal(PROTOCOL_VERSION) });
+const hello = z.object({ protocolVersion: z.literal(PROTOCOL_VERSION), authMethods });
 const newSession = z.object({
   sessionId: z.string(),
   configOptions: z
     .array(z.object({ id: z.string(), category: maybe(z.string()), currentValue: maybe(z.string()) }))
     .catch([]),
+  models: maybe(fields),
 });
+const modelOption = ({ configOptions }: z.infer<typeof newSession>) =>
+  configOptions.find(({ category }) => category === "model") ?? configOptions.find(({ id }) => id === "model");
 const promptEnd = z.object({ stopReason: z.string().catch("no reason given"), usage: z.unknown().optional() });
 
 /** Any agent that speaks the Agent Client Protocol. */
@@ -32,6 +38,7 @@ export const acp: Adapter = (link) => {
   const calls = acpToolCalls(link.tools, request);
   const meter = new Meter(emit);
   const rpc = rpcPeer(link.send, { notified, asked });
+  let signIns: AuthMethod[] = [];
   let sessionId: string | undefined;
   let message: { id: unknown; text: Tail } | undefined;
   let lastText = "";
@@ -115,29 +122,50 @@ export const acp: Adapter = (link) => {
     return failure(agent, kind, cause, waitNamedIn(cause));
   }
 
-  async function chooseModel(configId: string | undefined, model: string): Promise<RpcError | undefined> {
+  /** Signs in only when asked to, since `authenticate` may replace the sign-in that the user has. */
+  async function openSession(): Promise<Reply> {
+    const open = () => rpc.request("session/new", { cwd: request.cwd, mcpServers: [] });
+    const first = await open();
+    if (first.error?.code !== AUTH_REQUIRED) return first;
+    const method = unattendedMethod(signIns, { ...process.env, ...agent.env, ...request.env });
+    if (!method) return first;
+    const refusal = (why: string): Reply => ({
+      error: { code: AUTH_REQUIRED, message: `authentication by ${method.id} failed: ${why}` },
+    });
+    const { error } = await new Promise<Reply>((resolve) => {
+      rpc.ask("authenticate", { methodId: method.id }, resolve);
+      link.after(SIGN_IN_MS, () => resolve({ error: { code: AUTH_REQUIRED, message: "it did not finish by itself" } }));
+    });
+    return error ? refusal(error.message) : open();
+  }
+
+  /** Returns why it cannot be had. */
+  async function chooseModel(session: z.infer<typeof newSession>, model: string): Promise<string | undefined> {
+    const configId = modelOption(session)?.id;
+    if (!configId && !session.models) return "it offers no choice of model";
     const reply = configId
       ? await rpc.request("session/set_config_option", { sessionId, configId, value: model })
-      : await rpc.request("session/set_model", { sessionId, modelId: model });
-    return reply.error;
+      : // Gone from the protocol, but the only way for an agent that lists `models`, as Gemini CLI does.
+        await rpc.request("session/set_model", { sessionId, modelId: model });
+    return reply.error?.message;
   }
 
   return {
     launch: () => opencode?.launch() ?? { args: [] },
     async greet() {
       const reply = await rpc.request("initialize", { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
-      if (hello.safeParse(reply.result).success) return;
-      finish(unusable(agent, `does not speak version ${PROTOCOL_VERSION} of ACP. ${reply.error?.message ?? ""}`));
+      const greeting = hello.safeParse(reply.result).data;
+      if (greeting) signIns = greeting.authMethods;
+      else finish(unusable(agent, `does not speak version ${PROTOCOL_VERSION} of ACP. ${reply.error?.message ?? ""}`));
     },
     async begin() {
-      const reply = await rpc.request("session/new", { cwd: request.cwd, mcpServers: [] });
+      const reply = await openSession();
       if (reply.error) return finish(failureOf(reply.error));
       const session = newSession.parse(reply.result);
       sessionId = session.sessionId;
-      const option = session.configOptions.find(({ category }) => category === "model");
-      const refusal = request.model && (await chooseModel(option?.id, request.model));
-      if (refusal) return finish(failure(agent, "setup", `cannot use the model ${request.model}: ${refusal.message}`));
-      await opencode?.listen(request.model ?? option?.currentValue);
+      const refusal = request.model && (await chooseModel(session, request.model));
+      if (refusal) return finish(failure(agent, "setup", `cannot use the model ${request.model}: ${refusal}`));
+      await opencode?.listen(request.model ?? modelOption(session)?.currentValue);
       prompt(asMessage(promptWithSchema(request)));
     },
     read: rpc.read,

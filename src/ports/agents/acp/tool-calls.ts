@@ -1,8 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import * as z from "zod";
 import type { ToolStep } from "../../../core/agent-events.js";
 import { unique } from "../../../core/text.js";
+import { isProjectFile } from "../confine.js";
 import { fields, maybe, textOf } from "../json.js";
 import { type OpenTools, shellCall, type ToolCall, toolCall } from "../tools.js";
 import type { AgentRequest } from "../types.js";
@@ -36,6 +35,7 @@ const KINDS = new Map<string | undefined, ToolStep["kind"]>([
   ["move", "edit"],
   ["execute", "execute"],
 ]);
+const PATH_ARGUMENT = /paths?$|^(files?|file_?name|source|destination|from|to)$/i;
 const MOST_REMEMBERED = 64;
 
 /** An ACP agent's tool calls, which arrive in pieces, and its requests for leave to make them. */
@@ -80,8 +80,12 @@ export function acpToolCalls(tools: OpenTools, request: AgentRequest) {
   return { read, decide };
 }
 
-const pathsOf = ({ locations = [], content = [] }: ToolUpdate): string[] =>
-  unique([...locations, ...content].flatMap(({ path }) => path ?? []));
+/** ACP makes `locations` optional, so the tool's own arguments count too. */
+function pathsOf({ locations = [], content = [], rawInput = {} }: ToolUpdate): string[] {
+  const inArguments = Object.entries(rawInput).flatMap(([name, value]) => (PATH_ARGUMENT.test(name) ? value : []));
+  const all = [...[...locations, ...content].map(({ path }) => path), ...inArguments];
+  return unique(all.flatMap((path) => (typeof path === "string" && path !== "" ? path : [])));
+}
 
 function callOf(call: ToolUpdate): ToolCall {
   const kind = KINDS.get(call.kind) ?? "other";
@@ -96,12 +100,6 @@ function permits({ readOnly, webSearch, cwd }: AgentRequest, call: ToolUpdate): 
   if (call.kind === "read" || call.kind === "search" || call.kind === "think") return true;
   if (readOnly) return false;
   if (call.kind === "execute") return true;
-  return KINDS.get(call.kind) === "edit" && pathsOf(call).every((path) => isInside(cwd, path));
-}
-
-function isInside(folder: string, path: string): boolean {
-  let existing = resolve(folder, path);
-  while (!existsSync(existing) && dirname(existing) !== existing) existing = dirname(existing);
-  const way = relative(realpathSync(folder), realpathSync(existing));
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+  const paths = pathsOf(call);
+  return KINDS.get(call.kind) === "edit" && paths.length > 0 && paths.every((path) => isProjectFile(cwd, path));
 }
