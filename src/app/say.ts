@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { UsageError } from "../core/errors.js";
 import { keywordIntent } from "../core/keywords.js";
 import { hasUnsavedWork, type RunState } from "../core/run/state.js";
@@ -7,11 +8,12 @@ import { KEPT_FOR_RESUME } from "../engine/control/messages.js";
 import { openRun } from "../engine/open.js";
 import { recover } from "../engine/recovery.js";
 import type { OnWait } from "../engine/remote/reach.js";
+import type { Run } from "../engine/run.js";
 import { windDown } from "../engine/session.js";
 import { openRepo } from "../ports/git/repo.js";
 import { sendMessage } from "../ports/journal/inbox.js";
 import { namedRun } from "../ports/journal/store.js";
-import { hireWorkers } from "./remote.js";
+import { hireWorkers, reachLeftAttempts } from "./remote.js";
 import { reportOf, selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
 
@@ -29,12 +31,14 @@ export async function say(
   const { id, files, isLive } = selectRun(repo.root, named, "say");
   const reply = isLive ? await sendMessage(files, text) : null;
   if (reply !== null) return { run: id, reply };
+  if (!existsSync(files.folder)) return { run: id, reply: "The run ended before it began, and spent nothing." };
 
   const stored = namedRun(repo.root, id);
   if (isLive && [...stored.state.unclassified.values()].includes(text)) return { run: id, reply: KEPT_FOR_RESUME };
   const { state, status } = reportOf(stored);
   const intent = keywordIntent(text);
   if (intent === "status") return { run: id, reply: `${progressLine(stored.state)} The run is ${state}.` };
+  if (isLive && intent === "cancel" && state === "finished") return { run: id, reply: "The run has stopped." };
   const canAct =
     (intent === "cancel" && state !== "finished") ||
     (intent === "skip" && (state !== "finished" || status === "BLOCKED"));
@@ -50,17 +54,27 @@ export async function say(
 
   const run = await openRun(repo, stored);
   try {
-    if (intent === "skip") await hireWorkers(run, onWait);
-    // Paid work is worth waiting for, but a cancel goes ahead without it. Attempts on workers end with their leases.
-    else if (hasLooseEnds(run.state)) await hireWorkers(run, onWait).catch(() => null);
-    await recover(run);
-    if (intent === "skip") return { run: id, reply: `${actOn(run, intent, text)} Go on with \`gaffer resume\`.` };
-    await windDown(run, CANCELLED);
-    return { run: id, reply: "Cancelled. Progress is saved, and `gaffer resume` would go on from it." };
+    return { run: id, reply: await (intent === "skip" ? skip(run, text, onWait) : cancel(run)) };
   } finally {
     await run.workforce?.tidy();
     run.close();
   }
+}
+
+async function skip(run: Run, text: string, onWait?: OnWait): Promise<string> {
+  await hireWorkers(run, onWait);
+  await recover(run);
+  return `${actOn(run, "skip", text)} Go on with \`gaffer resume\`.`;
+}
+
+async function cancel(run: Run): Promise<string> {
+  run.requestStop(CANCELLED);
+  if (hasLooseEnds(run.state)) await reachLeftAttempts(run);
+  await recover(run);
+  await windDown(run, CANCELLED);
+  return run.state.liveCalls.size === 0
+    ? "Cancelled. Progress is saved, and `gaffer resume` would go on from it."
+    : "Cancelled. A call on a worker could not be reached: it ends with its lease, and `gaffer resume` would collect its work.";
 }
 
 /** A run that stopped in good order has nothing left on workers or on the remote. */

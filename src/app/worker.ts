@@ -6,6 +6,7 @@ import { Sites } from "../engine/remote/sites.js";
 import { probeAgent, resolveAgent } from "../ports/agents/index.js";
 import { remoteUrl } from "../ports/git/remote.js";
 import { gafferHome } from "../ports/locations.js";
+import { startReaper } from "../ports/process/reaper.js";
 import { queueFor } from "../ports/temporal/protocol.js";
 import { poll } from "../ports/temporal/worker.js";
 import { loadConfig } from "../ports/user-files/config.js";
@@ -37,6 +38,7 @@ export async function serveAsWorker(request: WorkerRequest): Promise<void> {
   const sites = new Sites(folder, cwd, config);
   const station: Station = { name: `${process.pid}@${hostname()}`, sites, remotes, casting: { agent, model }, log };
   await sites.endLeftovers();
+  await startReaper(sites.processes);
   try {
     await poll({
       address,

@@ -31,6 +31,10 @@ async function buildProgram(): Promise<Command> {
   addDashboardCommand(program);
   addHostCommands(program);
   addWorkerCommand(program);
+  // Started by `gaffer worker`, never by a user.
+  program
+    .command("reap <registry>", { hidden: true })
+    .action(async (registry: string) => (await import("../ports/process/reaper.js")).reap(registry));
   await addSpecialistCommands(program);
   return program;
 }

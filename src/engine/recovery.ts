@@ -1,3 +1,4 @@
+import type { CallState } from "../core/run/state.js";
 import { failpoint } from "../ports/failpoints.js";
 import { endLeftovers } from "../ports/process/supervisor.js";
 import { salvageWork } from "./attempt/capture.js";
@@ -15,8 +16,11 @@ export async function recover(run: Run): Promise<void> {
 /** Saves the work of every attempt that was cut off, and only then gives up the worktrees. */
 export async function salvage(run: Run): Promise<void> {
   const { bench, state } = run;
-  const stranded = [...state.liveCalls].filter(({ start }) => run.workforce?.stranded.has(start.call));
-  for (const { start } of [...state.liveCalls].filter((call) => !stranded.includes(call)))
+  // What a worker made may lie on the remote. Where it could not be fetched, it stays open for the next resume.
+  const isStranded = ({ start }: CallState) =>
+    run.workforce ? run.workforce.stranded.has(start.call) : start.workplace?.worktree === null;
+  const stranded = [...state.calls.values()].filter(isStranded);
+  for (const { start } of [...state.liveCalls].filter((call) => !isStranded(call)))
     run.record({ type: "call.finished", call: start.call, end: { kind: "stopped" } });
 
   for (const { task, open } of state.tasks.values()) {

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { Setback } from "../../core/errors.js";
 import type { CallState } from "../../core/run/state.js";
 import { oneLine } from "../../core/text.js";
@@ -25,12 +26,18 @@ export class Coordinator implements Workforce {
   private readonly spent = new Set<string>();
   private search: Promise<string> | null = null;
   private readonly vetting: Vetting;
+  private readonly hurry = new AbortController();
 
   constructor(
     private readonly run: Run,
     private readonly reach: Reach,
   ) {
     this.vetting = new Vetting(run.bench, reach.policy);
+    addAbortListener(run.signal, () => {
+      if (!run.state.stopRequested) return;
+      this.hurry.abort();
+      reach.temporal.hurry();
+    });
   }
 
   private get leaseMs(): number {
@@ -66,7 +73,7 @@ export class Coordinator implements Workforce {
     const { run } = this;
     const { remote } = this.reach;
     // A reply that has not been entered is paid work.
-    if (run.state.liveCalls.size > 0) return;
+    if (run.state.liveCalls.size > 0 || this.stranded.size > 0) return;
     try {
       const refs = await remote.refsUnder(remoteRefsOf(run.id));
       if (refs.length > 0) await remote.push(new Map(refs.map((ref) => [ref, null])));
@@ -111,7 +118,7 @@ export class Coordinator implements Workforce {
     return id;
   }
 
-  private errand(parts: Omit<ErrandParts, "run" | "remote" | "requireWorkers" | "stranded">): Errand {
+  private errand(parts: Omit<ErrandParts, "run" | "remote" | "requireWorkers" | "stranded" | "hurry">): Errand {
     const { run, reach } = this;
     const requireWorkers = () => {
       this.search ??= reach.temporal.liveQueue(reach.remote.url, [reach.queue], run.signal).finally(() => {
@@ -119,7 +126,14 @@ export class Coordinator implements Workforce {
       });
       return this.search;
     };
-    return new Errand({ ...parts, run, remote: reach.remote, requireWorkers, stranded: this.stranded });
+    return new Errand({
+      ...parts,
+      run,
+      remote: reach.remote,
+      requireWorkers,
+      stranded: this.stranded,
+      hurry: this.hurry.signal,
+    });
   }
 
   private async verdictOf(spec: AttemptSpec, link: Link, { reply, pulse }: Errand): Promise<Verdict> {

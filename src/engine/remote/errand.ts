@@ -1,7 +1,7 @@
 import { UsageError } from "../../core/errors.js";
 import { oneLine, plural } from "../../core/text.js";
 import type { GitRemote } from "../../ports/git/remote.js";
-import type { Job } from "../../ports/temporal/client.js";
+import { HURRIED_MS, type Job } from "../../ports/temporal/client.js";
 import type { Amount, Pulse, Ticket } from "../../ports/temporal/protocol.js";
 import type { Link } from "../calls/types.js";
 import type { Run } from "../run.js";
@@ -28,6 +28,8 @@ export interface ErrandParts {
   requireWorkers(): Promise<unknown>;
   /** Takes its call where a reply may lie on the remote, and cannot be fetched. */
   stranded: Set<number>;
+  /** Aborted when the user stops the run: what does not answer soon is then left for a resume. */
+  hurry: AbortSignal;
 }
 
 /** Follows one attempt on a worker: lets it begin, keeps its lease, and enters what it reports. */
@@ -42,6 +44,7 @@ export class Errand {
   private readonly steers: string[] = [];
   private steering = { count: 0, id: null as string | null };
   private isCancelled = false;
+  private isLeft = false;
   private wake = () => {};
 
   constructor(private readonly parts: ErrandParts) {
@@ -61,10 +64,11 @@ export class Errand {
     const stopListening = link.onSteer((text) => this.steers.push(run.bench.secrets.mask(text)));
     try {
       const outage = await this.watch();
+      if (this.isLeft) return;
       if (this.hasBegun && !this.reply?.outcome) await this.collect();
       if (outage && !this.reply?.outcome) throw outage;
     } finally {
-      if (!this.reply?.outcome) await job.drop().catch(() => {});
+      if (!this.reply?.outcome && !this.isLeft) await job.drop().catch(() => {});
       over.abort();
       stopListening();
       if (call === null || !stranded.has(call)) this.ledger.close();
@@ -73,7 +77,7 @@ export class Errand {
 
   /** Returns the error that it last met, if that is why it gave up. */
   private async watch(): Promise<UsageError | null> {
-    const { link, ticket, requireWorkers } = this.parts;
+    const { link, ticket, requireWorkers, hurry } = this.parts;
     for (;;) {
       let outage: UsageError | null = null;
       try {
@@ -86,10 +90,14 @@ export class Errand {
       if (announced !== this.announced) {
         this.announced = announced;
         await this.collect();
-        if (this.reply?.outcome) return null;
+        if (this.reply?.outcome || this.isLeft) return null;
       }
       if (link.signal.aborted && !this.hasBegun) return null;
       const silence = performance.now() - this.heardAt;
+      if (hurry.aborted && (outage || (this.isCancelled && silence > HURRIED_MS))) {
+        this.leave();
+        return null;
+      }
       if (silence > ticket.leaseMs + WIND_DOWN_MS) {
         if (this.pulse || this.hasBegun || outage) return outage;
         await requireWorkers();
@@ -101,6 +109,14 @@ export class Errand {
         setTimeout(wake, LOOK_EVERY_MS);
       });
     }
+  }
+
+  private leave(): void {
+    const { run, call, stranded } = this.parts;
+    this.isLeft = true;
+    if (call === null) return;
+    stranded.add(call);
+    run.show("remote", `Call ${call} cannot be reached. It ends with its lease, and a resume collects its work.`, true);
   }
 
   /** True when Temporal is through with it. */
@@ -153,8 +169,9 @@ export class Errand {
   }
 
   private async collect(): Promise<void> {
-    const { run, remote, ticket, base, call, stranded } = this.parts;
-    const parcel = await persistently(ticket.leaseMs, () => remote.fetch(refOf(ticket))).catch((error) => {
+    const { run, remote, ticket, base, call, stranded, hurry } = this.parts;
+    const parcel = await persistently(ticket.leaseMs, () => remote.fetch(refOf(ticket)), hurry).catch((error) => {
+      if (hurry.aborted) return this.leave();
       if (call !== null) stranded.add(call);
       throw error;
     });

@@ -1,6 +1,6 @@
 import type { RunOptions } from "../../core/run/records.js";
 import { GitRemote } from "../../ports/git/remote.js";
-import { Temporal } from "../../ports/temporal/client.js";
+import { HURRIED_MS, Temporal } from "../../ports/temporal/client.js";
 import { queueFor } from "../../ports/temporal/protocol.js";
 import { type CommitPolicy, readCommitPolicy } from "../../ports/workspace/commit-policy.js";
 import type { Run } from "../run.js";
@@ -10,6 +10,8 @@ const SILENT_FOR_MS = 3000;
 
 /** Hears what is waited for, where that takes a while. */
 export type OnWait = (text: string) => void;
+
+type Addresses = NonNullable<RunOptions["remote"]>;
 
 /** The way to the workers. */
 export interface Reach {
@@ -24,7 +26,8 @@ export interface Reach {
 /** Sees that the server, the remote and a worker all answer. */
 export async function reachWorkers(
   run: Run,
-  { address, gitUrl }: NonNullable<RunOptions["remote"]>,
+  { address, gitUrl }: Addresses,
+  signal: AbortSignal,
   onWait?: OnWait,
 ): Promise<Reach> {
   const { repo } = run.bench;
@@ -32,23 +35,40 @@ export async function reachWorkers(
     const timer = setTimeout(() => onWait?.(`Waiting for ${what}.`), SILENT_FOR_MS);
     return work.finally(() => clearTimeout(timer));
   };
-  const temporal = await waitFor(`Temporal at ${address}`, Temporal.connect(address));
+  const temporal = await waitFor(`Temporal at ${address}`, Temporal.connect(address, signal));
   try {
     const remote = new GitRemote(repo, gitUrl);
-    const leftRefs = await waitFor(`the git remote ${gitUrl}`, remote.refsUnder(remoteRefsOf(run.id)));
+    const leftRefs = await waitFor(`the git remote ${gitUrl}`, remote.refsUnder(remoteRefsOf(run.id), signal));
     // The remote's own workers come before those that serve any.
     const queue = await waitFor(
       `a worker that serves ${gitUrl}. Workers that have just left take a minute or two to rule out`,
-      temporal.liveQueue(gitUrl, [queueFor(gitUrl), queueFor()]),
+      temporal.liveQueue(gitUrl, [queueFor(gitUrl), queueFor()], signal),
     );
     // It proves the right to push, and while it stands the history is not sent again with each order.
     await waitFor(
       `the history to reach ${gitUrl}`,
-      remote.push(new Map([[`${remoteRefsOf(run.id)}base`, run.state.tip]])),
+      remote.push(new Map([[`${remoteRefsOf(run.id)}base`, run.state.tip]]), signal),
     );
     return { temporal, remote, queue, policy: await readCommitPolicy(repo), leftRefs };
   } catch (error) {
     await temporal.close();
     throw error;
   }
+}
+
+/** Enough to call attempts off, for which no worker need answer. Gives up soon. */
+export async function reachToCancel(run: Run, { address, gitUrl }: Addresses): Promise<Reach> {
+  const { repo } = run.bench;
+  const patience = new AbortController();
+  const connecting = Temporal.connect(address, patience.signal);
+  // Only now, since loading the SDK may itself take seconds.
+  setTimeout(() => patience.abort(), HURRIED_MS).unref();
+  const remote = new GitRemote(repo, gitUrl);
+  const [temporal, leftRefs, policy] = await Promise.all([
+    connecting,
+    // Agents can be stopped without the remote.
+    remote.refsUnder(remoteRefsOf(run.id), patience.signal).catch(() => []),
+    readCommitPolicy(repo),
+  ]);
+  return { temporal, remote, queue: queueFor(gitUrl), policy, leftRefs };
 }

@@ -34,7 +34,8 @@ export class Sites {
     private readonly config: Config,
   ) {}
 
-  private get processes(): string {
+  /** Where the processes that attempts start are recorded. */
+  get processes(): string {
     return join(this.folder, "processes");
   }
 

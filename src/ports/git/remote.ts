@@ -110,8 +110,8 @@ export class GitRemote {
     }
   }
 
-  async refsUnder(prefix: string): Promise<string[]> {
-    const listing = await this.transfer(["ls-remote", "--", this.url, `${prefix}*`], ANSWER_WITHIN_MS);
+  async refsUnder(prefix: string, signal?: AbortSignal): Promise<string[]> {
+    const listing = await this.transfer(["ls-remote", "--", this.url, `${prefix}*`], ANSWER_WITHIN_MS, signal);
     return listing.split("\n").flatMap((line) => {
       const [id = "", ref = ""] = line.split("\t");
       return isObjectId(id) && ref.startsWith(prefix) ? [ref] : [];

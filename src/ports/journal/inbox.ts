@@ -44,6 +44,17 @@ export function takeMessages({ inbox }: RunFiles): Message[] {
     });
 }
 
+/** The messages that have arrived, which stay where they are. */
+export function waitingMessages({ inbox }: RunFiles): string[] {
+  try {
+    const names = readdirSync(inbox).filter((name) => name.endsWith(".message"));
+    return names.map((name) => readFileSync(join(inbox, name), "utf8"));
+  } catch {
+    // None has come yet, or its sender has just taken it back.
+    return [];
+  }
+}
+
 /** A message that an earlier process never read must not stop this one. Called before the lock is taken. */
 export function dropStaleMessages({ inbox }: RunFiles): void {
   for (const name of existsSync(inbox) ? readdirSync(inbox) : []) {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { addAbortListener, setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as Sdk from "@temporalio/client";
 import { UsageError } from "../../core/errors.js";
@@ -6,6 +7,8 @@ import { type Lease, type Pulse, pulseSchema, type Ticket } from "./protocol.js"
 import { findSdk, loadSdk, type Server, serverAt, unreachable } from "./sdk.js";
 
 const ANSWER_WITHIN_MS = 25_000;
+/** How long the server or a worker is waited for once the user has stopped the run. */
+export const HURRIED_MS = 4000;
 const PING_WITHIN_MS = 60_000;
 /** Workers that were started together with the run get this many seconds to come up. */
 const POLLER_LOOKS = 5;
@@ -30,21 +33,34 @@ export interface Job {
 
 /** The coordinator's connection. */
 export class Temporal {
+  private readonly hurried = new AbortController();
+
   private constructor(
     private readonly sdk: typeof Sdk,
     private readonly server: Server,
     private readonly client: Sdk.Client,
-  ) {}
+  ) {
+    setMaxListeners(0, this.hurried.signal);
+  }
 
-  static async connect(address: string): Promise<Temporal> {
+  /** Aborting the signal gives up, with its reason. */
+  static async connect(address: string, signal: AbortSignal): Promise<Temporal> {
     const server = serverAt(address);
     const sdk = loadSdk<typeof Sdk>(findSdk("client"));
+    const connection = sdk.Connection.lazy({ ...server.connection, connectTimeout: ANSWER_WITHIN_MS });
     try {
-      const connection = await sdk.Connection.connect({ ...server.connection, connectTimeout: ANSWER_WITHIN_MS });
+      await unlessAborted(connection.ensureConnected(), signal);
       return new Temporal(sdk, server, new sdk.Client({ connection, namespace: server.namespace }));
     } catch (error) {
+      await connection.close();
+      signal.throwIfAborted();
       throw unreachable(server, error);
     }
+  }
+
+  /** From now on no request takes long, also of those under way. */
+  hurry(): void {
+    this.hurried.abort();
   }
 
   /** The first of these queues on which a worker answers. */
@@ -140,11 +156,32 @@ export class Temporal {
       );
   }
 
-  private ask<T>(call: () => Promise<T>): Promise<T> {
-    return this.client.withDeadline(Date.now() + ANSWER_WITHIN_MS, call).catch((error) => {
-      throw unreachable(this.server, error);
+  private async ask<T>(call: () => Promise<T>): Promise<T> {
+    const { client } = this;
+    const late = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    const countDown = addAbortListener(this.hurried.signal, () => {
+      timer = setTimeout(() => late.abort(new Error("it did not answer in time")), HURRIED_MS).unref();
     });
+    try {
+      const answer = client.withAbortSignal(late.signal, () =>
+        client.withDeadline(Date.now() + ANSWER_WITHIN_MS, call),
+      );
+      return await unlessAborted(answer, late.signal);
+    } catch (error) {
+      throw unreachable(this.server, error);
+    } finally {
+      countDown[Symbol.dispose]();
+      clearTimeout(timer);
+    }
   }
 }
+
+/** The SDK looks at no signal while it connects, or waits between two tries. */
+const unlessAborted = <T>(work: Promise<T>, signal: AbortSignal): Promise<T> =>
+  new Promise((resolve, reject) => {
+    addAbortListener(signal, () => reject(signal.reason));
+    work.then(resolve, reject);
+  });
 
 const workflowId = ({ run, name }: Pick<Ticket, "run" | "name">): string => `gaffer-${run}-${name}`;

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { addTask, writes } from "../../support/words.js";
 import { spends, until, useCluster } from "./support/cluster.js";
-import { losesAnswerTo } from "./support/proxy.js";
+import { breakableWayTo, losesAnswerTo } from "./support/proxy.js";
 import { freePort } from "./support/server.js";
 
 const cluster = useCluster();
@@ -42,7 +42,6 @@ test("a worker that is killed during the checks has its answer judged by another
   await running.until(() => c.calls("worker").length > 0 && c.events("work.saved").length > 0, "the answer");
   const records = () => readdirSync(join(doomed.home, "state/worker/processes"));
   const doomedRecords = records();
-  // On the same machine, so it also ends the check that the first one leaves running.
   await c.startWorker("one");
   doomed.child.kill("SIGKILL");
   const { code, report, stderr } = await running.done;
@@ -249,3 +248,62 @@ test("cancelling a run that has stopped with no work on a worker waits for no se
   expect(stdout).toContain("Cancelled");
   expect(c.remoteRefs()).toEqual([]);
 });
+
+// With a lease of a day, a test that waited for one to end would time out.
+const ENDLESS_LEASE = ["--limit", "leaseSeconds=86400"];
+
+async function cancel(c, running, state) {
+  if (state === "killed") {
+    running.child.kill("SIGKILL");
+    await running.done;
+  }
+  const { code, stderr } = await c.gaffer("say", "cancel");
+  await running.done;
+  expect([code, stderr]).toEqual([0, ""]);
+  expect((await c.gaffer("status", "--json")).report.blocker.reason).toBe("cancelled");
+}
+
+test.each(["live", "killed"])("a killed worker's agent ends, and a %s run is cancelled without it", async (state) => {
+  const c = cluster({ roles: { worker: (call) => call.ended } });
+  const worker = await c.startWorker("one");
+  const running = c.startRemote([addTask("a")], ...ENDLESS_LEASE);
+  await running.until(() => c.calls("worker").length === 1, "the call");
+  worker.child.kill("SIGKILL");
+  await c.calls("worker")[0].ended;
+  await cancel(c, running, state);
+});
+
+test.each(["live", "killed"])(
+  "a %s run is cancelled while the server is away, and keeps its paid work",
+  async (state) => {
+    let isAway = false;
+    const c = cluster({
+      roles: {
+        async worker(call) {
+          await until(() => isAway, "the server to go");
+          spends(call, 1);
+          return writes("right", {})(call);
+        },
+      },
+    });
+    const worker = await c.startWorker("one");
+    const way = await breakableWayTo(c.server.address);
+    const running = c.startPlan([addTask("a")], "--temporal", way.address, "--remote", c.url, ...ENDLESS_LEASE);
+    await until(() => c.calls("worker").length === 1, "the call");
+    way.cut();
+    isAway = true;
+    await until(() => /: accepted/.test(worker.printed.stderr), "the reply");
+
+    await cancel(c, running, state);
+
+    const waiting = c.start(["resume"]);
+    await until(() => waiting.printed.stderr.includes("Waiting for Temporal"), "the wait");
+    expect((await c.gaffer("say", "cancel")).code).toBe(0);
+    expect((await waiting.done).stderr).toContain("cancelled while it waited");
+
+    way.mend();
+    const { code, report, stderr } = await c.gaffer("resume", "--json");
+    expect(code, stderr).toBe(0);
+    expect([c.calls("worker").length, report.usage.costUsd, c.changed(report)]).toEqual([1, 1, ["lib/a.js"]]);
+  },
+);

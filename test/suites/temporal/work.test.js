@@ -55,6 +55,7 @@ test("two workers carry out a plan with tests first, a repair and steering, and 
   expect(attempts.every((call) => workers.some((worker) => worker.made(call)))).toBe(true);
   expect(workers.every((worker) => attempts.some(worker.made))).toBe(true);
   expect(c.calls("worker").find(({ task }) => task === "a").steers).toEqual([expect.stringContaining("walrus")]);
+  expect(c.events("call.steered")).not.toEqual([]);
 
   expect(logSeenByRepair).toContain("found: export const a");
   expect(readFileSync(/Full output: (.*)/.exec(report.rejections[0].detail)[1], "utf8")).toBe(logSeenByRepair);

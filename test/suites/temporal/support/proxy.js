@@ -25,3 +25,26 @@ export async function losesAnswerTo(text, address) {
   });
   return Object.assign(proxy, { address: `127.0.0.1:${server.address().port}` });
 }
+
+/** Stands before the server. From `cut` until `mend`, it drops every connection. */
+export async function breakableWayTo(address) {
+  const [host, port] = address.split(":");
+  const sockets = [];
+  let isCut = false;
+  const server = createServer((near) => {
+    if (isCut) return near.destroy();
+    const far = connect(Number(port), host);
+    near.pipe(far).pipe(near);
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const cut = () => {
+    isCut = true;
+    for (const socket of sockets) socket.destroy();
+  };
+  onTestFinished(() => {
+    cut();
+    server.close();
+  });
+  return { address: `127.0.0.1:${server.address().port}`, cut, mend: () => (isCut = false) };
+}
