@@ -80,7 +80,7 @@ describe("after the work", () => {
     ["commit-msg", `${STAGES_ONE}\n${TICKET}`],
     ["pre-commit", `${STAGES_ONE}\nlinter-not-installed lib`],
   ])("a %s hook that no worker can satisfy costs no call, and the work lands later", async (name, script) => {
-    const repo = words();
+    const repo = words({ worker: writes("right linter-not-installed-disable") });
     repo.hook(name, script);
     const { report } = await repo.runPlan(ONE);
     expect([report.blocker.reason, report.rejections]).toEqual(["environment", []]);

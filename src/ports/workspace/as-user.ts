@@ -77,7 +77,15 @@ async function requireWorkingHook(
   if (tool) {
     // A change that names the program may have removed it, or brought the call to it.
     const changed = (await repo.patch(parent, candidate)).match(/^[+-].*/gm) ?? [];
-    if (changed.some((line) => line.includes(tool))) return;
+    if (
+      changed.some((line) =>
+        line
+          .slice(1)
+          .split(/[^\w.-]+/)
+          .includes(tool),
+      )
+    )
+      return;
     throw new CommitFault("tool", output);
   }
   const checkout = async (commit: string) => {
