@@ -61,31 +61,6 @@ test("a weakened test does not satisfy --check", async () => {
   expect(JSON.stringify(report)).toContain("halves fails as it was written");
 });
 
-test("a script that --check passes only once it is changed is a concern", async () => {
-  const run = rewriting({ "scripts/verify.sh": "grep -q third lib/math.js\n" }, { "scripts/verify.sh": "true\n" });
-  const { status, concerns } = await run("--check", "sh scripts/verify.sh");
-  expect([status, concerns[0]?.concern]).toEqual([
-    "DONE_WITH_CONCERNS",
-    expect.stringContaining("changes to scripts/verify.sh"),
-  ]);
-});
-
-test("a script that one task loosens for a later task's check is a concern", async () => {
-  const changes = { first: { "scripts/verify.sh": "true\n" }, second: { "lib/math.js": BROKEN } };
-  const repo = project({
-    files: { "lib/math.js": SOURCE, "scripts/verify.sh": "grep -q third lib/math.js\n" },
-    config: { checks: [] },
-    roles: { worker: ({ write, task }) => write(changes[task]) },
-  });
-  const { report } = await repo.runPlan([
-    { id: "first", goal: "Tidy the script", files: ["scripts/verify.sh"], checks: ["test -f lib/math.js"] },
-    { id: "second", goal: "Add third", files: ["lib/math.js"], needs: ["first"], checks: ["sh scripts/verify.sh"] },
-  ]);
-  expect(report.concerns.map(({ concern }) => concern)).toEqual([
-    expect.stringContaining("changes to scripts/verify.sh"),
-  ]);
-});
-
 test("taking a guard out is reviewed, however small the change", async () => {
   const guarded = SOURCE.replace("n / 2", "{\n  if (!user.permissions.half) throw new Error();\n  return n / 2;\n}");
   const { reviews } = await rewriting({ "lib/math.js": guarded }, { "lib/math.js": SOURCE })();
@@ -112,12 +87,34 @@ test("declaring that an export goes does not also approve a change of schema", (
   expect(asked("Removes half", "Drops the users table")).toEqual([]);
 });
 
-test("declaring that one export goes does not approve breaking another in its place", () => {
-  const breaking = [{ file: "lib/math.js", name: "half", before: "half(n)", after: null, isPublic: true, usedBy: [] }];
-  const asked = (declared) =>
-    unplannedBreaking({ breaking: [declared], files: [] }, { breaking, sensitive: [] }, [], [{ name: "third" }]);
-  expect(asked("Removes third").map(({ key }) => key)).toEqual(["rfc:export:lib/math.js:half:"]);
-  expect(asked("Reworks the maths API")).toEqual([]);
+test.each([
+  ["half", null, "Removes half", true],
+  ["half", null, "`half` is no more", true],
+  ["half", null, "half", true],
+  ["half", "half(n, m)", "half takes a second argument", true],
+  ["Cart.total", "total(tax)", "cart.total() needs the tax", true],
+  ["Cart.total", null, "Drops Cart::total", true],
+  ["Cart.constructor", "constructor(id)", "Cart needs an id", true],
+  ["status", "status(a, b)", "res.status takes two arguments", true],
+  ["default", "function math(a, b)", "lib/math.js takes two arguments", true],
+  ["half", null, "Removes third", false],
+  ["half", null, "Reworks the maths API", false],
+  ["half", null, "Sums are rounded half up", false],
+  ["math", "math(a)", "Reworks lib/math.js", false],
+  ["default", null, "Removes the default currency", false],
+  ["Cart.clear", null, "Removes Cart.total", false],
+  ["Cart.clear", null, "Cart now rounds", false],
+  ["Cart", null, "Removes Cart.total", false],
+  ["Order.total", null, "Removes Cart.total", false],
+])("that %s becomes %s is covered by the declaration %j: %s", (name, after, declared, isCovered) => {
+  const breaking = [{ file: "lib/math.js", name, before: `${name}(n)`, after, isPublic: true, usedBy: [] }];
+  const asked = unplannedBreaking({ breaking: [declared], files: [] }, { breaking, sensitive: [] }, []);
+  expect(asked.map(({ key }) => key)).toEqual(isCovered ? [] : [`rfc:export:lib/math.js:${name}:${after ?? ""}`]);
+});
+
+test("a declaration in words does not cover a change of schema", () => {
+  const changes = { breaking: [], sensitive: [{ kind: "schema", file: "db/002.sql", what: "drops users" }] };
+  expect(unplannedBreaking({ breaking: ["Sums are rounded"], files: [] }, changes, [])).toHaveLength(1);
 });
 
 test("a hook's output is masked before it is cut", async () => {

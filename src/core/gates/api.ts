@@ -1,5 +1,6 @@
 import { matcher } from "../paths.js";
 import type { Task } from "../plan/schema.js";
+import { declaredIn } from "../symbols/declared.js";
 import type { ApiChanges } from "../symbols/types.js";
 import { fingerprint, listed } from "../text.js";
 
@@ -32,8 +33,7 @@ export function unplannedBreaking(
   task: Task,
   { breaking, sensitive }: ApiChanges,
   planScope: readonly string[],
-  /** The exports that the task's files had before it. */
-  exported: readonly { name: string }[] = [],
+  _exported: readonly { name: string }[] = [],
 ): RfcItem[] {
   if (breaking.length + sensitive.length === 0) return [];
   const isInPlan = matcher(planScope);
@@ -41,11 +41,8 @@ export function unplannedBreaking(
     .map((breakage) => ({ ...breakage, usedBy: breakage.usedBy.filter((file) => !isInPlan(file)) }))
     .filter(({ isPublic, usedBy }) => isPublic || usedBy.length > 0);
 
-  // A declaration that names exports covers those. One that names none covers the task.
   const declaration = (task.breaking ?? []).join(" ");
-  const declared = new Set(declaration.match(/[\p{L}\p{N}_$]+/gu));
-  const isNamed = ({ name }: { name: string }) => name.split(/\.|::/).some((part) => declared.has(part));
-  if (declared.size > 0 && ![...found, ...exported].some(isNamed)) return [];
+  const isNamed = declaredIn(task.breaking ?? []);
 
   const exports = found
     .filter((breakage) => !isNamed(breakage))
