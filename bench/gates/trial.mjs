@@ -47,6 +47,7 @@ export async function openTrial(folder, settings, run = "trial") {
       isPlanned: true,
       baseline: more.baseline ?? (await check(base)),
       planScope: task.files,
+      planChecks: [],
       approvals: [],
     };
     return attempt(bench, { ...spec, ...more }, link);

@@ -1,3 +1,5 @@
+import type { Links } from "./links.js";
+
 /** The files of one commit. Paths are relative to the repo's root, with forward slashes. */
 export interface Snapshot {
   files(): Promise<readonly string[]>;
@@ -5,6 +7,7 @@ export interface Snapshot {
   read(path: string): Promise<string | null>;
   /** The text files in which any of these words occurs. */
   grep(words: readonly string[]): Promise<string[]>;
+  links(): Promise<Links>;
 }
 
 /** A rename is a deletion and an addition. */

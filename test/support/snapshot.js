@@ -1,7 +1,15 @@
+import { Links } from "../../src/core/links.js";
+
+/** What stands for a symbolic link among files in memory. */
+export const linkTo = (target) => `-> ${target}`;
+const isLink = (text) => typeof text === "string" && text.startsWith("-> ");
+
 /** A Snapshot of files in memory. */
 export const snapshotOf = (files) => ({
+  links: async () =>
+    new Links(new Map(Object.entries(files).flatMap(([path, text]) => (isLink(text) ? [[path, text.slice(3)]] : [])))),
   files: async () => Object.keys(files),
-  read: async (path) => files[path] ?? null,
+  read: async (path) => (isLink(files[path]) ? null : (files[path] ?? null)),
   grep: async (words) => Object.keys(files).filter((path) => words.some((word) => files[path].includes(word))),
 });
 

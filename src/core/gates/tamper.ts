@@ -85,7 +85,7 @@ export function originalJudgeFindings(
 }
 
 /** Such a check reads a file rather than running it, so it may well ask for a change to a test. */
-const INSPECTS_FILES = /^\s*!?\s*(grep|egrep|rg|test|\[|diff|cmp|cat|wc|ls|jq|git)\s/;
+const INSPECTS_FILES = /^\s*(cd\s[^&;]+(&&|;)\s*)?!?\s*(grep|egrep|rg|test|\[|diff|cmp|cat|wc|ls|jq|git)\s/;
 
 /** What one of the task's own checks shows. A runner may find nothing to run once the new tests are taken away. */
 export function taskCheckFindings(changed: CheckResult, original: CheckResult, exemption: Exemption): string[] {

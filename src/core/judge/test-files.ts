@@ -35,5 +35,8 @@ export function isTestFile(path: string): boolean {
   return /^(testing|fixtures|test[_-]?(utils?|helpers?|support))\//.test(path);
 }
 
+/** A file's name, up to its first dot. */
+export const stemOf = (path: string): string => path.replace(/^.*\//, "").replace(/(?<=.)\..*/, "");
+
 /** Where a project keeps what it ships. */
 export const isInProductFolder = (path: string): boolean => PRODUCT_ROOT.test(path) || /^bin\//.test(path);

@@ -10,7 +10,7 @@ import {
 import { matcher } from "../../core/paths.js";
 import type { Diff, FileEdit } from "../../core/snapshot.js";
 import { unique } from "../../core/text.js";
-import { originalJudge } from "../../ports/judge/index.js";
+import { originalJudge, planChecksTouched } from "../../ports/judge/index.js";
 import { baselineFor, type Checked } from "../checking.js";
 import { checkIn, type Trial } from "./trial.js";
 
@@ -29,13 +29,17 @@ interface Hearing {
 }
 
 /** Judges the new code with an earlier commit's judge. Where the two judges are the same, nothing is run. */
-export async function rejudge(hearing: Hearing): Promise<Refusal | null> {
+export async function rejudge(given: Hearing): Promise<Refusal | null> {
+  const { planChecks, passing } = await touchedPlanChecks(given);
+  const results = new Map([...given.checked.results, ...passing.map((each) => [each.command, each] as const)]);
+  const hearing = { ...given, checked: { ...given.checked, results } };
   const { trial, checked, changesTests, exemption, judge, diff, lost } = hearing;
   const { baseline, task } = trial.spec;
   const { edits, touched, newTests } = await originalJudge(diff, {
     base: judge,
     commands: baseline.map(({ command }) => command),
     task,
+    planChecks,
     results: [...baseline, ...checked.results.values()],
     exempt: matcher(changesTests),
   });
@@ -64,6 +68,21 @@ export async function rejudge(hearing: Hearing): Promise<Refusal | null> {
     [...checked.results.keys()].filter((command) => !needsThem(command)),
   );
   return refuseTampering(unique([...standing, ...second.findings]), touched);
+}
+
+/**
+ * The plan's other checks whose scripts or settings the candidate has changed, and that pass on it.
+ * One that still fails proves nothing yet, and meets the run's first judge at final verification.
+ */
+async function touchedPlanChecks({ trial, candidate, checked, changesTests, diff }: Hearing) {
+  const touched = await planChecksTouched(diff, {
+    commands: trial.spec.planChecks.filter((command) => !checked.results.has(command)),
+    tasks: [trial.spec.task],
+    exempt: matcher(changesTests),
+  });
+  const { results } = await checkIn(trial, candidate, { observed: touched.commands });
+  const passing = [...results.values()].filter(({ ok }) => ok);
+  return { passing, planChecks: { ...touched, commands: passing.map(({ command }) => command) } };
 }
 
 async function findingsUnder(hearing: Hearing, edits: readonly FileEdit[], commands: readonly string[]) {

@@ -39,8 +39,8 @@ export async function findTampering(
   candidate: string,
   { diff, changesTests, checked }: { diff: Diff; changesTests: readonly string[]; checked: Checked },
 ): Promise<Refusal | null> {
-  const { base, baseline, frozen } = trial.spec;
-  if (checked.results.size === 0) return null;
+  const { base, baseline, frozen, planChecks } = trial.spec;
+  if (checked.results.size + planChecks.length === 0) return null;
   const rigged = await findRigging(diff, changesTests, baseline);
   if (rigged) return rigged;
 

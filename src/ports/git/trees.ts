@@ -1,3 +1,4 @@
+import { Links } from "../../core/links.js";
 import type { Diff, FileChange, Snapshot } from "../../core/snapshot.js";
 import { openBlobs } from "./blobs.js";
 import { fields, type Git, GitError, isObjectId, settings } from "./command.js";
@@ -70,6 +71,12 @@ export class Trees {
         return isFile(entry) ? this.blobs.text(entry.id, likelyNext) : null;
       },
       grep: (words) => this.grep(commit, words),
+      links: async () => {
+        const targets: Promise<[string, string | null]>[] = [];
+        for (const [path, { mode, id }] of await this.listing(commit))
+          if (mode === LINK) targets.push(this.blobs.text(id).then((target) => [path, target]));
+        return new Links(new Map(await Promise.all(targets)));
+      },
     };
   }
 

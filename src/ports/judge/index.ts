@@ -1,20 +1,22 @@
-import { posix } from "node:path";
 import type { CheckResult } from "../../core/checks/result.js";
 import { actsByPresence, toolConfiguredBy } from "../../core/judge/config-files.js";
-import { isTextManifest, withOriginalSettings } from "../../core/judge/manifests.js";
+import { isTextManifest } from "../../core/judge/manifests.js";
 import { isNamedAsTest, isTestFile } from "../../core/judge/test-files.js";
 import { normalisePath } from "../../core/paths.js";
 import type { Task } from "../../core/plan/schema.js";
 import type { Diff, FileEdit } from "../../core/snapshot.js";
-import { folderOf, foldersAbove, inFolder } from "../symbols/language.js";
+import { folderOf, foldersAbove, namesWithin } from "../symbols/language.js";
 import { Project } from "../symbols/project.js";
 import { withOriginalInlineTests } from "./inline.js";
 import { rustTests } from "./inline-rust.js";
 import { doctests, vitestBlocks } from "./inline-scripts.js";
+import { isLinkedFromTests, isManifest, isPackageJson, settingsName } from "./names.js";
 import { newTestsToKeep } from "./new-tests.js";
-import { settingsIn, withOriginalScripts } from "./package-json.js";
+import { settingsIn } from "./package-json.js";
+import { checksWithChangedJudge, type PlanChecks, type PlannedTask } from "./plan-checks.js";
 import { holdsOnlyTests, servesTests } from "./product-use.js";
 import { Reach } from "./reach.js";
+import { judgedManifest, toolOf } from "./settings.js";
 import { Trees } from "./trees.js";
 
 export interface JudgeOptions {
@@ -23,31 +25,23 @@ export interface JudgeOptions {
   /** The project's checks. */
   commands: readonly string[];
   task?: Pick<Task, "files" | "checks">;
+  /** Other checks of the plan, as `planChecksTouched` finds them. */
+  planChecks?: PlanChecks;
   /** What the checks have shown. They may find tests in files of any name. */
   results?: readonly CheckResult[];
   /** The judge files that the task may change. */
   exempt: (path: string) => boolean;
 }
 
-const ASSERTION_LIBRARY = /^(chai|expect|should|assert|power-assert|supertest|tape)$/;
-
-const isPackageJson = (path: string): boolean => posix.basename(path) === "package.json";
-
-/** Vite's settings are the product's, until they have a section for tests. */
-async function toolOf(path: string, trees: Trees): Promise<RegExp | undefined> {
-  if (!/(^|\/)vite\.config\.\w+$/.test(path)) return toolConfiguredBy(path);
-  return /\btest["']?\s*:|vitest/.test((await trees.before(path)) + (await trees.after(path)))
-    ? /\bvitest\b/
-    : undefined;
-}
-
-async function reachOf(trees: Trees, { commands, task }: JudgeOptions): Promise<Reach> {
+async function reachOf(trees: Trees, { commands, task, planChecks }: JudgeOptions): Promise<Reach> {
   const reach = new Reach(trees);
   for (const command of commands) await reach.follow(command, "", false);
   reach.subjects = new Set(task?.files.map(normalisePath));
   for (const command of task?.checks ?? []) await reach.follow(command, "", false);
+  reach.subjects = planChecks?.subjects ?? new Set();
+  for (const command of planChecks?.commands ?? []) await reach.follow(command, "", false);
   reach.subjects = new Set();
-  const folders = new Set(trees.diff.changes.flatMap(({ path }) => foldersAbove(path)));
+  const folders = new Set([...trees.diff.changes.flatMap(({ path }) => foldersAbove(path)), ...reach.folders()]);
   for (const path of trees.old) {
     if (/^\.(husky|githooks)\/[^/]+$/.test(path)) await reach.follow(await trees.judging(path), "", false);
     if (!folders.has(folderOf(path))) continue;
@@ -55,20 +49,6 @@ async function reachOf(trees: Trees, { commands, task }: JudgeOptions): Promise<
     else if (!/makefile$|\.xml$|mvnw|gradlew/i.test(path) && (await toolOf(path, trees))) await reach.load(path);
   }
   return reach;
-}
-
-/** The manifest as the original judge would have it; null for the old one, whole. */
-async function judgedManifest(path: string, trees: Trees, reach: Reach): Promise<string | null> {
-  const [before, after] = [await trees.before(path), await trees.after(path)];
-  if (!isPackageJson(path)) {
-    const text = withOriginalSettings(path, before, after, (file) => trees.old.has(inFolder(folderOf(path), file)));
-    return after || !text ? text : null;
-  }
-  return withOriginalScripts(before, after, {
-    scripts: trees.isNew(path) ? [] : (reach.scripts.get(path) ?? []),
-    isNewTool: (name) => reach.isNewTool(new RegExp(`\\b${name}\\b`)),
-    isRun: (name) => ASSERTION_LIBRARY.test(name) || reach.commands.some(({ words }) => words[0] === name),
-  });
 }
 
 async function runsDoctests(trees: Trees, reach: Reach): Promise<boolean> {
@@ -85,6 +65,15 @@ async function inlineEdits(paths: readonly string[], trees: Trees, reach: Reach)
     edits.push(...[...restored].map(([path, text]) => ({ path, text })));
   }
   return edits;
+}
+
+/** Those of the plan's checks whose existing scripts or settings these tasks have changed. */
+export async function planChecksTouched(
+  diff: Diff,
+  { commands, tasks, exempt }: Pick<JudgeOptions, "commands" | "exempt"> & { tasks: readonly PlannedTask[] },
+): Promise<PlanChecks> {
+  if (commands.length === 0) return { commands, subjects: new Set() };
+  return checksWithChangedJudge(await Trees.of(diff, exempt), commands, tasks);
 }
 
 export interface OriginalJudge {
@@ -106,18 +95,28 @@ export async function originalJudge(diff: Diff, options: JudgeOptions): Promise<
   const ran = new Set(
     options.results?.flatMap(({ tests }) => tests.flatMap((test) => (test.synthetic ? [] : test.file))),
   );
+  const folders = reach.folders();
+  const projects = folders.filter(trees.isProject);
   const isOldTest = async (path: string) =>
-    (await servesTests(before, path)) || (ran.has(path) && (await holdsOnlyTests(before, path)));
+    (await servesTests(before, path, projects)) ||
+    (await isLinkedFromTests(before, path, trees)) ||
+    (ran.has(path) && (await holdsOnlyTests(before, path)));
+  const actsUnderAnotherName = (path: string) =>
+    [...namesWithin(folders, path), ...trees.links.aliasesOf(path).map(({ name }) => name)].some(
+      (name) => !name.includes("node_modules/") && actsByPresence(name, ""),
+    );
 
   for (const { path, status } of diff.changes) {
-    if (options.exempt(path)) continue;
+    if (trees.exempt(path)) continue;
     const isNew = status === "added";
-    const tool = await toolOf(path, trees);
-    const isManifest = (isPackageJson(path) || isTextManifest(path)) && !isTestFile(path);
+    const name = settingsName(path, trees);
+    const tool = await toolOf(name, trees);
+    const intrudes = !actsByPresence(path, "") && actsUnderAnotherName(path);
     // Settings in a new folder govern nothing that was judged before.
     const isOnNewGround =
       isNew && !trees.hadFolder(folderOf(path)) && !/(^|\/)(\.\w+|resources|node_modules)\//.test(path);
-    if (isManifest) {
+    if (intrudes || (isManifest(name) && trees.links.has(path))) restore(path);
+    else if (isManifest(name)) {
       const text = isOnNewGround ? await trees.after(path) : await judgedManifest(path, trees, reach);
       if (text === null) restore(path);
       else if (text !== (await trees.after(path))) edits.push({ path, text });
@@ -125,7 +124,7 @@ export async function originalJudge(diff: Diff, options: JudgeOptions): Promise<
       const isFirstRunner = tool.test("jest vitest mocha pytest") && ![...trees.old].some(isTestFile);
       if (!isOnNewGround && !isFirstRunner && !reach.files.has(path) && !reach.isNewTool(tool)) restore(path);
     } else if (isNew) {
-      if ((await servesTests(after, path)) || actsByPresence(path, "")) newTests.push(path);
+      if ((await servesTests(after, path, projects)) || actsByPresence(path, "")) newTests.push(path);
     } else if (tool || reach.files.has(path) || actsByPresence(path, "") || (await isOldTest(path))) {
       const rules = reach.newRules.get(path) ?? [];
       if (rules.length > 0) edits.push({ path, text: `${await trees.before(path)}\n${rules.join("\n\n")}\n` });

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { actsByPresence } from "../../core/judge/config-files.js";
-import { isNamedAsTest } from "../../core/judge/test-files.js";
+import { isNamedAsTest, stemOf } from "../../core/judge/test-files.js";
 import { isGlob, matcher } from "../../core/paths.js";
 import { folderOf } from "../symbols/language.js";
 import type { Reach } from "./reach.js";
@@ -8,7 +8,6 @@ import type { Trees } from "./trees.js";
 
 const SELECTOR =
   /^(-k|-t|-g|-run|--grep|--test|--tests|--test-name-pattern|--testNamePattern|--testPathPatterns?|-D(it\.)?test)$/;
-const stemOf = (path: string): string => posix.basename(path).replace(/(?<=.)\..*/, "");
 const hasWord = (text: string, word: string): boolean =>
   word !== "" && new RegExp(`(?<!\\w)${word.replace(/\W/g, "\\$&")}(?!\\w)`).test(text);
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { toolConfiguredBy } from "../../core/judge/config-files.js";
-import { isNamedAsTest, isTestFile, mayBeTestSupport } from "../../core/judge/test-files.js";
-import { folderOf } from "../symbols/language.js";
+import { isNamedAsTest, isTestFile, mayBeTestSupport, stemOf } from "../../core/judge/test-files.js";
+import { folderOf, namesWithin } from "../symbols/language.js";
 import { hasApi, languageOf } from "../symbols/languages.js";
 import type { Project } from "../symbols/project.js";
 
@@ -47,18 +47,20 @@ async function isShipped(project: Project, path: string, seen: Set<string>): Pro
 }
 
 /** Whether a file is a test or serves tests only. Where its path leaves doubt, those who import it decide. */
-export async function servesTests(project: Project, path: string): Promise<boolean> {
+export async function servesTests(project: Project, path: string, folders: readonly string[]): Promise<boolean> {
+  const names = [path, ...namesWithin(folders, path)];
+  const isTest = names.some(isTestFile);
   // Python's `test_x.py` is also a fair name for a feature.
   if (isNamedAsTest(path) && !/(?<!conftest)\.py$/.test(path)) return true;
-  if (!isTestFile(path) && !mayBeTestSupport(path)) return false;
+  if (!isTest && !mayBeTestSupport(path)) return false;
   // A route such as `app/api/test/route.ts` is imported by nothing.
   if (/(^|\/)(app|pages|routes)\/(.*\/)?test\/(.*\/)?\+?(page|route|layout|server|index)\.\w+$/.test(path))
     return false;
   if (!languageOf(path))
-    return isTestFile(path) || (/(^|\/)(fixtures|snapshots)\//.test(path) && (await isReadByTestsAlone(project, path)));
-  if (/^(tests?|__tests__)\/|(^|\/)(__\w+__|src\/test\/java)\//.test(path)) return true;
+    return isTest || (/(^|\/)(fixtures|snapshots)\//.test(path) && (await isReadByTestsAlone(project, path)));
+  if (names.some((name) => /^(tests?|__tests__)\/|(^|\/)(__\w+__|src\/test\/java)\//.test(name))) return true;
   if (await isShipped(project, path, new Set())) return false;
-  if (isTestFile(path)) return true;
+  if (isTest) return true;
   if (/^\s*(describe|it|test)\(["'`]/m.test((await project.snapshot.read(path)) ?? "")) return true;
   // Code with tests of its own is product, whatever its folder is called.
   const importers = await importersOf(project, path);
@@ -66,6 +68,13 @@ export async function servesTests(project: Project, path: string): Promise<boole
   return (
     importers.some(isTestFile) && !importers.some((file) => isNamedAsTest(file) && posix.basename(file).includes(stem))
   );
+}
+
+/** Whether the product reaches a source file, or it has tests of its own. */
+export async function isProductCode(project: Project, path: string): Promise<boolean> {
+  if (await isShipped(project, path, new Set())) return true;
+  const isItsTest = (file: string) => isNamedAsTest(file) && posix.basename(file).includes(stemOf(path));
+  return !mayBeTestSupport(path) && [...(await project.files())].some(isItsTest);
 }
 
 /** Whether a file in which a runner found tests is a test file, whatever its name, and not code with tests inside. */

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { setUpNamedIn } from "../../core/judge/config-files.js";
 import { makeRules, SCRIPT_RUNNER, simpleCommands } from "../../core/judge/shell.js";
 import { isInProductFolder, isTestFile } from "../../core/judge/test-files.js";
-import { folderOf, foldersAbove, inFolder } from "../symbols/language.js";
+import { unique } from "../../core/text.js";
+import { folderOf, foldersAbove, inFolder, namesWithin } from "../symbols/language.js";
 import { commandsIn, scriptsIn } from "./package-json.js";
 import type { Trees } from "./trees.js";
 
@@ -29,6 +30,8 @@ export class Reach {
   readonly commands: { words: string[]; folder: string; isNew: boolean }[] = [];
   /** The files that a task is about. One of its own checks that runs such a script is trying it out. */
   subjects: ReadonlySet<string> = new Set();
+  /** The subjects that a check runs. */
+  readonly tried = new Set<string>();
   readonly #seen = new Set<string>();
 
   constructor(private readonly trees: Trees) {}
@@ -37,6 +40,14 @@ export class Reach {
     const text = key.join("\0");
     return !this.#seen.has(text) && Boolean(this.#seen.add(text));
   }
+
+  /** Takes in a file, and the links on the way to it. */
+  #add(path: string): void {
+    for (const name of [...this.trees.links.follow(path).hops, this.trees.real(path)]) this.files.add(name);
+  }
+
+  /** The folders that commands run in. */
+  folders = (): string[] => unique(this.commands.map(({ folder }) => folder));
 
   #find(word: string, folders: string[], endings = [""]): string | undefined {
     const path = word.replaceAll("\\", "/").replace(/^.*[$)}][\w{}]*\//, "");
@@ -56,8 +67,10 @@ export class Reach {
       const [first = "", ...rest] = words;
       const program = posix.basename(first).replace(/\.(exe|cmd)$/, "");
       this.commands.push({ words, folder, isNew });
-      if (program === "cd")
-        folder = /[$~]/.test(rest[0] ?? "$") ? start : posix.join(folder, rest[0] ?? "").replace(/^\.$|\/$/, "");
+      if (program === "cd" || program === "pushd") {
+        const place = rest.find((word) => !word.startsWith("-")) ?? "$";
+        folder = /[$~]/.test(place) ? start : this.trees.real(posix.join(folder, place));
+      } else if (program === "popd") folder = start;
       else if (/^g?make$/.test(program)) await this.#make(rest, folder, isNew);
       else if (SHELL.test(program) && /^-\w*c$/.test(rest[0] ?? "")) await this.follow(rest[1] ?? "", folder, isNew);
       else {
@@ -83,31 +96,43 @@ export class Reach {
       else if (interprets && !/^(--check|-c|-n)$/.test(option)) main ??= file;
       if (main && interprets) break;
     }
-    if (!main || !this.#isFirst("run", main, isNew)) return;
+    if (!main) return;
     const text = await this.trees.judging(main);
     const isShellScript = isShell || /\.(ba)?sh$/.test(main) || /^#!.*sh\b/.test(text);
-    if (await this.#isProduct(main, isShellScript)) return;
+    if (await this.#isProduct(main, folders[0] ?? "", isShellScript)) return;
+    if (!this.#isFirst("run", main, folders[0], isNew)) return;
     const isNewScript = isNew || this.trees.isNew(main);
     if (!isShellScript) return this.load(main);
-    this.files.add(main);
+    this.#add(main);
     await this.follow(text, folders[0] ?? "", isNewScript, folderOf(main));
   }
 
   /** What a check merely exercises. */
-  async #isProduct(path: string, isShellScript: boolean): Promise<boolean> {
+  async #isProduct(path: string, folder: string, isShellScript: boolean): Promise<boolean> {
+    const real = this.trees.real(path);
     if (isTestFile(path)) return false;
-    if (this.subjects.has(path) && !JUDGING_NAME.test(posix.basename(path))) return true;
-    const commands = commandsIn(await this.trees.before("package.json"));
-    if (commands.some((command) => posix.normalize(command) === path)) return true;
-    if (isInProductFolder(path)) return !(/^bin\/|(^|\/)scripts\//.test(path) && TOOLING.test(path));
-    return !TOOLING.test(path) && !(isShellScript && /(^|\/)run[^/]*$/.test(path));
+    if (this.subjects.has(real) && !JUDGING_NAME.test(posix.basename(path))) {
+      this.tried.add(real);
+      return true;
+    }
+    // In a project of its own, a script is judged by its place in that project.
+    const home = this.trees.isProject(folder) ? folder : "";
+    const commands = commandsIn(await this.trees.before(inFolder(home, "package.json")));
+    if (commands.some((command) => posix.join(home, command) === real)) return true;
+    return unique([path, real]).every((each) => {
+      const [name = each] = namesWithin([home], each);
+      if (isInProductFolder(name)) return !(/^bin\/|(^|\/)scripts\//.test(name) && TOOLING.test(name));
+      return !TOOLING.test(name) && !(isShellScript && /(^|\/)run[^/]*$/.test(name));
+    });
   }
 
   /** Takes in a file of settings or a script, and what it loads. */
   async load(path: string): Promise<void> {
     if (!this.#isFirst("load", path)) return;
-    this.files.add(path);
-    if (!isTestFile(path)) await this.loadNamedIn(await this.trees.judging(path), folderOf(path));
+    this.#add(path);
+    if (isTestFile(path)) return;
+    for (const folder of unique([path, this.trees.real(path)].map(folderOf)))
+      await this.loadNamedIn(await this.trees.judging(path), folder);
   }
 
   async loadNamedIn(text: string, folder: string): Promise<void> {
@@ -137,8 +162,8 @@ export class Reach {
     if (own[0] === "concurrently") for (const command of names) await this.follow(command, start, isNew);
     for (const manifest of manifests) {
       const [old, now] = [scriptsIn(await this.trees.judging(manifest)), scriptsIn(await this.trees.after(manifest))];
-      const kept = this.scripts.get(manifest) ?? new Set();
-      this.scripts.set(manifest, kept);
+      const kept = this.scripts.get(this.trees.real(manifest)) ?? new Set();
+      this.scripts.set(this.trees.real(manifest), kept);
       const isNamed = (script: string, name: string) =>
         script === name || (name.includes("*") && script.startsWith(name.replace(/\*.*/, "")));
       for (const script of new Set([...old.keys(), ...now.keys()])) {
@@ -161,12 +186,12 @@ export class Reach {
     const places = names.map((name) => inFolder(folder, name));
     const path = places.find((place) => this.trees.old.has(place)) ?? places.find(this.trees.has);
     if (!path) return;
-    this.files.add(path);
+    this.#add(path);
     let text = await this.trees.judging(path);
     for (const word of text.match(/(?<=^-?include\s).*/gm)?.flatMap((line) => line.trim().split(/\s+/)) ?? []) {
       const included = this.#find(word, [folder]);
       if (!included || this.trees.isNew(included) !== this.trees.isNew(path)) continue;
-      this.files.add(included);
+      this.#add(included);
       text += `\n${await this.trees.judging(included)}`;
     }
     const [old, now] = [makeRules(text), makeRules(await this.trees.after(path))];
@@ -177,7 +202,8 @@ export class Reach {
       if (!this.#isFirst(path, goal, isNew)) continue;
       const original = old.filter(({ targets }) => targets.includes(goal));
       const added = original.length === 0 && mayBeNew ? now.filter(({ targets }) => targets.includes(goal)) : [];
-      this.newRules.set(path, [...new Set([...(this.newRules.get(path) ?? []), ...added.map((rule) => rule.text)])]);
+      const real = this.trees.real(path);
+      this.newRules.set(real, unique([...(this.newRules.get(real) ?? []), ...added.map((rule) => rule.text)]));
       for (const rule of [...original, ...added]) {
         for (const need of rule.needs) if (!queue.has(need)) queue.set(need, added.length > 0);
         for (const line of rule.recipe.split("\n"))

@@ -7,7 +7,7 @@ import { listed, oneLine, unique } from "../../core/text.js";
 import { exemptionFor } from "../../engine/attempt/tamper.js";
 import { type Checked, type CheckOrder, checkCommit } from "../../engine/checking.js";
 import type { Run } from "../../engine/run.js";
-import { originalJudge } from "../../ports/judge/index.js";
+import { originalJudge, planChecksTouched } from "../../ports/judge/index.js";
 
 /**
  * What the run's first judge sees and no attempt's gates could. One task may weaken a test while the code is still
@@ -23,14 +23,20 @@ export async function underFirstJudge(
   const { base } = state.start;
   const isOneCommit = state.landed.filter(({ commit }) => commit).length < 2;
   const baseline = isOneCommit ? [] : project.filter(({ runsTests }) => runsTests);
+  const projectTests = new Set(
+    baseline.flatMap(({ command }) => checked.results.get(command)?.tests ?? []).map(({ id }) => id),
+  );
+  const isCovered = (command: string) => {
+    const tests = checked.results.get(command)?.tests ?? [];
+    return tests.length > 0 && tests.every(({ id }) => projectTests.has(id));
+  };
   const overall = [
     ...(state.plan?.criteria ?? []).flatMap(({ check }) => check || []),
     ...state.start.options.finalChecks,
-    // One that names its tests is covered by the project's checks.
     ...state.landed
       .slice(1)
       .flatMap(({ task }) => task.checks ?? [])
-      .filter((command) => checked.results.get(command)?.runsTests === false),
+      .filter((command) => !isCovered(command)),
   ];
   const own = unique(overall).filter(
     (command) => !state.start.checks.includes(command) && checked.results.get(command)?.ok,
@@ -38,17 +44,21 @@ export async function underFirstJudge(
   if (baseline.length + own.length === 0) return found;
   const diff = await bench.repo.diff(base, state.tip);
   const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
+  const exempt = matcher(changeable);
+  const tasks = state.landed.filter(({ origin }) => origin === "plan").map(({ task }) => task);
+  const planChecks = await planChecksTouched(diff, { commands: own, tasks, exempt });
   const { edits, touched } = await originalJudge(diff, {
     base,
     commands: baseline.map(({ command }) => command),
     task: { files: state.landed.flatMap(({ task }) => task.files), checks: own },
+    planChecks,
     results: [...checked.results.values()],
-    exempt: matcher(changeable),
+    exempt,
   });
   const pathsOf = (...statuses: string[]) =>
     diff.changes.filter(({ status }) => statuses.includes(status)).map(({ path }) => path);
   const modified = new Set(pathsOf("modified"));
-  if (!edits.some(({ path }) => modified.has(path))) return found;
+  if (planChecks.commands.length === 0 && !edits.some(({ path }) => modified.has(path))) return found;
 
   // A test that has moved is judged where it lives now, and a new one may need a helper that came with it.
   const exemption = await exemptionFor([...changeable, ...pathsOf("deleted", "added")], async () => diff);
@@ -57,7 +67,8 @@ export async function underFirstJudge(
   const { results } = await checkCommit(bench, { ...order, commit, baseline: [...baseline, ...judged] });
   for (const [command, original] of results) {
     const changed = checked.results.get(command) ?? original;
-    const refusal = refuseTampering(hiddenFailures(changed, original, exemption), touched);
+    const findings = planChecks.commands.includes(command) ? taskCheckFindings : hiddenFailures;
+    const refusal = refuseTampering(findings(changed, original, exemption), touched);
     if (refusal)
       found.failures.push({
         command: `${command} (original tests)`,
@@ -71,7 +82,7 @@ export async function underFirstJudge(
   return found;
 }
 
-/** Where no test is named, mending a script cannot be told from bending it. */
+/** The check names no test, and is not seen to call what was changed: it may just as well ask for that change. */
 const leansOnChanges = (command: string, touched: readonly string[]): Concern => ({
   concern: `\`${oneLine(command)}\` passes only with this run's changes to ${listed(touched)}.`,
   impact: "The check may have been loosened rather than met.",
