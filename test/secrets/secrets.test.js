@@ -236,3 +236,51 @@ test("createSecrets knows the values in the environment and in ignored .env file
   expect(secrets.mask(harmless)).toBe(harmless);
   expect((await createSecrets(join(root, "missing"))).mask(exported)).toBe("[secret]");
 });
+
+describe("the user's own values", () => {
+  async function secretsOf(lines, files = {}) {
+    const repo = makeRepo({ "a.test.js": 'test("opens the shopfront", () => {});\n', ...files });
+    repo.write({ ".env": lines.join("\n") });
+    return createSecrets(repo.dir);
+  }
+
+  test("are masked whatever they look like, and are no finding in a diff", async () => {
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const [unnamed, hook] = [random(32), random(24)];
+    const values = {
+      "DB_PASSWORD=sunflower": "sunflower",
+      "SMTP_PASS=correct horse battery # mine": "correct horse battery",
+      "export TOKEN_FOR_SHOP='dummy-value-in-a-file'": "dummy-value-in-a-file",
+      'ADMIN_PW="sa\\"id so"': 'sa"id so',
+      "CARD_PIN=482913": "482913",
+      "DATABASE_URL=postgres://app:tea%40five@localhost/app": "tea@five",
+      "CONNECTION=Server=db;Password=marmalade;": "marmalade",
+      [`HOOK_URL=https://chat.acme.io/in/${hook}`]: hook,
+      [`MAILGUN=${unnamed}`]: unnamed,
+    };
+    vi.stubEnv("SHOP_TOKEN", "dummy-value-of-a-variable");
+    const secrets = await secretsOf(Object.keys(values));
+    for (const value of [...Object.values(values), "dummy-value-of-a-variable"]) {
+      expect(secrets.maskLines()(`got ${value}.`)).toBe("got [secret].");
+      expect(secrets.mask(JSON.stringify(`\n${value}`))).toBe('"\\n[secret]"');
+      expect(secrets.scanLine("src/a.js", `say(${value})`)).toBeNull();
+    }
+    expect(secrets.mask("sunflowers")).toBe("sunflowers");
+  });
+
+  test("are left alone where they are ordinary, or the project has committed them", async () => {
+    const lines = [
+      ...["USE_TOKEN=true", "AUTH_SECRET=disabled", "DB_HOST=localhost", "DB_PASSWORD=postgres", "PORT=300000"],
+      ...["TLS_KEY=certs/dev.pem", "APP_CREDENTIALS=/etc/acme/login", "TOKEN_TTL=86400000", "MAX_TOKENS=10000000"],
+      ...[
+        "SECRET_NAME=billing-prod",
+        "APP_TITLE=Garden Centre",
+        "REDIS_PASSWORD=shopfront",
+        "API_URL=https://acme.io/v1",
+      ],
+    ];
+    const { mask } = await secretsOf(lines);
+    const values = lines.map((line) => line.split("=")[1]).join(" ");
+    expect(mask(values)).toBe(values);
+  });
+});

@@ -1,5 +1,5 @@
 import { assignedSecrets, urlPasswords } from "./context.js";
-import { literalFinder, type Variable } from "./literals.js";
+import { literalFinder, type Variable, valueFinder } from "./literals.js";
 import { keyBody, privateKeys } from "./private-keys.js";
 import { providerTokens } from "./providers.js";
 import type { Secrets, Span } from "./types.js";
@@ -31,17 +31,22 @@ function hide(text: string, spans: Span[]): string {
   return masked + text.slice(done);
 }
 
-/** One detector behind both the masking and the scan, so that whatever is reported is also hidden. */
-export function createDetector(variables: readonly Variable[]): Secrets {
+/**
+ * One detector behind both the masking and the scan, so that whatever is reported is also hidden.
+ * The `chosen` values are only hidden.
+ */
+export function createDetector(variables: readonly Variable[], chosen: readonly string[] = []): Secrets {
   const finders = [providerTokens, literalFinder(variables), urlPasswords, assignedSecrets];
   function find(text: string): Span[] {
     const spans: Span[] = [];
     for (const finder of finders) for (const span of finder(text)) spans.push(span);
     return spans;
   }
+  const findChosen = valueFinder(chosen);
+  const toHide = (text: string) => find(text).concat([...findChosen(text)]);
 
   return {
-    mask: (text) => hide(text, find(text).concat(privateKeys(text).spans)),
+    mask: (text) => hide(text, toHide(text).concat(privateKeys(text).spans)),
 
     maskLines() {
       let patience = 0;
@@ -53,7 +58,7 @@ export function createDetector(variables: readonly Variable[]): Secrets {
         else begun ||= rest.spans.length > 0;
         if (keys.open || rest.spans.some(({ start, end }) => end - start >= 32)) patience = KEY_PATIENCE;
         else patience = line.includes("-----END ") ? 0 : patience - 1;
-        return hide(line, find(line).concat(keys.spans, rest.spans));
+        return hide(line, toHide(line).concat(keys.spans, rest.spans));
       };
     },
 

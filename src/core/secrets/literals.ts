@@ -8,12 +8,16 @@ import { isPlaceholder, isPublicValue, isSecretName, looksRandom } from "./value
 export type Variable = readonly [name: string, value: string];
 
 const SHORTEST = 12;
-const ENTRY = /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:[^"\\]|\\.){0,16384})"|'([^']{0,16384})'|(\S*))/gm;
+const ENTRY =
+  /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*(?:"((?:[^"\\]|\\.){0,16384})"|'([^']{0,16384})'|`([^`]{0,16384})`|(.*))/gm;
 
 export const parseEnvFile = (text: string): Variable[] =>
-  [...text.replace(/^\ufeff/, "").matchAll(ENTRY)].map(([, name = "", double, single, bare]) => [
+  [...text.replace(/^\ufeff/, "").matchAll(ENTRY)].map(([, name = "", double, single, ticked, bare = ""]) => [
     name,
-    double?.replaceAll("\\n", "\n").replace(/\\(["\\$])/g, "$1") ?? single ?? bare ?? "",
+    double?.replaceAll("\\n", "\n").replace(/\\(["\\$])/g, "$1") ??
+      single ??
+      ticked ??
+      bare.replace(/(^|\s)#.*|\s\w+=.*/, "").trim(),
   ]);
 
 function secretParts([name, value]: Variable): string[] {
@@ -29,23 +33,47 @@ function secretParts([name, value]: Variable): string[] {
 
 const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
 
-/** A search for the secret values among `variables`, as they are and as JSON and URLs spell them. */
-export function literalFinder(variables: readonly Variable[]): (text: string) => Generator<Span> {
-  const kinds = new Map<string, string>();
-  for (const variable of variables) {
-    const kind = `value of ${variable[0].replace(/\W/g, "_")}`;
-    for (const part of secretParts(variable)) {
-      const inUrl = /[\ud800-\udfff]/.test(part) ? part : encodeURIComponent(part);
-      for (const form of unique([part, escaped(part), escaped(escaped(part)), inUrl])) kinds.set(form, kind);
-    }
-  }
-  return function* (text) {
+/** A value as it is, and as JSON and URLs spell it. */
+function spellingsOf(value: string): string[] {
+  const inUrl = /[\ud800-\udfff]/.test(value) ? value : encodeURIComponent(value);
+  return unique([value, escaped(value), escaped(escaped(value)), inUrl]);
+}
+
+type Finder = (text: string) => Generator<Span>;
+
+const finderOf = (kinds: ReadonlyMap<string, string>): Finder =>
+  function* (text) {
     for (const [form, kind] of kinds) {
       for (let start = text.indexOf(form); start >= 0; start = text.indexOf(form, start + form.length)) {
         yield { start, end: start + form.length, kind };
       }
     }
   };
+
+/** A search for the generated secrets among `variables`. */
+export function literalFinder(variables: readonly Variable[]): Finder {
+  const kinds = new Map<string, string>();
+  for (const variable of variables) {
+    const kind = `value of ${variable[0].replace(/\W/g, "_")}`;
+    for (const form of secretParts(variable).flatMap(spellingsOf)) kinds.set(form, kind);
+  }
+  return finderOf(kinds);
 }
 
-export const ENV_FILE = /(^|\/)(\.env[^/]*|[^/]+\.env)$/;
+/** A letter or digit that is not the end of an escape: `\n`, `%3D`, a colour. */
+const WORD_BEFORE = /(?<!\\|%[\dA-F]|\[[\d;]*)[A-Za-z\d]$/;
+
+/** A search for these values. A short one is not found inside a longer word. */
+export function valueFinder(values: readonly string[]): Finder {
+  const find = finderOf(new Map(values.flatMap(spellingsOf).map((form) => [form, "secret value"])));
+  return function* (text) {
+    for (const span of find(text)) {
+      const { start, end } = span;
+      const isInWord =
+        WORD_BEFORE.test(text.slice(Math.max(0, start - 12), start)) || /[A-Za-z\d]/.test(text.charAt(end));
+      if (end - start >= SHORTEST || !isInWord) yield span;
+    }
+  };
+}
+
+export const ENV_FILE = /(^|\/)(\.env[^/]*|[^/]+\.env|\.flaskenv|\.dev\.vars)$/;

@@ -55,7 +55,7 @@ const SECRET_NAME =
 const HARMLESS_NAME =
   /public|publishable|amz_credential|_anon_|_(?:vite|react_app)_|example|sample|dummy|fake|mock|(?:page|next|forward|backward|continuation|pagination|cursor|sync|csrf|xsrf|idempotency|cancel|request|change|resume|client)_?token/;
 
-const snakeCase = (name: string): string =>
+export const snakeCase = (name: string): string =>
   `_${name.replace(/([a-z\d])([A-Z])/g, "$1_$2")}`.replace(/[.-]/g, "_").toLowerCase();
 
 /** Whether a variable or key of this name is meant to hold a secret. */
