@@ -85,7 +85,7 @@ test("a large target comes with its size and a pattern; a huge one with a propos
   expect(targetText("a.js", source(500), "Parse times")).toBe("a.js");
   const text = targetText("a.js", source(501), "Parse times");
   expect(text).toMatch(/501 lines.*from line 101:\n```\nexport function parseDate/);
-  expect(text.match(/^export/gm)).toHaveLength(8);
+  expect(text.match(/^export/gm)).toHaveLength(1);
   expect(splitProposal("a.js", source(2000))).toBeNull();
   expect(splitProposal("a.js", source(2001))).toMatch(/2001 lines/);
 });
