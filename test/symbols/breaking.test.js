@@ -130,6 +130,7 @@ test("a diff that only adds files reads nothing else", async () => {
   expect(changes).toEqual({
     signatures: [{ file: "src/half.js", name: "half", text: "function half(n)" }],
     breaking: [],
+    skipped: [],
     sensitive: [],
   });
 });

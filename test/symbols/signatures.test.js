@@ -36,6 +36,23 @@ test.each([
     ["function f(a)", "function g(b)", "const h"],
   ],
   [
+    "a.js",
+    "var res = Object.create(Base.prototype);\nmodule.exports = res;\nres.status = function status(code) {};\nres.set =\nres.header = function header(a) {};\nfunction send(res) { res.sent = true; }",
+    ["res.status(code)", "res.set(a)", "res.header(a)"],
+  ],
+  [
+    "a.js",
+    "var app = exports = module.exports = {};\napp.init = function init() {};\napp.use = async (fn) => {};",
+    ["app.init()", "async app.use(fn)"],
+  ],
+  ["a.js", "const api = module.exports;\napi.get = function (a) {};", ["api.get(a)"]],
+  [
+    "a.js",
+    "const cart = {};\ncart.total = function (tax) {};\nmodule.exports = { cart };",
+    ["const cart", "function cart.total(tax)"],
+  ],
+  ["a.js", "export const cart = {};\ncart.total = (tax) => 1;", ["const cart", "function cart.total(tax)"]],
+  [
     "a.py",
     'KEY = "secret"\ndef f(a, *, b: int = 1) -> int:\n    return 1\ndef _g(): pass\nclass C(B):\n    def m(self): pass\n    def _n(self): pass',
     ["KEY", "def f(a, *, b: int=...) -> int", "class C(B)", "def C.m(self)"],

@@ -1,3 +1,4 @@
+import type { Concern } from "../answers.js";
 import { matcher } from "../paths.js";
 import type { Task } from "../plan/schema.js";
 import { declaredIn } from "../symbols/declared.js";
@@ -24,6 +25,18 @@ export const declaredBreaking = (task: Task): RfcItem[] =>
   (task.breaking ?? [])
     .filter((what) => what.trim() !== "")
     .map((what) => ({ key: `rfc:plan:${fingerprint(what)}`, what, affected: task.files }));
+
+/** What the gate could not look at. */
+export function uncheckedApi({ skipped }: ApiChanges): Concern[] {
+  if (skipped.length === 0) return [];
+  return [
+    {
+      concern: `Not checked for breaking changes: ${listed(skipped.map(({ file, why }) => `${file} (${why})`))}.`,
+      impact: "An export may be gone or changed there without your approval.",
+      remedy: "Read those changes before you merge.",
+    },
+  ];
+}
 
 const SCHEMA_WORDS = /schema|\btables?\b|column|migrat|database/i;
 const AUTH_WORDS = /auth|log-?in|sign-?in|session|token|permission/i;

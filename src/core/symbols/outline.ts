@@ -65,6 +65,26 @@ export const lastOf = (name: string): string => name.slice(name.lastIndexOf(".")
 export const firstOf = (name: string): string => name.split(".", 1)[0] ?? name;
 export const isWithin = (name: string, owner: string): boolean => name === owner || name.startsWith(`${owner}.`);
 
+/** A look-up in lists that no longer change. Each list is indexed once, so that a large file is not searched per name. */
+export function lookUpBy<T>(keyOf: (item: T) => string): (items: readonly T[], key: string) => readonly T[] {
+  const indexes = new WeakMap<readonly T[], Map<string, T[]>>();
+  return (items, key) => {
+    let index = indexes.get(items);
+    if (!index) {
+      index = new Map();
+      for (const item of items) if (!index.get(keyOf(item))?.push(item)) index.set(keyOf(item), [item]);
+      indexes.set(items, index);
+    }
+    return index.get(key) ?? [];
+  };
+}
+
+export const named = lookUpBy<Declaration>(({ name }) => name);
+export const membersOf = lookUpBy<Declaration>(({ name }) => ownerOf(name));
+/** The declarations or links whose names begin with this part. */
+export const declaredUnder = lookUpBy<Declaration>(({ name }) => firstOf(name));
+export const linkedUnder = lookUpBy<Link>(({ name }) => firstOf(name));
+
 export const isConstructor = (name: string): boolean => /\.(constructor|__init__|<init>)$/.test(name);
 
 const RANK = { private: 0, internal: 1, public: 2 };

@@ -1,4 +1,4 @@
-import type { Declaration } from "./outline.js";
+import { type Declaration, lookUpBy, named } from "./outline.js";
 
 /** A type as written, and the declarations of the file that it was written in. */
 export interface Typed {
@@ -9,6 +9,7 @@ export interface Typed {
 /** `unsure` where it would take a type checker to tell. */
 export type Fit = "yes" | "no" | "unsure";
 
+const MOST_PAIRS = 10_000;
 const ANYTHING = /^(any|unknown|Any|object|Object|interface\{\}|\$\d+)$/;
 const PRIMITIVE =
   /^(string|number|boolean|bigint|symbol|null|undefined|void|str|int|float|bool|bytes|None|Date|RegExp)$/;
@@ -54,7 +55,7 @@ function alternatives({ type, scope }: Typed, depth: number): string[] {
     if (wrapper) return [...splitOutside(inner, ",").flatMap(within), ...(wrapper === "Optional" ? ["None"] : [])];
     if (/^\([^()]*\)$/.test(part)) return within(part.slice(1, -1));
     if (part === "boolean") return ["true", "false"];
-    const alias = scope.find((declaration) => declaration.isAlias && declaration.name === part)?.type;
+    const alias = named(scope, part).find(({ isAlias }) => isAlias)?.type;
     return alias ? within(alias) : [part];
   });
 }
@@ -88,7 +89,7 @@ const some = (fits: Fit[]): Fit => (fits.includes("yes") ? "yes" : fits.includes
 
 function isConcrete({ type, scope }: Typed): boolean {
   if (PRIMITIVE.test(type) || primitivesOf(type).length > 0 || LIST.test(generic(type).head)) return true;
-  return fields(type) !== null || scope.some(({ name, bases }) => name === type && bases?.length === 0);
+  return fields(type) !== null || named(scope, type).some(({ bases }) => bases?.length === 0);
 }
 
 function fitsOne(value: Typed, slot: Typed, depth: number): Fit {
@@ -118,15 +119,48 @@ function fitsOne(value: Typed, slot: Typed, depth: number): Fit {
   return isBuiltIn(value) || isBuiltIn(slot) || from.parts.length + to.parts.length > 0 ? "no" : "unsure";
 }
 
+const isLiteral = (type: string): boolean => primitivesOf(type).length > 0;
+
+/** What tells a union's members apart: an object's first literal, or else the type's name. */
+const tagOf = (type: string): string =>
+  (type.startsWith("{") && /"[^"]*"|(?<=:)\d+/.exec(type)?.[0]) || generic(type).head;
+const tagged = lookUpBy(tagOf);
+
+/** In a union too large to try pair by pair: the members with this one's tag, and the first and last few. */
+const likeliest = (slots: readonly string[], type: string): string[] => [
+  ...tagged(slots, tagOf(type)).slice(0, 20),
+  ...slots.slice(0, 10),
+  ...slots.slice(-10),
+];
+
+/** One large alias may be the type of a thousand parameters. */
+const verdicts = new WeakMap<Typed["scope"], WeakMap<Typed["scope"], Map<string, Fit>>>();
+
 /** Whether every value of one type can go where the other is wanted. */
 export function fits(value: Typed, slot: Typed, depth = 0): Fit {
   if (depth > 6) return value.type === slot.type ? "yes" : "unsure";
-  const [given, wanted] = [alternatives(value, depth), alternatives(slot, depth)];
-  const onlyLost = wanted.every((type) => given.includes(type));
-  return all(
-    given.map((type) => {
-      const fit = some(wanted.map((other) => fitsOne({ ...value, type }, { ...slot, type: other }, depth)));
-      return fit === "unsure" && onlyLost ? "no" : fit;
-    }),
-  );
+  const bySlot = verdicts.get(value.scope) ?? new WeakMap<Typed["scope"], Map<string, Fit>>();
+  const known = bySlot.get(slot.scope) ?? new Map<string, Fit>();
+  verdicts.set(value.scope, bySlot.set(slot.scope, known));
+  const key = `${depth}\0${value.type}\0${slot.type}`;
+  const verdict = known.get(key) ?? alternativesFit(value, slot, depth);
+  known.set(key, verdict);
+  return verdict;
+}
+
+function alternativesFit(value: Typed, slot: Typed, depth: number): Fit {
+  const [given, wanted] = [new Set(alternatives(value, depth)), new Set(alternatives(slot, depth))];
+  const onlyLost = [...wanted].every((type) => given.has(type));
+  // To a type that is not among them, all literals are alike, so one stands for the rest.
+  const literal = [...wanted].find(isLiteral);
+  const slots = [...wanted].filter((type) => type === literal || !isLiteral(type));
+  const changed = [...given].filter((type) => !wanted.has(type));
+  let verdict: Fit = "yes";
+  for (const type of changed) {
+    const tried = changed.length * slots.length > MOST_PAIRS ? likeliest(slots, type) : slots;
+    const fit = some(tried.map((other) => fitsOne({ ...value, type }, { ...slot, type: other }, depth)));
+    if (fit === "no" || (fit === "unsure" && onlyLost)) return "no";
+    if (fit === "unsure") verdict = fit;
+  }
+  return verdict;
 }

@@ -29,4 +29,6 @@ export interface ApiChanges {
   breaking: Breakage[];
   /** Changes to a database schema, and to an authentication or authorization flow. */
   sensitive: { kind: "schema" | "auth"; file: string; what: string }[];
+  /** Changed files whose exports could not be compared. */
+  skipped: { file: string; why: string }[];
 }

@@ -100,10 +100,13 @@ function guardsUsed(root: Node): Fact[] {
 }
 
 /** For each file that changes or drops authentication or authorization logic, which. New logic is no change. */
-export async function authChange(versions: readonly FileVersions[]): Promise<[file: string, what: string][]> {
+export async function authChange(
+  versions: readonly FileVersions[],
+  makeWay: () => Promise<void>,
+): Promise<[file: string, what: string][]> {
   if (versions.every(({ before }) => before === "")) return [];
   const factsOf = async (path: string, text: string): Promise<Fact[] | null> =>
     namesAuth(path) || WORTH_PARSING.test(text) ? withSyntax(path, text, (root) => authFacts(root, path)) : [];
-  const changes = await changedFacts(versions, factsOf);
+  const changes = await changedFacts(versions, factsOf, makeWay);
   return changes.flatMap(({ path, lost: [lost] }) => (lost ? [[path, `changes ${lost.label}`]] : []));
 }

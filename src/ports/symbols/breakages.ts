@@ -1,5 +1,5 @@
 import type { FileChange } from "../../core/snapshot.js";
-import { type Declaration, firstOf, isConstructor, isVisible } from "../../core/symbols/outline.js";
+import { type Declaration, firstOf, isConstructor, isVisible, named } from "../../core/symbols/outline.js";
 import type { Breakage } from "../../core/symbols/types.js";
 import { unique } from "../../core/text.js";
 import { type Break, Comparison } from "./comparison.js";
@@ -9,7 +9,7 @@ import { hasApi } from "./languages.js";
 import type { Project } from "./project.js";
 import { usersOf } from "./users.js";
 
-type Sides = { before: Project; after: Project };
+export type Sides = { before: Project; after: Project };
 
 /** Whether a file lost or changed anything that it exported. Most changes don't, and need no closer look. */
 async function isReshaped({ before, after }: Sides, language: Language, path: string): Promise<boolean> {
@@ -43,7 +43,7 @@ async function publicBreaks(sides: Sides, language: Language, paths: string[], i
         ({ origin }) =>
           origin.file.endsWith(".rs") &&
           origin.declarations[0]?.visibility === "public" &&
-          !origin.scope.some((item) => item.name === firstOf(origin.name)),
+          named(origin.scope, firstOf(origin.name)).length === 0,
       );
       const offered = detached.length > 0 ? await exportedNames(comparison.old, file) : [];
       breaks.push(...detached.filter(({ as }) => offered.some((type) => `.${type}`.endsWith(`.${firstOf(as)}`))));
@@ -73,12 +73,13 @@ export async function breakagesIn(sides: Sides, language: Language, changes: rea
 
   // One entry for each declaration, however many files hand it on; told by its own file where that changed.
   const byOrigin = new Map<string, Breakage>();
+  const isExposed = new Set(exposed);
   const isDirect = ({ through, origin }: Break) => Number(through === origin.file);
   for (const broken of [...internal.toSorted((a, b) => isDirect(b) - isDirect(a)), ...exposed]) {
     const { through, as, origin, before, after } = broken;
     const key = `${origin.file}\0${origin.name}`;
     const entry = byOrigin.get(key) ?? { file: through, name: as, before, after, isPublic: false, usedBy: [] };
-    entry.isPublic ||= exposed.includes(broken);
+    entry.isPublic ||= isExposed.has(broken);
     entry.usedBy = unique([...entry.usedBy, ...(users.get(broken) ?? [])]).toSorted();
     byOrigin.set(key, entry);
   }

@@ -1,6 +1,15 @@
 import { isTestFile } from "../../core/judge/test-files.js";
 import { brokenForm } from "../../core/symbols/compatibility.js";
-import { type Declaration, isConstructor, lastOf, ownerOf, type Visibility } from "../../core/symbols/outline.js";
+import {
+  type Declaration,
+  isConstructor,
+  lastOf,
+  lookUpBy,
+  membersOf,
+  named,
+  ownerOf,
+  type Visibility,
+} from "../../core/symbols/outline.js";
 import { unique } from "../../core/text.js";
 import { type Export, exportedNames, findAmong, findExport, type View } from "./exports.js";
 import type { Language } from "./language.js";
@@ -18,6 +27,8 @@ export interface Break {
 }
 
 const MOST_FILES_SEARCHED = 60;
+
+const endingIn = lookUpBy<Declaration>(({ name }) => lastOf(name));
 
 /** One language's exports before and after a change. */
 export class Comparison {
@@ -41,7 +52,7 @@ export class Comparison {
       for (const file of await now.project.files()) {
         if (!language.files.test(file) || isTestFile(file)) continue;
         const id = language.moduleId(file);
-        byId.set(id, [...(byId.get(id) ?? []), file]);
+        if (!byId.get(id)?.push(file)) byId.set(id, [file]);
       }
       return byId;
     });
@@ -93,10 +104,10 @@ export class Comparison {
     const opaque = { ...origin, declarations: [] };
     if (owner?.declarations.some((item) => !item.bases && !item.call)) return opaque;
     const basesOf = (scope: readonly Declaration[], of: string) =>
-      scope.flatMap((item) => (lastOf(item.name) === of ? (item.bases ?? []) : []));
+      endingIn(scope, of).flatMap(({ bases }) => bases ?? []);
     const queue = owner ? basesOf(owner.scope, lastOf(owner.name)) : [];
     // Rust's impl blocks may stand in any file of the crate.
-    if (/\.rs$/.test(origin.file) && (owner || !origin.scope.some((item) => item.name === type))) queue.push(type);
+    if (/\.rs$/.test(origin.file) && (owner || named(origin.scope, type).length === 0)) queue.push(type);
     const seen = new Set(queue);
     for (const base of seen) {
       const mentions = await project.once(`grep ${base}`, () => project.snapshot.grep([base]));
@@ -108,11 +119,11 @@ export class Comparison {
         MOST_FILES_SEARCHED,
       )) {
         const scope = (await project.outline(language, file))?.declarations ?? [];
-        const declarations = scope.filter(
-          (item) => item.name === `${base}.${member}` && (base !== type || item.visibility === "public"),
+        const declarations = named(scope, `${base}.${member}`).filter(
+          (item) => base !== type || item.visibility === "public",
         );
         if (declarations.length > 0) return { file, name, declarations, scope };
-        isKnown ||= scope.some((item) => item.name === base && item.bases);
+        isKnown ||= named(scope, base).some(({ bases }) => bases);
         for (const next of basesOf(scope, base)) seen.add(next);
       }
       if (!isKnown && base !== type && !basesOf(origin.scope, type).includes(base)) return opaque;
@@ -124,9 +135,9 @@ export class Comparison {
 /** What is new in a type and asks more of its users: a first constructor with parameters, a required option. */
 function newRequirement(old: Export, now: Export): Declaration | undefined {
   if (old.declarations.some(({ bases }) => bases?.length !== 0)) return undefined;
-  const isNew = (name: string) => !old.scope.some((item) => item.name === `${old.name}.${lastOf(name)}`);
+  const isNew = (name: string) => named(old.scope, `${old.name}.${lastOf(name)}`).length === 0;
   const isOptions = /(Options|Opts|Props|Params|Args|Input)$/.test(old.name);
   const demands = ({ name, call, required }: Declaration) =>
     isConstructor(name) ? call?.parameters.some(({ optional, rest }) => !optional && !rest) : isOptions && required;
-  return now.scope.find((item) => ownerOf(item.name) === now.name && demands(item) && isNew(item.name));
+  return membersOf(now.scope, now.name).find((item) => demands(item) && isNew(item.name));
 }

@@ -1,5 +1,16 @@
 import type { Version } from "../../core/symbols/compatibility.js";
-import { firstOf, isVisible, isWithin, type Link, type Visibility } from "../../core/symbols/outline.js";
+import {
+  declaredUnder,
+  firstOf,
+  isVisible,
+  isWithin,
+  type Link,
+  linkedUnder,
+  lookUpBy,
+  named,
+  type Outline,
+  type Visibility,
+} from "../../core/symbols/outline.js";
 import { unique } from "../../core/text.js";
 import type { Language } from "./language.js";
 import type { Project } from "./project.js";
@@ -21,14 +32,23 @@ const DEEPEST = 12;
 
 const beyond = (view: View): View => (view.language.privacyIsConvention ? { ...view, least: "private" } : view);
 
+const among = lookUpBy((name: string) => name);
+
+/** The links that may bring in a name. */
+const linksFor = ({ links }: Outline, name: string): Link[] => [
+  ...linkedUnder(links, firstOf(name)),
+  ...linkedUnder(links, "*"),
+];
+
 /** The names that a file exports, members and re-exports included; or only those under one name. */
 export async function exportedNames(view: View, path: string, only = "", trail: string[] = []): Promise<string[]> {
   const step = `${path}\0${only}`;
   const outline = await view.project.outline(view.language, path);
   if (!outline || trail.includes(step) || trail.length > DEEPEST) return [];
   const wanted = (name: string) => !only || isWithin(name, only);
-  const names = outline.declarations.filter((item) => isVisible(item, view.least)).map(({ name }) => name);
-  for (const link of outline.links) {
+  const declared = only ? declaredUnder(outline.declarations, firstOf(only)) : outline.declarations;
+  const names = declared.filter((item) => isVisible(item, view.least)).map(({ name }) => name);
+  for (const link of only ? linksFor(outline, only) : outline.links) {
     if (!isVisible(link, view.least) || (link.name !== "*" && !wanted(link.name))) continue;
     const target = await view.project.resolve(view.language, path, link.from);
     const below = async (seen: View, name: string) =>
@@ -48,7 +68,7 @@ export async function exportedNames(view: View, path: string, only = "", trail: 
 
 async function wasLinked({ project, language }: View, path: string, link: Link): Promise<boolean> {
   const outline = await (project.previous?.project ?? project).outline(language, path);
-  return outline?.links.some(({ name, from }) => name === "*" && from === link.from) ?? false;
+  return outline !== null && linkedUnder(outline.links, "*").some(({ from }) => from === link.from);
 }
 
 /** Follows a name through re-exports. Null only when it is certainly not there. */
@@ -59,11 +79,11 @@ export async function findExport(view: View, path: string, name: string, trail: 
   const outline = await view.project.outline(view.language, path);
   if (!outline || trail.length > DEEPEST) return opaque;
   const { least } = beyond(view);
-  const declarations = outline.declarations.filter((item) => item.name === name && isVisible(item, least));
+  const declarations = named(outline.declarations, name).filter((item) => isVisible(item, least));
   if (declarations.length > 0) return { file: path, name, declarations, scope: outline.declarations };
 
-  let unreadable = outline.dynamic.includes("*") || outline.dynamic.includes(firstOf(name)) ? opaque : null;
-  for (const link of outline.links) {
+  let unreadable = ["*", firstOf(name)].some((each) => among(outline.dynamic, each).length > 0) ? opaque : null;
+  for (const link of linksFor(outline, name)) {
     const isStar = link.name === "*";
     if (!isVisible(link, least) || (isStar ? isWithin(name, "default") : !isWithin(name, link.name))) continue;
     const target = await view.project.resolve(view.language, path, link.from);

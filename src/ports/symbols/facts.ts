@@ -22,9 +22,11 @@ export const unformatted = (code: string): string =>
 export async function changedFacts<F extends Fact>(
   versions: readonly FileVersions[],
   factsOf: (path: string, text: string) => Promise<F[] | null>,
+  makeWay: () => Promise<void>,
 ): Promise<{ path: string; lost: F[]; gained: F[] }[]> {
   const files: { path: string; before: F[]; after: F[] }[] = [];
   for (const { path, ...texts } of versions) {
+    await makeWay();
     const before = texts.before ? await factsOf(path, texts.before) : [];
     const after = texts.after ? await factsOf(path, texts.after) : [];
     if (before && after) files.push({ path, before, after });

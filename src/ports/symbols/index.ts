@@ -1,11 +1,12 @@
 import { isTestFile } from "../../core/judge/test-files.js";
-import type { Diff, Snapshot } from "../../core/snapshot.js";
+import type { Diff, FileChange, Snapshot } from "../../core/snapshot.js";
 import type { ApiChanges, Signature } from "../../core/symbols/types.js";
 import { oneLine, unique } from "../../core/text.js";
-import { breakagesIn } from "./breakages.js";
+import { breakagesIn, type Sides } from "./breakages.js";
 import { hasApi, LANGUAGES, languageOf } from "./languages.js";
 import { Project } from "./project.js";
 import { sensitiveChanges } from "./sensitive.js";
+import { LARGEST_SOURCE } from "./syntax.js";
 
 async function signaturesIn(project: Project, file: string): Promise<Signature[]> {
   const language = languageOf(file);
@@ -27,8 +28,26 @@ export async function signaturesOf(files: Snapshot, paths: readonly string[]): P
   return signatures.flat();
 }
 
-export async function apiChanges(diff: Diff): Promise<ApiChanges> {
-  const sides = Project.bothSides(diff);
+/** The existing source files that a change touches and that cannot be read, before or after. */
+async function skippedIn({ before, after }: Sides, changes: readonly FileChange[]): Promise<ApiChanges["skipped"]> {
+  const skipped: ApiChanges["skipped"] = [];
+  for (const { path, status } of changes) {
+    const language = languageOf(path);
+    if (!language || status === "added" || !hasApi(path)) continue;
+    for (const side of status === "deleted" ? [before] : [before, after]) {
+      if (await side.outline(language, path)) continue;
+      const text = await side.snapshot.read(path);
+      if (text === null && (await side.snapshot.links()).has(path)) continue;
+      const why = text === null ? "too large or not text" : text.length > LARGEST_SOURCE ? "over 1 MB" : "not parsed";
+      skipped.push({ file: path, why });
+      break;
+    }
+  }
+  return skipped;
+}
+
+export async function apiChanges(diff: Diff, signal?: AbortSignal): Promise<ApiChanges> {
+  const sides = Project.bothSides(diff, signal);
   const signatures: Signature[][] = [];
   const key = ({ name, text }: Signature) => `${name} ${text.replace(/[\s,;]/g, "")}`;
   for (const { path, status } of diff.changes) {
@@ -38,5 +57,10 @@ export async function apiChanges(diff: Diff): Promise<ApiChanges> {
   }
   const breaking: ApiChanges["breaking"][] = [];
   for (const language of LANGUAGES) breaking.push(await breakagesIn(sides, language, diff.changes));
-  return { signatures: signatures.flat(), breaking: breaking.flat(), sensitive: await sensitiveChanges(diff) };
+  return {
+    signatures: signatures.flat(),
+    breaking: breaking.flat(),
+    sensitive: await sensitiveChanges(diff, () => sides.after.makeWay()),
+    skipped: await skippedIn(sides, diff.changes),
+  };
 }

@@ -1,22 +1,36 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Diff, Snapshot } from "../../core/snapshot.js";
 import type { Outline } from "../../core/symbols/outline.js";
 import { foldersAbove, inFolder, type Language } from "./language.js";
 import { withSyntax } from "./syntax.js";
 
+const LONGEST_TURN_MS = 50;
+
 /** A snapshot that remembers what has been worked out about it. */
 export class Project {
   readonly #memory = new Map<string, Promise<unknown>>();
+  #turnBegan = performance.now();
 
   constructor(
     readonly snapshot: Snapshot,
     /** The commit before, which has already parsed the files that did not change. */
     readonly previous?: { project: Project; changed: ReadonlySet<string> },
+    private readonly signal?: AbortSignal,
   ) {}
 
-  static bothSides(diff: Diff): { before: Project; after: Project } {
-    const before = new Project(diff.before);
+  static bothSides(diff: Diff, signal?: AbortSignal): { before: Project; after: Project } {
+    const before = new Project(diff.before, undefined, signal);
     const changed = new Set(diff.changes.map(({ path }) => path));
-    return { before, after: new Project(diff.after, { project: before, changed }) };
+    return { before, after: new Project(diff.after, { project: before, changed }, signal) };
+  }
+
+  /** Work on what is in memory never waits, so it must make way for Ctrl-C and cancel to be heard. */
+  async makeWay(): Promise<void> {
+    if (performance.now() - this.#turnBegan > LONGEST_TURN_MS) {
+      await nextTurn();
+      this.#turnBegan = performance.now();
+    }
+    this.signal?.throwIfAborted();
   }
 
   once<T>(key: string, compute: () => Promise<T>): Promise<T> {
@@ -38,7 +52,8 @@ export class Project {
     return this.firstOf(foldersAbove(path).flatMap((folder) => names.map((name) => inFolder(folder, name))));
   }
 
-  outline(language: Language, path: string): Promise<Outline | null> {
+  async outline(language: Language, path: string): Promise<Outline | null> {
+    await this.makeWay();
     if (this.previous && !this.previous.changed.has(path)) return this.previous.project.outline(language, path);
     return this.once(`outline ${path}`, async () =>
       withSyntax(path, await this.snapshot.read(path), (root) => language.outline(root, path)),

@@ -104,8 +104,11 @@ async function schemaFacts(path: string, text: string): Promise<Fact[] | null> {
 }
 
 /** For each file that alters a database's schema, how. */
-export async function schemaChange(versions: readonly FileVersions[]): Promise<[file: string, what: string][]> {
-  return (await changedFacts(versions, schemaFacts)).flatMap(({ path, lost: [lost], gained: [gained] }) => {
+export async function schemaChange(
+  versions: readonly FileVersions[],
+  makeWay: () => Promise<void>,
+): Promise<[file: string, what: string][]> {
+  return (await changedFacts(versions, schemaFacts, makeWay)).flatMap(({ path, lost: [lost], gained: [gained] }) => {
     if (gained) return [[path, `${lost ? "changes" : "adds"} ${gained.label}`]];
     return lost ? [[path, `removes ${lost.label}`]] : [];
   });

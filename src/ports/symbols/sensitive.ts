@@ -6,7 +6,7 @@ import { hasApi, languageOf } from "./languages.js";
 import { schemaChange } from "./schema.js";
 
 /** Changes to a database schema, and to an existing authentication or authorization flow. */
-export async function sensitiveChanges(diff: Diff): Promise<ApiChanges["sensitive"]> {
+export async function sensitiveChanges(diff: Diff, makeWay: () => Promise<void>): Promise<ApiChanges["sensitive"]> {
   const found: ApiChanges["sensitive"] = [];
   const versions = [];
   for (const { path, status } of diff.changes) {
@@ -16,7 +16,7 @@ export async function sensitiveChanges(diff: Diff): Promise<ApiChanges["sensitiv
     const after = status === "deleted" ? "" : await diff.after.read(path);
     if (before !== null && after !== null) versions.push({ path, before, after });
   }
-  for (const [file, what] of await schemaChange(versions)) found.push({ kind: "schema", file, what });
-  for (const [file, what] of await authChange(versions)) found.push({ kind: "auth", file, what });
+  for (const [file, what] of await schemaChange(versions, makeWay)) found.push({ kind: "schema", file, what });
+  for (const [file, what] of await authChange(versions, makeWay)) found.push({ kind: "auth", file, what });
   return found;
 }

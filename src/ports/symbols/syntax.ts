@@ -13,7 +13,7 @@ const GRAMMARS: readonly [RegExp, string][] = [
   [/\.rs$/, "rust"],
   [/\.java$/, "java"],
 ];
-const LARGEST_SOURCE = 1_000_000;
+export const LARGEST_SOURCE = 1_000_000;
 
 const load = createRequire(import.meta.url);
 let runtime: Promise<typeof TreeSitter> | undefined;

@@ -1,5 +1,5 @@
 import { isTestFile } from "../../core/judge/test-files.js";
-import { firstOf, isConstructor, isWithin, lastOf, ownerOf } from "../../core/symbols/outline.js";
+import { firstOf, isConstructor, isWithin, lastOf, named, ownerOf } from "../../core/symbols/outline.js";
 import { splitOutside } from "../../core/symbols/type-fit.js";
 import { unique } from "../../core/text.js";
 import type { Break, Comparison } from "./comparison.js";
@@ -49,7 +49,7 @@ function isUsedAs(code: string, spelling: string, broken: Break): boolean {
   if (isConstructor(name))
     return breaksAt(mentions(code, ownerOf(spelling)).filter((end) => /[(<]/.test(code[end] ?? "")));
   if (breaksAt(mentions(code, spelling))) return true;
-  if (!ownerOf(name) || scope.some((item) => item.name === ownerOf(name) && item.text.startsWith("mod "))) return false;
+  if (!ownerOf(name) || named(scope, ownerOf(name)).some((item) => item.text.startsWith("mod "))) return false;
   const type = ownerOf(spelling);
   const hasInstance = [type, type.replace(/\w+$/, "New$&")].some((way) => mentions(code, way).length > 0);
   return hasInstance && breaksAt(mentions(code, `.${lastOf(name)}`));

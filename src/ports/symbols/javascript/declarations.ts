@@ -173,7 +173,8 @@ export function describe(node: Node): Declaration[] {
     }
     case "enum_declaration": {
       const names = childrenOf(body).map((item) => `${name}.${unquoted(field(item, "name") ?? item)}`);
-      return [{ ...self(body), bases: [] }, ...names.map((at) => ({ ...self(body), name: at, text: at }))];
+      const whole = self(body);
+      return [{ ...whole, bases: [] }, ...names.map((at) => ({ ...whole, name: at, text: at }))];
     }
     case "internal_module": {
       const inner = childrenOf(body).flatMap((item) => field(item, "declaration") ?? []);

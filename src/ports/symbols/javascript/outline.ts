@@ -1,4 +1,11 @@
-import { type Declaration, isWithin, type Link, type Outline } from "../../../core/symbols/outline.js";
+import {
+  type Declaration,
+  declaredUnder,
+  firstOf,
+  type Link,
+  linkedUnder,
+  type Outline,
+} from "../../../core/symbols/outline.js";
 import { childOf, childrenOf, descendants, field, type Node, nameOf, unquoted } from "../syntax.js";
 import { bare, describe, describeValue, isFunctionOrClass } from "./declarations.js";
 
@@ -45,6 +52,18 @@ function importsOf(root: Node): Link[] {
   return [...imported, ...loaded];
 }
 
+const topVariables = (root: Node): Node[] =>
+  childrenOf(root)
+    .filter(({ type }) => /^(lexical|variable)_declaration$/.test(type))
+    .flatMap(childrenOf);
+
+/** The targets of `a = b = value`, and the value. */
+function chainOf(node: Node | null | undefined): { targets: Node[]; value: Node | null } {
+  if (node?.type !== "assignment_expression") return { targets: [], value: node ?? null };
+  const { targets, value } = chainOf(field(node, "right"));
+  return { targets: [field(node, "left") ?? node, ...targets], value };
+}
+
 /** Gathers a file's exports, of either module system. */
 class Exports {
   readonly declarations: Declaration[] = [];
@@ -55,6 +74,8 @@ class Exports {
 
   constructor(
     private readonly locals: readonly Declaration[],
+    /** Those of the locals that are assigned to their owner. */
+    private readonly attached: ReadonlySet<Declaration>,
     private readonly imports: readonly Link[],
   ) {}
 
@@ -63,8 +84,8 @@ class Exports {
   }
 
   private local(local: string, name: string): void {
-    const imported = this.imports.find((link) => link.name === local);
-    const own = this.locals.filter((item) => isWithin(item.name, local));
+    const imported = linkedUnder(this.imports, local)[0];
+    const own = declaredUnder(this.locals, local).filter((item) => !this.selves.has(local) || !this.attached.has(item));
     const renamed = (item: Declaration) => ({
       ...item,
       name: name + item.name.slice(local.length),
@@ -102,12 +123,11 @@ class Exports {
       }
       return;
     }
-    const local = descendants(value.tree.rootNode, "variable_declarator").find(
-      (item) => nameOf(item) === value.text && item.parent?.parent?.type === "program",
-    );
+    const local = topVariables(value.tree.rootNode).find((item) => nameOf(item) === value.text);
     const held = field(local, "value");
     if (value.type === "identifier") this.selves.add(value.text);
     if (held?.type === "object") this.whole(held);
+    else if (field(held, "function")?.text === "Object.create") return;
     else if (required(held ?? value)) {
       this.everything(held ?? value);
       this.link("default", { from: required(held ?? value)?.from ?? "", original: "default" });
@@ -136,21 +156,40 @@ class Exports {
   }
 
   commonJs(root: Node): void {
-    const assignments = descendants(root, "assignment_expression").map((node) => {
-      let value = field(node, "right");
-      while (value?.type === "assignment_expression") value = field(value, "right");
-      return { node, target: field(node, "left"), value };
-    });
-    for (const { node, target, value } of assignments) {
-      if (target?.text !== "module.exports" || !value) continue;
-      if (node.parent?.type === "variable_declarator") this.selves.add(nameOf(node.parent));
-      this.whole(value);
+    const assignments = descendants(root, "assignment_expression").map((node) => ({
+      target: field(node, "left"),
+      value: chainOf(node).value,
+    }));
+    for (const variable of topVariables(root)) {
+      const { targets, value } = chainOf(field(variable, "value"));
+      if ([...targets, value].some((part) => part?.text === "module.exports")) this.selves.add(nameOf(variable));
     }
+    for (const { target, value } of assignments) if (target?.text === "module.exports" && value) this.whole(value);
+    const functions = descendants(
+      root,
+      "function_declaration",
+      "function_expression",
+      "arrow_function",
+      "method_definition",
+    );
+    // In a function, `res.sent = true` changes some object of that name, and exports nothing.
+    const inFunction = new Set(
+      functions.flatMap((node) => descendants(node, "assignment_expression")).map((node) => field(node, "left")?.id),
+    );
     for (const { target, value } of assignments) {
-      if (!value || !this.selves.has(field(target, "object")?.text ?? "")) continue;
+      const owner = field(target, "object")?.text ?? "";
+      if (!value || !this.selves.has(owner)) continue;
       const name = field(target, "property")?.text;
+      const isAlias = !/^(module\.)?exports$/.test(owner);
       if (!name) this.dynamic.push("*");
-      else if (!/^(_|prototype$)/.test(name) && value.text !== "void 0") this.value(value, name);
+      else if (isAlias && inFunction.has(target?.id)) this.dynamic.push(name);
+      else if (!/^(_|prototype$)/.test(name) && value.text !== "void 0") {
+        const first = this.declarations.length;
+        this.value(value, name);
+        const added = this.declarations[first];
+        // It is shown as the file and its readers write it.
+        if (isAlias && added) added.text = added.text.replace(/\b(?:function|const) /, () => `${owner}.`);
+      }
     }
     for (const call of descendants(root, "call_expression")) {
       const [target, key] = childrenOf(field(call, "arguments"));
@@ -162,26 +201,37 @@ class Exports {
   }
 }
 
-/** Methods that are added the old way: `Cart.prototype.total = function () {}`. */
-function prototypeMethods(root: Node): Declaration[] {
-  return childrenOf(root).flatMap((statement) => {
-    const assignment = childOf(statement, "assignment_expression");
-    const [, owner, name] = /^(\w+)\.prototype\.([a-z]\w*)$/i.exec(field(assignment, "left")?.text ?? "") ?? [];
-    return name ? describeValue(field(assignment, "right"), `${owner}.${name}`) : [];
-  });
+/** Methods that are added by assignment: `Cart.prototype.total = function () {}`, `cart.total = () => {}`. */
+function assignedMethods(statements: readonly Node[], owners: ReadonlySet<string>) {
+  const [inherited, attached]: [Declaration[], Declaration[]] = [[], []];
+  for (const statement of statements) {
+    const { targets, value } = chainOf(childOf(statement, "assignment_expression"));
+    for (const { text } of targets) {
+      const [, owner = "", prototype, name] = /^([\w$]+)(\.prototype)?\.([a-z]\w*)$/i.exec(text) ?? [];
+      if (prototype) inherited.push(...describeValue(value, `${owner}.${name}`));
+      else if (owners.has(owner) && value && isFunctionOrClass(value)) attached.push(...describeValue(value, text));
+    }
+  }
+  return { inherited, attached };
 }
 
 export function outline(root: Node): Outline {
   const statements = childrenOf(root);
-  const locals = [
-    ...statements.flatMap((item) => describe(field(item, "declaration") ?? item)),
-    ...prototypeMethods(root),
-  ];
+  const declared = statements.flatMap((item) => describe(field(item, "declaration") ?? item));
+  const { inherited, attached } = assignedMethods(statements, new Set(declared.map(({ name }) => name)));
+  const locals = [...declared, ...inherited, ...attached];
   const imports = importsOf(root);
-  const found = new Exports(locals, imports);
+  const found = new Exports(locals, new Set(attached), imports);
   const exported = statements.filter(({ type }) => type === "export_statement");
   for (const statement of exported) found.esm(statement);
   if (exported.length === 0 && root.text.includes("exports")) found.commonJs(root);
+  const owners = new Set(
+    exported
+      .flatMap((item) => (childOf(item, "default") ? [] : (field(item, "declaration") ?? [])))
+      .flatMap(describe)
+      .map(({ name }) => name),
+  );
+  found.declarations.push(...attached.filter(({ name }) => owners.has(firstOf(name))));
   const names = new Set(found.declarations.map(({ name }) => name));
   const hidden = locals
     .filter(({ name }) => !names.has(name))
