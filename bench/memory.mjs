@@ -1,4 +1,5 @@
-// gaffer's own peak memory while an agent or a check floods it, or a worker writes a huge file. Linux only.
+// gaffer's own peak memory while an agent or a check floods it, a worker writes a huge file, or a check
+// has very many tests. Linux only.
 // Usage: npm run bundle && node bench/memory.mjs [MEGABYTES] [CASE...]
 import { readFileSync } from "node:fs";
 import { task, writes } from "../test/crash/scenarios.js";
@@ -18,6 +19,28 @@ const check = (sh) => ({
   flags: ["--check", "sh flood.sh"],
 });
 
+const TASKS = ["a", "b", "c"];
+/** Three tasks under a check with 120,000 tests in 1,200 files, reported as gaffer's reporters do it or as JUnit XML. */
+const suite = (format) => ({
+  plan: TASKS.map((id) => task(id)),
+  rules: TASKS.map((id) => writes(id, "right")),
+  config: { checks: ["node suite.cjs"] },
+  files: {
+    ".gitignore": "results.xml\n",
+    "suite.cjs": String.raw`const { openSync, writeSync } = require("node:fs");
+const isXml = ${format === "xml"};
+const file = openSync(isXml ? "results.xml" : process.env.GAFFER_REPORTS + "/suite.jsonl", "w");
+const write = (xml, event) => writeSync(file, (isXml ? xml : JSON.stringify(event)) + "\n");
+write("<testsuite>", { type: "begin" });
+for (let n = 0; n < 120000; n++) {
+  const [part, name] = [Math.floor(n / 100), "gives the right total for order " + n];
+  const test = { titles: ["the cart", name], name, file: process.cwd() + "/test/cart/part" + part + ".test.js" };
+  write('<testcase classname="shop.cart.Part' + part + 'Test" name="' + name + '"/>', { type: "test", ...test, status: "passed" });
+}
+write("</testsuite>", { type: "end", tests: 120000, whole: true });`,
+  },
+});
+
 const CASES = {
   "agent-line": agent(oneLine),
   "agent-lines": agent(manyLines),
@@ -25,6 +48,8 @@ const CASES = {
   "check-lines": check(manyLines),
   "file-line": agent(`${oneLine} > lib/huge.txt`),
   "file-lines": agent(`${manyLines} > lib/huge.txt`),
+  tests: suite("events"),
+  "tests-xml": suite("xml"),
 };
 
 function peakKb(pid) {

@@ -128,3 +128,12 @@ test("a Maven build that left modules out is not complete", async () => {
   const result = await printing("[INFO] core ......... FAILURE [  1.2 s]\n[INFO] web .......... SKIPPED", 1);
   expect(result.complete).toBe(false);
 });
+
+test("a suite of 120,000 tests is read whole, and its next result shares the tests that did not change", async () => {
+  const box = project({});
+  const command = `echo 1..120000; echo "$(cat first) 1 - first"; seq 2 120000 | sed 's/.*/ok & - case &/'`;
+  const before = await box.check(command, { first: "ok" });
+  const after = await box.check(command, { first: "not ok" });
+  expect([before.complete, before.counts.passed, after.counts.failed]).toEqual([true, 120_000, 1]);
+  expect(after.tests.filter((each, at) => each !== before.tests[at])).toMatchObject([{ id: "first" }]);
+});

@@ -26,6 +26,8 @@ export interface Evidence {
   roots: readonly string[];
   mask(text: string): string;
   files: CheckedFiles;
+  /** Of an earlier run. A test that came out the same is given as the same object, to save memory. */
+  earlier: readonly TestResult[];
 }
 
 /** Turns what a tool printed into what is the same in every worktree. */
@@ -75,6 +77,8 @@ function whereFailed(test: ReportedTest, find: Locate, { files }: Evidence): Pic
 
 function identified(reports: readonly Report[], evidence: Evidence, { clean, locate }: Reading): TestResult[] {
   const seen = new Map<string, number>();
+  const earlier = new Map<string, TestResult>();
+  for (const test of evidence.earlier) if (test.status !== "failed") earlier.set(test.id, test);
   return reports.flatMap(({ tests, folders }) => {
     const find = (path: string) => locate(path, folders);
     const paths = new Map<string, string>();
@@ -84,7 +88,9 @@ function identified(reports: readonly Report[], evidence: Evidence, { clean, loc
       const path = file && paths.get(file);
       const title = clean([...(path ? [path] : []), ...titles].join(" > ")).replaceAll("\n", " ");
       const nth = (seen.get(title) ?? 0) + 1;
-      seen.set(title, nth);
+      const same = earlier.get(title);
+      seen.set(same?.id ?? title, nth);
+      if (nth === 1 && same?.status === status && same.name === name && same.file === path) return same;
       const test: TestResult = { id: nth > 1 ? `${title} (#${nth})` : title, name: clean(name), status };
       if (path) test.file = path;
       if (message) test.message = shortMessage(clean(message));

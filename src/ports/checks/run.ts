@@ -12,6 +12,7 @@ import { runProcess, shell } from "../process/supervisor.js";
 import type { SpawnOptions } from "../process/types.js";
 import type { Secrets } from "../secrets/index.js";
 import { checkEnvironment } from "./environment.js";
+import { lastTestsOf, noteTests } from "./footprint.js";
 import { removeGradleReports, withJvmShim } from "./jvm.js";
 import { CappedLog } from "./log.js";
 import { readInjected, readJunit, stampOf, survey } from "./reports.js";
@@ -79,7 +80,7 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
     const given = before.hasJvmBuild ? withJvmShim(options.env ?? {}, cwd, reports) : options.env;
     const { exit, output } = await runAndRead(command, checkEnvironment(cwd, reports, given), options);
     const { xml, projects } = survey(cwd, command);
-    return assemble({
+    const result = assemble({
       command,
       log,
       exit,
@@ -89,7 +90,10 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
       roots: spellingsOf(cwd),
       mask: (text) => secrets.mask(text),
       files: checkedFiles(cwd, projects),
+      earlier: lastTestsOf(command),
     });
+    noteTests(command, result.tests);
+    return result;
   } finally {
     rmSync(reports, { recursive: true, force: true, maxRetries: 3 });
   }
