@@ -4,10 +4,10 @@ import { configSchema } from "../../src/core/config.js";
 import { attempt } from "../../src/engine/attempt/attempt.js";
 import { openBench } from "../../src/engine/bench.js";
 import { checkCommit } from "../../src/engine/checking.js";
-import { detectChecks } from "../../src/ports/checks/detect.js";
 import { openRepo } from "../../src/ports/git/repo.js";
 import { runFiles } from "../../src/ports/journal/store.js";
 import { ensureGafferDir } from "../../src/ports/project-files.js";
+import { detectChecks } from "../../src/ports/projects/index.js";
 
 const { signal } = new AbortController();
 const link = { signal, report() {}, onSteer: () => () => {} };

@@ -1,13 +1,13 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { looksLikeTests } from "../core/checks/command.js";
 import { type AgentSpec, BUILT_IN_AGENTS, type Config, configSchema } from "../core/config.js";
 import { UsageError } from "../core/errors.js";
 import { agentsNamedIn } from "../core/policy/casting.js";
-import { unique } from "../core/text.js";
+import { plural, unique } from "../core/text.js";
 import { costText, countText } from "../core/views/format.js";
 import { signInCure } from "../ports/agents/catalog.js";
 import { probeAgent, resolveAgent } from "../ports/agents/index.js";
-import { detectChecks } from "../ports/checks/detect.js";
 import { missingProgram } from "../ports/checks/exists.js";
 import { openRepo } from "../ports/git/repo.js";
 import type { Repo } from "../ports/git/types.js";
@@ -16,6 +16,9 @@ import { HOSTS, type HostName, installedHosts, setUpHost } from "../ports/hosts/
 import { gafferHome, userConfigDir } from "../ports/locations.js";
 import { runQuick } from "../ports/process/quick.js";
 import { gafferPath } from "../ports/project-files.js";
+import { findProjects, firstGuesses } from "../ports/projects/index.js";
+import { isProvidedByGaffer } from "../ports/projects/tools.js";
+import type { Project } from "../ports/projects/types.js";
 import { createSecrets } from "../ports/secrets/index.js";
 import { loadConfig } from "../ports/user-files/config.js";
 
@@ -146,21 +149,53 @@ class Examination {
     const head = await repo.head().catch(() => null);
     if (!head) return;
     const files = repo.at(head);
-    const checks = config.checks ?? (await detectChecks(files, repo.root));
-    const source = config.checks ? "configured" : "detected";
+    const projects = await findProjects(files, repo.root);
+    for (const project of projects) this.project(project, repo.root, config);
+    const checks = config.checks?.map((command) => ({ command, why: "configured" })) ?? firstGuesses(projects);
     const where = 'in "checks" in .gaffer/config.json';
-    if (checks.length === 0) {
-      const text = `None is ${source}, so only a plan's own checks can verify a run.`;
+    const untested = config.checks ? undefined : projects.find(({ language }) => language === "other");
+    if (untested) {
+      const text = `gaffer knows no command that runs ${untested.why}.`;
+      this.fault("checks", "problem", text, `Name your test command ${where}.`);
+    } else if (checks.length === 0) {
+      const text = `None is ${config.checks ? "configured" : "detected"}, so only a plan's own checks can verify a run.`;
       this.fault("checks", "warning", text, `Name your test command ${where}.`);
     }
-    for (const command of checks) {
+    for (const { command, why: source } of checks) {
       // A configured setup may be what installs it.
       const why = config.setup
         ? null
         : await missingProgram(command, { root: repo.root, files, willCreate: () => false });
-      if (why) this.fault("checks", "problem", `${command} cannot run: ${why}.`, `Install it, or correct it ${where}.`);
+      const level = config.checks || looksLikeTests(command) ? "problem" : "warning";
+      if (why) this.fault("checks", level, `${command} cannot run: ${why}.`, `Install it, or correct it ${where}.`);
       else this.ok("checks", `${command} (${source})`);
     }
+  }
+
+  private project(project: Project, root: string, config: Config): void {
+    const { language, folder, why, tests, ways, dependencies, lacks } = project;
+    if (language === "other" || language === "Make") return;
+    const lines = [
+      `${language} in ${folder ? `${folder}/` : "the top folder"} (${why}), with ${plural(tests.length, "test file")}`,
+    ];
+    if (dependencies && config.setup !== undefined) lines.push("Installed by your `setup`.");
+    else if (dependencies?.isMet(join(root, folder)))
+      lines.push(
+        dependencies.isBare
+          ? "It declares no dependencies."
+          : "Worktrees use the dependencies that you have installed.",
+      );
+    else if (dependencies)
+      lines.push(`Installed in worktrees by ${dependencies.how.command} (${dependencies.how.why}).`);
+    const { tool } = dependencies ?? {};
+    if (tool && isProvidedByGaffer(tool))
+      lines.push(`gaffer uses a copy of its own of ${tool.spec}, from ${tool.from}.`);
+    const others = config.checks
+      ? []
+      : unique(ways.slice(1).map((way) => way.map(({ command }) => command).join(", ")));
+    if (others.length > 0) lines.push(`If its tests do not run as below, gaffer tries: ${others.join("; ")}`);
+    if (lacks) this.fault("project", "warning", [...lines, lacks.problem].join("\n"), `${lacks.cure}.`);
+    else this.ok("project", lines.join("\n"));
   }
 
   host(name: HostName): void {

@@ -1,10 +1,18 @@
+import { looksLikeBuild } from "../core/checks/command.js";
 import type { CheckResult } from "../core/checks/result.js";
-import { UsageError } from "../core/errors.js";
+import { testTotals } from "../core/checks/totals.js";
+import { Setback, UsageError } from "../core/errors.js";
+import { checksOf, SURVEY, surveyOf } from "../core/run/survey.js";
 import { oneLine } from "../core/text.js";
 import { checkCommit } from "./checking.js";
 import type { Run } from "./run.js";
+import { blindSpotInTheWay, describeBlindSpot, WITHOUT_THEM } from "./survey/blind-spots.js";
+import { surveyBase } from "./survey/survey.js";
 
 const measuring = new WeakMap<Run, { commit: string; results: Promise<CheckResult[]> }>();
+const surveying = new WeakMap<Run, Promise<void>>();
+/** The pipelines that are there to change code. */
+const CODING = ["run", "library"];
 
 /** The project's checks on an accepted commit. They are run only where no results of that tree are kept. */
 export function baselineAt(run: Run, commit: string): Promise<CheckResult[]> {
@@ -18,15 +26,50 @@ export function baselineAt(run: Run, commit: string): Promise<CheckResult[]> {
 /** Keeps an accepted commit's results as the next baseline. */
 export async function rememberResults({ bench }: Run, commit: string, results: readonly CheckResult[]): Promise<void> {
   if (results.length === 0) return;
-  const tree = await bench.repo.treeOf(commit);
-  for (const result of results) bench.results.put(tree, result);
+  const [tree, carried] = [await bench.repo.treeOf(commit), await bench.workspace.fingerprint()];
+  for (const result of results) bench.results.put(tree, result, carried);
+}
+
+/** Stops a run whose work no test could check. It is asked before the first call, and again once there is a plan. */
+export async function requireRunningTests(run: Run): Promise<void> {
+  if (!surveying.has(run)) surveying.set(run, survey(run));
+  await surveying.get(run);
+  const spot = CODING.includes(run.state.start.kind) ? await blindSpotInTheWay(run) : undefined;
+  if (!spot) return;
+  const what = describeBlindSpot(spot, await run.bench.workspace.projects());
+  const problem = `${what}, so a fault in the work would go unseen:\n${spot.output.replace(/^/gm, "  ")}`;
+  if (run.state.calls.size === 0 && run.state.branch === null)
+    throw new UsageError(problem, `${spot.cure}.\n${WITHOUT_THEM}`);
+  throw new Setback(`${problem}\n${spot.cure}. A commit or a change of config takes a new run.`);
+}
+
+/** Finds out once which checks work. Tests that could not run are tried again on a resume: the user may have mended that. */
+async function survey(run: Run): Promise<void> {
+  const { bench, state, signal } = run;
+  if (surveyOf(state)?.blindSpots.length !== 0) {
+    const commit = state.start.base;
+    const onCheck = (command: string) => run.show("baseline", `checking: ${oneLine(command)}`);
+    const { survey, results, notes, concerns } = await surveyBase(bench, { commit, signal, onCheck });
+    for (const result of results) requireVerdict(result, bench.limits.checkSeconds);
+    bench.workspace.setInstalls(survey.installs);
+    await rememberResults(run, commit, results);
+    run.record({ type: "step.recorded", key: SURVEY, value: survey });
+    for (const note of notes) run.note(note);
+    for (const concern of concerns) run.raise(concern);
+    const totals = survey.blindSpots.length === 0 && testTotals(results);
+    if (totals) run.show("baseline", `${totals.passed} of ${totals.total} tests pass before any change`, true);
+  }
+  bench.workspace.setInstalls(surveyOf(state)?.installs ?? {});
+  bench.builds = checksOf(state).filter(looksLikeBuild);
 }
 
 async function measure(run: Run, commit: string): Promise<CheckResult[]> {
   const { bench, signal } = run;
-  const { checks } = run.state.start;
-  const tree = await bench.repo.treeOf(commit);
-  const kept = checks.flatMap((command) => bench.results.get(tree, command) ?? []);
+  await requireRunningTests(run);
+  const checks = checksOf(run.state);
+  if (checks.length === 0) return [];
+  const [tree, carried] = [await bench.repo.treeOf(commit), await bench.workspace.fingerprint()];
+  const kept = checks.flatMap((command) => bench.results.get(tree, command, carried) ?? []);
   if (kept.length === checks.length) return kept;
 
   const worktree = await bench.workspace.acquire(commit, "work", signal);

@@ -4,6 +4,7 @@ import type { RunFiles } from "../ports/journal/store.js";
 import { createSecrets, type Secrets } from "../ports/secrets/index.js";
 import type { Workspace } from "../ports/workspace/types.js";
 import { openWorkspace } from "../ports/workspace/workspace.js";
+import { Turns } from "./checks/turns.js";
 import { ResultCache } from "./result-cache.js";
 
 /** What calls and attempts need from the machine that they run on. It knows nothing of the journal. */
@@ -16,6 +17,13 @@ export interface Bench {
   workspace: Workspace;
   secrets: Secrets;
   results: ResultCache;
+  /** The commit that the work started from. */
+  base: string;
+  /** The checks that build what other checks import, and so run before any of them. */
+  builds: readonly string[];
+  turns: Turns;
+  /** The tests that have been seen to fail by chance without the change. */
+  flaky: Set<string>;
 }
 
 export async function openBench(
@@ -33,5 +41,7 @@ export async function openBench(
     registry: files.processes,
     logDir: files.logs,
   });
-  return { ...parts, workspace, secrets: await createSecrets(repo.root), results: new ResultCache(files.logs) };
+  const secrets = await createSecrets(repo.root);
+  const results = new ResultCache(files.logs);
+  return { ...parts, workspace, secrets, results, base, builds: [], turns: new Turns(), flaky: new Set() };
 }

@@ -1,17 +1,15 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Concern } from "../core/answers.js";
+import { looksLikeBuild } from "../core/checks/command.js";
 import { afterRenames } from "../core/checks/compare.js";
+import { afterEdits } from "../core/checks/failure-lines.js";
 import type { CheckResult } from "../core/checks/result.js";
-import { type CheckFailure, failedTests, flakyTests, outrightFailure, regression } from "../core/gates/checks.js";
+import { type CheckFailure, failedTests, outrightFailure, regression } from "../core/gates/checks.js";
 import { renamesIn } from "../core/renames.js";
-import { oneLine } from "../core/text.js";
-import { runCheck } from "../ports/checks/run.js";
-import { removeStaleOutput } from "../ports/checks/stale.js";
-import { failpoint } from "../ports/failpoints.js";
+import { unique } from "../core/text.js";
 import type { Worktree } from "../ports/workspace/types.js";
 import type { Bench } from "./bench.js";
-import { requireRoom } from "./room.js";
+import { CheckRunner } from "./checks/runner.js";
+import { type Question, steadyBaseline, withSecondOpinion } from "./checks/second-opinion.js";
 
 export interface CheckOrder {
   worktree: Worktree;
@@ -20,7 +18,7 @@ export interface CheckOrder {
   isAsCaptured?: boolean;
   /** The project's checks, as their results on the base: each must be no worse. */
   baseline?: readonly CheckResult[];
-  /** The commit that `baseline` is of, if files may have been renamed since. */
+  /** The commit that `baseline` is of, where that is an earlier one. */
   since?: string;
   /** Commands that must pass outright. */
   required?: readonly string[];
@@ -41,97 +39,67 @@ export interface Checked {
   concerns: Concern[];
 }
 
-const MAX_RERUNS = 2;
-
-/** Runs each command at most once for a tree, and again only to tell a flaky test from a broken one. */
+/** Runs each command once for a tree that passes it, and again only while a failure is in doubt. */
 export async function checkCommit(bench: Bench, order: CheckOrder): Promise<Checked> {
-  const { worktree, commit, required = [], observed = [], anew = false, signal } = order;
+  const { commit, required = [], observed = [], anew = false, signal } = order;
   const baseline = await baselineFor(bench, order);
   const checked: Checked = { results: new Map(), failures: [], concerns: [] };
-  const commands = new Set([...baseline.map(({ command }) => command), ...required, ...observed]);
-  if (commands.size === 0) return checked;
+  const commands = unique([...baseline.map(({ command }) => command), ...required, ...observed]);
+  if (commands.length === 0) return checked;
 
-  const tree = await bench.repo.treeOf(commit);
-  const known = new Map([...commands].map((command) => [command, anew ? null : bench.results.get(tree, command)]));
-  if ([...known.values()].includes(null)) {
-    await (order.isAsCaptured ? worktree.checkoutCaptured(commit) : worktree.checkout(commit));
-    removeStaleOutput(worktree.path, await bench.repo.at(commit).files());
-    const setup = await worktree.refresh(signal);
-    if (!setup.ok) requireRoom(bench, setup.output);
-    if (!setup.ok) return { ...checked, failures: [setupFailure(bench.secrets.mask(setup.output))] };
+  const failureOf = (result: CheckResult) => {
+    const before = baseline.find(({ command }) => command === result.command);
+    return (
+      (before && regression(before, result)) || (required.includes(result.command) ? outrightFailure(result) : null)
+    );
+  };
+  const [tree, carried] = [await bench.repo.treeOf(commit), await bench.workspace.fingerprint()];
+  for (const command of anew ? [] : commands) {
+    const result = bench.results.get(tree, command, carried);
+    // A failure may have come from an ignored file, which a worker can mend without changing the tree.
+    if (result && !failureOf(result)) checked.results.set(command, result);
   }
 
-  const mustPass = new Set(required);
-  for (const command of commands) {
-    const before = baseline.find((result) => result.command === command);
-    const failureOf = (result: CheckResult) =>
-      (before && regression(before, result)) || (mustPass.has(command) ? outrightFailure(result) : null);
-    const result = known.get(command) ?? (await settle(bench, order, { tree, command, failureOf }, checked.concerns));
-    if (!anew) bench.results.put(tree, result);
+  const missing = commands.filter((command) => !checked.results.has(command));
+  // Whatever an earlier tree built is still there, so the builds go first even where their results are known.
+  const builds = missing.length > 0 ? unique([...bench.builds, ...commands.filter(looksLikeBuild)]) : [];
+  const runner = new CheckRunner(bench, { ...order, label: anew ? "-final" : "" });
+  const setup = missing.length > 0 ? await runner.enter(order.isAsCaptured) : null;
+  if (setup && !setup.ok) return { results: new Map(), failures: [setupFailure(setup.output)], concerns: [] };
+
+  const onBase: Question["onBase"] = async (work) => {
+    const base = new CheckRunner(bench, { ...order, commit: order.since ?? bench.base, label: "-doubt" });
+    const answer = (await base.enterBuilt(builds)) ? await work(base) : undefined;
+    await runner.enterBuilt(builds);
+    return answer;
+  };
+  for (const command of unique([...builds, ...missing])) {
+    const { result, concerns } = order.isBaseline
+      ? await steadyBaseline(bench, runner, command)
+      : await withSecondOpinion({ bench, runner, command, signal, failureOf, onBase });
+    if (!anew) bench.results.put(tree, result, carried);
     checked.results.set(command, result);
-    const failure = failureOf(result);
-    if (failure) checked.failures.push(failure);
+    checked.concerns.push(...concerns);
   }
-  return checked;
+  const results = commands.flatMap((command) => checked.results.get(command) ?? []);
+  return {
+    results: new Map(results.map((result) => [result.command, result])),
+    failures: results.flatMap((result) => failureOf(result) ?? []),
+    concerns: checked.concerns,
+  };
 }
 
-/** The baseline as it applies to a commit. */
+/** The baseline as it applies to a commit, in which files may have been renamed and lines may have moved. */
 export async function baselineFor(
   { repo }: Bench,
   { baseline = [], since, commit }: Pick<CheckOrder, "baseline" | "since" | "commit">,
 ): Promise<readonly CheckResult[]> {
-  if (since === undefined || baseline.every(({ diagnostics }) => diagnostics.length === 0)) return baseline;
-  const renames = await renamesIn(await repo.diff(since, commit));
-  return baseline.map((result) => afterRenames(result, renames));
+  const isClean = baseline.every((result) => result.diagnostics.length + failedTests(result).length === 0);
+  if (since === undefined || isClean) return baseline;
+  const diff = await repo.diff(since, commit);
+  const renames = await renamesIn(diff);
+  return Promise.all(baseline.map((result) => afterEdits(afterRenames(result, renames), diff)));
 }
-
-async function settle(
-  bench: Bench,
-  { worktree, commit, signal, anew, isBaseline, onCheck }: CheckOrder,
-  { tree, command, failureOf }: { tree: string; command: string; failureOf(result: CheckResult): CheckFailure | null },
-  concerns: Concern[],
-): Promise<CheckResult> {
-  onCheck?.(command);
-  const runOnce = (round: number) =>
-    runCheck(command, {
-      cwd: worktree.path,
-      env: worktree.env,
-      registry: bench.files.processes,
-      log: bench.results.path(tree, command, `${anew ? "-final" : ""}${round > 0 ? `-again${round}` : ""}.log`),
-      timeoutMs: bench.limits.checkSeconds * 1000,
-      signal,
-      secrets: bench.secrets,
-    });
-  const run = async (round: number) => {
-    let result = await runOnce(round);
-    // Someone has deleted the worktree, so that was no verdict on the code.
-    if (!existsSync(join(worktree.path, ".git"))) {
-      await worktree.checkout(commit);
-      await worktree.refresh(signal);
-      result = await runOnce(round);
-    }
-    failpoint("check ran");
-    if (!result.ok) requireRoom(bench, result.digest);
-    return result;
-  };
-
-  let result = await run(0);
-  for (let round = 1; round <= MAX_RERUNS; round++) {
-    if (result.ended !== "exited" || failedTests(result).length === 0 || !(isBaseline || failureOf(result))) break;
-    const again = await run(round);
-    const flaky = flakyTests(result, again);
-    if (flaky.length === 0) break;
-    concerns.push(...flaky.map(flakyConcern));
-    result = again;
-  }
-  return result;
-}
-
-const flakyConcern = (test: string): Concern => ({
-  concern: `The test ${oneLine(test)} is flaky: it failed and then passed on the same code.`,
-  impact: "It may fail for you or in CI, and its passing proves little.",
-  remedy: "Find what it depends on besides the code: time, order or the network.",
-});
 
 const setupFailure = (output: string): CheckFailure => ({
   command: "setup",

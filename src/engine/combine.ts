@@ -1,8 +1,10 @@
 // What lands is what was checked: a run's branch and a base that has moved make a tree that no check has seen.
 import { mkdirSync } from "node:fs";
+import { troubleOf } from "../core/checks/trouble.js";
 import { outrightFailure, refuseChecks } from "../core/gates/checks.js";
 import type { RunState } from "../core/run/state.js";
 import { skippedTasks } from "../core/run/state.js";
+import { checksOf, surveyOf } from "../core/run/survey.js";
 import { oneLine, unique } from "../core/text.js";
 import type { Repo } from "../ports/git/types.js";
 import type { RunFiles } from "../ports/journal/store.js";
@@ -29,7 +31,8 @@ export async function combine(
   head: string,
   { signal, onCheck }: CombineOptions,
 ): Promise<Combination> {
-  const { run, config, checks, options } = state.start;
+  const { run, config, options } = state.start;
+  const checks = checksOf(state);
   const criteria = skippedTasks(state).length > 0 ? [] : (state.plan?.criteria ?? []);
   const required = unique([
     ...state.landed.flatMap(({ task }) => task.checks ?? []),
@@ -38,6 +41,8 @@ export async function combine(
   ]);
   mkdirSync(files.logs, { recursive: true });
   const bench = await openBench({ run, repo, config, limits: state.limits, files }, head);
+  const survey = surveyOf(state);
+  bench.workspace.setInstalls(survey?.installs ?? {});
   try {
     const worktree = await bench.workspace.acquire(head, "clean", signal);
     // Hooks need the project's tools. An install that fails shows again in the checks.
@@ -56,6 +61,9 @@ export async function combine(
       const baseline = [...before.results.values()];
       const judged = await checkCommit(bench, { ...order, commit, baseline, since: head });
       failures = [...before.failures, ...judged.failures];
+      const unrun = survey?.hasRunningTests && troubleOf([...judged.results.values()]);
+      if (failures.length === 0 && unrun && unrun.isTotal)
+        return { commit, checks, failure: `No test can run:\n${unrun.output}` };
     }
     return { commit, checks: [...first.results.keys()], failure: refuseChecks(failures)?.detail ?? null };
   } finally {

@@ -1,13 +1,19 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import * as z from "zod";
 import { type CheckResult, checkResultSchema } from "../core/checks/result.js";
 import { fingerprint } from "../core/text.js";
 
 const KEPT_IN_MEMORY = 32;
 
-/** Check results by tree and command, beside the journal. One that is missing or torn is just run again. */
+const keptSchema = checkResultSchema.extend({ carried: z.string().optional() });
+
+/**
+ * Check results by tree and command, beside the journal. Each holds only for the ignored files that the worktree had,
+ * which `carried` stands for. One that is missing or torn is just run again.
+ */
 export class ResultCache {
-  private readonly recent = new Map<string, CheckResult>();
+  private readonly recent = new Map<string, { result: CheckResult; carried?: string }>();
 
   constructor(private readonly folder: string) {}
 
@@ -16,24 +22,30 @@ export class ResultCache {
     return join(this.folder, `check-${tree.slice(0, 12)}-${fingerprint(command).slice(0, 10)}${ending}`);
   }
 
-  get(tree: string, command: string): CheckResult | null {
+  /** Without `carried`, whatever was kept last: for showing, never for judging. */
+  get(tree: string, command: string, carried?: string): CheckResult | null {
     const path = this.path(tree, command, ".json");
     try {
-      const result = this.recent.get(path) ?? checkResultSchema.parse(JSON.parse(readFileSync(path, "utf8")));
-      return result.command === command ? result : null;
+      const read = () => {
+        const { carried, ...result } = keptSchema.parse(JSON.parse(readFileSync(path, "utf8")));
+        return { carried, result };
+      };
+      const kept = this.recent.get(path) ?? read();
+      return kept.result.command === command && kept.carried === (carried ?? kept.carried) ? kept.result : null;
     } catch {
       return null;
     }
   }
 
   /** A check that timed out or could not start says nothing lasting about its tree. */
-  put(tree: string, result: CheckResult): void {
+  put(tree: string, result: CheckResult, carried: string): void {
     if (result.ended !== "exited") return;
     const path = this.path(tree, result.command, ".json");
-    if (this.recent.get(path) === result) return;
+    const known = this.recent.get(path);
+    if (known?.result === result && known.carried === carried) return;
     mkdirSync(this.folder, { recursive: true });
-    writeFileSync(path, JSON.stringify(result));
-    this.recent.set(path, result);
+    writeFileSync(path, JSON.stringify({ ...result, carried }));
+    this.recent.set(path, { result, carried });
     const [oldest] = this.recent.keys();
     if (oldest !== undefined && this.recent.size > KEPT_IN_MEMORY) this.recent.delete(oldest);
   }

@@ -1,14 +1,12 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { looksLikeTests } from "../../src/core/checks/command.js";
-import { detectChecks } from "../../src/ports/checks/detect.js";
+import { chainOf, looksLikeTests } from "../../src/core/checks/command.js";
 import { missingProgram } from "../../src/ports/checks/exists.js";
 import { scratch, writeFiles } from "../support/repo.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const scripts = (all, more) => ({ "package.json": JSON.stringify({ scripts: all, ...more }) });
-const UNITTEST = "import unittest\nclass A(unittest.TestCase): pass";
 
 function checkoutWith(...programs) {
   const root = scratch();
@@ -18,58 +16,6 @@ function checkoutWith(...programs) {
   }
   return root;
 }
-
-describe("detectChecks", () => {
-  test.each([
-    [{}, []],
-    [{ "package.json": "{ broken" }, []],
-    [scripts({ test: 'echo "Error: no test specified" && exit 1' }), []],
-    [
-      scripts({ test: "jest", typecheck: "tsc --noEmit", lint: "eslint .", build: "tsc", dev: "vite" }),
-      ["npm test", "npm run typecheck", "npm run lint", "npm run build"],
-    ],
-    [{ ...scripts({ test: "jest", lint: "eslint ." }), "pnpm-lock.yaml": "" }, ["pnpm test", "pnpm run lint"]],
-    [scripts({ test: "jest" }, { packageManager: "yarn@4.1.0" }), ["yarn test"]],
-    [
-      scripts({ test: "jest --watch", "test:ci": "jest --watchAll=false", lint: "eslint --fix .", build: "tsc -w" }),
-      ["npm run test:ci"],
-    ],
-    [
-      scripts({
-        pretest: "npm run build",
-        test: "run-s lint:* && tsc --noEmit && mocha",
-        "lint:js": "eslint .",
-        lint: "npm run lint:js",
-        typecheck: "tsc --noEmit",
-        build: "tsc",
-      }),
-      ["npm test"],
-    ],
-    [
-      {
-        ...scripts({}, { workspaces: ["packages/*"] }),
-        "packages/a/package.json": '{ "scripts": { "test": "jest" } }',
-      },
-      ["npm test --workspaces --if-present"],
-    ],
-    [{ "tests/test_a.py": "def test_a(): pass" }, ["python -m pytest"]],
-    [
-      { "tests/test_a.py": UNITTEST, "pyproject.toml": "[tool.pytest.ini_options]\n[tool.ruff]\n[tool.mypy]\n" },
-      ["python -m pytest", "mypy .", "ruff check --no-fix ."],
-    ],
-    [{ "tests/test_a.py": UNITTEST }, ["python -m unittest discover -s tests"]],
-    [{ "tests/test_a.py": UNITTEST, "tests/__init__.py": "" }, ["python -m unittest"]],
-    [{ "go.mod": "" }, ["go test ./...", "go vet ./..."]],
-    [{ "Cargo.toml": "[workspace]\n" }, ["cargo test --workspace"]],
-    [{ "pom.xml": "" }, ["mvn -B test"]],
-    [{ "pom.xml": "", mvnw: "" }, ["./mvnw -B test"]],
-    [{ Makefile: "CC := gcc\nbuild:\n\tcc a.c\ntest: build\n\t./a.out\nlint:\n\tgofmt -w .\n" }, ["make test"]],
-    [{ "go.mod": "", Makefile: "test:\n\t$(GO) test -tags db ./...\n" }, ["make test", "go vet ./..."]],
-  ])("%j", async (files, checks) => {
-    const root = checkoutWith(...["python", "pytest", "mypy", "ruff"].map((name) => `.venv/bin/${name}`));
-    expect(await detectChecks(snapshotOf(files), root)).toEqual(checks);
-  });
-});
 
 describe("missingProgram", () => {
   const files = { ...scripts({ test: "jest" }), "scripts/check.sh": "", Makefile: "test:\n\ttrue\n" };
@@ -134,3 +80,9 @@ test("a command's words tell whether it means to run tests", () => {
   ];
   expect([...tests, ...others].filter(looksLikeTests)).toEqual(tests);
 });
+
+test.each([
+  ["a && b 'x && y'; c | d", ["a", "b 'x && y'", "c | d"]],
+  ["cd web && a && b", ["cd web && a && b"]],
+  ["(a && b) && c", ["(a && b) && c"]],
+])("the steps of `%s`", (line, steps) => expect(chainOf(line)).toEqual(steps));

@@ -46,14 +46,15 @@ test("each check runs once for a tree, and once more only under a judge that was
   expect(runs()).toEqual(["test", "lint", "test", "lint"]);
 });
 
-test("a rejected tree is not judged again", async () => {
-  const { base, check, judge, runs } = await counted();
+test("a failure is confirmed once, and one that passes then gets several more runs", async () => {
+  const { base, check, hiccup, judge, runs } = await counted();
   await check(base);
   runs();
   expect((await judge([half("$1 / 3")])).verdict.rejection.gate).toBe("checks");
   expect(runs()).toEqual(["test", "test", "lint"]);
-  expect((await judge([half("$1 / 3")])).verdict.rejection.gate).toBe("checks");
-  expect(runs()).toEqual([]);
+  hiccup();
+  const { concerns } = (await judge([half("$1 >> 1")])).verdict.acceptance;
+  expect([concerns.map(({ concern }) => concern), runs().length]).toEqual([[expect.stringContaining("flaky")], 8]);
 });
 
 test("a flaky failure on the base does not excuse a real one", async () => {

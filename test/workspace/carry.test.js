@@ -1,4 +1,13 @@
-import { chmodSync, lstatSync, mkdirSync, readlinkSync, realpathSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  realpathSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -16,16 +25,32 @@ function link(folder, path, target) {
 }
 
 test("what a project needs is carried for work, and nothing for reading", async () => {
-  const { user, open, acquire } = await project({ ".gitignore": IGNORE, "p/a/i.js": "", "src/m/__init__.py": "" });
+  const { user, open, acquire } = await project({
+    ".gitignore": `${IGNORE}local.json\ngenerated\n*.log\ntarget\n.idea\ndata\n`,
+    "package.json": '{ "scripts": { "build": "tsc" } }',
+    "Cargo.toml": "",
+    "p/a/i.js": "",
+    "src/m/__init__.py": "",
+  });
   const needed = [
     ...["node_modules/x/i.js", "p/a/node_modules/y/i.js", ".env", "conf/.env.test", "vendor/v", ".pnp.cjs"],
     ...[".yarn/install-state.gz", "src/m.egg-info/PKG-INFO", "src/m/_version.py", ".venv/pyvenv.cfg"],
+    ...["settings/local.json", "src/generated/api.js"],
   ];
-  const others = ["dist/out.js", "notes.txt"];
+  const others = ["dist/out.js", "notes.txt", "debug.log", "target/debug/app", ".idea/x", "data/huge"];
   user.write({ ...filled([...needed, ...others]), ".venv/.gitignore": "*" });
+  truncateSync(join(user.dir, "data/huge"), 300 << 20);
   const workspace = open();
   expect([...needed, ...others].filter((await acquire(workspace)).exists)).toEqual(needed);
   expect(needed.filter((await acquire(workspace, "read")).exists)).toEqual([]);
+});
+
+test("a new file beside a carried one is still the agent's work", async () => {
+  const { user, base, acquire, changed } = await project({ ".gitignore": "local.json\n" });
+  user.write({ "settings/local.json": "{}" });
+  const { tree, write } = await acquire();
+  write({ "settings/shared.json": "{}" });
+  expect(await changed(await tree.capture(base, "work"))).toEqual(["settings/shared.json"]);
 });
 
 test("`carry` replaces the default, and stays inside the repo", async () => {

@@ -1,7 +1,6 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { projectsOf } from "../../src/ports/workspace/installers.js";
 import { digestOf } from "../../src/ports/workspace/manifests.js";
 import { project, signal } from "../support/workspace.js";
 
@@ -56,6 +55,7 @@ test("npm installs a new dependency, takes it back, and is not run for a script 
     "package.json": json(manifest),
     "package-lock.json": lock,
     "two/package.json": json({ name: "two", version: "1.0.0" }),
+    "index.js": "",
   });
   const { tree, write, exists } = await acquire();
   write({ "package.json": json({ ...manifest, version: "2.0.0", scripts: { test: "true" } }) });
@@ -71,11 +71,45 @@ test("npm installs a new dependency, takes it back, and is not run for a script 
   expect(logOf(logDir).match(/^\$ npm install/gm)).toHaveLength(2);
 });
 
-test("requirements are never installed where the worktree has no venv", async () => {
-  const { logDir, acquire } = await project({ "requirements.txt": "" });
-  const { tree, write } = await acquire();
-  write({ "requirements.txt": "./local\n" });
-  expect([await tree.refresh(signal), logOf(logDir)]).toEqual([{ ok: true }, ""]);
+describe("a fresh clone", () => {
+  const files = (scripts) => ({
+    ".gitignore": "node_modules\ngenerated\n",
+    ".npmrc": "offline=true\nupdate-notifier=false\n",
+    "package.json": json({ name: "app", dependencies: { two: "file:two" }, scripts }),
+    "two/package.json": json({ name: "two", version: "1.0.0" }),
+    "two/index.js": "",
+    "index.js": "",
+  });
+
+  test("is installed once, for every later worktree and run, and no agent spoils that", async () => {
+    const { user, logDir, open, acquire } = await project(files({ postinstall: "echo made > generated" }));
+    const workspace = open();
+    const first = await acquire(workspace);
+    expect(await first.tree.refresh(signal)).toEqual({ ok: true });
+    first.write({ generated: "spoilt", "node_modules/two": null });
+    const second = await acquire(workspace);
+    await first.tree.release();
+    for (const { tree, read } of [second, await acquire(open())]) {
+      await tree.refresh(signal);
+      expect([read("generated"), realpathSync(join(tree.path, "node_modules/two"))]).toEqual([
+        "made\n",
+        join(tree.path, "two"),
+      ]);
+    }
+    expect([logOf(logDir).match(/^\$ npm install/gm).length, user.exists("node_modules")]).toEqual([1, false]);
+  });
+
+  test("has install scripts that see its history, and cannot reach the user's git config or hooks", async () => {
+    const prepare =
+      'git describe --tags > generated && git config core.hooksPath x && mkdir -p "$(git rev-parse --git-common-dir)/hooks/made"';
+    const { user, acquire } = await project(files({ prepare }));
+    user.git("tag", "v1.2.3");
+    const before = user.read(".git/config");
+    const { tree, read, git } = await acquire();
+    expect([await tree.refresh(signal), read("generated")]).toEqual([{ ok: true }, "v1.2.3\n"]);
+    expect([user.read(".git/config"), user.exists(".git/hooks/made")]).toEqual([before, false]);
+    expect(git("rev-parse", "--git-common-dir")).toBe(join(user.dir, ".git"));
+  });
 });
 
 describe("what counts as a change of dependencies", () => {
@@ -97,15 +131,5 @@ describe("what counts as a change of dependencies", () => {
     ["requirements.txt", "a==1\n", "# why\na==1  # pinned\r\n", false],
   ])("%s, case %#", (path, before, after, counts) => {
     expect(digestOf(path, before).dependencies !== digestOf(path, after).dependencies).toBe(counts);
-  });
-
-  test("a manifest belongs to the nearest lockfile, and a fixture's to none", () => {
-    const paths = ["pnpm-lock.yaml", "package-lock.json", "p/a/package.json", "web/yarn.lock", "web/package.json"];
-    const projects = projectsOf(
-      new Map([...paths, "api/uv.lock", "test/fixtures/x/yarn.lock"].map((path) => [path, digestOf(path, "x")])),
-    );
-    const found = [...projects.values()].map(({ folder, install }) => [folder, install(folder).command[0]]);
-    expect(Object.fromEntries(found)).toEqual({ "": "pnpm", web: "yarn", api: "uv" });
-    expect(projects.get("node:").digest).toMatch(/^(?![\s\S]*web\/)[\s\S]*p\/a\/package\.json/);
   });
 });

@@ -32,6 +32,16 @@ export function simpleCommands(line: string): SimpleCommand[] {
   });
 }
 
+/** The steps of a line that only chains them. A line in which one step bears on the next stays whole. */
+export function chainOf(line: string): string[] {
+  const cuts = [...line.matchAll(TOKEN)].filter(([, , operator]) => operator === "&&" || operator === ";");
+  const isPlain = simpleCommands(line).every(
+    ({ program }) => !/^([({]|(cd|export|source|\.|set|if|for|while|)$)/.test(program),
+  );
+  const starts = isPlain ? [0, ...cuts.map((cut) => cut.index + cut[0].length)] : [0];
+  return starts.map((start, at) => line.slice(start, isPlain ? cuts[at]?.index : undefined).trim()).filter(Boolean);
+}
+
 const programName = (path: string): string => path.replace(/^.*[\\/]|\.(exe|cmd|bat)$/g, "");
 
 /** A wrapper's own flags, numbers and variables come before the command that it runs. */
@@ -51,6 +61,7 @@ function launchesTests(name: string, args: readonly string[]): boolean {
     );
   }
   const [verb = "", task = ""] = words;
+  if (verb === "exec" && task.includes(" ")) return looksLikeTests(task);
   if (/^(run|run-script|exec)$/.test(verb)) return /^test/.test(task) || startsTests(args.slice(args.indexOf(task)));
   return /^(test|nextest)/.test(verb) || RUNNER.test(verb);
 }
@@ -70,3 +81,9 @@ function startsTests([program = "", ...args]: readonly string[]): boolean {
 /** Whether a command line, by its words alone, means to run tests. */
 export const looksLikeTests = (line: string): boolean =>
   simpleCommands(line).some(({ program, args }) => startsTests([program, ...args]));
+
+/** Whether a command line does nothing but build, so that tests which import its output must come after it. */
+export const looksLikeBuild = (line: string): boolean =>
+  /^(cd ('[^']*'|\S+) && )?((npm|pnpm|yarn|bun)( run)? (build|compile|prepare)(:[\w:-]+)?|make build)$/.test(
+    line.trim(),
+  );

@@ -1,7 +1,8 @@
 import { fingerprint, oneLine, plural, unique } from "../text.js";
 import { describeDiagnostic, describeTest } from "./digest.js";
+import { failsSooner } from "./failure-lines.js";
 import { pairTests, steadyId } from "./pairing.js";
-import type { CheckResult, Diagnostic } from "./result.js";
+import type { CheckResult, Diagnostic, TestResult } from "./result.js";
 import { testsRan } from "./totals.js";
 
 export interface Comparison {
@@ -41,7 +42,13 @@ function compareTests(baseline: CheckResult, result: CheckResult) {
   }
   const pairs = pairTests(baseline.tests, result.tests);
   const failed = result.tests.filter((test) => test.status === "failed");
-  const fresh = failed.filter((test) => pairs.get(test)?.status !== "failed");
+  const isOld = (test: TestResult) => {
+    const earlier = pairs.get(test);
+    return earlier?.status === "failed" && !failsSooner(earlier, test);
+  };
+  const fresh = failed.filter((test) => !isOld(test));
+  const sooner = (test: TestResult) =>
+    pairs.get(test)?.status === "failed" ? " (it failed before too, but not at this assertion)" : "";
   const stillThere = new Set(pairs.values());
   const lostFiles = new Set(
     baseline.tests.flatMap((test) => (test.status === "passed" && !stillThere.has(test) ? [test.file] : [])),
@@ -50,8 +57,8 @@ function compareTests(baseline: CheckResult, result: CheckResult) {
   const wereHidden = !baseline.ok && !testsRan(baseline);
   const note = wereHidden ? " (no test ran on the baseline, so this may be older than the change)" : "";
   return {
-    fresh: fresh.map((test) => ({ key: steadyId(test), text: describeTest(test) + note })),
-    old: failed.filter((test) => pairs.get(test)?.status === "failed").map(describeTest),
+    fresh: fresh.map((test) => ({ key: steadyId(test), text: describeTest(test) + sooner(test) + note })),
+    old: failed.filter(isOld).map(describeTest),
     broke: fresh.some((test) => (test.synthetic ? lostFiles.has(test.file) : pairs.get(test)?.status === "passed")),
   };
 }

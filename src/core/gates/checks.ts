@@ -1,5 +1,5 @@
 import { compareToBaseline } from "../checks/compare.js";
-import type { CheckResult } from "../checks/result.js";
+import type { CheckResult, TestResult } from "../checks/result.js";
 import { bullets, oneLine } from "../text.js";
 import type { Refusal } from "./refusal.js";
 
@@ -81,9 +81,7 @@ export const refuseCommit = (output: string): Refusal => ({
 });
 
 /** The tests that failed in the first run and passed in the second, on the same tree. */
-export function flakyTests(first: CheckResult, second: CheckResult): string[] {
+export function flakyTests(first: CheckResult, second: CheckResult): TestResult[] {
   const passed = new Set(second.tests.filter((test) => test.status === "passed").map((test) => test.id));
-  return failedTests(first)
-    .filter((test) => passed.has(test.id))
-    .map((test) => test.id);
+  return failedTests(first).filter((test) => passed.has(test.id));
 }

@@ -84,11 +84,19 @@ export function narrate(event: JournalEvent, state: RunState): Line | null {
       );
     }
     case "verification.finished": {
-      const { failures, checks } = event.verification;
+      const { failures, checks, tests } = event.verification;
       if (failures[0]) return line("bad", "Final verification failed", failures[0].detail);
-      return checks.length > 0
-        ? line("good", `Verified in a clean worktree with ${plural(checks.length, "check")}`)
-        : line("warning", "There is no check to verify with");
+      if (checks.length === 0) return line("warning", "There is no check to verify with");
+      const green = checks.filter(({ passed }) => passed).length;
+      const counted = `${green} of ${plural(checks.length, "check")}`;
+      if (tests?.passed)
+        return line(
+          "good",
+          `Verified in a clean worktree: ${tests.passed} of ${plural(tests.total, "test")} and ${counted} pass`,
+        );
+      return green === checks.length && !tests
+        ? line("good", `${counted} pass in a clean worktree, with no test that gaffer could count`)
+        : line("warning", `Not verified: no test passes in a clean worktree, and ${counted}`);
     }
     case "note.made":
       return line("plain", event.text);

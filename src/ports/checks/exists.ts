@@ -4,14 +4,28 @@ import { type SimpleCommand, simpleCommands } from "../../core/checks/command.js
 import { normalisePath } from "../../core/paths.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { findProgram } from "../process/which.js";
-import { venvPrograms } from "./detect-python.js";
-import { MAKEFILES, readMakefile, readPackageJson } from "./manifests.js";
+import { readPackageJson } from "../projects/javascript/manifest.js";
+import { MAKEFILES, readMakefile } from "../projects/makefile.js";
+import { VENV_BIN } from "../projects/python/interpreter.js";
 
 const BUILTIN =
   /^(:|\[|\[\[|!|echo|printf|test|true|false|exit|set|unset|pwd|read|wait|type|command|exec|time|trap|umask|ulimit|kill|dir|del|copy|call|mkdir|rmdir)$/;
 /** After these, names may mean something else. */
 const CHANGES_MEANING = /^(cd|pushd|export|source|\.|eval|alias|if|for|while|until|case|function|)$/;
 const MANIFESTS = ["package.json", "pyproject.toml", "requirements.txt", "requirements-dev.txt"];
+const PYTHON_MANIFESTS = ["pyproject.toml", "setup.py", "requirements.txt"];
+/** Programs that a worktree gets from gaffer where the repo has one of these files. */
+const PROVIDED_WITH = new Map(
+  Object.entries({
+    pnpm: ["pnpm-lock.yaml"],
+    yarn: ["yarn.lock"],
+    bun: ["bun.lock", "bun.lockb"],
+    uv: ["uv.lock"],
+    poetry: ["poetry.lock"],
+    python: PYTHON_MANIFESTS,
+    pytest: PYTHON_MANIFESTS,
+  }),
+);
 
 interface Where {
   root: string;
@@ -59,8 +73,12 @@ async function missingFile(
 }
 
 async function isProvided(program: string, { root, files, willCreate, mayInstall }: Where): Promise<boolean> {
-  const local = [join(root, "node_modules", ".bin"), venvPrograms(root)].map((folder) => join(folder, program));
+  const local = [join(root, "node_modules", ".bin"), join(root, ".venv", VENV_BIN)].map((folder) =>
+    join(folder, program),
+  );
   if (BUILTIN.test(program) || [program, ...local].some((name) => findProgram(name))) return true;
+  const paths = await files.files();
+  if (PROVIDED_WITH.get(program)?.some((name) => paths.includes(name))) return true;
   const manifests = await Promise.all(MANIFESTS.map((name) => files.read(name)));
   const words = new Set(manifests.join("\n").split(/[^\w.-]+/));
   return words.has(program) || (mayInstall ?? MANIFESTS.some(willCreate));

@@ -1,16 +1,25 @@
-import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
+import { existsSync, type Stats, statSync } from "node:fs";
+import { basename, join, posix } from "node:path";
 import { UsageError } from "../../core/errors.js";
 import { isGlob, leavesRepo, matcher, normalisePath } from "../../core/paths.js";
+import { fingerprint } from "../../core/text.js";
 import { Git } from "../git/command.js";
 import { foldersOf, liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
-import { namesIn, Pace, statOf } from "./files.js";
+import { isVenv } from "../projects/python/interpreter.js";
+import type { Project } from "../projects/types.js";
+import { ifThere, namesIn, Pace, stampOf, statOf } from "./files.js";
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|\.env[^/]*|\.pnp\.[^/]+|(\.yarn|vendor)(\/[^/]+)?|[^/]+\.egg-info)$/;
 const PYTHON_MODULE = /\.(pyi?|so|pyd|dylib)$/;
 const PYTHON_EXTENSION = /\.(cpython-[^/]+|abi3)\.so$|\.pyd$/;
 const NEVER = /^\.gaffer(\/|$)|(^|\/)\.git(\/|$)/;
+const LITTER =
+  /(^|\/)(\.(idea|vscode|vs|claude|codex|cursor|pi|opencode|history|direnv|DS_Store|cache|gradle|tox|nox|turbo|nx|parcel-cache|nyc_output|hypothesis|tap|eslintcache|terraform|(pytest|mypy|ruff)_cache|coverage(\.[^/]*)?)|__pycache__|coverage|htmlcov|test-results|playwright-report)(\/|$)|\.(py[co]|log|swp|pid|tsbuildinfo)$/;
+const BUILD_FILES = ["Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"];
+const MOST_FILES = 10_000;
+const MOST_BYTES = 200 * 1024 * 1024;
+const BYTES_IN_ALL = 1024 * 1024 * 1024;
 
 export function checkCarry(patterns: readonly string[] | undefined): void {
   const outside = patterns?.find(leavesRepo);
@@ -21,29 +30,88 @@ export function checkCarry(patterns: readonly string[] | undefined): void {
   );
 }
 
-export const isVenv = (folder: string): boolean => existsSync(join(folder, "pyvenv.cfg"));
+export interface CarryRules {
+  /** The user's own list, in place of the default. */
+  patterns: readonly string[] | undefined;
+  /** The folder of git's hooks, if it is in the checkout. */
+  hooks: string | undefined;
+  projects: readonly Project[];
+  /** Only dependencies: other ignored files may hold what is being withheld. */
+  isSparing: boolean;
+}
 
-/** The untracked paths of the user's checkout that a worktree needs. None lies inside another. */
-export async function findCarried(
-  repo: Repo,
-  patterns: readonly string[] | undefined,
-  hooks: string | undefined,
-): Promise<string[]> {
-  const others = async (...flags: string[]) =>
-    (await new Git(repo.root).list(["ls-files", "-z", "--others", "--directory", ...flags]))
-      .map((path) => path.replace(/\/$/, ""))
-      .filter((path) => !NEVER.test(path));
-  const [untracked, ignored] = await Promise.all([others(), patterns ? [] : others("--ignored", "--exclude-standard")]);
-  const found = patterns
-    ? await matching(repo.root, untracked, patterns.map(normalisePath), new Pace())
-    : [
-        ...ignored.filter((path) => isNeeded(repo.root, path)),
-        ...untracked.filter((path) => posix.basename(path) === "node_modules" || isVenv(join(repo.root, path))),
-      ];
-  const hooksUntracked = hooks && liesIn(new Set(untracked), hooks);
-  const all = new Set(hooksUntracked && existsSync(join(repo.root, hooks)) ? [...found, hooks] : found);
+export function outermost(paths: Iterable<string>): string[] {
+  const all = new Set(paths);
   return [...all].filter((path) => !foldersOf(path).some((folder) => all.has(folder))).sort();
 }
+
+/** The paths that an ignore rule names, and no folder that merely holds nothing else. */
+export async function ignoredIn(git: Git): Promise<string[]> {
+  const flags = ["--ignored=matching", "--untracked-files=normal", "--no-renames", "--ignore-submodules"];
+  const lines = await git.list(["status", "--porcelain", "-z", ...flags]);
+  return lines.flatMap((line) => (line.startsWith("!! ") ? line.slice(3).replace(/\/$/, "") : []));
+}
+
+/** The untracked paths of the user's checkout that a worktree gets. None lies inside another. */
+export async function findCarried(repo: Repo, { patterns, hooks, projects, isSparing }: CarryRules): Promise<string[]> {
+  const { root } = repo;
+  const git = new Git(root);
+  const listing = git.list(["ls-files", "-z", "--others", "--directory"]);
+  const [others, allIgnored] = await Promise.all([listing, patterns ? [] : ignoredIn(git)]);
+  const untracked = others.map((path) => path.replace(/\/$/, "")).filter((path) => !NEVER.test(path));
+  const ignored = allIgnored.filter((path) => !NEVER.test(path));
+  const needed = patterns
+    ? await matching(root, untracked, patterns.map(normalisePath), new Pace())
+    : [
+        ...ignored.filter((path) => isNeeded(root, path)),
+        ...untracked.filter((path) => posix.basename(path) === "node_modules" || isVenv(join(root, path))),
+      ];
+  if (hooks && liesIn(new Set(untracked), hooks) && existsSync(join(root, hooks))) needed.push(hooks);
+  const known = new Set(needed);
+  const rest = isSparing ? [] : ignored.filter((path) => !liesIn(known, path) && isWorthCopying(root, path, projects));
+  return outermost([...needed, ...withinBudget(root, rest)]);
+}
+
+/** Tests may need any ignored file but a cache, a log, a tool's own state, or the build of some other tree. */
+export function isWorthCopying(root: string, path: string, projects: readonly Project[]): boolean {
+  if (LITTER.test(path) || projects.some(({ outputs = [] }) => liesIn(new Set(outputs), path))) return false;
+  return ![...foldersOf(path), path].some(
+    (folder) =>
+      existsSync(join(root, folder, "CMakeCache.txt")) ||
+      (/(^|\/)(target|build)$/.test(folder) && BUILD_FILES.some((name) => existsSync(join(root, folder, "..", name)))),
+  );
+}
+
+/** Each file and folder under a path, nearest first, up to a number of them. */
+function* walk(top: string, most: number): Generator<{ path: string; stats: Stats }> {
+  const queue = [top];
+  for (const [index, path] of queue.entries()) {
+    const stats = statOf(path);
+    if (index >= most) return;
+    if (stats) yield { path, stats };
+    if (stats?.isDirectory() && queue.length <= most) for (const name of namesIn(path)) queue.push(join(path, name));
+  }
+}
+
+/** Leaves out data sets and the like, which would take long to copy into every worktree. */
+function withinBudget(root: string, paths: readonly string[]): string[] {
+  let room = BYTES_IN_ALL;
+  return paths.filter((path) => {
+    const entries = [...walk(join(root, path), MOST_FILES + 1)];
+    const bytes = entries.reduce((sum, { stats }) => sum + stats.size, 0);
+    const isCheckout = entries.some((entry) => basename(entry.path) === ".git" && entry.stats.isFile());
+    const isLinkOut = entries[0]?.stats.isSymbolicLink() && ifThere(() => statSync(join(root, path)).isDirectory());
+    if (entries.length > MOST_FILES || bytes > Math.min(MOST_BYTES, room) || isCheckout || isLinkOut) return false;
+    room -= bytes;
+    return true;
+  });
+}
+
+/** Changes when one of these files does. Of a large folder, only the part nearest to its top is looked at. */
+export const stampOfCarried = (root: string, paths: readonly string[]): string =>
+  fingerprint(
+    paths.map((path) => [...walk(join(root, path), MOST_FILES)].map(({ stats }) => stampOf(stats)).join()).join("\n"),
+  );
 
 function isNeeded(root: string, path: string): boolean {
   if (DEPENDENCIES.test(path) || PYTHON_EXTENSION.test(path) || isVenv(join(root, path))) return true;

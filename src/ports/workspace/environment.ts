@@ -1,11 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { unique } from "../../core/text.js";
 import { type Env, NO_INHERITED_GIT } from "../git/command.js";
-import { isVenv } from "./carry.js";
+import { isVenv, VENV_BIN, venvIn } from "../projects/python/interpreter.js";
+import { isProvidedByGaffer, toolPrograms } from "../projects/tools.js";
+import type { Project } from "../projects/types.js";
 import { ifThere, moved, namesIn, textOf } from "./files.js";
-
-export const VENV_BIN = process.platform === "win32" ? "Scripts" : "bin";
 
 const entriesOf = (name: string) => process.env[name]?.split(delimiter).filter(Boolean) ?? [];
 const joined = (entries: readonly string[]) => unique(entries).join(delimiter) || undefined;
@@ -16,14 +17,20 @@ function counterpart(path: string | undefined, root: string, worktree: string): 
   return moved(path, root, worktree) ?? moved(ifThere(() => realpathSync.native(path)) ?? path, root, worktree);
 }
 
-export const venvIn = (folder: string): string | undefined =>
-  [".venv", "venv", "env", ".env"].map((name) => join(folder, name)).find(isVenv);
+/** Cargo goes by the times of files, so a folder that it shares with other checkouts would serve their code. */
+const sharesCargoTarget = () =>
+  Boolean(process.env.CARGO_TARGET_DIR ?? process.env.CARGO_BUILD_TARGET_DIR) ||
+  /^\s*target-dir\b/m.test(textOf(join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "config.toml")) ?? "");
 
 /** What makes commands in a worktree use its code and its dependencies, and not those of the user's checkout. */
-export function environmentFor(root: string, worktree: string): Env {
+export function environmentFor(root: string, worktree: string, projects: readonly Project[]): Env {
   const here = (path: string | undefined) => counterpart(path, root, worktree);
   const active = here(process.env.VIRTUAL_ENV);
-  const venv = active && isVenv(active) ? active : venvIn(worktree);
+  const folders = ["", ...projects.map(({ folder }) => folder)];
+  const venv =
+    active && isVenv(active) ? active : folders.map((folder) => venvIn(join(worktree, folder))).find(Boolean);
+  const tools = projects.flatMap(({ dependencies }) => dependencies?.tool ?? []).filter(isProvidedByGaffer);
+  const rust = projects.find(({ language }) => language === "Rust");
   const path = entriesOf("PATH").flatMap((entry) => {
     const own = here(entry);
     if (!own) return [entry];
@@ -34,13 +41,15 @@ export function environmentFor(root: string, worktree: string): Env {
   return {
     ...NO_INHERITED_GIT,
     PWD: worktree,
-    PATH: joined(venv ? [join(venv, VENV_BIN), ...path] : path),
+    ...Object.fromEntries(tools.flatMap(({ env = {} }) => Object.entries(env))),
+    PATH: joined([...(venv ? [join(venv, VENV_BIN)] : []), ...tools.map(toolPrograms), ...path]),
     NODE_PATH: joined(entriesOf("NODE_PATH").map((entry) => here(entry) ?? entry)),
     PYTHONPATH: joined([
       ...entriesOf("PYTHONPATH").map((entry) => here(entry) ?? entry),
       ...editable.flatMap((folder) => here(folder) ?? []),
     ]),
     ...(venv && { VIRTUAL_ENV: venv, PYTHONHOME: undefined }),
+    ...(rust && sharesCargoTarget() && { CARGO_TARGET_DIR: join(worktree, rust.folder, "target") }),
     ...(process.env.UV_PROJECT_ENVIRONMENT && { UV_PROJECT_ENVIRONMENT: venv ?? join(worktree, ".venv") }),
   };
 }

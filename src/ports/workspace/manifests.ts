@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
 import { isRecord } from "../../core/json.js";
 
-export const NODE_FILES =
+const NODE_FILES =
   /(^|\/)(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/;
-export const PYTHON_FILES =
+const PYTHON_FILES =
   /(^|\/)(pyproject\.toml|uv\.lock|poetry\.lock|[\w.-]*requirements[\w.-]*\.txt|requirements\/[^/]+\.txt)$/;
-/** These matter only to a configured `setup`. */
 const OTHER_FILES =
   /(^|\/)(Cargo\.(toml|lock)|go\.(mod|sum|work)|Gemfile(\.lock)?|composer\.(json|lock)|pom\.xml|(build|settings)\.gradle(\.kts)?|Pipfile(\.lock)?|pdm\.lock|setup\.(py|cfg)|environment\.ya?ml|mix\.(exs|lock)|pubspec\.(yaml|lock)|deno\.(jsonc?|lock)|Package\.(swift|resolved)|packages\.lock\.json|[^/]+\.(csproj|gemspec))$/;
 
@@ -73,7 +72,7 @@ const withoutComments = (text: string) =>
     .filter(Boolean)
     .join("\n");
 
-const DEPENDENCY_TABLE = /dependenc|^build-system$|^tool\.uv\b|^tool\.poetry\.(source|extras)/;
+const DEPENDENCY_TABLE = /dependenc|scripts$|entry-points|^build-system$|^tool\.uv\b|^tool\.poetry\.(source|extras)/;
 
 function pyprojectDependencies(text: string): string {
   let table = "";

@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { fingerprint } from "../../core/text.js";
 import { foldersOf } from "../git/staging.js";
 import { writeWhole } from "../project-files.js";
-import { isVenv } from "./carry.js";
+import { isVenv } from "../projects/python/interpreter.js";
 import { ifThere, namesIn, type Pace, remove, stampOf, statOf, textOf } from "./files.js";
 import { type Move, namesItsPlace, relocateLink, relocateText } from "./relocate.js";
 
@@ -17,9 +17,15 @@ const SETTLED_MS = 20;
 
 /**
  * Makes these paths of the worktree copies of the user's. `stampsFile` remembers how each pair of files looked when it
- * was copied, so a later call touches only what has changed on either side.
+ * was copied, so a later call touches only what has changed on either side. `madeIn` is the folder that the files
+ * were moved from, and may still name.
  */
-export async function mirror(checkout: Move, paths: readonly string[], pace: Pace, stampsFile?: string): Promise<void> {
+export async function mirror(
+  checkout: Move,
+  paths: readonly string[],
+  pace: Pace,
+  { stampsFile, madeIn = checkout[0] }: { stampsFile?: string; madeIn?: string } = {},
+): Promise<void> {
   const known = new Set(stampsFile ? textOf(stampsFile)?.split("\n") : []);
   const stamps: string[] = [];
   let copied = false;
@@ -30,7 +36,7 @@ export async function mirror(checkout: Move, paths: readonly string[], pace: Pac
     const blocked = foldersOf(root).some((folder) => statOf(join(checkout[1], folder))?.isDirectory() === false);
     if (!from || blocked) continue;
     fs.mkdirSync(dirname(to), { recursive: true });
-    const moves: Move[] = [[from, to], checkout];
+    const moves: Move[] = [[from, to], checkout, [madeIn, checkout[1]]];
     const inVenv = isVenv(from);
 
     const pending = [""];

@@ -5,15 +5,27 @@ import type { Env } from "../git/command.js";
 import type { Repo } from "../git/types.js";
 import { runProcess, shell } from "../process/supervisor.js";
 import type { RunResult } from "../process/types.js";
+import { fetchTool, needsFetching } from "../projects/tools.js";
+import { type InstallLevel, type InstallStep, keyOf, type Project } from "../projects/types.js";
 import type { Checkout } from "./checkout.js";
 import { stampOf, statOf, textOf } from "./files.js";
-import { type Install, NO_HARD_LINKS, type Project, projectsOf } from "./installers.js";
-import { type Digest, digestOf, manifestsAmong } from "./manifests.js";
-import type { Outcome, WorkspaceOptions } from "./types.js";
+import { digestOf, manifestsAmong } from "./manifests.js";
+import { dueAtBase, type Install, type Need, type Needs, needsAt } from "./needs.js";
+import { standInForGit } from "./stand-in-git.js";
+import type { Refreshed, WorkspaceOptions } from "./types.js";
 
 const LOG_BYTES = 16 * 1024 * 1024;
 const SHOWN_CHARS = 4000;
 const FAILED = "failed";
+
+// Hard links into a shared store would let a write in the worktree change the user's own packages.
+const NO_HARD_LINKS: Env = {
+  npm_config_package_import_method: "clone-or-copy",
+  pnpm_config_package_import_method: "clone-or-copy",
+  YARN_NM_MODE: "classic",
+  UV_LINK_MODE: process.platform === "darwin" ? "clone" : "copy",
+};
+const UNATTENDED: Env = { CI: "true", NO_COLOR: "1", COREPACK_ENABLE_DOWNLOAD_PROMPT: "0" };
 
 /** The end of a command's output, and how it ended. */
 export function failureOf(what: string, { tail, code, signal, startError, timedOut }: RunResult): string {
@@ -25,66 +37,124 @@ export function failureOf(what: string, { tail, code, signal, startError, timedO
   return `${printable(tail).trim().slice(-SHOWN_CHARS)}\n${what} ${end}`.trim();
 }
 
-/** The projects of a commit, as the user has them installed. */
-export async function projectsAt(repo: Repo, commit: string): Promise<Map<string, Project>> {
-  const snapshot = repo.at(commit);
-  const digests = manifestsAmong(await snapshot.files()).map(async (path) => {
-    const text = (await snapshot.read(path)) ?? (await repo.git(["cat-file", "blob", `${commit}:${path}`]));
-    return [path, digestOf(path, text)] as const;
-  });
-  return projectsOf(new Map(await Promise.all(digests)));
-}
-
 export interface SetupPlan {
-  installs: (Install & { folder: string })[];
+  /** Projects whose package manager has to be fetched first. */
+  lacking: Need[];
+  installs: Install[];
   /** What an earlier install added must go first. */
   restore: boolean;
   /** Records how it ended. */
   settle(ok: boolean): void;
 }
 
+interface Context {
+  repo: Repo;
+  options: WorkspaceOptions;
+  base: Needs;
+  levels: Readonly<Record<string, InstallLevel>>;
+  /** The worktree has a copy of an earlier install for the base. */
+  isBaseInstalled: boolean;
+}
+
+interface RunOptions {
+  env(): Env;
+  signal: AbortSignal;
+  onStep?(command: string): void;
+}
+
 /** Knows what is installed in one worktree, and so what is due. */
 export class Setup {
-  private readonly seen = new Map<string, { stamp: string; digest: Digest }>();
-  private ranFor: string | undefined;
-  /** The projects whose dependencies are no longer the carried ones. */
-  private readonly installed = new Map<string, string>();
+  private readonly seen = new Map<string, { stamp: string; digest: string }>();
+  /** The manifests as they were when nothing was last due. */
+  private settledFor: string | undefined;
+  private current: Needs;
+  /** For each project, the digest of what it has. */
+  private readonly has = new Map<string, string>();
+  /** The projects whose dependencies are no longer the carried or stored ones. */
+  private readonly touched = new Set<string>();
 
   constructor(
     private readonly checkout: Checkout,
-    private readonly options: WorkspaceOptions,
-    private readonly baseProjects: () => Promise<ReadonlyMap<string, Project>>,
-  ) {}
-
-  async due(): Promise<SetupPlan | null> {
-    const manifests = await this.manifests();
-    const { setup } = this.options;
-    if (setup === undefined) return this.dueInstalls(projectsOf(manifests), await this.baseProjects());
-    const digest = [...manifests].map(([path, { whole }]) => `${path}:${whole}`).join("\n");
-    if (digest === this.ranFor || !setup.trim()) return null;
-    const settle = (ok: boolean) => {
-      this.ranFor = ok ? digest : undefined;
-    };
-    return { installs: [{ command: [...shell(setup)], folder: "" }], restore: false, settle };
+    private readonly context: Context,
+  ) {
+    const { base, levels, repo, isBaseInstalled } = context;
+    const missing = isBaseInstalled ? [] : dueAtBase(base, levels, repo.root).map(({ project }) => keyOf(project));
+    for (const [key, { digest }] of base.needs) if (!missing.includes(key)) this.has.set(key, digest);
+    this.current = base;
   }
 
-  async run({ installs }: SetupPlan, env: () => Env, signal: AbortSignal): Promise<Outcome> {
-    const { logDir, timeoutMs, registry, setup } = this.options;
+  get projects(): readonly Project[] {
+    return this.current.projects;
+  }
+
+  async due(): Promise<SetupPlan | null> {
+    const { repo, options, base, levels } = this.context;
+    const manifests = await this.manifests();
+    if (manifests === this.settledFor) return null;
+    const tree = await this.checkout.stage();
+    if (tree !== this.current.tree) this.current = tree === base.tree ? base : await needsAt(repo, tree);
+
+    const needs = [...this.current.needs];
+    const isDue = ([key, { digest, dependencies, project }]: [string, Need]) =>
+      base.needs.has(key) || this.has.has(key)
+        ? this.has.get(key) !== digest
+        : !dependencies.isMet(join(this.checkout.slot.path, project.folder));
+    const changed = options.setup === undefined ? needs.filter(isDue) : [];
+    const restore = changed.some(([key]) => this.touched.has(key));
+    const due = restore ? needs.filter((need) => isDue(need) || this.touched.has(need[0])) : changed;
+    const installs = due.map(([key, need]): Install => {
+      const level = levels[key];
+      return { ...need, level: level === undefined || level === "none" ? "usual" : level };
+    });
+    const lacking = needs.flatMap(([key, need]) => {
+      const isLeftAlone = levels[key] === "none" && !due.some(([other]) => other === key);
+      return need.dependencies.tool && needsFetching(need.dependencies.tool) && !isLeftAlone ? need : [];
+    });
+    const settle = (ok: boolean) => {
+      this.settledFor = ok ? manifests : undefined;
+      for (const [key, { digest }] of due) {
+        this.has.set(key, ok ? digest : FAILED);
+        this.touched.add(key);
+      }
+    };
+    if (installs.length + lacking.length > 0 || options.setup?.trim()) return { lacking, installs, restore, settle };
+    settle(true);
+    return null;
+  }
+
+  async run({ lacking, installs }: SetupPlan, { env, signal, onStep }: RunOptions): Promise<Refreshed> {
+    const { logDir, timeoutMs, registry, setup } = this.context.options;
     const { path } = this.checkout.slot;
-    const logFile = join(logDir, `setup-${basename(dirname(path))}.log`);
     mkdirSync(logDir, { recursive: true });
-    const log = openSync(logFile, "a", 0o600);
+    const log = openSync(join(logDir, `setup-${basename(dirname(path))}.log`), "a", 0o600);
     let room = LOG_BYTES;
     const onLine = (line: string) => {
       if (room > 0) room -= writeSync(log, `${line}\n`);
     };
+    const run = async (step: InstallStep, cwd: string, name = nameOf(step, cwd)) => {
+      onLine(`$ ${name}`);
+      onStep?.(name);
+      const place = { cwd, env: { ...env(), ...NO_HARD_LINKS, ...step.env } };
+      const result = await runProcess(step.command, { ...place, signal, timeoutMs, registry, onLine });
+      return result.code === 0 ? null : `${failureOf(`\`${name}\``, result)}.`;
+    };
     try {
-      for (const install of installs) {
-        const name = setup ?? install.command.join(" ");
-        onLine(`$ ${name}`);
-        const place = { cwd: join(path, install.folder), env: { ...env(), ...NO_HARD_LINKS, ...install.env } };
-        const result = await runProcess(install.command, { ...place, signal, timeoutMs, registry, onLine });
-        if (result.code !== 0) return { ok: false, output: `${failureOf(`\`${name}\``, result)}. Log: ${logFile}` };
+      for (const { project, dependencies } of lacking) {
+        const output = dependencies.tool ? await fetchTool(dependencies.tool, run, signal) : null;
+        // A configured setup may bring the tool in its own way.
+        if (output !== null && setup === undefined) return { ok: false, output, project: keyOf(project) };
+      }
+      const output = setup?.trim() ? await run({ command: [...shell(setup)] }, path, setup) : null;
+      if (output !== null) return { ok: false, output };
+      if (installs.length > 0) await standInForGit(this.context.repo, this.checkout);
+      for (const { project, dependencies, level } of installs) {
+        const folder = join(path, project.folder);
+        for (const step of (await dependencies.steps(level, folder)) ??
+          (await dependencies.steps("usual", folder)) ??
+          []) {
+          const output = await run({ ...step, env: { ...UNATTENDED, ...step.env } }, folder);
+          if (output !== null) return { ok: false, output, project: keyOf(project) };
+        }
       }
       return { ok: true };
     } finally {
@@ -92,36 +162,22 @@ export class Setup {
     }
   }
 
-  private dueInstalls(now: ReadonlyMap<string, Project>, base: ReadonlyMap<string, Project>): SetupPlan | null {
-    const differs = (key: string) =>
-      (now.get(key)?.digest ?? "") !== (this.installed.get(key) ?? base.get(key)?.digest ?? "");
-    const changed = unique([...now.keys(), ...this.installed.keys()]).filter(differs);
-    if (changed.length === 0) return null;
-    const restore = changed.some((key) => this.installed.has(key));
-    const keys = restore ? unique([...changed, ...this.installed.keys()]) : changed;
-    const installs = keys.flatMap((key) => {
-      const project = now.get(key);
-      const install = project?.install(join(this.checkout.slot.path, project.folder));
-      return project && install ? [{ ...install, folder: project.folder }] : [];
-    });
-    const settle = (ok: boolean) => {
-      for (const key of keys) this.installed.set(key, ok ? (now.get(key)?.digest ?? "") : FAILED);
-    };
-    return { installs, restore, settle };
-  }
-
   /** The tracked ones as they are on disk, so that an edit counts before it is captured. */
-  private async manifests(): Promise<Map<string, Digest>> {
+  private async manifests(): Promise<string> {
     const { slot } = this.checkout;
-    const digests = new Map<string, Digest>();
-    for (const path of manifestsAmong(await this.checkout.files())) {
+    const inputs = [...this.context.base.needs.values()].flatMap(({ dependencies }) => dependencies.inputs);
+    const digests: string[] = [];
+    for (const path of unique([...manifestsAmong(await this.checkout.files()), ...inputs])) {
       const stamp = stampOf(statOf(join(slot.path, path)));
       if (!stamp) continue;
       let seen = this.seen.get(path);
-      if (seen?.stamp !== stamp) seen = { stamp, digest: digestOf(path, textOf(join(slot.path, path)) ?? "") };
+      if (seen?.stamp !== stamp) seen = { stamp, digest: digestOf(path, textOf(join(slot.path, path)) ?? "").whole };
       this.seen.set(path, seen);
-      digests.set(path, seen.digest);
+      digests.push(`${path}:${seen.digest}`);
     }
-    return digests;
+    return digests.join("\n");
   }
 }
+
+const nameOf = ({ command: [program = "", ...args] }: InstallStep, cwd: string) =>
+  [basename(program), ...args].join(" ").replaceAll(`${cwd}/`, "");

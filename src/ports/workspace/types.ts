@@ -1,3 +1,8 @@
+import type { InstallLevel, Project } from "../projects/types.js";
+
+/** `project` is the key of the one that could not be installed. A configured `setup` belongs to none. */
+export type Refreshed = { ok: true } | { ok: false; output: string; project?: string };
+
 export type Committed = Outcome<{ commit: string }>;
 
 export interface WorkspaceOptions {
@@ -33,8 +38,8 @@ export interface Worktree {
   apply(commit: string): Promise<Outcome>;
   /** Commits a commit's change on HEAD with its message and author, without hooks. On a conflict, changes nothing. */
   pick(commit: string): Promise<Outcome<{ commit: string }>>;
-  /** Runs `setup` where it is due: in a new worktree, or when a manifest or lockfile differs from its last run. */
-  refresh(signal: AbortSignal): Promise<Outcome>;
+  /** Installs what is missing: in a new worktree, or when a manifest or lockfile differs from the last install's. */
+  refresh(signal: AbortSignal, onStep?: (command: string) => void): Promise<Refreshed>;
   /**
    * One commit on `parent`, under no ref and without hooks, of the files as they stand, with whatever the agent
    * committed folded in. `parent` itself where nothing differs. HEAD is detached at `parent` afterwards.
@@ -54,13 +59,21 @@ export interface Worktree {
 export interface Withheld {
   /** Laid over the environment of every worktree. */
   env: Record<string, string | undefined>;
-  /** Files that are not carried. */
+  /** Files that are not carried. Of the other ignored ones, only dependencies are. */
   files: readonly string[];
 }
 
 export interface Workspace {
   /** Call it before the first `acquire`. */
   withhold(withheld: Withheld): void;
+  /** Those of the base commit. */
+  projects(): Promise<readonly Project[]>;
+  /** How each project is installed, by its key, where that is not to go by what the checkout has. For later worktrees. */
+  setInstalls(levels: Readonly<Record<string, InstallLevel>>): void;
+  /** The paths that worktrees for work get from the user's checkout. */
+  carried(): Promise<readonly string[]>;
+  /** Changes with anything that those worktrees get besides a commit's files. */
+  fingerprint(): Promise<string>;
   /** A worktree at this commit, reused where one is free. The caller calls `refresh` before it runs checks. */
   acquire(commit: string, use: WorktreeUse, signal: AbortSignal): Promise<Worktree>;
   /** Captures what a killed process left in the worktree at this path. Null where that worktree is gone. */

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { fingerprint } from "../../core/text.js";
 import { failpoint } from "../failpoints.js";
 import type { Repo } from "../git/types.js";
 import type { Lock } from "../process/lock.js";
 import { createMark } from "../process/mark.js";
-import { checkCarry, findCarried } from "./carry.js";
+import { checkCarry, findCarried, stampOfCarried } from "./carry.js";
 import { readCommitPolicy } from "./commit-policy.js";
 import { namesIn } from "./files.js";
+import { needsAt } from "./needs.js";
 import { Pool, type Slot } from "./pool.js";
 import { isRegistered } from "./registration.js";
-import { projectsAt } from "./setup.js";
 import type { Workspace, WorkspaceOptions, Worktree, WorktreeUse } from "./types.js";
 import { PooledWorktree, type Shared } from "./worktree.js";
 
@@ -36,13 +37,17 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
     options,
     mark,
     policy,
-    withheld: { env: {}, files: [] },
+    withheld: null,
+    installs: {},
     carried: once(async () => {
-      const found = await findCarried(repo, options.carry, (await policy()).hooksInRepo);
-      return found.filter((path) => !shared.withheld.files.includes(path));
+      const { withheld } = shared;
+      const [{ hooksInRepo: hooks }, { projects }] = await Promise.all([policy(), shared.baseNeeds()]);
+      const found = await findCarried(repo, { patterns: options.carry, hooks, projects, isSparing: withheld !== null });
+      return found.filter((path) => !withheld?.files.includes(path));
     }),
-    baseProjects: once(() => projectsAt(repo, options.base)),
+    baseNeeds: once(() => needsAt(repo, options.base)),
   };
+  const carriedStamp = once(async () => stampOfCarried(repo.root, await shared.carried()));
   /** Where an idle worktree's HEAD rests: a commit that the user's history has anyway. */
   const resting = once(() => repo.head().catch(() => options.base));
   /** By path: those that this workspace has prepared, those that are out, and those whose work was salvaged. */
@@ -98,7 +103,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       checkoutCaptured: async (commit) => live().checkoutCaptured(commit),
       apply: async (commit) => live().apply(commit),
       pick: async (commit) => live().pick(commit),
-      refresh: async (signal) => live().refresh(signal),
+      refresh: async (...args) => live().refresh(...args),
       capture: async (parent, message) => live().capture(parent, message),
       commit: async (...args) => live().commit(...args),
       merge: async (...args) => live().merge(...args),
@@ -143,6 +148,14 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
   return {
     withhold(withheld) {
       shared.withheld = withheld;
+    },
+
+    projects: async () => (await shared.baseNeeds()).projects,
+    carried: shared.carried,
+    fingerprint: async () => fingerprint(`${await carriedStamp()} ${JSON.stringify(shared.installs)}`),
+
+    setInstalls(levels) {
+      shared.installs = { ...levels };
     },
 
     async acquire(commit, use, signal) {

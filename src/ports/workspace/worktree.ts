@@ -1,31 +1,37 @@
-import { join } from "node:path";
+import { lutimesSync } from "node:fs";
+import { join, posix } from "node:path";
+import { unique } from "../../core/text.js";
 import { type Env, GitError } from "../git/command.js";
 import { readCommit, writeCommit } from "../git/commits.js";
 import { differences, liesIn } from "../git/staging.js";
 import type { Repo } from "../git/types.js";
 import type { Mark } from "../process/mark.js";
+import type { InstallLevel, Project } from "../projects/types.js";
 import { type CommitSite, commitAsUser } from "./as-user.js";
+import { ignoredIn, isWorthCopying, outermost } from "./carry.js";
 import { Checkout } from "./checkout.js";
 import { type CommitPolicy, hasCommitHooks, hooksFor } from "./commit-policy.js";
 import { environmentFor } from "./environment.js";
-import { Pace, statOf } from "./files.js";
-import type { Project } from "./installers.js";
+import { ifThere, Pace, remove, statOf } from "./files.js";
+import { InstallStore, type Stored } from "./install-store.js";
 import { mergeAsUser } from "./merge.js";
 import { mirror } from "./mirror.js";
+import { dueAtBase, type Needs } from "./needs.js";
 import type { Slot } from "./pool.js";
 import { Setup } from "./setup.js";
-import type { Committed, Outcome, Withheld, WorkspaceOptions, Worktree } from "./types.js";
+import type { Committed, Outcome, Refreshed, Withheld, WorkspaceOptions, Worktree } from "./types.js";
 
 /** What the worktrees of one workspace share. Each is found out once. */
 export interface Shared {
   repo: Repo;
   options: WorkspaceOptions;
-  withheld: Withheld;
+  withheld: Withheld | null;
+  installs: Readonly<Record<string, InstallLevel>>;
   /** On every git that writes to a worktree, lest one that outlives us goes on under its next user. */
   mark: Mark;
   policy(): Promise<CommitPolicy>;
   carried(): Promise<readonly string[]>;
-  baseProjects(): Promise<ReadonlyMap<string, Project>>;
+  baseNeeds(): Promise<Needs>;
 }
 
 const MOST_KEPT_FILES = 100;
@@ -40,7 +46,11 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
   readonly env: Env = {};
   private readonly repo: Repo;
   private carried: readonly string[] = [];
+  /** An earlier install for the base, which this worktree has a copy of. */
+  private stored: Stored | null = null;
   private setup: Setup | undefined;
+  /** No agent has been here since it was renewed, so what is installed now is fit for others. */
+  private isPristine = false;
 
   constructor(
     private readonly shared: Shared,
@@ -51,18 +61,23 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     this.files = new Checkout(shared.repo, slot, shared.mark.env);
   }
 
-  /** Leaves nothing of earlier use but, for work, true copies of the carried files. */
+  /** Leaves nothing of earlier use but, for work, true copies of the carried and installed files, and build caches. */
   async renew(commit: string, signal?: AbortSignal): Promise<void> {
     const pace = new Pace(signal);
-    const { options, baseProjects, carried } = this.shared;
     const forWork = this.slot.kind === "work";
+    const projects = forWork ? (await this.shared.baseNeeds()).projects : [];
     this.setup = undefined;
-    this.carried = forWork ? await untrackedIn(this.repo, commit, carried()) : [];
-    this.keep(this.carried);
+    const stored = forWork ? (await this.store()).find() : null;
+    this.stored = stored && { ...stored, paths: await untrackedIn(this.repo, commit, stored.paths) };
+    const installed = new Set(this.stored?.paths);
+    const carried = forWork ? await untrackedIn(this.repo, commit, await this.shared.carried()) : [];
+    this.carried = carried.filter((path) => !liesIn(installed, path));
+    this.keep([...this.carried, ...installed, ...this.cachesOf(projects)]);
     await this.files.moveHead(commit);
     await this.files.reset(commit, { scrub: true, pace });
     await this.restoreCarried(pace);
-    if (forWork) this.setup = new Setup(this.files, options, baseProjects);
+    if (forWork) this.setup = await this.newSetup();
+    this.isPristine = true;
     this.updateEnv();
   }
 
@@ -100,24 +115,28 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     return { ok: true, commit: picked };
   }
 
-  async refresh(signal: AbortSignal): Promise<Outcome> {
+  async refresh(signal: AbortSignal, onStep?: (command: string) => void): Promise<Refreshed> {
     await this.mend(this.files.head);
-    const { setup, files } = this;
+    const { setup, files, isPristine } = this;
+    this.isPristine = false;
     const plan = await setup?.due();
     if (!setup || !plan) return { ok: true };
     plan.settle(false);
     const before = await files.stage();
+    let outcome: Refreshed;
     try {
       if (plan.restore) await this.restoreCarried(new Pace(signal));
-      const outcome = await setup.run(plan, () => this.updateEnv(), signal);
+      outcome = await setup.run(plan, { env: () => this.updateEnv(), signal, onStep });
       plan.settle(outcome.ok);
-      return outcome;
     } finally {
       await files.moveHead(files.head);
       this.keep([...files.kept, ...(await this.madeBySetup())]);
       await files.reset(before);
       this.updateEnv();
     }
+    const isForBase = isPristine && before === (await this.repo.treeOf(this.shared.options.base));
+    if (outcome.ok && isForBase && plan.installs.length > 0) await this.keepForOthers(plan.installs, signal);
+    return outcome;
   }
 
   async commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Committed> {
@@ -146,7 +165,7 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     if (!deleted) return;
     await this.files.restoreMissing();
     await this.restoreCarried(new Pace());
-    this.setup &&= new Setup(this.files, this.shared.options, this.shared.baseProjects);
+    this.setup &&= await this.newSetup();
   }
 
   private async commitSite(signal: AbortSignal): Promise<CommitSite> {
@@ -154,7 +173,15 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     const policy = await this.shared.policy();
     const hooks = carried.filter((path) => path === policy.hooksInRepo);
     await mirror([repo.root, this.path], hooks, new Pace(signal));
-    return { repo, files, env, carried, policy, options: this.shared.options, signal };
+    return {
+      repo,
+      files,
+      env,
+      carried: [...carried, ...(this.stored?.paths ?? [])],
+      policy,
+      options: this.shared.options,
+      signal,
+    };
   }
 
   /** Merges a commit's change into the index and the files. Where that fails, they go back to the tree `before`. */
@@ -187,19 +214,71 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     this.files.kept = paths;
   }
 
-  private restoreCarried(pace: Pace): Promise<void> {
-    return mirror([this.repo.root, this.path], this.carried, pace, this.slot.stampsFile);
+  private async restoreCarried(pace: Pace): Promise<void> {
+    const { stored, slot } = this;
+    await mirror([this.repo.root, this.path], this.carried, pace, { stampsFile: slot.stampsFile });
+    const stampsFile = join(this.path, "..", "installed.stamps");
+    if (stored) await mirror([stored.files, this.path], stored.paths, pace, { stampsFile, madeIn: stored.madeIn });
+  }
+
+  private async newSetup(): Promise<Setup> {
+    const { repo, options, installs } = this.shared;
+    const base = await this.shared.baseNeeds();
+    return new Setup(this.files, { repo, options, base, levels: installs, isBaseInstalled: this.stored !== null });
+  }
+
+  private async store(): Promise<InstallStore> {
+    const { repo, options, installs } = this.shared;
+    const base = await this.shared.baseNeeds();
+    const due = options.setup === undefined ? dueAtBase(base, installs, repo.root) : [];
+    return new InstallStore(this.slot, repo.root, base, due);
+  }
+
+  /** Moves what was just installed to the store, and takes a copy of it like any later worktree. */
+  private async keepForOthers(installs: readonly { project: Project }[], signal: AbortSignal): Promise<void> {
+    const { projects } = await this.shared.baseNeeds();
+    const places = installs.flatMap(({ project: { folder, dependencies } }) =>
+      (dependencies?.places ?? []).map((place) => posix.join(folder, place)),
+    );
+    const notMade = new Set([...this.carried, ...projects.flatMap(({ caches = [] }) => caches)]);
+    const made = [...(await ignoredIn(this.files.git)), ...this.files.kept].filter((path) => !liesIn(notMade, path));
+    const isWanted = (path: string) => isWorthCopying(this.path, path, projects);
+    const outputs = new Set(projects.flatMap(({ outputs = [] }) => outputs));
+    for (const path of made) if (liesIn(outputs, path)) await remove(join(this.path, path));
+    // A workspace's packages have folders of their own, which the install has changed too.
+    const changed = this.carried.filter((path) =>
+      places.some((place) => posix.basename(path) === posix.basename(place)),
+    );
+    const paths = unique([...places, ...changed, ...made.filter(isWanted)]).filter((path) =>
+      statOf(join(this.path, path)),
+    );
+    this.stored = await (await this.store()).take(this.path, outermost(paths));
+    this.carried = this.carried.filter((path) => !liesIn(new Set(paths), path));
+    this.keep(unique([...this.files.kept, ...this.stored.paths]));
+    await this.restoreCarried(new Pace(signal));
+  }
+
+  /** The caches that are here. Their projects' files get a new time, so that no compiled copy of one is believed. */
+  private cachesOf(projects: readonly Project[]): string[] {
+    return projects.flatMap(({ caches = [], sources, tests }) => {
+      const present = caches.filter((path) => statOf(join(this.path, path))?.isDirectory());
+      const now = new Date();
+      for (const path of present.length > 0 ? [...sources, ...tests] : [])
+        ifThere(() => lutimesSync(join(this.path, path), now, now));
+      return present;
+    });
   }
 
   private updateEnv(): Env {
     for (const name of Object.keys(this.env)) delete this.env[name];
-    return Object.assign(this.env, environmentFor(this.repo.root, this.path), this.shared.withheld.env);
+    const env = environmentFor(this.repo.root, this.path, this.setup?.projects ?? []);
+    return Object.assign(this.env, env, this.shared.withheld?.env);
   }
 }
 
 /** The user's copy of a path must never stand in for what the commit has there. */
-async function untrackedIn(repo: Repo, commit: string, finding: Promise<readonly string[]>): Promise<string[]> {
-  const [paths, files] = await Promise.all([finding, repo.at(commit).files()]);
+async function untrackedIn(repo: Repo, commit: string, paths: readonly string[]): Promise<string[]> {
+  const files = await repo.at(commit).files();
   const tracked = new Set(files);
   return paths.filter((path) => {
     const folder = `${path}/`;

@@ -7,7 +7,7 @@ import { parsedJson } from "../../core/json.js";
 import { oneLine, unique } from "../../core/text.js";
 import { packagePath } from "../../ports/locations.js";
 import { runProcess } from "../../ports/process/supervisor.js";
-import { VENV_BIN, venvIn } from "../../ports/workspace/environment.js";
+import { VENV_BIN, venvIn } from "../../ports/projects/python/interpreter.js";
 import { SqlFault } from "./engines/database.js";
 import { confinedNode, type HostOptions, noEnvironment } from "./engines/host.js";
 import { findPglite } from "./engines/postgres.js";

@@ -3,7 +3,8 @@
 import { posix } from "node:path";
 import { SCRIPT_RUNNER } from "../../core/judge/shell.js";
 import type { Snapshot } from "../../core/snapshot.js";
-import { MAKEFILES, readMakefile, readPackageJson } from "../../ports/checks/manifests.js";
+import { readPackageJson } from "../../ports/projects/javascript/manifest.js";
+import { MAKEFILES, readMakefile } from "../../ports/projects/makefile.js";
 
 /** A command, a package script, a recipe or a file's text. */
 interface Code {

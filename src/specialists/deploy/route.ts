@@ -3,7 +3,8 @@ import type { Config } from "../../core/config.js";
 import { UsageError } from "../../core/errors.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { listed, oneLine } from "../../core/text.js";
-import { readMakefile, readPackageJson } from "../../ports/checks/manifests.js";
+import { readPackageJson } from "../../ports/projects/javascript/manifest.js";
+import { readMakefile } from "../../ports/projects/makefile.js";
 import { lineRepeating, linesRun, namesProduction } from "./names-production.js";
 import { PLATFORMS, type Platform } from "./platforms.js";
 

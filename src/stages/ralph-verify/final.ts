@@ -5,10 +5,12 @@ import type { CheckResult } from "../../core/checks/result.js";
 import { testTotals } from "../../core/checks/totals.js";
 import type { Verification } from "../../core/run/records.js";
 import { skippedTasks } from "../../core/run/state.js";
+import { checksOf } from "../../core/run/survey.js";
 import { listed, oneLine, unique } from "../../core/text.js";
 import { baselineAt } from "../../engine/baseline.js";
 import { type Checked, checkCommit } from "../../engine/checking.js";
 import type { Run } from "../../engine/run.js";
+import { judgeBlindSpots } from "./blind-spots.js";
 import { judgeCriteria, unjudged } from "./criteria.js";
 import { underFirstJudge } from "./first-judge.js";
 
@@ -25,12 +27,13 @@ export async function verifyTip(run: Run, look = 0): Promise<Verification> {
   // Criteria are about the whole plan. To have them met after a skip would be to do the skipped work after all.
   const isPartial = skippedTasks(state).length > 0;
   const excused = new Set(isPartial ? criteria.flatMap(({ check }) => check || []) : []);
-  for (const command of [...owed, ...state.start.checks]) excused.delete(command);
+  for (const command of [...owed, ...checksOf(state)]) excused.delete(command);
   const baseline = await baselineAt(run, commit);
   const checked = await checkInCleanWorktree(run, baseline, required, excused);
   const { results, concerns } = checked;
   const failed = new Set(checked.failures.map(({ command }) => command));
-  const failures = checked.failures.filter(({ command }) => !excused.has(command));
+  const blind = await judgeBlindSpots(run, [...results.values()]);
+  const failures = [...checked.failures.filter(({ command }) => !excused.has(command)), ...blind.failures];
   const passed = (command: string) => results.has(command) && !failed.has(command);
   const outcomeOf = (command: string) =>
     !passed(command) ? "failed" : results.get(command)?.ok ? "passed" : "fails as it did before";
@@ -70,11 +73,20 @@ export async function verifyTip(run: Run, look = 0): Promise<Verification> {
       ...judged.deliverables,
       ...tasks.map(({ task, state: progress }) =>
         progress === "done"
-          ? provedBy(task.goal, task.checks?.length ? task.checks : state.start.checks)
+          ? provedBy(task.goal, task.checks?.length ? task.checks : checksOf(state))
           : { ...provedBy(task.goal, []), evidence: "Skipped." },
       ),
     ],
-    concerns: [...concerns, ...judged.concerns, ...standingConcerns(baseline, results), ...uncheckedTasks(run)],
+    concerns: [
+      ...concerns.filter(({ concern }) => !state.concerns.has(concern)),
+      ...judged.concerns,
+      ...blind.concerns,
+      ...standingConcerns(
+        baseline.filter(({ command }) => !blind.commands.includes(command)),
+        results,
+      ),
+      ...uncheckedTasks(run),
+    ],
   };
   if (isPartial && criteria.length > 0) verification.concerns.push(...verification.deliverables.flatMap(undelivered));
   run.record({ type: "verification.finished", verification });
@@ -129,7 +141,7 @@ function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap
         oldFailures.map((line) => oneLine(line)),
         10,
       )}`,
-      impact: "They did not block, and this run neither caused nor mended them.",
+      impact: "They did not block, since those tests and diagnostics failed before the run too.",
       remedy: "Fix them in a run of their own.",
     };
     const unread = {
@@ -151,7 +163,7 @@ function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap
 }
 
 function uncheckedTasks({ state }: Run): Concern[] {
-  const { checks, options } = state.start;
+  const [checks, { options }] = [checksOf(state), state.start];
   const hasOverallCheck =
     checks.length + options.finalChecks.length > 0 || state.plan?.criteria?.some(({ check }) => check);
   const unchecked = state.landed

@@ -1,3 +1,4 @@
+import { requireRunningTests } from "../../engine/baseline.js";
 import { blocked } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Crew } from "./crew.js";
@@ -10,6 +11,7 @@ export const teamExecStage = (crew: Partial<Crew> = {}): Stage => ({
     const { state } = run;
     if (state.tasks.size === 0)
       throw blocked("plan", "There are no tasks to carry out. Put a planning stage before team-exec.");
+    await requireRunningTests(run);
     run.enter("implement");
     const blocker = await runTasks(run, { ...crew, workers: crew.workers ?? state.start.config.workers });
     if (blocker) throw blocked(blocker.reason, blocker.detail, blocker.cure);

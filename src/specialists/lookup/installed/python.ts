@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { leavesRepo } from "../../../core/paths.js";
 import { unique } from "../../../core/text.js";
 import { runQuick } from "../../../ports/process/quick.js";
-import { venvIn } from "../../../ports/workspace/environment.js";
+import { venvIn } from "../../../ports/projects/python/interpreter.js";
 import { type Finder, type Library, namesAt, textAt } from "./library.js";
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w.-]*\.(txt|in))$/;

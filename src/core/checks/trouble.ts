@@ -1,0 +1,76 @@
+// Tells tests that ran and failed from tests that could not run. Only the first are old failures.
+import { clip, oneLine, unique } from "../text.js";
+import { describeDiagnostic, describeTest } from "./digest.js";
+import type { CheckResult, TestResult } from "./result.js";
+import { testsRan } from "./totals.js";
+
+export const MISSING_CODE =
+  /Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|No module named|ModuleNotFoundError|PackageNotFoundError|DistributionNotFound|fixture '\w+' not found|unrecognized arguments|Unknown config option|async def functions are not natively supported|command not found|: not found|Could not (resolve dependencies|transfer artifact|find artifact)|Could not locate the bindings|failed to (download|load source)/;
+export const MISSING_FILE =
+  /ENOENT|No such file or directory|FileNotFound|NoSuchFile|Cannot find module|no matching files found/i;
+export const BUSY = /EADDRINUSE|address already in use|port \d* ?is (already )?(in use|allocated)|BindException/i;
+export const UNREACHABLE =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|connection refused|could not connect|can't connect to|name resolution|no such host|UnknownHost|Docker (daemon|environment)|too many open files|EMFILE/i;
+const JUDGED = /assert|expect|want\b|should|must|not (yet )?implemented|NotImplemented|todo|got\b|!==?|mismatch/i;
+/** From this many, tests that all fail without reaching an assertion have one cause, which is none of theirs. */
+const MANY = 5;
+const MOST_SHOWN = 3;
+
+export interface Trouble {
+  /** No test ran at all. */
+  isTotal: boolean;
+  /** Else the files, packages or classes that did not load. */
+  files: string[];
+  /** What the runner said. */
+  output: string;
+}
+
+const failedIn = (results: readonly CheckResult[]) =>
+  results.flatMap(({ tests }) => tests.filter(({ status }) => status === "failed"));
+
+export const passedIn = (results: readonly CheckResult[]): number =>
+  results.reduce((sum, { counts }) => sum + (counts?.passed ?? 0), 0);
+
+/** All that a red result says about why. */
+export const complaintsOf = (results: readonly CheckResult[]): string =>
+  unique([...failedIn(results).map(({ message = "" }) => message), ...results.map(({ digest }) => digest)]).join("\n");
+
+const isOfMachine = (text: string) => [MISSING_CODE, MISSING_FILE, BUSY, UNREACHABLE].some((sign) => sign.test(text));
+
+function ranAny(result: CheckResult): boolean {
+  if (result.ended !== "exited") return false;
+  const ran = testsRan(result);
+  if (ran === undefined) return result.ok;
+  if (ran === 0 || passedIn([result]) > 0) return ran > 0;
+  const real = failedIn([result]).filter(({ synthetic }) => !synthetic);
+  const messages = result.tests.length > 0 ? real.map(({ message = "" }) => message) : [result.digest];
+  return !messages.every(isOfMachine) && (ran < MANY || messages.some((message) => !message || JUDGED.test(message)));
+}
+
+function unloadedIn({ tests }: CheckResult): TestResult[] {
+  const placeOf = ({ file, id }: TestResult) => file ?? id.split(" > ")[0];
+  const loaded = new Set(tests.filter(({ synthetic, status }) => !synthetic && status !== "skipped").map(placeOf));
+  return tests.filter((test) => test.synthetic && test.status === "failed" && !loaded.has(placeOf(test)));
+}
+
+function outputOf(results: readonly CheckResult[], failures: readonly TestResult[]): string {
+  const named = failures
+    .filter(({ message }) => message)
+    .slice(0, MOST_SHOWN)
+    .map(describeTest);
+  const diagnostics = results.flatMap((result) => result.diagnostics.filter(({ warning }) => !warning));
+  const digests = results.map(({ command, digest }) => digest.trim() || `\`${oneLine(command)}\` ran no test.`);
+  const lines = named.length > 0 ? [...named, ...diagnostics.slice(0, MOST_SHOWN).map(describeDiagnostic)] : digests;
+  return clip(unique(lines).join("\n"), 2000);
+}
+
+/** Why these checks, which together run one project's tests, leave some or all of them unrun. Null if they do not. */
+export function troubleOf(all: readonly CheckResult[]): Trouble | null {
+  const testing = all.filter(({ runsTests }) => runsTests);
+  const results = testing.length > 0 ? testing : all;
+  if (!results.some(ranAny)) return { isTotal: true, files: [], output: outputOf(results, failedIn(results)) };
+  const unloaded = results.flatMap(unloadedIn);
+  if (unloaded.length === 0) return null;
+  const files = unique(unloaded.map(({ file, name }) => file ?? name));
+  return { isTotal: false, files, output: outputOf(results, unloaded) };
+}

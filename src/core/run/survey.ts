@@ -1,0 +1,37 @@
+// What a run found out about its repo before any agent was called. It is a recorded step: add to it, never change it.
+import * as z from "zod";
+import type { RunState } from "./state.js";
+
+export const SURVEY = "survey";
+
+const texts = z.array(z.string());
+
+/** Tests that do not run on the base, so that nothing would notice a fault in what they cover. */
+const blindSpotSchema = z.object({
+  /** The key of the project that they belong to. Null where that is not known. */
+  project: z.string().nullable(),
+  /** The checks that should have run them. */
+  commands: texts,
+  /** The files that do not load. Empty where no test of these checks runs. */
+  files: texts,
+  /** `code`: the commit's own fault. `machine`: something is missing here. `worktree`: the checkout would have run them. */
+  cause: z.enum(["code", "machine", "worktree"]),
+  /** What the runner said. */
+  output: z.string(),
+  cure: z.string(),
+});
+export type BlindSpot = z.infer<typeof blindSpotSchema>;
+
+export const surveySchema = z.object({
+  checks: texts,
+  installs: z.record(z.string(), z.enum(["none", "usual", "lenient", "full"])),
+  blindSpots: z.array(blindSpotSchema),
+  /** Whether any test ran. */
+  hasRunningTests: z.boolean(),
+});
+export type Survey = z.infer<typeof surveySchema>;
+
+export const surveyOf = ({ steps }: RunState): Survey | undefined => surveySchema.safeParse(steps.get(SURVEY)).data;
+
+/** The project's checks: those that proved to work, or until they have been tried, the configured or guessed ones. */
+export const checksOf = (state: RunState): string[] => surveyOf(state)?.checks ?? state.start.checks;

@@ -1,0 +1,169 @@
+// Tries a repo's checks on the base, before anything is paid for: which of them work, and which tests none of them runs.
+import type { Concern } from "../../core/answers.js";
+import { looksLikeBuild, looksLikeTests } from "../../core/checks/command.js";
+import type { CheckResult } from "../../core/checks/result.js";
+import { UsageError } from "../../core/errors.js";
+import { isNamedAsTest } from "../../core/judge/test-files.js";
+import type { BlindSpot, Survey } from "../../core/run/survey.js";
+import { oneLine, unique } from "../../core/text.js";
+import { missingProgram } from "../../ports/checks/exists.js";
+import { isUnder } from "../../ports/projects/tree.js";
+import { describeProject, type Guess, keyOf, type Project } from "../../ports/projects/types.js";
+import type { Bench } from "../bench.js";
+import type { RunnerOptions } from "../checks/runner.js";
+import { blindSpotOf } from "./diagnosis.js";
+import { Site } from "./site.js";
+import { type Outcome, reportsOn, type Suite, type Surroundings, settleSuite } from "./suite.js";
+
+export interface Surveyed {
+  survey: Survey;
+  /** Of `survey.checks`, on the base. */
+  results: CheckResult[];
+  notes: string[];
+  concerns: Concern[];
+}
+
+/** The checks so far, and what there is to say about them. */
+class Findings {
+  readonly results = new Map<string, CheckResult>();
+  readonly blindSpots: BlindSpot[] = [];
+  readonly notes: string[] = [];
+  readonly concerns: Concern[] = [];
+  hasRunningTests = false;
+
+  /** A guessed check that cannot start is left out. */
+  take(result: CheckResult): boolean {
+    const { command, ended, digest } = result;
+    if (ended === "unstartable") this.notes.push(`\`${oneLine(command)}\` is left out. ${oneLine(digest, 300)}`);
+    else this.results.set(command, result);
+    return ended !== "unstartable";
+  }
+}
+
+export async function surveyBase(bench: Bench, options: Omit<RunnerOptions, "worktree">): Promise<Surveyed> {
+  const { config, repo } = bench;
+  const site = new Site(bench, options);
+  const found = new Findings();
+  try {
+    const projects = config.checks?.length === 0 ? [] : await bench.workspace.projects();
+    const guessed = projects.flatMap(({ build }) => build?.command ?? []);
+    const builds = config.checks?.filter(looksLikeBuild) ?? guessed;
+    const files = repo.at(options.commit);
+    const around = { site, projects, builds, files, root: repo.root, hasOwnSetup: config.setup !== undefined };
+    if (config.checks) await tryConfigured(bench, around, config.checks, found);
+    else await tryGuessed(bench, around, found);
+
+    for (const project of projects) {
+      const failure = site.failedInstalls.get(keyOf(project));
+      const how =
+        site.levelOf(project) === "none" ? "so it has only what your checkout has" : "and a more lenient one was used";
+      if (failure)
+        found.notes.push(
+          `The usual install of ${describeProject(project)} failed, ${how}: ${oneLine(failure.slice(-300), 300)}`,
+        );
+    }
+    const results = [...found.results.values()];
+    const ordered = [...results.filter(({ command }) => looksLikeBuild(command)), ...results];
+    const checks = unique(ordered.map(({ command }) => command));
+    const { blindSpots, hasRunningTests, notes } = found;
+    return {
+      survey: { checks, installs: site.installs, blindSpots, hasRunningTests },
+      results: unique(ordered),
+      notes,
+      concerns: [...found.concerns, ...checks.flatMap((command) => site.concerns.get(command) ?? [])],
+    };
+  } finally {
+    await site.close();
+  }
+}
+
+const hasTests = ({ tests, language }: Project) =>
+  language === "JavaScript" ? tests.some(isNamedAsTest) || tests.length > 1 : tests.length > 0;
+
+async function conclude(bench: Bench, around: Surroundings, suite: Suite, outcome: Outcome, found: Findings) {
+  const { trouble, sees, way } = outcome;
+  const isEmpty = trouble?.isTotal && !suite.subjects.some(hasTests);
+  const spot = isEmpty ? null : await blindSpotOf(bench, around, suite, outcome);
+  if (spot) found.blindSpots.push(spot);
+  found.hasRunningTests ||= !trouble?.isTotal && sees !== "copy";
+  if (sees !== "nothing") return;
+  found.concerns.push({
+    concern: `The tests of \`${oneLine(way.at(-1)?.command ?? "")}\` pass with every source file broken.`,
+    impact: "They would not notice a fault in the code.",
+    remedy: "Add a test that imports it.",
+  });
+}
+
+async function tryConfigured(bench: Bench, around: Surroundings, checks: readonly string[], found: Findings) {
+  const { site, projects, files } = around;
+  // First, so that no suite is sat through for a run that cannot start.
+  for (const command of around.hasOwnSetup ? [] : checks) {
+    const why = await missingProgram(command, { root: await site.path(), files, willCreate: () => false });
+    if (why) throw cannotStart(command, why);
+  }
+  const guess = (command: string): Guess => ({ command, why: "configured" });
+  const unbuilt = projects.flatMap(({ build }) => (build && !checks.includes(build.command) ? build : []));
+  for (const command of checks) {
+    let results = (await site.run([...around.builds, command])).slice(-1);
+    if (looksLikeTests(command) || results[0]?.runsTests) {
+      const ways = [[guess(command)], ...(unbuilt.length > 0 ? [[...unbuilt, guess(command)]] : [])];
+      const suite = { project: null, ways, subjects: projects };
+      const outcome = await settleSuite(around, suite);
+      await conclude(bench, around, suite, outcome, found);
+      results = outcome.results;
+    }
+    for (const result of results) {
+      if (result.ended === "unstartable") throw cannotStart(result.command, result.digest.trim());
+      if (!checks.includes(result.command))
+        found.notes.push(`\`${oneLine(result.command)}\` is a check too, since the tests import what it builds.`);
+      found.take(result);
+    }
+  }
+}
+
+const cannotStart = (command: string, why: string) =>
+  new UsageError(
+    `The check \`${oneLine(command)}\` cannot start:\n${why}`,
+    "Install what it needs in your checkout, or set `setup` or `checks` in .gaffer/config.json.",
+  );
+
+async function tryGuessed(bench: Bench, around: Surroundings, found: Findings) {
+  const { site, projects } = around;
+  const membersOf = (top: Project) =>
+    projects.filter(
+      (each) =>
+        each.isMember &&
+        each !== top &&
+        each.language === top.language &&
+        isUnder(each.folder, top.folder) &&
+        !each.dependencies,
+    );
+  const outermostFirst = projects.toSorted((a, b) => a.folder.length - b.folder.length);
+  for (const project of outermostFirst) {
+    const earlier = [...found.results.values()].filter(({ runsTests }) => runsTests);
+    // A runner that names no files may have run these tests, and where they have no command of their own, it did.
+    const isUnclear = earlier.some(({ ok, tests }) => ok && tests.every(({ file }) => !file));
+    const isCovered = (project.isMember || project.ways.length === 0) && reportsOn(earlier, project);
+    if (
+      isCovered ||
+      (project.ways.length === 0 && (isUnclear || (!project.tests.some(isNamedAsTest) && project.language !== "other")))
+    )
+      continue;
+    const members = membersOf(project);
+    const subjects =
+      project.language === "Make" ? projects.filter(({ ways }) => ways.length === 0) : [project, ...members];
+    const suite = { project, ways: project.ways, subjects };
+    const outcome = await settleSuite(around, suite);
+    // Where a workspace's own script fails to run its packages' tests, they get their own turn.
+    if (outcome.trouble?.isTotal && !hasTests(project) && members.some(({ ways }) => ways.length > 0)) continue;
+    await conclude(bench, around, suite, outcome, found);
+    for (const result of outcome.results) found.take(result);
+  }
+  for (const result of around.builds.length > 0 ? await site.run(around.builds) : []) found.take(result);
+  for (const guesses of projects.flatMap(({ linters }) => linters)) {
+    for (const { command } of guesses) {
+      const result = (await site.run([...around.builds, command])).at(-1);
+      if (result && found.take(result)) break;
+    }
+  }
+}

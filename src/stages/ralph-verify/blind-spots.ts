@@ -1,0 +1,36 @@
+import type { Concern } from "../../core/answers.js";
+import type { CheckResult } from "../../core/checks/result.js";
+import { Setback } from "../../core/errors.js";
+import { surveyOf } from "../../core/run/survey.js";
+import { oneLine } from "../../core/text.js";
+import type { Run } from "../../engine/run.js";
+import { describeBlindSpot, isMeantToBeMended, reaches, stillBlind } from "../../engine/survey/blind-spots.js";
+
+interface Judged {
+  failures: { command: string; detail: string }[];
+  concerns: Concern[];
+  /** The checks of which all has been said. */
+  commands: string[];
+}
+
+/** Tests that could not run on the base must run now, unless the change stays clear of them. */
+export async function judgeBlindSpots(run: Run, results: readonly CheckResult[]): Promise<Judged> {
+  const { state, bench } = run;
+  const judged: Judged = { failures: [], concerns: [], commands: [] };
+  for (const spot of surveyOf(state)?.blindSpots ?? []) {
+    const output = stillBlind(spot, results);
+    if (output === null) continue;
+    const what = describeBlindSpot(spot, await bench.workspace.projects());
+    const changed = (await bench.repo.diff(state.start.base, state.tip)).changes.map(({ path }) => path);
+    if (isMeantToBeMended(state, spot))
+      judged.failures.push({ command: "", detail: `${what}. They must run.\n${output}` });
+    else if (await reaches(run, spot, changed))
+      throw new Setback(`${what}, and the change reaches what they cover:\n${output}\n${spot.cure}.`);
+    else {
+      const impact = `The change stays clear of what they cover. ${oneLine(output, 300)}`;
+      judged.concerns.push({ concern: `${what}.`, impact, remedy: `${spot.cure}.` });
+      if (spot.files.length === 0) judged.commands.push(...spot.commands);
+    }
+  }
+  return judged;
+}
