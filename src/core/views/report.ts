@@ -68,7 +68,7 @@ export function concernsOf(state: RunState): Concern[] {
     remedy: "Give it to a new run.",
   }));
   const unheard = (state.stop?.kind === "done" && state.landed.length > 0 ? state.unheard : []).map((text) => ({
-    concern: `No worker heard this, since it came after the last had finished: ${oneLine(text, 500)}`,
+    concern: `No worker heard this, since it came too late for the last one: ${oneLine(text, 500)}`,
     impact: "The branch may not follow it.",
     remedy: "Give it to a new run.",
   }));
