@@ -50,6 +50,7 @@ const specSchema: z.ZodType<AttemptSpec> = z.object({
   planScope: texts,
   planChecks: texts,
   approvals: texts,
+  wording: z.object({ form: text, subject: text, summary: text }).partial().optional(),
 });
 
 export const orderSchema = z.object({
