@@ -19,6 +19,7 @@ import type { Run } from "../../engine/run.js";
 import { rfcGate } from "../ralplan/rfc.js";
 import type { Crew } from "./crew.js";
 import { heedIdleWorker } from "./idle.js";
+import { takeOverWork } from "./split-work.js";
 import { taskPrompt } from "./task-file.js";
 
 const testerFields = z.object({});
@@ -46,6 +47,7 @@ export async function carryOut(
     signal,
   };
   const conclusion = state.conclusions.get(key);
+  if (!conclusion) await takeOverWork(run, entry, role);
   const work: AttemptSpec["work"] = conclusion ? { conclusion } : { call: await admitCall(run, order, false) };
   const base = state.tip;
   const spec: AttemptSpec = {
