@@ -1,3 +1,4 @@
+import { checksOf } from "../core/run/survey.js";
 import type { Run } from "../engine/run.js";
 import { type FixLoop, fixUntilSound } from "../stages/fix-loop.js";
 import { verifyUntilSound } from "../stages/ralph-verify/stage.js";
@@ -9,6 +10,6 @@ export async function settle(run: Run, guardrail: Omit<FixLoop, "cap" | "limit">
     await fixUntilSound(run, { ...guardrail, cap: state.limits.qualityLoops, limit: "qualityLoops" });
     judged = state.tip;
     // With no checks, the guardrail is the proof.
-    if (state.plan && state.start.checks.length > 0) await verifyUntilSound(run);
+    if (state.plan && checksOf(state).length > 0) await verifyUntilSound(run);
   }
 }

@@ -1,9 +1,11 @@
 // What lies beside the journal: diffs in git, and check output and transcripts in the run's logs.
+
 import { statSync } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { pipelineOf } from "../app/pipelines.js";
 import { reportOf } from "../app/select.js";
 import type { CallState } from "../core/run/state.js";
+import { checksOf } from "../core/run/survey.js";
 import { oneLine, unique } from "../core/text.js";
 import { callName } from "../core/views/report-markdown.js";
 import { ResultCache } from "../engine/result-cache.js";
@@ -42,7 +44,7 @@ export async function attemptDetail(repo: Repo, run: StoredRun, attempt: Attempt
   // An attempt that changed nothing was checked on the tree that it began from.
   const judged = work ?? (attempt.span.to === null ? null : calls.at(-1)?.start.workplace?.base);
   const tree = await treeOf(repo, judged);
-  const checks = unique([...attempt.checks, ...run.state.start.checks]).flatMap(
+  const checks = unique([...attempt.checks, ...checksOf(run.state)]).flatMap(
     (command) => (tree && checkOutput(run, tree, command)) || [],
   );
   return {

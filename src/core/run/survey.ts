@@ -16,6 +16,8 @@ const blindSpotSchema = z.object({
   files: texts,
   /** `code`: the commit's own fault. `machine`: something is missing here. `worktree`: the checkout would have run them. */
   cause: z.enum(["code", "machine", "worktree"]),
+  /** Modules and symbols that they ask for, and that no file is named after. */
+  unknown: texts,
   /** What the runner said. */
   output: z.string(),
   cure: z.string(),

@@ -1,5 +1,4 @@
 // Tests that cannot run are no old failures. A run goes on only where it stays clear of them, or sets out to mend them.
-import { posix } from "node:path";
 import { looksLikeTests } from "../../core/checks/command.js";
 import type { CheckResult } from "../../core/checks/result.js";
 import { troubleOf } from "../../core/checks/trouble.js";
@@ -9,21 +8,14 @@ import type { RunState } from "../../core/run/state.js";
 import { type BlindSpot, surveyOf } from "../../core/run/survey.js";
 import { listed, oneLine, unique } from "../../core/text.js";
 import { projectsOf } from "../../ports/projects/index.js";
-import { folderOf } from "../../ports/projects/tree.js";
+import { stemOf } from "../../ports/projects/tree.js";
 import { describeProject, keyOf, type Project } from "../../ports/projects/types.js";
 import type { Run } from "../run.js";
 
 const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(LICENSE|AUTHORS|CHANGELOG)[^/]*$/i;
 const MENDING =
   /\b(fix|mend|repair|restore|unbreak|revive)(es|s|ing)?\b( (the|a|all|our|my|broken|failing|red|unit))* (tests?|suite|build|imports?|ci|dependenc\w+|(compil\w+|syntax|import) errors?)\b|\b(make|get)s?\b[^.\n]{0,40}\b(tests?|suite|build)\b[^.\n]{0,20}\b(run|load|pass|compile|work|green)/i;
-const UNKNOWN_NAME =
-  /(?:undefined: |named ['"]|name ['"]|cannot find \w+ `|symbol: +\w+ |module ['"](?:[^'"]*\/)?)([\w-]{3,})/gi;
 const MOST_HOPS = 4;
-
-const stemOf = (path: string) => {
-  const name = posix.basename(path).replace(/\..*/, "");
-  return /^(index|__init__|mod|lib|main)$/.test(name) ? posix.basename(folderOf(path)) || name : name;
-};
 
 /** The tasks of the run's plan. Null until it has one. */
 function tasksOf(state: RunState): Task[] | null {
@@ -38,14 +30,11 @@ export function isMeantToBeMended(state: RunState, spot: BlindSpot): boolean {
   const required = [...state.start.options.finalChecks, ...tasks.flatMap(({ checks = [] }) => checks)];
   if (spot.commands.length === 0 && required.some(looksLikeTests)) return true;
   if (MENDING.test(words) || spot.files.some((file) => words.includes(file))) return true;
-  if (spot.cause !== "code") return false;
   const paths = tasks.flatMap(scopeOf);
-  const said = new Set(words.toLowerCase().split(/[^\w-]+/));
-  return (
-    required.some((command) => spot.commands.includes(command)) ||
-    paths.some((path) => !isGlob(path) && (spot.files.includes(path) || spot.output.includes(path))) ||
-    [...spot.output.matchAll(UNKNOWN_NAME)].some(([, name = ""]) => said.has(name.toLowerCase()))
-  );
+  const said = new Set([...words.split(/[^\w-]+/), ...paths.map(stemOf)].map((word) => word.toLowerCase()));
+  if (spot.unknown.some((name) => said.has(name.toLowerCase()))) return true;
+  const isNamed = (path: string) => !isGlob(path) && (spot.files.includes(path) || spot.output.includes(path));
+  return spot.cause === "code" && (required.some((command) => spot.commands.includes(command)) || paths.some(isNamed));
 }
 
 /** Whether a change to these files could break something that only the tests of a blind spot would catch. */

@@ -6,13 +6,16 @@ import type { BlindSpot } from "../../core/run/survey.js";
 import { listed, oneLine, unique } from "../../core/text.js";
 import { foldersOf } from "../../ports/git/staging.js";
 import { projectsOf } from "../../ports/projects/index.js";
+import { stemOf } from "../../ports/projects/tree.js";
 import { keyOf } from "../../ports/projects/types.js";
 import { isWorthCopying } from "../../ports/workspace/carry.js";
 import { statOf } from "../../ports/workspace/files.js";
 import type { Bench } from "../bench.js";
-import { installersOf, type Outcome, type Suite, type Surroundings } from "./suite.js";
+import { installersOf, lacksPackage, type Outcome, type Suite, type Surroundings } from "./suite.js";
 
 const MOST_PATHS = 200;
+const UNKNOWN_NAME =
+  /(?:undefined: (?:\w+\.)?|named? ['"](?:[\w.]*\.)?|cannot find \w+ `|symbol: +\w+ |module ['"](?:[^'"]*\/)?)([\w-]{3,})/gi;
 const ENDINGS = ["", ".js", ".ts", ".json", ".py"];
 
 type Diagnosis = Pick<BlindSpot, "cause" | "cure"> & { output?: string };
@@ -94,7 +97,7 @@ async function diagnose(bench: Bench, around: Surroundings, suite: Suite, outcom
   if (results.some(({ ended }) => ended === "unstartable"))
     return { cause: "machine", cure: "Install what they start, and put it on PATH" };
   if (UNREACHABLE.test(trouble.output)) return { cause: "machine", cure: "Start what they connect to" };
-  if (MISSING_CODE.test(trouble.output))
+  if (await lacksPackage(around, trouble.output))
     return {
       cause: "machine",
       cure: "Declare what they import in the project's manifest, or install it in your checkout",
@@ -114,7 +117,10 @@ export async function blindSpotOf(
   const { files = [], output = "" } = outcome.trouble ?? {};
   const owners = unique(files.flatMap((file) => projectsOf(around.projects, file)));
   const project = suite.project ?? (owners.length === 1 ? owners[0] : undefined);
+  const stems = new Set((await around.files.files()).map(stemOf));
+  const unknown = [...output.matchAll(UNKNOWN_NAME)].flatMap(([, name = ""]) => (stems.has(name) ? [] : name));
   return {
+    unknown: unique(unknown),
     project: project ? keyOf(project) : null,
     commands: outcome.way.map(({ command }) => command),
     files,

@@ -119,10 +119,18 @@ export const installersOf = (projects: readonly Project[], { subjects }: Suite):
       ),
   );
 
-const lacksCode = ({ sees, results }: Outcome) =>
+/** Whether a runner's words are about something that an install would bring, and not about a file of the repo's own. */
+export async function lacksPackage({ files, projects }: Surroundings, said: string): Promise<boolean> {
+  const folders = (await files.files()).flatMap((path) => /^([^/]+)\//.exec(path)?.[1] ?? []);
+  const own = new Set([...folders, ...projects.flatMap(({ importNames = [] }) => importNames)]);
+  const isOwn = (line: string) => own.has(/(?:module|named) ['"]([\w@-]+)[./]/.exec(line)?.[1] ?? "");
+  return said.split("\n").some((line) => MISSING_CODE.test(line) && !isOwn(line));
+}
+
+const lacksCode = async (around: Surroundings, { sees, results }: Outcome) =>
   sees === "copy" ||
   results.some(({ ended }) => ended === "unstartable") ||
-  MISSING_CODE.test(complaintsOf(results.filter(({ ok }) => !ok)));
+  lacksPackage(around, complaintsOf(results.filter(({ ok }) => !ok)));
 
 export async function settleSuite(around: Surroundings, suite: Suite): Promise<Outcome> {
   const { site } = around;
@@ -134,7 +142,8 @@ export async function settleSuite(around: Surroundings, suite: Suite): Promise<O
       ["usual", "full"],
     ] as const) {
       // What the user's checkout has may just be old, and then anything can go wrong.
-      const isWorthIt = lacksCode(best) || (from === "none" && best.trouble && !project.dependencies?.isBare);
+      const isWorthIt =
+        (await lacksCode(around, best)) || (from === "none" && best.trouble && !project.dependencies?.isBare);
       if (!isWorthIt || site.levelOf(project) !== from) continue;
       if ((await project.dependencies?.steps(to, `${await site.path()}/${project.folder}`)) === null) continue;
       await site.install(project, to);

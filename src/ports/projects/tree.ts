@@ -29,6 +29,11 @@ const OUTPUT = /(^|\/)(dist|build|out|migrations)\/|\.min\.js$|\.d\.[cm]?ts$/;
 const SETTINGS = /(^|\/)([^/]*\.config\.[^/]+|\.[^/]+|setup\.py|noxfile\.py|manage\.py|build\.rs)$/;
 
 export const folderOf = (path: string): string => foldersOf(path).at(-1) ?? "";
+/** The name by which other files would import this one. */
+export function stemOf(path: string): string {
+  const name = posix.basename(path).replace(/\..*/, "");
+  return /^(index|__init__|mod|lib|main)$/.test(name) ? posix.basename(folderOf(path)) || name : name;
+}
 export const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 export const isUnder = (path: string, folder: string): boolean => folder === "" || path.startsWith(`${folder}/`);
 export const isForeign = (path: string): boolean => FOREIGN.test(path) || isFixture(path);

@@ -7,6 +7,7 @@ import type { Plan } from "../../core/plan/schema.js";
 import { agentsConcerns } from "../../core/run/concerns.js";
 import { REVISION } from "../../core/run/cure.js";
 import { givesReason } from "../../core/run/replies.js";
+import { checksOf } from "../../core/run/survey.js";
 import { oneLine, unique } from "../../core/text.js";
 import { splitProposal } from "../../core/views/large-files.js";
 import { planSummary } from "../../core/views/plan-summary.js";
@@ -63,5 +64,5 @@ export async function planGate(run: Run, plan: Plan): Promise<string | null> {
     planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
   const doubts = agentsConcerns(run.state).map((concern) => oneLine(concernText(concern), 600));
   const remarks = [...lowers, ...curated, ...doubts, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
-  return askApproval(run, `plan-gate:${plansAdopted}`, planSummary(plan, start.checks, remarks));
+  return askApproval(run, `plan-gate:${plansAdopted}`, planSummary(plan, checksOf(run.state), remarks));
 }

@@ -4,6 +4,7 @@ import { isTestFile } from "../../core/judge/test-files.js";
 import { isGlob, matcher } from "../../core/paths.js";
 import { scopeOf, type Task } from "../../core/plan/schema.js";
 import { isSettled, type TaskState } from "../../core/run/state.js";
+import { checksOf } from "../../core/run/survey.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { fill, paragraphs } from "../../core/template.js";
 import { clip, listed, unique } from "../../core/text.js";
