@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { project } from "../support/project.js";
 
@@ -40,6 +42,21 @@ test("a red combination is refused, and a failure that the user's branch has by 
   const { code, report } = await gaffer("merge", "--json");
   expect([code, report.checks, git("log", "-1", "--format=%P")]).toEqual([0, ["node --test"], `${mine} ${tip}`]);
   expect(git("status", "--porcelain")).toBe("");
+});
+
+test("the user's hooks may refuse a merge, and their post-merge hook runs once, in their checkout", async () => {
+  const { gaffer, commit, git, dir, read } = await finished();
+  const hook = (name, body) => writeFileSync(join(dir, ".git/hooks", name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  const head = commit({ "b.txt": "mine\n" });
+  hook("post-merge", `pwd >> "${dir}/.git/merged"`);
+  hook("pre-merge-commit", "echo not today; exit 1");
+  expect([(await gaffer("merge")).stderr, git("rev-parse", "HEAD")]).toEqual([
+    expect.stringContaining("not today"),
+    head,
+  ]);
+  hook("pre-merge-commit", "true");
+  expect([(await gaffer("merge")).code, read(".git/merged"), read("a.txt")]).toEqual([0, `${dir}\n`, "theirs\n"]);
+  expect(git("log", "-1", "--format=%B")).toMatch(/^Merge branch 'gaffer\/\S+'$/);
 });
 
 describe("no byte that is only in the checkout is lost", () => {

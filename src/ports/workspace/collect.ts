@@ -6,7 +6,9 @@ import { Pool, type Slot } from "./pool.js";
 export async function cleanWorktrees(repo: Repo, keep: (owner: string) => boolean): Promise<{ removed: number }> {
   const pool = new Pool(repo);
   Pool.spendReserve();
-  return { removed: await pool.discard(pool.slots(), (owner) => owner === null || !keep(owner)) };
+  const removed = await pool.discard(pool.slots(), (owner) => owner === null || !keep(owner));
+  await pool.dropUnusedInstalls();
+  return { removed };
 }
 
 /**
@@ -27,6 +29,7 @@ export async function collectWorktrees(
     const isGone = !existsSync(pool.repo.gitDir) || !existsSync(pool.repo.root);
     if (!isGone) {
       removed += await pool.discard(pool.slots().filter(isOld), (owner) => owner === null);
+      await pool.dropUnusedInstalls();
       continue;
     }
     const lock = pool.claimWhole();

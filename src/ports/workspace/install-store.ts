@@ -10,7 +10,7 @@ import { writeWhole } from "../project-files.js";
 import { keyOf } from "../projects/types.js";
 import { namesIn, remove, stampOf, statOf, textOf } from "./files.js";
 import type { Install, Needs } from "./needs.js";
-import type { Slot } from "./pool.js";
+import { INSTALLS, type Slot } from "./pool.js";
 
 const recordSchema = z.object({ paths: z.array(z.string()), madeIn: z.string() });
 
@@ -29,7 +29,7 @@ export class InstallStore {
   private readonly key: string | null;
 
   constructor(slot: Slot, root: string, base: Needs, due: readonly Install[]) {
-    this.folder = join(dirname(dirname(slot.path)), "installed");
+    this.folder = join(dirname(dirname(slot.path)), INSTALLS);
     const parts = due.map(({ project, dependencies: { generates, places }, digest, level }) => {
       // An install goes on top of the user's own, where they have one.
       const theirs = places.map((place) => stampOf(statOf(join(root, project.folder, place))));

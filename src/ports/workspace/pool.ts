@@ -26,6 +26,8 @@ type SlotState = z.infer<typeof SlotState>;
 const Origin = z.object({ root: z.string(), gitDir: z.string() });
 type Origin = z.infer<typeof Origin>;
 
+/** The folder of a pool that holds what gaffer installed. */
+export const INSTALLS = "installed";
 const IDLE_PER_KIND = 3;
 /** Padded to this, a state can be written over the last. */
 const STATE_LENGTH = 256;
@@ -164,6 +166,20 @@ export class Pool {
   /** Keeps other collectors out, whose locks would lie in the folder that `removeIfEmpty` removes. */
   claimWhole(): Lock | null {
     return tryLock(`${this.home()}.lock`);
+  }
+
+  /** What gaffer installed is kept for as long as a worktree may have a copy of it. */
+  async dropUnusedInstalls(): Promise<void> {
+    const lock = this.claimWhole();
+    try {
+      const folder = join(this.home(), INSTALLS);
+      if (!lock || this.slots().length > 0) return;
+      // The records go first, so that nobody takes half an install for a whole one.
+      for (const name of namesIn(folder)) await remove(join(folder, name, "record.json"));
+      await remove(folder);
+    } finally {
+      lock?.release();
+    }
   }
 
   async removeIfEmpty(): Promise<void> {

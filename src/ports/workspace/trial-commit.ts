@@ -8,7 +8,7 @@ import { failureOf } from "./setup.js";
 import { COMMIT, runUsersGit, type UsersGit } from "./users-git.js";
 
 /** Git signs after the hooks that may refuse. Failing there, it moves no ref and runs no post-commit hook. */
-const FAILING_SIGNER = settings("gpg.format=openpgp", "gpg.program=false", "gpg.openpgp.program=false");
+export const FAILING_SIGNER = settings("gpg.format=openpgp", "gpg.program=false", "gpg.openpgp.program=false");
 const MOST_FILES_STAGED = 20;
 
 export interface TrialSite extends UsersGit {

@@ -43,7 +43,7 @@ async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot
         ...conventions,
         ...(plan?.constraints ?? []),
         ...(task.constraints ?? []),
-        ...unique([...(task.checks ?? []), ...start.checks]).map((check) => `Checked by: ${check}`),
+        ...unique([...(task.checks ?? []), ...checksOf(run.state)]).map((check) => `Checked by: ${check}`),
         ...start.options.finalChecks.map((check) => `Must pass once every task is done: ${check}`),
         ...(task.breaking ?? []).map((change) => `Planned break: ${change}`),
       ],
