@@ -27,5 +27,10 @@ if [ "$(cat "$tools/installed" 2>/dev/null)" != "$NPM_PACKAGES $PYTHON_PACKAGES"
   echo "$NPM_PACKAGES $PYTHON_PACKAGES" >"$tools/installed"
 fi
 
-export PATH="$tools/venv/bin:$tools/node_modules/.bin:$PWD/node_modules/.bin:$PATH"
+if ! command -v gradle >/dev/null && [ ! -x "$tools/gradle/bin/gradle" ]; then
+  command -v micromamba >/dev/null || { echo "The toolchain tests need gradle, or micromamba to fetch it." >&2; exit 2; }
+  micromamba create --yes --quiet --no-deps --prefix "$tools/gradle" --channel conda-forge gradle=9.3.1
+fi
+
+export PATH="$tools/gradle/bin:$tools/venv/bin:$tools/node_modules/.bin:$PWD/node_modules/.bin:$PATH"
 exec vitest run --project toolchains "$@"

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { project, statuses } from "../../checks/support.js";
 import { POM_XML } from "./support.js";
@@ -35,3 +36,36 @@ test("Maven goes on past a module that fails", async () => {
   const result = await box.check("mvn -B test");
   expect([statuses(result), result.complete], readFileSync(box.log, "utf8")).toEqual([OLD_FAILURE_FIRST, true]);
 });
+
+test("Gradle runs every module's tests every time, however it is started, and leaves no daemon", async () => {
+  const java = execFileSync("sh", ["-c", "command -v java"], { encoding: "utf8" }).trim();
+  const home = dirname(dirname(realpathSync(java)));
+  const box = project({
+    "settings.gradle": "include 'a', 'b'",
+    "gradle.properties": "org.gradle.caching=true\norg.gradle.daemon=true\norg.gradle.configuration-cache=true",
+    "build.gradle": `subprojects {
+  apply plugin: 'java'
+  repositories { mavenCentral() }
+  dependencies { testImplementation 'junit:junit:4.13.2' }
+  test { failFast = true }
+}`,
+    ...MODULES,
+    ...javaTest(
+      "BTest",
+      'try { java.io.File.createTempFile("ran", "", new java.io.File("build")); } catch (Exception e) {}',
+      "b",
+    ),
+  });
+  const runs = [
+    ["gradle test --daemon --build-cache", undefined],
+    ["gradle check --daemon --build-cache", home],
+  ];
+  for (const [nth, [command, JAVA_HOME]] of runs.entries()) {
+    const result = await box.check(command, {}, { env: { JAVA_HOME } });
+    const log = readFileSync(box.log, "utf8");
+    expect([statuses(result), result.complete, result.ok], log).toEqual([OLD_FAILURE_FIRST, true, false]);
+    expect(result.tests[0]).toMatchObject({ line: 3, source: "a/src/test/java/ATest.java" });
+    expect(readdirSync(join(box.dir, "b/build")).filter((name) => name.startsWith("ran"))).toHaveLength(nth + 1);
+    expect(log).not.toContain("Starting a Gradle Daemon");
+  }
+}, 300_000);
