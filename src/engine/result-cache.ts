@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { type CheckResult, checkResultSchema } from "../core/checks/result.js";
@@ -7,6 +7,14 @@ import { fingerprint } from "../core/text.js";
 const KEPT_IN_MEMORY = 32;
 
 const keptSchema = checkResultSchema.extend({ carried: z.string().optional() });
+
+/** In pieces: as one string, a hundred thousand tests would take more memory than the result itself. */
+function writeResult(path: string, { tests, ...rest }: z.infer<typeof keptSchema>): void {
+  writeFileSync(path, `${JSON.stringify(rest).slice(0, -1)},"tests":[`);
+  for (let at = 0; at < tests.length; at += 500)
+    appendFileSync(path, (at > 0 ? "," : "") + JSON.stringify(tests.slice(at, at + 500)).slice(1, -1));
+  appendFileSync(path, "]}");
+}
 
 /**
  * Check results by tree and command, beside the journal. Each holds only for the ignored files that the worktree had,
@@ -44,7 +52,7 @@ export class ResultCache {
     const known = this.recent.get(path);
     if (known?.result === result && known.carried === carried) return;
     mkdirSync(this.folder, { recursive: true });
-    writeFileSync(path, JSON.stringify({ ...result, carried }));
+    writeResult(path, { ...result, carried });
     this.recent.set(path, { result, carried });
     const [oldest] = this.recent.keys();
     if (oldest !== undefined && this.recent.size > KEPT_IN_MEMORY) this.recent.delete(oldest);
