@@ -174,6 +174,22 @@ describe("tests that cannot run", () => {
   });
 });
 
+test("an install that fails stops a run whose tests need it, and no run with no checks", async () => {
+  const files = {
+    ".npmrc": "offline=true\n",
+    ...manifest({ test: "node --test" }, { dependencies: { dep: "file:absent.tgz" } }),
+    ...tests('import "dep";', ADDS),
+  };
+  await isRefused(shop(files), "absent.tgz", "Mend that install");
+  expect((await shop(files, { checks: [] }).tidy(TIDIED)).code).toBe(0);
+});
+
+test("a run may mend a test script that cannot start", async () => {
+  const { tidy } = shop(manifest({ test: "absent-runner" }));
+  const { report } = await tidy(manifest({ test: "node --test" }), "Fix the tests");
+  expect([report.status, report.tests.passed]).toEqual([expect.stringMatching(/^DONE/), 1]);
+});
+
 describe("an old failure", () => {
   const steps = (...more) =>
     tests(

@@ -12,12 +12,12 @@ export const BUSY = /EADDRINUSE|address already in use|port \d* ?is (already )?(
 export const UNREACHABLE =
   /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|connection refused|could not connect|can't connect to|name resolution|no such host|UnknownHost|Docker (daemon|environment)|too many open files|EMFILE/i;
 const JUDGED = /assert|expect|want\b|should|must|not (yet )?implemented|NotImplemented|todo|got\b|!==?|mismatch/i;
-/** From this many, tests that all fail without reaching an assertion have one cause, which is none of theirs. */
+/** Where most tests and this many fail without reaching an assertion, they have one cause, which is none of theirs. */
 const MANY = 5;
 const MOST_SHOWN = 3;
 
 export interface Trouble {
-  /** No test ran at all. */
+  /** No test ran, or next to none. */
   isTotal: boolean;
   /** Else the files, packages or classes that did not load. */
   files: string[];
@@ -40,11 +40,13 @@ const isOfMachine = (text: string) => [MISSING_CODE, MISSING_FILE, BUSY, UNREACH
 function ranAny(result: CheckResult): boolean {
   if (result.ended !== "exited") return false;
   const ran = testsRan(result);
-  if (ran === undefined) return result.ok;
-  if (ran === 0 || passedIn([result]) > 0) return ran > 0;
+  if (!ran) return ran === undefined && result.ok;
+  const failed = ran - passedIn([result]);
   const real = failedIn([result]).filter(({ synthetic }) => !synthetic);
   const messages = result.tests.length > 0 ? real.map(({ message = "" }) => message) : [result.digest];
-  return !messages.every(isOfMachine) && (ran < MANY || messages.some((message) => !message || JUDGED.test(message)));
+  const countOf = (is: (message: string) => boolean) => (messages.filter(is).length / (messages.length || 1)) * failed;
+  const cutShort = countOf((message) => isOfMachine(message) || (message !== "" && !JUDGED.test(message)));
+  return countOf(isOfMachine) < ran && (cutShort < MANY || cutShort * 2 <= ran);
 }
 
 function unloadedIn({ tests }: CheckResult): TestResult[] {

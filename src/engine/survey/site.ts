@@ -4,6 +4,7 @@ import type { Concern } from "../../core/answers.js";
 import { compareToBaseline } from "../../core/checks/compare.js";
 import type { CheckResult } from "../../core/checks/result.js";
 import { UsageError } from "../../core/errors.js";
+import { needsFetching } from "../../ports/projects/tools.js";
 import { type InstallLevel, keyOf, type Project } from "../../ports/projects/types.js";
 import { statOf } from "../../ports/workspace/files.js";
 import { levelAtBase } from "../../ports/workspace/needs.js";
@@ -30,6 +31,11 @@ export class Site {
   levelOf(project: Project): InstallLevel {
     const { dependencies } = project;
     return dependencies ? levelAtBase({ project, dependencies }, this.installs, this.bench.repo.root) : "none";
+  }
+
+  hasToFetch(project: Project): boolean {
+    const tool = project.dependencies?.tool;
+    return this.levelOf(project) !== "none" || (tool !== undefined && needsFetching(tool));
   }
 
   /** Takes effect at the next command. */

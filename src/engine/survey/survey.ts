@@ -45,7 +45,9 @@ export async function surveyBase(bench: Bench, options: Omit<RunnerOptions, "wor
   const site = new Site(bench, options);
   const found = new Findings();
   try {
-    const projects = config.checks?.length === 0 ? [] : await bench.workspace.projects();
+    const projects = await bench.workspace.projects();
+    // Also where there is no check: workers need the install, and one that fails must be found out now.
+    if (config.setup === undefined && projects.some((project) => site.hasToFetch(project))) await site.path();
     const guessed = projects.flatMap(({ build }) => build?.command ?? []);
     const builds = config.checks?.filter(looksLikeBuild) ?? guessed;
     const files = repo.at(options.commit);

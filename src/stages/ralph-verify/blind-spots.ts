@@ -1,7 +1,8 @@
 import type { Concern } from "../../core/answers.js";
 import type { CheckResult } from "../../core/checks/result.js";
 import { Setback } from "../../core/errors.js";
-import { surveyOf } from "../../core/run/survey.js";
+import type { RunState } from "../../core/run/state.js";
+import { checksOf, surveyOf } from "../../core/run/survey.js";
 import { oneLine } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
 import { describeBlindSpot, isMeantToBeMended, reaches, stillBlind } from "../../engine/survey/blind-spots.js";
@@ -12,6 +13,12 @@ interface Judged {
   /** The checks of which all has been said. */
   commands: string[];
 }
+
+/** Those that could not even start on the base, and so have no baseline, where the run is to mend that. */
+export const checksToBeMended = (state: RunState): string[] =>
+  (surveyOf(state)?.blindSpots ?? [])
+    .flatMap((spot) => (isMeantToBeMended(state, spot) ? spot.commands : []))
+    .filter((command) => !checksOf(state).includes(command));
 
 /** Tests that could not run on the base must run now, unless the change stays clear of them. */
 export async function judgeBlindSpots(run: Run, results: readonly CheckResult[]): Promise<Judged> {

@@ -10,7 +10,7 @@ import { listed, oneLine, unique } from "../../core/text.js";
 import { baselineAt } from "../../engine/baseline.js";
 import { type Checked, checkCommit } from "../../engine/checking.js";
 import type { Run } from "../../engine/run.js";
-import { judgeBlindSpots } from "./blind-spots.js";
+import { checksToBeMended, judgeBlindSpots } from "./blind-spots.js";
 import { judgeCriteria, unjudged } from "./criteria.js";
 import { underFirstJudge } from "./first-judge.js";
 
@@ -22,7 +22,11 @@ export async function verifyTip(run: Run, look = 0): Promise<Verification> {
   run.enter("verify");
 
   const criteria = state.plan?.criteria ?? [];
-  const owed = [...state.landed.flatMap(({ task }) => task.checks ?? []), ...state.start.options.finalChecks];
+  const owed = [
+    ...state.landed.flatMap(({ task }) => task.checks ?? []),
+    ...state.start.options.finalChecks,
+    ...checksToBeMended(state),
+  ];
   const required = unique([...owed, ...criteria.flatMap(({ check }) => check || [])]);
   // Criteria are about the whole plan. To have them met after a skip would be to do the skipped work after all.
   const isPartial = skippedTasks(state).length > 0;
