@@ -1,7 +1,8 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { uncheckedApi } from "../../src/core/gates/api.js";
 import { apiChanges } from "../../src/ports/symbols/index.js";
 import { diffOf, linkTo } from "../support/snapshot.js";
+import { gatedProject } from "../support/trial.js";
 
 const PACKAGE = { "package.json": '{"name":"a","main":"index.js"}' };
 const many = (count, make, separator) => Array.from({ length: count }, (_, n) => make(n)).join(separator);
@@ -61,4 +62,12 @@ test("a method that a CommonJS object loses is a break", async () => {
   const head = "var res = Object.create(Base.prototype);\nmodule.exports = res;\n";
   const diff = diffOf({ ...PACKAGE, "index.js": `${head}res.status = function () {};` }, { "index.js": head });
   expect((await apiChanges(diff)).breaking).toMatchObject([{ name: "status", before: "res.status()", after: null }]);
+});
+
+test("work on a file that the gate skips is accepted with a concern", async () => {
+  const source = `exports.a = "${"word ".repeat(210_000)}";\n`;
+  const { judge, close } = await gatedProject({ "index.js": `${source}exports.b = 1;\n` }, { checks: [] });
+  onTestFinished(close);
+  const { verdict } = await judge([{ "index.js": source }]);
+  expect(verdict.acceptance.concerns).toMatchObject([{ concern: expect.stringContaining("index.js (over 1 MB)") }]);
 });

@@ -46,7 +46,6 @@ export function unplannedBreaking(
   task: Task,
   { breaking, sensitive }: ApiChanges,
   planScope: readonly string[],
-  _exported: readonly { name: string }[] = [],
 ): RfcItem[] {
   if (breaking.length + sensitive.length === 0) return [];
   const isInPlan = matcher(planScope);

@@ -1,5 +1,5 @@
 import { type Concern, parseWith, workerFields } from "../../core/answers.js";
-import { isApproved, unplannedBreaking } from "../../core/gates/api.js";
+import { isApproved, uncheckedApi, unplannedBreaking } from "../../core/gates/api.js";
 import { refuseChecks } from "../../core/gates/checks.js";
 import { blamesFrozenTests } from "../../core/gates/red.js";
 import type { Refusal } from "../../core/gates/refusal.js";
@@ -42,9 +42,8 @@ export async function passGates(
   if (deviations.length > 0) return { kind: "deviates", deviations };
   passed.add("scope");
 
-  const api = await apiChanges(diff);
-  const exported = task.breaking?.length ? await signaturesOf(diff.before, [...task.files, ...files]) : [];
-  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope, exported).filter(
+  const api = await apiChanges(diff, trial.link.signal);
+  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(
     (item) => !isApproved(item, approvals),
   );
   if (items.length > 0) return { kind: "breaks", items };
@@ -81,7 +80,12 @@ export async function passGates(
       signatures: api.signatures.slice(0, MOST_SIGNATURES),
       breaking: api.breaking,
       deviations: scope.deviations,
-      concerns: [...workerConcerns(trial), ...checked.concerns, ...(isEmpty ? [alreadyDone(trial)] : [])],
+      concerns: [
+        ...workerConcerns(trial),
+        ...uncheckedApi(api),
+        ...checked.concerns,
+        ...(isEmpty ? [alreadyDone(trial)] : []),
+      ],
     },
   };
 }
