@@ -32,6 +32,7 @@ export async function openBench(
   base: string,
 ): Promise<Bench> {
   const { run, repo, config, limits, files } = parts;
+  const secrets = await createSecrets(repo.root);
   const workspace = openWorkspace(repo, {
     owner: run,
     carry: config.carry,
@@ -40,8 +41,8 @@ export async function openBench(
     timeoutMs: limits.checkSeconds * 1000,
     registry: files.processes,
     logDir: files.logs,
+    secrets,
   });
-  const secrets = await createSecrets(repo.root);
   const results = new ResultCache(files.logs);
   return { ...parts, workspace, secrets, results, base, builds: [], turns: new Turns(), flaky: new Set() };
 }

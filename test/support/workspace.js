@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
+import { createDetector } from "../../src/core/secrets/detector.js";
 import { openRepo } from "../../src/ports/git/repo.js";
 import { openWorkspace } from "../../src/ports/workspace/workspace.js";
 import { makeRepo, scratch, writeFiles } from "./repo.js";
@@ -37,7 +38,14 @@ export async function project(files = { "a.txt": "a\n" }, home = join(scratch(),
   const logDir = join(home, "logs");
   let runs = 0;
   const open = (options) =>
-    openWorkspace(repo, { owner: `run-${++runs}`, base: user.base, timeoutMs: 120_000, logDir, ...options });
+    openWorkspace(repo, {
+      owner: `run-${++runs}`,
+      base: user.base,
+      timeoutMs: 120_000,
+      logDir,
+      secrets: createDetector([]),
+      ...options,
+    });
   const acquire = async (workspace = open(), use = "work", commit = user.base) => {
     const tree = await workspace.acquire(commit, use, signal);
     return { tree, ...inside(tree) };

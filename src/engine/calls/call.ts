@@ -76,6 +76,7 @@ class LiveCall {
     const { bench, spec, place, link } = this;
     const request = {
       ...spec,
+      prompt: bench.secrets.mask(spec.prompt),
       cwd: place.path,
       env: { ...place.env, [INSIDE_RUN]: bench.run },
       registry: bench.files.processes,

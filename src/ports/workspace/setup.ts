@@ -127,9 +127,10 @@ export class Setup {
     const { path } = this.checkout.slot;
     mkdirSync(logDir, { recursive: true });
     const log = openSync(join(logDir, `setup-${basename(dirname(path))}.log`), "a", 0o600);
+    const mask = this.context.options.secrets.maskLines();
     let room = LOG_BYTES;
     const onLine = (line: string) => {
-      if (room > 0) room -= writeSync(log, `${line}\n`);
+      if (room > 0) room -= writeSync(log, `${mask(line)}\n`);
     };
     const run = async (step: InstallStep, cwd: string, name = nameOf(step, cwd)) => {
       onLine(`$ ${name}`);

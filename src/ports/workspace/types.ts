@@ -1,3 +1,4 @@
+import type { Secrets } from "../../core/secrets/types.js";
 import type { InstallLevel, Project } from "../projects/types.js";
 
 /** `project` is the key of the one that could not be installed. A configured `setup` belongs to none. */
@@ -15,6 +16,7 @@ export interface WorkspaceOptions {
   timeoutMs: number;
   registry?: string;
   logDir: string;
+  secrets: Secrets;
 }
 
 /**
