@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { targetText } from "../../src/core/views/large-files.js";
+import { signaturesFor, targetText } from "../../src/core/views/large-files.js";
 
 const padded = (...parts) => `${parts.join("\n\n")}\n${"\n".repeat(500)}`;
 const shown = (text, goal) => [...targetText("a", text, goal).matchAll(/```\n(.*?)\n```/gs)].map(([, code]) => code);
@@ -36,4 +36,10 @@ test.each([
 test("named code that is too long to show is pointed at", () => {
   const text = targetText("a", padded(`function huge() {\n${"  step();\n".repeat(300)}}`), "Mend huge()");
   expect(text).toMatch(/huge, in lines 1 to 302\.$/);
+});
+
+test("of a long list of signatures, a task gets those that bear on its goal", () => {
+  const all = [...Array.from({ length: 60 }, (_, n) => `f${n}`), "sendStatus", "status"].map((name) => ({ name }));
+  expect(signaturesFor("Do as res.status does", all)).toEqual([{ name: "status" }, { name: "sendStatus" }]);
+  expect(signaturesFor("Do as res.status does", all.slice(-5))).toHaveLength(5);
 });

@@ -1,10 +1,12 @@
 import { type Excerpt, excerptsOf } from "../symbols/excerpts.js";
 import { lastOf } from "../symbols/outline.js";
+import type { Signature } from "../symbols/types.js";
 import { fenced } from "../template.js";
 import { clip } from "../text.js";
 
 const LARGE = 500;
 const SPLIT_ABOVE = 2000;
+const FEW_SIGNATURES = 40;
 const MOST_PATTERNS = 3;
 const LONGEST_NAMED = 120;
 const LONGEST_GUESSED = 10;
@@ -32,6 +34,14 @@ function bearingOf(goal: string): (name: string) => number {
     const own = wordsOf(lastOf(name));
     return own.filter((word) => words.has(word)).length / Math.max(1, own.length);
   };
+}
+
+/** Of too many signatures to list, those that bear on the goal, the closest first. */
+export function signaturesFor(goal: string, signatures: readonly Signature[]): readonly Signature[] {
+  if (signatures.length <= FEW_SIGNATURES) return signatures;
+  const bearing = bearingOf(goal);
+  const related = signatures.filter(({ name }) => bearing(name) > 0);
+  return related.length > 0 ? related.toSorted((a, b) => bearing(b.name) - bearing(a.name)) : signatures;
 }
 
 /** The declarations that the goal names. Failing those, the one most like it, or else a short public one. */

@@ -9,7 +9,7 @@ import type { Snapshot } from "../../core/snapshot.js";
 import { fill, paragraphs } from "../../core/template.js";
 import { clip, listed, unique } from "../../core/text.js";
 import { briefMarkdown, signatureText } from "../../core/views/brief.js";
-import { targetText } from "../../core/views/large-files.js";
+import { signaturesFor, targetText } from "../../core/views/large-files.js";
 import { refreshedSignatures, resultsFor } from "../../core/views/results.js";
 import type { Run } from "../../engine/run.js";
 import { signaturesOf } from "../../ports/symbols/index.js";
@@ -52,7 +52,10 @@ async function taskText(run: Run, { task, failures }: TaskState, files: Snapshot
         ...(task.tests ?? []).map((path) => `${path} (its tests)`),
         ...(task.changesTests ?? []).map((path) => `${path} (existing tests that may change)`),
       ],
-      signatures: unique([...refreshedSignatures(task, breaking), ...parsed.map(signatureText)]),
+      signatures: unique([
+        ...refreshedSignatures(task, breaking),
+        ...signaturesFor(task.goal, parsed).map(signatureText),
+      ]),
     },
     start.options.brief,
   );
