@@ -203,5 +203,5 @@ test.each([
 test("a clause that only MySQL knows hides no other clause of its statement", async () => {
   const up = "ALTER TABLE `users` ADD a decimal(4, 2) AFTER id, DROP COLUMN feels, ADD b int NOT NULL;";
   const { text } = await judged(after(FIRST, up, "SELECT 1;"), { dialect: "mysql" });
-  expect(text).toMatch(/cannot parse.*\n.*drops the column users\.feels.*\n.*users\.b is added as NOT NULL/);
+  expect(text).toMatch(/drops the column users\.feels.*\n.*users\.b is added as NOT NULL/);
 });

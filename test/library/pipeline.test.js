@@ -116,7 +116,7 @@ test("the config's pipeline serves `run` and `resume`, and a late change is veri
   writeFiles(box.home, { open: "" });
   const { code, report, stderr } = await box.json("resume");
   expect([code, box.changed(report), box.calls("worker").length]).toEqual([0, ["NEWS.md", "lib/greet.js"], 2]);
-  expect(stderr).toContain("Verified in a clean worktree");
+  expect(stderr).toContain("2 of 2 checks pass in a clean worktree");
 });
 
 test.each([
