@@ -156,7 +156,7 @@ class Examination {
     const untested = config.checks ? undefined : projects.find(({ language }) => language === "other");
     if (untested) {
       const text = `gaffer knows no command that runs ${untested.why}.`;
-      this.fault("checks", "problem", text, `Name your test command ${where}.`);
+      this.fault("checks", checks.length > 0 ? "warning" : "problem", text, `Name your test command ${where}.`);
     } else if (checks.length === 0) {
       const text = `None is ${config.checks ? "configured" : "detected"}, so only a plan's own checks can verify a run.`;
       this.fault("checks", "warning", text, `Name your test command ${where}.`);

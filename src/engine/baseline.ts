@@ -1,6 +1,5 @@
 import { looksLikeBuild } from "../core/checks/command.js";
 import type { CheckResult } from "../core/checks/result.js";
-import { testTotals } from "../core/checks/totals.js";
 import { Setback, UsageError } from "../core/errors.js";
 import { checksOf, SURVEY, surveyOf } from "../core/run/survey.js";
 import { oneLine } from "../core/text.js";
@@ -56,8 +55,6 @@ async function survey(run: Run): Promise<void> {
     run.record({ type: "step.recorded", key: SURVEY, value: survey });
     for (const note of notes) run.note(note);
     for (const concern of concerns) run.raise(concern);
-    const totals = survey.blindSpots.length === 0 && testTotals(results);
-    if (totals) run.show("baseline", `${totals.passed} of ${totals.total} tests pass before any change`, true);
   }
   bench.workspace.setInstalls(surveyOf(state)?.installs ?? {});
   bench.builds = checksOf(state).filter(looksLikeBuild);

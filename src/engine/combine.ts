@@ -8,6 +8,8 @@ import { checksOf, surveyOf } from "../core/run/survey.js";
 import { oneLine, unique } from "../core/text.js";
 import type { Repo } from "../ports/git/types.js";
 import type { RunFiles } from "../ports/journal/store.js";
+import { detectChecks } from "../ports/projects/index.js";
+import { loadConfig } from "../ports/user-files/config.js";
 import { openBench } from "./bench.js";
 import { checkCommit } from "./checking.js";
 
@@ -24,6 +26,12 @@ export interface CombineOptions {
   onCheck?(command: string): void;
 }
 
+/** Those that the user has configured since the run began, or that came with a new project. */
+async function checksAddedSince(repo: Repo, { start }: RunState, head: string): Promise<string[]> {
+  const now = loadConfig(repo.root).checks ?? (start.config.checks ? [] : await detectChecks(repo.at(head), repo.root));
+  return now.filter((command) => !start.checks.includes(command));
+}
+
 /** Makes the merge commit of `head` and a finished run's branch in a worktree, and runs the run's checks on it. */
 export async function combine(
   repo: Repo,
@@ -32,13 +40,13 @@ export async function combine(
   { signal, onCheck }: CombineOptions,
 ): Promise<Combination> {
   const { run, config, options } = state.start;
-  const checks = checksOf(state);
+  const checks = unique([...checksOf(state), ...(await checksAddedSince(repo, state, head))]);
   const criteria = skippedTasks(state).length > 0 ? [] : (state.plan?.criteria ?? []);
   const required = unique([
     ...state.landed.flatMap(({ task }) => task.checks ?? []),
     ...criteria.flatMap(({ check }) => check || []),
     ...options.finalChecks,
-  ]);
+  ]).filter((command) => !checks.includes(command));
   mkdirSync(files.logs, { recursive: true });
   const bench = await openBench({ run, repo, config, limits: state.limits, files }, head);
   const survey = surveyOf(state);

@@ -16,7 +16,11 @@ async function doctor({ programs = ["git", "node", "npm"], config, change, inHom
 test("a sound project is ready, and is left as it was", async () => {
   const { app, code, findings, faults } = await doctor({});
   expect([code, faults]).toEqual([0, []]);
-  expect(findings).toContainEqual({ area: "checks", level: "ok", text: 'npm test (the "test" script of package.json)' });
+  expect(findings).toContainEqual({
+    area: "checks",
+    level: "ok",
+    text: 'npm test (the "test" script of package.json)',
+  });
   expect(app.git("status", "--porcelain", "--ignored")).toBe("");
 });
 

@@ -92,6 +92,20 @@ describe("the checks that are tried first", () => {
       { ...PYTEST, "more/test_b.py": "", ...ci("pip install pytest", "uv run pytest tests -n auto", "pytest more") },
       ["python -m pytest tests more"],
     ],
+    [{ ...PYTEST, ...ci("pytest -k slow -p x", "pytest -k 'not slow' -p x") }, ["python -m pytest -p x"]],
+    [
+      {
+        ...PYTEST,
+        ...ci("pytest"),
+        ".github/workflows/a.yml": "jobs: { a: { steps: [run: pytest tests/test_a.py] } }",
+      },
+      ["python -m pytest"],
+    ],
+    [{ "requirements.txt": "", "website/test_a.py": "class TestA:\n  def test_a(self): pass" }, ["python -m pytest"]],
+    [
+      { ...scripts({ test: "jest" }), ...scripts({ test: "jest" }, {}, "backtest/") },
+      ["npm test", "cd backtest && npm test"],
+    ],
     [UNITTEST, ["python -m unittest discover -s tests"]],
     [{ ...UNITTEST, "tests/__init__.py": "" }, ["python -m unittest"]],
     [{ ...UNITTEST, "manage.py": "" }, ["python manage.py test"]],

@@ -44,6 +44,13 @@ test("a red combination is refused, and a failure that the user's branch has by 
   expect(git("status", "--porcelain")).toBe("");
 });
 
+test("checks that the user has added since count too", async () => {
+  const { gaffer, commit, read } = await finished();
+  const config = { ...JSON.parse(read(".gaffer/config.json")), checks: ["node --test", "test ! -e src/fee.mjs"] };
+  commit({ ".gaffer/config.json": JSON.stringify(config) });
+  expect((await gaffer("merge")).code).toBe(1);
+});
+
 test("the user's hooks may refuse a merge, and their post-merge hook runs once, in their checkout", async () => {
   const { gaffer, commit, git, dir, read } = await finished();
   const hook = (name, body) => writeFileSync(join(dir, ".git/hooks", name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });

@@ -93,6 +93,20 @@ describe("tests are made to run", () => {
     expect(box.exists("node_modules/dep")).toBe(false);
   });
 
+  test("also those that only a second script runs", () =>
+    shop({
+      ...manifest({ test: "node --test other/", "test:unit": "node --test test/" }),
+      "other/a.test.js": testFile("../src/add.js", 'test("loads", () => {});'),
+    })
+      .tidy(BROKEN)
+      .then((result) => expect(gatesOf(result)).toEqual(["checks"])));
+
+  test("with no script of theirs reaching the user's git config", async () => {
+    const box = shop(manifest({ pretest: "git config core.hooksPath .husky/_", test: "node --test" }));
+    const before = box.read(".git/config");
+    expect([(await box.tidy(TIDIED)).code, box.read(".git/config")]).toEqual([0, before]);
+  });
+
   test("without a guessed linter that cannot start", async () => {
     const { report } = await shop(manifest({ test: "node --test", lint: "absent-linter src" })).tidy(TIDIED);
     expect([report.status, report.notes]).toEqual(["DONE", [expect.stringMatching(/npm run lint.*absent-linter/)]]);
@@ -106,11 +120,32 @@ describe("a run stops before any call", () => {
     isRefused(shop(tests('import "absent";', ADDS)), "absent", "Declare what they import"));
 
   test("where one file lacks a package", () =>
-    isRefused(shop(other('import "absent";')), "test/other.test.js cannot load"));
+    isRefused(shop(other('import "absent";')), "test/other.test.js cannot run"));
 
   test("where every test fails before its assertions", () => {
     const many = [1, 2, 3, 4, 5].map((n) => `test("${n}", () => globalThis.client.get(${n}));`);
     return isRefused(shop(tests(...many)), "cannot run in gaffer's worktree");
+  });
+
+  test("where they import a build that gaffer cannot make", async () => {
+    const box = shop({ ".gitignore": "dist\n", "test/built.test.js": testFile("../dist/add.js", ADDS) });
+    box.write({ "dist/add.js": ADD });
+    await isRefused(box, "They import dist, which is built");
+  });
+
+  test("where the only test is a script that cannot load", () =>
+    isRefused(
+      shop(
+        { ...manifest({ test: "node test/index.js" }), "src/add.js": ADD, "test/index.js": 'import "absent";' },
+        {},
+        {},
+      ),
+      "absent",
+    ));
+
+  test("where the work is in a language whose tests no check runs", async () => {
+    const { tidy } = shop({ "lib/add.rb": "", "spec/add_spec.rb": "" });
+    expect([(await tidy({ "lib/add.rb": "1\n" })).code, (await tidy(TIDIED)).report.status]).toEqual([2, "DONE"]);
   });
 
   test("where the runner finds none of them", () =>
@@ -166,11 +201,24 @@ describe("tests that cannot run", () => {
     ]);
   });
 
+  test("are not taken for the goal by its words alone", async () => {
+    const { report } = await shop(unloadable).tidy(TIDIED, "Fix the import of prices");
+    expect(report.status).toBe("DONE_WITH_CONCERNS");
+  });
+
+  test("stop work on another project that they import", async () => {
+    const app = {
+      "app/package.json": '{ "name": "app", "scripts": { "test": "absent-runner" } }',
+      "app/a.test.js": 'import "shop";',
+    };
+    await isRefused(shop({ ...app, ...manifest({ test: "node --test test/" }) }), "app/");
+  });
+
   test("may be what a run is to mend, which is then not done until they do", async () => {
     const { tidy } = shop(unloadable);
     expect((await tidy({ "src/half.js": "export {};\n" }, "Add half")).report.status).toBe("DONE");
     const { code, report } = await tidy(TIDIED, "Fix the tests");
-    expect([code, report.blocker.detail]).toEqual([1, expect.stringContaining("test/half.test.js cannot load")]);
+    expect([code, report.blocker.detail]).toEqual([1, expect.stringContaining("test/half.test.js cannot run")]);
   });
 });
 

@@ -34,6 +34,8 @@ class Plugin:
             return
         # One file that cannot be imported would otherwise hide every other test. The exit code still tells of it.
         config.option.continue_on_collection_errors = True
+        # So would an old failure, under -x.
+        config.option.maxfail = 0
         # The other styles keep no frames.
         if config.option.tbstyle in ("no", "line", "native"):
             config.option.tbstyle = "short"

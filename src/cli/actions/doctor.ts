@@ -12,7 +12,9 @@ export async function doctor(flags: OutputFlags): Promise<void> {
   output(flags, { ok: problems === 0, findings }, () => {
     const width = Math.max(...findings.map(({ area }) => oneLine(area, 20).length));
     const verdict =
-      problems > 0 ? paint("red", `${plural(problems, "problem")} to mend before a run.`) : "Ready to run.";
+      problems > 0
+        ? paint("red", `${plural(problems, "problem")} to mend before a run.`)
+        : "Ready to run. A run tries these checks before it calls an agent.";
     return `${findings.map((finding) => findingText(finding, width, paint)).join("\n")}\n\n${verdict}`;
   });
   if (problems > 0) process.exitCode = 2;

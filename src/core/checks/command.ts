@@ -84,6 +84,6 @@ export const looksLikeTests = (line: string): boolean =>
 
 /** Whether a command line does nothing but build, so that tests which import its output must come after it. */
 export const looksLikeBuild = (line: string): boolean =>
-  /^(cd ('[^']*'|\S+) && )?((npm|pnpm|yarn|bun)( run)? (build|compile|prepare)(:[\w:-]+)?|make build)$/.test(
+  /^(cd ('[^']*'|\S+) && )?((npm|pnpm|yarn|bun)( run)? (build|compile|bundle|prepare)(:[\w:-]+)?|make build)$/.test(
     line.trim(),
   );

@@ -49,6 +49,8 @@ function compareTests(baseline: CheckResult, result: CheckResult) {
   const fresh = failed.filter((test) => !isOld(test));
   const sooner = (test: TestResult) =>
     pairs.get(test)?.status === "failed" ? " (it failed before too, but not at this assertion)" : "";
+  const otherwise = (test: TestResult) =>
+    test.message?.split("\n")[0] === pairs.get(test)?.message?.split("\n")[0] ? "" : " (in other words than before)";
   const stillThere = new Set(pairs.values());
   const lostFiles = new Set(
     baseline.tests.flatMap((test) => (test.status === "passed" && !stillThere.has(test) ? [test.file] : [])),
@@ -58,7 +60,7 @@ function compareTests(baseline: CheckResult, result: CheckResult) {
   const note = wereHidden ? " (no test ran on the baseline, so this may be older than the change)" : "";
   return {
     fresh: fresh.map((test) => ({ key: steadyId(test), text: describeTest(test) + sooner(test) + note })),
-    old: failed.filter(isOld).map(describeTest),
+    old: failed.filter(isOld).map((test) => describeTest(test) + otherwise(test)),
     broke: fresh.some((test) => (test.synthetic ? lostFiles.has(test.file) : pairs.get(test)?.status === "passed")),
   };
 }

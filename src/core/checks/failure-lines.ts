@@ -4,8 +4,8 @@ import type { CheckResult, TestResult } from "./result.js";
 
 const sourceOf = (test: TestResult) => test.file ?? test.source;
 
-/** Go's tests go on after a failed assertion, so one test can fail at several lines. */
-const failingPlaces = ({ message = "" }: TestResult) => new Set(message.match(/^\w+_test\.go:\d+(?=:)/gm)).size;
+/** Go's tests go on after a failed assertion, so one test can fail several times. */
+const failingPlaces = ({ message = "" }: TestResult) => message.match(/^\w+_test\.go:\d+(?=:)/gm)?.length ?? 0;
 
 export function failsSooner(before: TestResult, now: TestResult): boolean {
   const [was, is] = [failingPlaces(before), failingPlaces(now)];

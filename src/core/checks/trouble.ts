@@ -35,6 +35,9 @@ export const passedIn = (results: readonly CheckResult[]): number =>
 export const complaintsOf = (results: readonly CheckResult[]): string =>
   unique([...failedIn(results).map(({ message = "" }) => message), ...results.map(({ digest }) => digest)]).join("\n");
 
+export const areAllSkipped = (results: readonly CheckResult[]): boolean =>
+  results.some(({ counts }) => counts?.skipped) && results.every((result) => !testsRan(result));
+
 const isOfMachine = (text: string) => [MISSING_CODE, MISSING_FILE, BUSY, UNREACHABLE].some((sign) => sign.test(text));
 
 function ranAny(result: CheckResult): boolean {
@@ -70,9 +73,18 @@ function outputOf(results: readonly CheckResult[], failures: readonly TestResult
 export function troubleOf(all: readonly CheckResult[]): Trouble | null {
   const testing = all.filter(({ runsTests }) => runsTests);
   const results = testing.length > 0 ? testing : all;
-  if (!results.some(ranAny)) return { isTotal: true, files: [], output: outputOf(results, failedIn(results)) };
+  // A step that only has "test" in its name must not vouch for those that show what they ran.
+  const telling = results.filter((result) => !result.ok || testsRan(result) !== undefined);
+  const isDenied = telling.some((result) => testsRan(result) !== undefined) && !telling.some(ranAny);
+  if (isDenied || !results.some(ranAny))
+    return { isTotal: true, files: [], output: outputOf(telling, failedIn(telling)) };
   const unloaded = results.flatMap(unloadedIn);
-  if (unloaded.length === 0) return null;
   const files = unique(unloaded.map(({ file, name }) => file ?? name));
-  return { isTotal: false, files, output: outputOf(results, unloaded) };
+  if (unloaded.length > 0) return { isTotal: false, files, output: outputOf(results, unloaded) };
+  const cut = results.filter((result) => !result.ok && !result.complete && ranAny(result));
+  if (cut.length === 0) return null;
+  // Where tests are compiled by folder, a crash ends those of its folder. Elsewhere it may have ended any.
+  const sources = failedIn(cut).map(({ source }) => (source?.endsWith("_test.go") ? source : ""));
+  const output = `A failure ends the run before every test has had its turn.\n${outputOf(cut, failedIn(cut))}`;
+  return { isTotal: false, files: sources.includes("") ? [] : unique(sources), output };
 }

@@ -30,6 +30,9 @@ export const surveySchema = z.object({
   blindSpots: z.array(blindSpotSchema),
   /** Whether any test ran. */
   hasRunningTests: z.boolean(),
+  /** Test files that the project's own commands leave out. */
+  unrun: texts,
+  tests: z.object({ passed: z.number(), total: z.number() }).nullable(),
 });
 export type Survey = z.infer<typeof surveySchema>;
 

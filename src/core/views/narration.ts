@@ -1,6 +1,7 @@
 import { describeFinding, isSerious, verdictOf } from "../gates/review.js";
 import type { JournalEvent } from "../run/events.js";
 import type { RunState } from "../run/state.js";
+import { SURVEY, surveyOf } from "../run/survey.js";
 import { listed, oneLine, plural, printable } from "../text.js";
 import { callName } from "./report-markdown.js";
 
@@ -34,6 +35,11 @@ export function narrate(event: JournalEvent, state: RunState): Line | null {
   switch (event.type) {
     case "phase.entered":
       return line("heading", event.phase);
+    case "step.recorded": {
+      const { tests, blindSpots } = (event.key === SURVEY && surveyOf(state)) || {};
+      if (!tests || blindSpots?.length) return null;
+      return line("good", `${tests.passed} of ${plural(tests.total, "test")} pass before any change`);
+    }
     case "call.started":
       return event.workplace ? null : line("plain", `${callName(event)} is at work, on ${event.agent}`);
     case "call.finished": {

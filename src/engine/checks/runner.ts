@@ -39,6 +39,7 @@ export class CheckRunner {
     await (isAsCaptured ? worktree.checkoutCaptured(commit) : worktree.checkout(commit));
     removeStaleOutput(worktree.path, await this.bench.repo.at(commit).files());
     const setup = await worktree.refresh(signal, onCheck);
+    if (setup.ok) await worktree.shieldGit();
     if (setup.ok) return setup;
     requireRoom(this.bench, setup.output);
     return { ...setup, output: this.bench.secrets.mask(setup.output) };

@@ -1,4 +1,5 @@
 // Tests that cannot run are no old failures. A run goes on only where it stays clear of them, or sets out to mend them.
+import { posix } from "node:path";
 import { looksLikeTests } from "../../core/checks/command.js";
 import type { CheckResult } from "../../core/checks/result.js";
 import { troubleOf } from "../../core/checks/trouble.js";
@@ -8,13 +9,13 @@ import type { RunState } from "../../core/run/state.js";
 import { type BlindSpot, surveyOf } from "../../core/run/survey.js";
 import { listed, oneLine, unique } from "../../core/text.js";
 import { projectsOf } from "../../ports/projects/index.js";
-import { stemOf } from "../../ports/projects/tree.js";
+import { folderOf, stemOf } from "../../ports/projects/tree.js";
 import { describeProject, keyOf, type Project } from "../../ports/projects/types.js";
 import type { Run } from "../run.js";
 
 const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(LICENSE|AUTHORS|CHANGELOG)[^/]*$/i;
 const MENDING =
-  /\b(fix|mend|repair|restore|unbreak|revive)(es|s|ing)?\b( (the|a|all|our|my|broken|failing|red|unit))* (tests?|suite|build|imports?|ci|dependenc\w+|(compil\w+|syntax|import) errors?)\b|\b(make|get)s?\b[^.\n]{0,40}\b(tests?|suite|build)\b[^.\n]{0,20}\b(run|load|pass|compile|work|green)/i;
+  /\b(fix|mend|repair|restore|unbreak|revive)(es|s|ing)?\b( (the|a|all|our|my|broken|failing|crashing|panicking|red|unit))* (tests?\b|test suite|(build|imports?|ci|dependencies)( errors?\b| *($|[.,;]))|(compil\w+|syntax) errors?|panic)|\b(make|get)s?\b[^.\n]{0,40}\b(tests?|suite|build)\b[^.\n]{0,20}\b(run|load|pass|compile|work|green)/im;
 const MOST_HOPS = 4;
 
 /** The tasks of the run's plan. Null until it has one. */
@@ -50,18 +51,39 @@ export async function reaches({ bench, state }: Run, spot: BlindSpot, changed: r
   const paths = changed.filter((path) => !PROSE.test(path) && (spot.project === null || isInProject(path)));
   const files = bench.repo.at(state.start.base);
   const tracked = new Set(await files.files());
+  const own = projects.find((project) => keyOf(project) === spot.project);
+  // Another project's code counts where this one imports it, by its name or by its folder.
+  const others = unique(
+    changed.filter((path) => own?.extensions.test(path)).flatMap((path) => projectsOf(projects, path)),
+  );
+  const names = others.flatMap((other) =>
+    other === own
+      ? []
+      : [...(other.importNames ?? []), ...(other.folder ? [`${posix.basename(other.folder)}/`] : ["../../"])],
+  );
+  if (
+    own &&
+    names.length > 0 &&
+    (await files.grep(names)).some((path) => own.extensions.test(path) && isInProject(path))
+  )
+    return true;
   if (spot.cause !== "code" || spot.files.length === 0 || !spot.files.every((file) => tracked.has(file)))
     return paths.length > 0;
 
   // By names alone, which finds too much rather than too little.
   const reached = new Set(paths);
+  const isGo = (path: string) => path.endsWith(".go");
   for (let hop = 0, last = paths; hop < MOST_HOPS && last.length > 0; hop++) {
-    last = (await files.grep(unique(last.map(stemOf)).filter(Boolean))).filter(
-      (path) => !reached.has(path) && !PROSE.test(path),
-    );
+    last = (
+      await files.grep(
+        unique(last.map((path) => (isGo(path) ? `/${posix.basename(folderOf(path))}"` : stemOf(path)))).filter(Boolean),
+      )
+    ).filter((path) => !reached.has(path) && !PROSE.test(path));
     for (const path of last) reached.add(path);
   }
-  return spot.files.some((file) => reached.has(file));
+  return spot.files.some(
+    (file) => reached.has(file) || (isGo(file) && [...reached].some((path) => folderOf(path) === folderOf(file))),
+  );
 }
 
 /** The first blind spot that keeps the run from going on, as far as its plan is known. */
@@ -103,7 +125,7 @@ export function describeBlindSpot(spot: BlindSpot, projects: readonly Project[])
     ? `${listed(
         spot.files.map((file) => oneLine(file)),
         3,
-      )} cannot load${commands}`
+      )} cannot run${commands}`
     : `${whose}${commands} cannot run in gaffer's worktree`;
 }
 

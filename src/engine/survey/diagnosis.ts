@@ -1,6 +1,13 @@
 // Why tests do not run in a worktree, and what the user can do about it.
 import { join, posix } from "node:path";
-import { BUSY, complaintsOf, MISSING_CODE, MISSING_FILE, UNREACHABLE } from "../../core/checks/trouble.js";
+import {
+  areAllSkipped,
+  BUSY,
+  complaintsOf,
+  MISSING_CODE,
+  MISSING_FILE,
+  UNREACHABLE,
+} from "../../core/checks/trouble.js";
 import { leavesRepo } from "../../core/paths.js";
 import type { BlindSpot } from "../../core/run/survey.js";
 import { listed, oneLine, unique } from "../../core/text.js";
@@ -8,7 +15,7 @@ import { foldersOf } from "../../ports/git/staging.js";
 import { projectsOf } from "../../ports/projects/index.js";
 import { stemOf } from "../../ports/projects/tree.js";
 import { keyOf } from "../../ports/projects/types.js";
-import { isWorthCopying } from "../../ports/workspace/carry.js";
+import { isBuildOutput } from "../../ports/workspace/carry.js";
 import { statOf } from "../../ports/workspace/files.js";
 import type { Bench } from "../bench.js";
 import { installersOf, lacksPackage, type Outcome, type Suite, type Surroundings } from "./suite.js";
@@ -66,8 +73,12 @@ async function diagnose(bench: Bench, around: Surroundings, suite: Suite, outcom
   const quote = (sign: RegExp) =>
     trouble?.output ?? oneLine(said.split("\n").find((line) => sign.test(line)) ?? "", 400);
   const paths = red.length > 0 ? await leftBehind(around, suite, outcome) : [];
-  const wanted = paths.filter((path) => trouble || isWorthCopying(around.root, path, around.projects));
-  if (wanted.length > 0) return { ...(await aboutFiles(bench, wanted)), output: quote(MISSING_FILE) };
+  const built = paths.filter((path) => isBuildOutput(around.root, path, around.projects));
+  if (built.length > 0) {
+    const cure = `They import ${listed(built)}, which is built. Put the command that builds it first in "checks" in .gaffer/config.json, and theirs after it`;
+    return { cause: "worktree", output: quote(MISSING_FILE), cure };
+  }
+  if (paths.length > 0) return { ...(await aboutFiles(bench, paths)), output: quote(MISSING_FILE) };
   if (
     BUSY.test(said) &&
     (trouble ||
@@ -96,6 +107,8 @@ async function diagnose(bench: Bench, around: Surroundings, suite: Suite, outcom
   }
   if (results.some(({ ended }) => ended === "unstartable"))
     return { cause: "machine", cure: "Install what they start, and put it on PATH" };
+  if (areAllSkipped(results))
+    return { cause: "machine", cure: "Every test was skipped. Install or set what they wait for" };
   if (UNREACHABLE.test(trouble.output)) return { cause: "machine", cure: "Start what they connect to" };
   if (await lacksPackage(around, trouble.output))
     return {

@@ -74,10 +74,15 @@ export class Site {
       const files = sources.map((path) => join(worktree.path, path)).filter((file) => statOf(file)?.isFile());
       for (const file of files) appendFileSync(file, `\n${poison}\n`);
     }
-    let isNoticed = false;
-    for (const before of [...builds, ...tests])
-      isNoticed ||= compareToBaseline(before, (await runner.run(before.command)).result).regressions.length > 0;
-    await runner.enterBuilt(builds.map(({ command }) => command));
+    const anyFails = async (checks: readonly CheckResult[]) => {
+      for (const before of checks)
+        if (compareToBaseline(before, (await runner.run(before.command)).result).regressions.length > 0) return true;
+      return false;
+    };
+    // Most tests import the source itself, which spares two builds.
+    const isDirect = await anyFails(tests);
+    const isNoticed = isDirect || (builds.length > 0 && (await anyFails([...builds, ...tests])));
+    await runner.enterBuilt(isDirect ? [] : builds.map(({ command }) => command));
     return isNoticed;
   }
 

@@ -1,7 +1,14 @@
 // Makes one project's tests run: it tries the ways to start them, and installs more where they lack something.
 import { looksLikeBuild } from "../../core/checks/command.js";
 import type { CheckResult } from "../../core/checks/result.js";
-import { complaintsOf, MISSING_CODE, passedIn, type Trouble, troubleOf } from "../../core/checks/trouble.js";
+import {
+  areAllSkipped,
+  complaintsOf,
+  MISSING_CODE,
+  passedIn,
+  type Trouble,
+  troubleOf,
+} from "../../core/checks/trouble.js";
 import type { Snapshot } from "../../core/snapshot.js";
 import { isUnder } from "../../ports/projects/tree.js";
 import { type Guess, keyOf, type Project } from "../../ports/projects/types.js";
@@ -129,6 +136,7 @@ export async function lacksPackage({ files, projects }: Surroundings, said: stri
 
 const lacksCode = async (around: Surroundings, { sees, results }: Outcome) =>
   sees === "copy" ||
+  areAllSkipped(results) ||
   results.some(({ ended }) => ended === "unstartable") ||
   lacksPackage(around, complaintsOf(results.filter(({ ok }) => !ok)));
 

@@ -2,6 +2,8 @@
 import type { Concern } from "../../core/answers.js";
 import { looksLikeBuild, looksLikeTests } from "../../core/checks/command.js";
 import type { CheckResult } from "../../core/checks/result.js";
+import { testTotals } from "../../core/checks/totals.js";
+import { troubleOf } from "../../core/checks/trouble.js";
 import { UsageError } from "../../core/errors.js";
 import { isNamedAsTest } from "../../core/judge/test-files.js";
 import type { BlindSpot, Survey } from "../../core/run/survey.js";
@@ -14,6 +16,8 @@ import type { RunnerOptions } from "../checks/runner.js";
 import { blindSpotOf } from "./diagnosis.js";
 import { Site } from "./site.js";
 import { type Outcome, reportsOn, type Suite, type Surroundings, settleSuite } from "./suite.js";
+
+const MOST_UNRUN = 500;
 
 export interface Surveyed {
   survey: Survey;
@@ -68,8 +72,9 @@ export async function surveyBase(bench: Bench, options: Omit<RunnerOptions, "wor
     const ordered = [...results.filter(({ command }) => looksLikeBuild(command)), ...results];
     const checks = unique(ordered.map(({ command }) => command));
     const { blindSpots, hasRunningTests, notes } = found;
+    const unrun = config.checks ? [] : projects.flatMap((project) => unrunIn(project, results)).slice(0, MOST_UNRUN);
     return {
-      survey: { checks, installs: site.installs, blindSpots, hasRunningTests },
+      survey: { checks, installs: site.installs, blindSpots, hasRunningTests, tests: testTotals(results), unrun },
       results: unique(ordered),
       notes,
       concerns: [...found.concerns, ...checks.flatMap((command) => site.concerns.get(command) ?? [])],
@@ -79,8 +84,14 @@ export async function surveyBase(bench: Bench, options: Omit<RunnerOptions, "wor
   }
 }
 
-const hasTests = ({ tests, language }: Project) =>
-  language === "JavaScript" ? tests.some(isNamedAsTest) || tests.length > 1 : tests.length > 0;
+const hasTests = ({ tests }: Project) => tests.length > 0;
+
+/** The files that are named as tests, and of which a runner that names files has told nothing. */
+function unrunIn(project: Project, results: readonly CheckResult[]): string[] {
+  const reported = new Set(results.flatMap(({ tests }) => tests.map(({ file }) => file)));
+  const isTelling = project.tests.some((path) => reported.has(path));
+  return isTelling ? project.tests.filter((path) => isNamedAsTest(path) && !reported.has(path)) : [];
+}
 
 async function conclude(bench: Bench, around: Surroundings, suite: Suite, outcome: Outcome, found: Findings) {
   const { trouble, sees, way } = outcome;
@@ -160,6 +171,11 @@ async function tryGuessed(bench: Bench, around: Surroundings, found: Findings) {
     if (outcome.trouble?.isTotal && !hasTests(project) && members.some(({ ways }) => ways.length > 0)) continue;
     await conclude(bench, around, suite, outcome, found);
     for (const result of outcome.results) found.take(result);
+    for (const { command } of project.supplements ?? []) {
+      const unrun = unrunIn(project, [...found.results.values()]);
+      const [more] = unrun.length > 0 ? (await site.run([...around.builds, command])).slice(-1) : [];
+      if (more?.tests.some(({ file = "" }) => unrun.includes(file)) && !troubleOf([more])) found.take(more);
+    }
   }
   for (const result of around.builds.length > 0 ? await site.run(around.builds) : []) found.take(result);
   for (const guesses of projects.flatMap(({ linters }) => linters)) {

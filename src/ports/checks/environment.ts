@@ -22,7 +22,8 @@ export function checkEnvironment(cwd: string, reports: string, given: Environmen
     ...given,
     ...Object.fromEntries(outer.map((name) => [name, undefined])),
     CI: env.CI || "true",
-    NO_COLOR: "1",
+    // Tests of colours expect what CI has. Whatever a runner colours all the same is stripped when it is read.
+    NO_COLOR: undefined,
     FORCE_COLOR: undefined,
     CLICOLOR_FORCE: undefined,
     CARGO_TERM_COLOR: "never",

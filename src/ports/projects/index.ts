@@ -9,11 +9,13 @@ import { withMake } from "./make.js";
 import { pythonProjects } from "./python/index.js";
 import { recipesOf } from "./recipes.js";
 import { rustProjects } from "./rust.js";
-import { isAside, isForeign, isUnder, type Tree } from "./tree.js";
+import { isAside, isForeign, isMinor, isUnder, type Tree } from "./tree.js";
 import type { Guess, Project } from "./types.js";
 
 const FINDERS = [javascriptProjects, pythonProjects, goProjects, rustProjects, javaProjects];
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|exs|dart|c|cc|cpp|bats|php|cs|swift)$/;
+/** The endings of what tests with another ending may test. */
+const SUBJECTS: Record<string, string> = { bats: "bats|sh|bash", exs: "exs?", c: "[ch]", cc: "cc|h", cpp: "cpp|h|hpp" };
 
 /** `root` is the user's checkout, where ignored tools lie. */
 export async function findProjects(snapshot: Snapshot, root: string): Promise<Project[]> {
@@ -24,8 +26,8 @@ export async function findProjects(snapshot: Snapshot, root: string): Promise<Pr
   const tree: Tree = { files, has: (path) => paths.has(path), read, grep: snapshot.grep, recipes, root };
   const all = (await Promise.all(FINDERS.map((find) => find(tree)))).flat();
   // A workspace names its members. Any other project among examples or docs counts only where nothing else is tested.
-  const main = all.filter(
-    ({ folder, dependencies, language }) => !isAside(`${folder}/`) || (language === "JavaScript" && !dependencies),
+  const main = all.filter(({ folder, dependencies, language, tests }) =>
+    isAside(`${folder}/`) ? language === "JavaScript" && !dependencies : tests.length > 0 || !isMinor(`${folder}/`),
   );
   const found = main.some(({ ways }) => ways.length > 0) ? main : all;
   const folders = unique(["", ...found.map(({ folder }) => folder)]);
@@ -36,9 +38,7 @@ export async function findProjects(snapshot: Snapshot, root: string): Promise<Pr
       found.filter((project) => project.folder === folder),
     );
   const projects = (await Promise.all(folders.map(inFolder))).flat().map(withoutRepeats);
-  return projects.some(({ ways, tests }) => ways.length + tests.length > 0)
-    ? projects
-    : [...projects, ...unknown(tree)];
+  return [...projects, ...unknown(tree, all)];
 }
 
 function withoutRepeats(project: Project): Project {
@@ -47,12 +47,21 @@ function withoutRepeats(project: Project): Project {
 }
 
 /** Tests for which gaffer knows no command. They are a project too, lest the repo pass for one that has no tests. */
-function unknown({ files }: Tree): Project[] {
+function unknown({ files }: Tree, known: readonly Project[]): Project[] {
   const isTest = (path: string) => isNamedAsTest(path) || /Tests?\.(php|cs|swift)$|(^|\/)test_[^/]+\.rb$/.test(path);
-  const tests = files.filter((path) => CODE.test(path) && isTest(path) && !isForeign(path));
-  const [why] = tests;
-  const about = { language: "other", folder: "", extensions: CODE, seesOwnCode: true };
-  return why ? [{ ...about, why, tests, sources: [], ways: [], linters: [] }] : [];
+  const isOwned = (path: string) =>
+    known.some(({ folder, extensions }) => isUnder(path, folder) && extensions.test(path));
+  const tests = files.filter((path) => CODE.test(path) && isTest(path) && !isForeign(path) && !isOwned(path));
+  const endings = unique(tests.map((path) => path.slice(path.lastIndexOf(".") + 1))).flatMap(
+    (ending) => SUBJECTS[ending] ?? ending,
+  );
+  const about = {
+    language: "other",
+    folder: "",
+    extensions: new RegExp(`\\.(${endings.join("|")})$`),
+    seesOwnCode: true,
+  };
+  return tests[0] ? [{ ...about, why: tests[0], tests, sources: [], ways: [], linters: [] }] : [];
 }
 
 /** The checks that a run tries first: builds, then tests, then linters. */

@@ -101,6 +101,8 @@ export async function recipesOf(tree: Pick<Tree, "files" | "read">): Promise<Rec
   return recipes;
 }
 
+export const isCiFile = (path: string): boolean => CI_FILE.test(path);
+
 export const isLiteral = (word: string): boolean => !/[$`{}]/.test(word);
 
 /** The words after the first place where a recipe names this program, however it is started. Null if it does not. */

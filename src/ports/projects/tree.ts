@@ -24,8 +24,9 @@ export interface Tree {
 
 const FOREIGN = /(^|\/)(node_modules|vendor|third[_-]party|site-packages|\.[^/]+)\//;
 const SIDE =
-  /(^|\/)(_*(examples?|samples?|demos?|docs?|website|site|bench(es|marks?)?|perf|fuzz|templates?|playgrounds?|sandbox|scripts|e2e|testing|[\w-]*tests?)_*|[^/]*\{\{[^/]*)\//i;
-const OUTPUT = /(^|\/)(dist|build|out|migrations)\/|\.min\.js$|\.d\.[cm]?ts$/;
+  /(^|\/)(_*(examples?|samples?|demos?|bench(es|marks?)?|fuzz|templates?|playgrounds?|e2e|testing|([\w-]*[-_])?tests?([-_][\w-]*)?)_*|[^/]*\{\{[^/]*)\//i;
+const MINOR = /(^|\/)(docs?|website|site|perf|sandbox|scripts)\//i;
+const OUTPUT = /(^|\/)(docs?|scripts|dist|build|out|migrations)\/|\.min\.js$|\.d\.[cm]?ts$/;
 const SETTINGS = /(^|\/)([^/]*\.config\.[^/]+|\.[^/]+|setup\.py|noxfile\.py|manage\.py|build\.rs)$/;
 
 export const folderOf = (path: string): string => foldersOf(path).at(-1) ?? "";
@@ -37,7 +38,9 @@ export function stemOf(path: string): string {
 export const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
 export const isUnder = (path: string, folder: string): boolean => folder === "" || path.startsWith(`${folder}/`);
 export const isForeign = (path: string): boolean => FOREIGN.test(path) || isFixture(path);
-/** Examples, docs, benchmarks and the like: not what the repo is for. */
+/** Docs, a web site, scripts: mostly not what the repo is for, though one with tests of its own may be. */
+export const isMinor = (path: string): boolean => MINOR.test(path);
+/** Examples, benchmarks and the like: not what the repo is for. */
 export const isAside = (path: string): boolean => SIDE.test(path.replace(/(^|\/)src\/main\/.*/, "$1"));
 
 /** One word of a check, for the shell that runs checks here. */

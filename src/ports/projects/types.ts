@@ -73,6 +73,8 @@ export interface Project {
   sources: readonly string[];
   /** Ways to run its tests, the likeliest first. A way is one command, or the steps of a script. */
   ways: Guess[][];
+  /** Its other commands for tests, which are added where they run files that the chosen way leaves out. */
+  supplements?: Guess[];
   /** Its type checks and linters, each followed by what can stand in for it. */
   linters: Guess[][];
   /** Runs before the tests, which may import what it makes. */

@@ -1,6 +1,7 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import { UsageError } from "../../core/errors.js";
+import { isTestFile } from "../../core/judge/test-files.js";
 import { isGlob, leavesRepo, matcher, normalisePath } from "../../core/paths.js";
 import { fingerprint } from "../../core/text.js";
 import { Git } from "../git/command.js";
@@ -74,12 +75,21 @@ export async function findCarried(repo: Repo, { patterns, hooks, projects, isSpa
 
 /** Tests may need any ignored file but a cache, a log, a tool's own state, or the build of some other tree. */
 export function isWorthCopying(root: string, path: string, projects: readonly Project[]): boolean {
-  if (LITTER.test(path) || projects.some(({ outputs = [] }) => liesIn(new Set(outputs), path))) return false;
+  if ((LITTER.test(path) && !(path.endsWith(".log") && isTestFile(path))) || isBuildOutput(root, path, projects))
+    return false;
   return ![...foldersOf(path), path].some(
     (folder) =>
       existsSync(join(root, folder, "CMakeCache.txt")) ||
       (/(^|\/)(target|build)$/.test(folder) && BUILD_FILES.some((name) => existsSync(join(root, folder, "..", name)))),
   );
+}
+
+/** It is where a project's build writes, or it is named like such a place and holds files named like the sources. */
+export function isBuildOutput(root: string, path: string, projects: readonly Project[]): boolean {
+  if (projects.some(({ outputs = [] }) => liesIn(new Set(outputs), path))) return true;
+  if (!/(^|\/)(dist|build|out)$/.test(path)) return false;
+  const stems = new Set(projects.flatMap(({ sources }) => sources.map((source) => posix.parse(source).name)));
+  return namesIn(join(root, path)).some((name) => /\.[cm]?js$/.test(name) && stems.has(posix.parse(name).name));
 }
 
 /** Each file and folder under a path, nearest first, up to a number of them. */

@@ -1,10 +1,13 @@
 // What the projects of a commit need installed.
-import { join } from "node:path";
-import { fingerprint } from "../../core/text.js";
+import { join, posix } from "node:path";
+import { fingerprint, unique } from "../../core/text.js";
 import type { Repo } from "../git/types.js";
 import { findProjects } from "../projects/index.js";
 import { type Dependencies, type InstallLevel, keyOf, type Project } from "../projects/types.js";
 import { digestOf } from "./manifests.js";
+
+const BUILD_FILES = ["package.json", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "Makefile"];
+const HOOKS = /husky|lefthook|hooksPath|git.?(build.?)?hooks?|pre-commit install|git config/i;
 
 export interface Need {
   project: Project;
@@ -16,6 +19,8 @@ export interface Need {
 export interface Needs {
   tree: string;
   projects: readonly Project[];
+  /** A script or build of theirs may install git hooks. */
+  installsHooks: boolean;
   /** By the key of its project. */
   needs: ReadonlyMap<string, Need>;
 }
@@ -40,7 +45,9 @@ export async function needsAt(repo: Repo, commit: string): Promise<Needs> {
     const digest = fingerprint((await Promise.all(dependencies.inputs.map(digestAt))).join("\n"));
     needs.set(keyOf(project), { project, dependencies, digest });
   }
-  return { tree: await repo.treeOf(commit), projects, needs };
+  const builds = unique(projects.flatMap(({ folder }) => BUILD_FILES.map((name) => posix.join(folder, name))));
+  const texts = await Promise.all(builds.map((path) => snapshot.read(path)));
+  return { tree: await repo.treeOf(commit), projects, needs, installsHooks: HOOKS.test(texts.join("\n")) };
 }
 
 /** How a project is installed for the base: as `levels` says, or else only if the user's checkout has no install. */

@@ -145,9 +145,10 @@ export class Setup {
         // A configured setup may bring the tool in its own way.
         if (output !== null && setup === undefined) return { ok: false, output, project: keyOf(project) };
       }
+      // A setup that calls git itself, for submodules or large files, needs the real one.
+      if (!/\bgit\b/.test(setup ?? "")) await standInForGit(this.context.repo, this.checkout);
       const output = setup?.trim() ? await run({ command: [...shell(setup)] }, path, setup) : null;
       if (output !== null) return { ok: false, output };
-      if (installs.length > 0) await standInForGit(this.context.repo, this.checkout);
       for (const { project, dependencies, level } of installs) {
         const folder = join(path, project.folder);
         for (const step of (await dependencies.steps(level, folder)) ??

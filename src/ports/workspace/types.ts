@@ -42,6 +42,8 @@ export interface Worktree {
   pick(commit: string): Promise<Outcome<{ commit: string }>>;
   /** Installs what is missing: in a new worktree, or when a manifest or lockfile differs from the last install's. */
   refresh(signal: AbortSignal, onStep?: (command: string) => void): Promise<Refreshed>;
+  /** Until HEAD is next moved, keeps scripts that install git hooks away from the user's hooks and config. */
+  shieldGit(): Promise<void>;
   /**
    * One commit on `parent`, under no ref and without hooks, of the files as they stand, with whatever the agent
    * committed folded in. `parent` itself where nothing differs. HEAD is detached at `parent` afterwards.

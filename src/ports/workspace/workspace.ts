@@ -106,6 +106,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       refresh: async (...args) => live().refresh(...args),
       capture: async (parent, message) => live().capture(parent, message),
       commit: async (...args) => live().commit(...args),
+      shieldGit: async () => live().shieldGit(),
       merge: async (...args) => live().merge(...args),
       release() {
         released ??= giveBack(worktree, lock).finally(() => {

@@ -19,6 +19,7 @@ import { mirror } from "./mirror.js";
 import { dueAtBase, type Needs } from "./needs.js";
 import type { Slot } from "./pool.js";
 import { Setup } from "./setup.js";
+import { standInForGit } from "./stand-in-git.js";
 import type { Committed, Outcome, Refreshed, Withheld, WorkspaceOptions, Worktree } from "./types.js";
 
 /** What the worktrees of one workspace share. Each is found out once. */
@@ -152,6 +153,10 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     if (this.files.holds(tree)) await this.files.moveHead(commit);
     else await this.checkout(commit, signal);
     return { ok: true, commit };
+  }
+
+  async shieldGit(): Promise<void> {
+    if ((await this.shared.baseNeeds()).installsHooks) await standInForGit(this.repo, this.files);
   }
 
   async merge(branch: string, commit: string, signal: AbortSignal): Promise<string> {

@@ -6,12 +6,13 @@ const TALLIES = [
   /^test result: \w+\. \d+ passed/, // Cargo
   /^ +\d+ (?:passing \(\w+\)|pending|failing)$/, // Mocha
   /^ +\d+ (?:passed \([\d.]+\w+\)|failed|skipped|pass|fail|skip)$/, // Playwright, Bun
+  /^ +\d+ tests? (?:passed|failed|skipped|todo)$/, // AVA
   /^(?:ok|FAILED) \| \d+ passed/, // Deno
 ];
 const WORDS = {
-  passed: /(\d+) (?:pass|passed|passing|xpassed)\b/g,
-  failed: /(\d+) (?:fail|failed|failing|errors?)\b/g,
-  skipped: /(\d+) (?:skip|skipped|pending|todo|ignored|xfailed)\b/g,
+  passed: /(\d+) (?:tests? )?(?:pass|passed|passing|xpassed)\b/g,
+  failed: /(\d+) (?:tests? )?(?:fail|failed|failing|errors?)\b/g,
+  skipped: /(\d+) (?:tests? )?(?:skip|skipped|pending|todo|ignored|xfailed)\b/g,
 };
 const TOTALS = [
   /^\s*(\d+) (?:examples?|tests?|specs?|runs?), (?:\d+ assertions?, )?\d+ failures?/, // RSpec, ExUnit, Jasmine, minitest
@@ -66,8 +67,10 @@ export class Summary {
   private readCounts(line: string): void {
     if (!/pass|fail|skip|pending|todo|error|cancel|^OK|^Tests/i.test(line)) return;
     const [, word, count] = /^ℹ (pass|fail|cancelled|skipped|todo) (\d+)$/.exec(line) ?? [];
-    const tally = word ? `${count} ${word.replace("cancelled", "failed")}` : line;
-    if (word || TALLIES.some((pattern) => pattern.test(line))) {
+    // node-tap puts each number after its word.
+    const byTap = /^# \{ total: \d+, (.*) \}$/.exec(line)?.[1]?.replace(/(\w+): (\d+)/g, "$2 $1");
+    const tally = word ? `${count} ${word.replace("cancelled", "failed")}` : (byTap ?? line);
+    if (word || byTap || TALLIES.some((pattern) => pattern.test(line))) {
       this.add(sum(tally, WORDS.passed), sum(tally, WORDS.failed), sum(tally, WORDS.skipped));
       return;
     }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { looksLikeTests } from "../../../core/checks/command.js";
 import { isNamedAsTest } from "../../../core/judge/test-files.js";
 import { matcher } from "../../../core/paths.js";
-import { unique } from "../../../core/text.js";
+import { oneLine, unique } from "../../../core/text.js";
 import { type Code, codeBy, folderOf, foldersWith, inFolder, isAside, nearest, runIn, type Tree } from "../tree.js";
 import type { Guess, Project } from "../types.js";
 import { dependenciesOf, LOCKFILE_NAMES, type Manager, managerOf, NODE_MAJOR } from "./manager.js";
@@ -112,12 +112,19 @@ async function importsByPath(tree: Tree, { tests, sources }: Code): Promise<bool
   return false;
 }
 
-function lacksOf({ folder, manifest }: Package): Project["lacks"] {
-  const wanted = manifest.engines.node ?? "";
-  const oldest = Math.min(...[...wanted.matchAll(/(?<![\d.]|<=? ?)\d+/g)].map(Number));
-  if (!Number.isFinite(oldest) || oldest <= NODE_MAJOR) return undefined;
-  const problem = `${inFolder(folder, "package.json")} asks for Node ${wanted}, and this is Node ${process.versions.node}.`;
-  return { problem, cure: `Put Node ${oldest} or later first on PATH` };
+async function lacksOf(tree: Tree, { folder, manifest }: Package): Promise<Project["lacks"]> {
+  const pinned = await Promise.all(
+    [".nvmrc", ".node-version"]
+      .map((name) => inFolder(folder, name))
+      .map(async (file) => [file, await tree.read(file)]),
+  );
+  for (const [file, range = ""] of [[inFolder(folder, "package.json"), manifest.engines.node], ...pinned]) {
+    const oldest = Math.min(...[...range.matchAll(/(?<![\d.]|<=? ?)\d+/g)].map(Number));
+    if (!Number.isFinite(oldest) || oldest <= NODE_MAJOR) continue;
+    const problem = `${file} asks for Node ${oneLine(range, 40)}, and this is Node ${process.versions.node}.`;
+    return { problem, cure: `Put Node ${oldest} or later first on PATH` };
+  }
+  return undefined;
 }
 
 async function projectOf(tree: Tree, own: Package, all: readonly Package[], manager: Manager): Promise<Project> {
@@ -156,6 +163,12 @@ async function projectOf(tree: Tree, own: Package, all: readonly Package[], mana
   };
   return {
     ...{ language: "JavaScript", folder, why, extensions, tests, sources, ways, linters },
+    supplements: Object.keys(manifest.scripts)
+      .filter((name) => /^(test|unit|spec)/.test(name) && !VARIANT.test(name) && scripts.isCheck(name))
+      .filter(
+        (name) => !scripts.needsBrowser(name) && !scripts.fansOut(name) && !(first && scripts.reached(first).has(name)),
+      )
+      .map(guess),
     build: isBuilt ? guess(buildName) : undefined,
     outputs: hasBuild ? OUTPUTS.map((name) => inFolder(folder, name)) : [],
     dependencies: top ? undefined : dependenciesOf(manager, manifests, files),
@@ -163,7 +176,7 @@ async function projectOf(tree: Tree, own: Package, all: readonly Package[], mana
     seesOwnCode: await importsByPath(tree, code),
     poison: 'throw new Error("gaffer probe");',
     importNames: manifest.name ? [manifest.name] : [],
-    lacks: lacksOf(top ?? own),
+    lacks: await lacksOf(tree, top ?? own),
   };
 }
 

@@ -27,5 +27,8 @@ export async function readPackageJson(
 /** The script that builds the package, if any. */
 export function buildScriptOf({ scripts }: PackageJson): string | undefined {
   const compiles = /\b(tsc|tsup|tsdown|rollup|babel|esbuild|unbuild|tshy|swc)\b/.test(scripts.prepare ?? "");
-  return ["build", "compile", ...(compiles ? ["prepare"] : [])].find((name) => scripts[name]);
+  const parts = Object.keys(scripts).filter(
+    (name) => /^build:/.test(name) && !/doc|site|watch|dev|demo|example|story/.test(name),
+  );
+  return ["build", "compile", "bundle", ...parts, ...(compiles ? ["prepare"] : [])].find((name) => scripts[name]);
 }

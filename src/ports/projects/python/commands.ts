@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { SimpleCommand } from "../../../core/checks/command.js";
 import { normalisePath } from "../../../core/paths.js";
 import { unique } from "../../../core/text.js";
-import { argumentsOf, isLiteral } from "../recipes.js";
+import { argumentsOf, isCiFile, isLiteral } from "../recipes.js";
 import { commandLine, inFolder, quoted, type Tree } from "../tree.js";
 import type { Guess } from "../types.js";
 import type { Tox } from "./tox.js";
@@ -22,14 +22,14 @@ export interface Own {
 }
 
 function pytestArguments(args: readonly string[], exists: (path: string) => boolean) {
-  const [options, paths]: [string[], string[]] = [[], []];
+  const [options, paths]: [string[][], string[]] = [[], []];
   for (let at = 0; at < args.length; at++) {
     const [word = "", next = ""] = args.slice(at);
     const takesNext = WITH_VALUE.test(word) || (DROPS_VALUE.test(word) && !next.startsWith("-"));
     if (takesNext) at++;
     if (!isLiteral(word) || (takesNext && !isLiteral(next))) continue;
-    if (WITH_VALUE.test(word)) options.push(word, next);
-    else if (WITH_VALUE.test(word.replace(/=.*/s, "")) || KEPT_FLAG.test(word)) options.push(word);
+    if (WITH_VALUE.test(word)) options.push([word, next]);
+    else if (WITH_VALUE.test(word.replace(/=.*/s, "")) || KEPT_FLAG.test(word)) options.push([word]);
     else if (!word.startsWith("-") && exists(word)) paths.push(word);
   }
   return { options, paths };
@@ -57,32 +57,37 @@ export function ownCommands(tree: Tree, folder: string, tox: Tox | undefined): O
   return all.filter(({ command }) => [PYTEST, SCRIPT, /^unittest$/].some((name) => argumentsOf(command, name)));
 }
 
-/** The project's own command. `python` starts Python, and `ignores` keeps pytest out of other projects. */
-export function ownWay(tree: Tree, folder: string, own: readonly Own[], python: string, ignores: string[]): Guess[] {
+/** The project's own commands, the widest first. `python` starts Python, and `ignores` keeps pytest out of other projects. */
+export function ownWays(tree: Tree, folder: string, own: readonly Own[], python: string, ignores: string[]): Guess[] {
   const exists = (word: string) => {
     const path = normalisePath(inFolder(folder, word));
     return tree.has(path) || tree.files.some((file) => file.startsWith(`${path}/`));
   };
   for (const { command, file } of own) {
-    const way = (words: string[]) => [
-      { command: `${variables(command.assigns)}${python} ${commandLine(words)}`, why: file },
-    ];
+    const guess = (words: string[]) => ({
+      command: `${variables(command.assigns)}${python} ${commandLine(words)}`,
+      why: file,
+    });
     if (argumentsOf(command, PYTEST)) {
-      // A file may run the tests in parts, and the worktree has to run them all.
+      // CI may run the tests in parts, and the worktree has to run them all.
       const parts = own.flatMap((other) => {
-        const args = other.file === file && argumentsOf(other.command, PYTEST);
+        const args = (other.file === file || isCiFile(file)) && argumentsOf(other.command, PYTEST);
         return args ? [pytestArguments(args, exists)] : [];
       });
-      const paths = parts.some((part) => part.paths.length === 0) ? [] : unique(parts.flatMap((part) => part.paths));
+      const paths = parts.some((part) => part.paths.length === 0)
+        ? ignores
+        : unique(parts.flatMap((part) => part.paths));
       const [{ options } = { options: [] }] = parts.toSorted((a, b) => a.options.length - b.options.length);
-      return way(["-m", "pytest", ...options, ...(paths.length > 0 ? paths : ignores)]);
+      const isShared = (option: string[]) =>
+        parts.every((part) => part.options.some((other) => other.join() === option.join()));
+      return [options.filter(isShared), options].map((chosen) => guess(["-m", "pytest", ...chosen.flat(), ...paths]));
     }
     const words = [command.program, ...command.args];
     const at = words.findIndex((word) => SCRIPT.test(posix.basename(word)) || word === "unittest");
     const [runner = "", ...args] = words.slice(at).filter(isLiteral);
-    if (runner === "unittest") return way(["-m", runner, ...args]);
-    if (/^django/.test(runner) && args[0] === "test") return way(["-m", "django", ...args]);
-    if (exists(runner) && (args[0] === "test" || !runner.endsWith("manage.py"))) return way([runner, ...args]);
+    if (runner === "unittest") return [guess(["-m", runner, ...args])];
+    if (/^django/.test(runner) && args[0] === "test") return [guess(["-m", "django", ...args])];
+    if (exists(runner) && (args[0] === "test" || !runner.endsWith("manage.py"))) return [guess([runner, ...args])];
   }
   return [];
 }

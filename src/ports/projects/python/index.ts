@@ -11,13 +11,14 @@ import {
   foldersWith,
   inFolder,
   isAside,
+  isMinor,
   isUnder,
   nearest,
   runIn,
   type Tree,
 } from "../tree.js";
 import type { Guess, Project } from "../types.js";
-import { ownCommands, ownWay, unittestCommands } from "./commands.js";
+import { ownCommands, ownWays, unittestCommands } from "./commands.js";
 import { pythonDependencies } from "./install.js";
 import { VENV_BIN, venvIn } from "./interpreter.js";
 import { type PythonManifest, readManifest } from "./manifest.js";
@@ -31,6 +32,8 @@ const SAMPLES = 20;
 interface Place extends Code {
   folder: string;
   manifest: PythonManifest;
+  /** Files that are named as tests and hold none yet, as a new Django app's do. */
+  stubs: string[];
   /** The uv workspace whose venv it shares. */
   top: string | null;
 }
@@ -44,10 +47,12 @@ function standsAlone(name: string): boolean {
 async function placesOf(tree: Tree): Promise<Place[]> {
   const folders = foldersWith(tree, /^(pyproject\.toml|setup\.py)$/);
   for (const folder of foldersWith(tree, /^(requirements[\w.-]*\.txt|Pipfile|manage\.py|tox\.ini)$/)) {
-    if (!folders.some((above) => isUnder(`${folder}/`, above)) && !isAside(`${folder}/`)) folders.push(folder);
+    if (!folders.some((above) => isUnder(`${folder}/`, above)) && !isAside(`${folder}/`) && !isMinor(`${folder}/`))
+      folders.push(folder);
   }
   const all = unique(["", ...folders]);
   const codeIn = codeBy(tree, all, extensions);
+  const defining = new Set(await tree.grep(["def test", "class Test", "TestCase)", "doctest"]));
   const places: Place[] = [];
   for (const folder of all) {
     const { tests, sources } = codeIn(folder);
@@ -56,21 +61,25 @@ async function placesOf(tree: Tree): Promise<Place[]> {
       matcher(above.manifest.members.map((glob) => inFolder(above.folder, glob)))(folder);
     if (tests.length + sources.length + manifest.members.length === 0) continue;
     const top = places.find(isMemberOf)?.folder ?? null;
+    const isTest = (path: string) =>
+      TEST_FILE.test(path) &&
+      defining.has(path) &&
+      !isAside(posix.relative(folder, path).replace(/(^|\/)[\w-]*test(s|ing)?\//g, "$1"));
     places.push({
       folder,
       manifest,
       top,
       sources,
-      tests: tests.filter(
-        (path) => TEST_FILE.test(path) && !isAside(posix.relative(folder, path).replace(/(^|\/)[\w-]*tests?\//g, "$1")),
-      ),
+      tests: tests.filter(isTest),
+      stubs: tests.filter((path) => TEST_FILE.test(path) && !defining.has(path)),
     });
   }
   return places;
 }
 
 async function projectOf(tree: Tree, place: Place, all: readonly Place[]): Promise<Project> {
-  const { folder, manifest, tests, sources, top } = place;
+  const { folder, manifest, sources, top } = place;
+  const tests = [...place.tests, ...place.stubs];
   const has = (name: string) => tree.has(inFolder(folder, name));
   const read = (name: string) => tree.read(inFolder(folder, name));
   const folders = new Set(all.map((each) => each.folder));
@@ -87,7 +96,7 @@ async function projectOf(tree: Tree, place: Place, all: readonly Place[]): Promi
 
   const wantsPytest =
     has("pytest.ini") || /\bpytest\b/.test(config) || files.some((path) => /(^|\/)conftest\.py$/.test(path));
-  const needsPytest = anySample(/^(import pytest|from pytest|(async )?def test)/m);
+  const needsPytest = anySample(/^(import pytest|from pytest|(async )?def test|class Test\w*(\(object\))?:)/m);
   const isDjango = manage !== undefined && !wantsPytest && !needsPytest;
   const isUnittest = !wantsPytest && !needsPytest && anySample(/unittest|TestCase/);
   const usesPytest =
@@ -126,7 +135,7 @@ async function projectOf(tree: Tree, place: Place, all: readonly Place[]): Promi
   const guess = (command: string, reason: string): Guess => ({ command: runIn(folder, command), why: reason });
   const inside = tests.map((path) => posix.relative(folder, path));
   const ways = [
-    ownWay(tree, folder, own, python, ignores).map(({ command, why }) => guess(command, why)),
+    ...ownWays(tree, folder, own, python, ignores).map(({ command, why }) => [guess(command, why)]),
     isDjango
       ? [
           guess(
@@ -156,7 +165,7 @@ async function projectOf(tree: Tree, place: Place, all: readonly Place[]): Promi
 
   const topLevel = sources.map((path) => /^(?:src\/|lib\/)?(\w+)(?:\/|\.py$)/.exec(posix.relative(folder, path))?.[1]);
   return {
-    ...{ language: "Python", folder, why, extensions, tests, sources, ways, linters },
+    ...{ language: "Python", folder, why, extensions, tests: place.tests, sources, ways, linters },
     dependencies: top === null ? dependencies : undefined,
     isMember: top !== null,
     seesOwnCode: false,
