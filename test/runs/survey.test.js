@@ -103,6 +103,8 @@ describe("tests are made to run", () => {
 
   test("with no script of theirs reaching the user's git config", async () => {
     const box = shop(manifest({ pretest: "git config core.hooksPath .husky/_", test: "node --test" }));
+    // The name that a new repository's first branch gets.
+    box.git("branch", "master");
     const before = box.read(".git/config");
     expect([(await box.tidy(TIDIED)).code, box.read(".git/config")]).toEqual([0, before]);
   });

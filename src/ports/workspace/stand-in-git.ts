@@ -23,5 +23,6 @@ export async function standInForGit(repo: Repo, { slot, head }: Checkout): Promi
   const shallow = textOf(join(repo.gitDir, "shallow"));
   if (shallow) writeFileSync(join(folder, "shallow"), shallow);
   if (existsSync(join(slot.gitDir, "index"))) copyIndex(join(slot.gitDir, "index"), join(folder, "index"));
-  await git.raw(["update-ref", "--no-deref", "--stdin"], { input: `update HEAD ${head}\n${refs && `${refs}\n`}` });
+  writeFileSync(join(folder, "HEAD"), `${head}\n`);
+  await git.raw(["update-ref", "--stdin"], { input: refs && `${refs}\n` });
 }
