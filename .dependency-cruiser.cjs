@@ -1,31 +1,59 @@
-// Lowest first. A layer may import only itself and those before it.
-const LAYERS = ["core/", "ports/", "engine/", "stages/", "specialists/", "app/", "(cli/|mcp/|web/|index\\.ts)"];
+// Lowest first. A folder may import only from its own layer and those before it.
+const LAYERS = [
+  "system",
+  "config",
+  "languages",
+  "workspace",
+  "checks",
+  "gates",
+  "plan|packs|agents",
+  "run",
+  "engine",
+  "remote",
+  "stages",
+  "hosts|specialists",
+  "app",
+  "cli|mcp|web|index\\.ts",
+];
+const within = (layers) => `^src/(${layers.join("|")})(/|$)`;
 
 module.exports = {
   forbidden: [
-    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     {
-      name: "core-is-pure",
+      name: "no-cycles",
       severity: "error",
-      from: { path: "^src/core/" },
-      to: { pathNot: ["^src/core/", "node_modules/(zod|picomatch)/"] },
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only", "pre-compilation-only"] } },
+    },
+    {
+      name: "every-folder-has-a-layer",
+      severity: "error",
+      from: {},
+      to: { path: "^src/", pathNot: within([...LAYERS, "prompts"]) },
+    },
+    {
+      name: "policies-are-pure",
+      severity: "error",
+      from: { path: "^src/run/(policy/|evolve)" },
+      to: { dependencyTypes: ["core"] },
     },
     {
       name: "one-place-starts-processes",
       severity: "error",
-      from: { pathNot: "^src/ports/process/" },
+      from: { pathNot: "^src/system/process/" },
       to: { path: ["^(node:)?child_process$", "node_modules/cross-spawn/"] },
     },
     ...LAYERS.slice(0, -1).map((layer, index) => ({
-      name: `${layer.slice(0, -1)}-imports-no-higher-layer`,
+      name: `${layer.split("|")[0]}-imports-no-higher-layer`,
       severity: "error",
-      from: { path: `^src/${layer}` },
-      to: { path: LAYERS.slice(index + 1).map((higher) => `^src/${higher}`) },
+      from: { path: within([layer]) },
+      to: { path: within(LAYERS.slice(index + 1)) },
     })),
   ],
   options: {
     doNotFollow: { path: "node_modules" },
     tsConfig: { fileName: "tsconfig.json" },
+    tsPreCompilationDeps: "specify",
     enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default"] },
   },
 };

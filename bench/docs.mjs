@@ -8,7 +8,7 @@ if (folders.length === 0) {
   console.error("Usage: node bench/docs.mjs REPO... [--faults]");
   process.exit(2);
 }
-const { openRepo } = await importSource("ports/git/repo.ts");
+const { openRepo } = await importSource("system/git/repo.ts");
 const { Codebase } = await importSource("specialists/docs/check/codebase.ts");
 const { checkPages } = await importSource("specialists/docs/check/index.ts");
 

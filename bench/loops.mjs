@@ -8,7 +8,7 @@ if (!file) {
   console.error("Usage: node bench/loops.mjs TRACES.jsonl");
   process.exit(2);
 }
-const { createLoopDetector } = await importSource("core/loops/detector.ts");
+const { createLoopDetector } = await importSource("agents/loops/detector.ts");
 
 function replay({ resolved, steps }) {
   const detector = createLoopDetector();

@@ -38,12 +38,12 @@ if (goalsFile) {
 }
 const picks = flags.picks && new Map(Object.entries(readJson(flags.picks)));
 
-const { findPacks, readSkill } = await importSource("ports/packs/index.ts");
-const { selectSkills } = await importSource("core/packs/select.ts");
-const { profileOf } = await importSource("core/packs/rank.ts");
-const { catalogueOf, pickedSkills } = await importSource("core/packs/catalogue.ts");
-const { choosingScoutFields } = await importSource("core/answers.ts");
-const { fill } = await importSource("core/template.ts");
+const { findPacks, readSkill } = await importSource("packs/files/index.ts");
+const { selectSkills } = await importSource("packs/select.ts");
+const { profileOf } = await importSource("packs/rank.ts");
+const { catalogueOf, pickedSkills } = await importSource("packs/catalogue.ts");
+const { choosingScoutFields } = await importSource("agents/answers.ts");
+const { fill } = await importSource("system/template.ts");
 
 // The two extremes: only the goal can signal a pack, or the repo signals them all.
 const dependencies =

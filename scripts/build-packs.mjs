@@ -4,7 +4,7 @@ import { importSource } from "../bench/import-source.mjs";
 /** Reads the built-in packs as any pack is read, so that a run needs no parser for them. A fault fails the build. */
 export async function buildPacks() {
   const [{ readPack }, { readSkill }, { profileOf }] = await Promise.all(
-    ["ports/packs/read-pack.ts", "ports/packs/guidance.ts", "core/packs/rank.ts"].map(importSource),
+    ["packs/files/read-pack.ts", "packs/files/guidance.ts", "packs/rank.ts"].map(importSource),
   );
   const packs = readdirSync("assets/packs")
     .sort()

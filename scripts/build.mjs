@@ -54,7 +54,7 @@ writeFileSync("dist/program.cjs", readFileSync("dist/program.cjs", "utf8").repla
 
 await build({
   ...forNode,
-  entryPoints: { gaffer: "src/cli/main.ts", "import-file": "src/ports/import-file.ts" },
+  entryPoints: { gaffer: "src/cli/main.ts", "import-file": "src/system/import-file.ts" },
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
 });
@@ -70,7 +70,7 @@ export const { ${names.join(", ")} } = createRequire(import.meta.url)("./program
 chmodSync("dist/gaffer.cjs", 0o755);
 
 // A worker bundles this with the runtime of the Temporal SDK that it finds.
-await build({ entryPoints: ["src/ports/temporal/workflows.ts"], outdir: "dist", format: "esm", logLevel: "warning" });
+await build({ entryPoints: ["src/remote/temporal/workflows.ts"], outdir: "dist", format: "esm", logLevel: "warning" });
 
 const page = await build({
   metafile: true,

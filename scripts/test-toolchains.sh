@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 NPM_PACKAGES="jest@30.5.2 mocha@12.0.3 eslint@10.17.0 tape@5.11.0 pnpm@10.28.0 yarn@1.22.22 knex@3.3.0"
-NPM_PACKAGES+=" @commitlint/cli@21.3.0 @commitlint/config-conventional@21.3.0"
+NPM_PACKAGES+=" ava@6.4.1 @commitlint/cli@21.3.0 @commitlint/config-conventional@21.3.0"
 PYTHON_PACKAGES="pytest==9.2.0 pytest-xdist==3.9.0 pytest-cov==7.1.0 ruff==0.17.8 mypy==2.5.0 alembic==1.20.1"
 tools="$PWD/.cache/toolchains"
 

@@ -1,3 +1,7 @@
+export type { AgentEvent, ToolStep } from "./agents/events.js";
+export { createLoopDetector, type LoopDetector } from "./agents/loops/detector.js";
+export { checkChange } from "./app/check/check.js";
+export type { CheckOptions, CheckReport } from "./app/check/types.js";
 export {
   createAutopilotPipelineConfig,
   createRalphVerifyStage,
@@ -19,8 +23,7 @@ export type {
   StageResult,
   TaskResult,
 } from "./app/library/types.js";
-export type { AgentEvent, ToolStep } from "./core/agent-events.js";
-export type { Limits } from "./core/config.js";
-export { UsageError } from "./core/errors.js";
-export { createLoopDetector, type LoopDetector } from "./core/loops/detector.js";
-export type { Plan, Task } from "./core/plan/schema.js";
+export type { Limits } from "./config/schema.js";
+export type { Finding } from "./gates/finding.js";
+export type { Plan, Task } from "./plan/schema.js";
+export { UsageError } from "./system/errors.js";

@@ -7,6 +7,7 @@ if (process.env.GAFFER_REPORTS) {
   else if (is(/\/vitest(\.m?js)?$/)) require("./vitest.cjs").attach();
   else if (is(/\/(jest(\.js)?|react-scripts\/scripts\/test(\.js)?)$/)) require("./jest.cjs").attach();
   else if (is(/\/(_?mocha(\.[cm]?js)?|mocha\/lib\/cli\/cli\.c?js)$/)) require("./mocha.cjs").watch();
+  else if (is(/\/(\.bin\/ava|ava\/(entrypoints\/)?cli\.m?js)$/)) require("./ava.cjs").watch();
   else if (is(/\/(npm(-cli\.js)?|yarn(\.c?js)?)$/)) require("./workspaces.cjs").watch();
   else if (is(/\/biome$/)) showEveryDiagnostic();
   else if (is(/(test|spec|borp)[^/]*(\/[^/]*)?$/i)) require("./node-test.cjs").watch({ isRunner: false });

@@ -1,4 +1,4 @@
-// Writes the lines that src/core/checks/readers/events.ts reads.
+// Writes the lines that src/checks/readers/events.ts reads.
 const { openSync, writeSync } = require("node:fs");
 const { delimiter, join, relative } = require("node:path");
 const { pathToFileURL } = require("node:url");
@@ -22,7 +22,7 @@ function claim() {
   }
 }
 
-const RUNNER_FRAME = /node:internal\/test_runner|node_modules[\\/](jest-circus|jest-jasmine2|mocha|@?vitest)[\\/]/;
+const RUNNER_FRAME = /node:internal\/test_runner|node_modules[\\/](jest-circus|jest-jasmine2|mocha|ava|@?vitest)[\\/]/;
 
 /** The outermost line of a test's file on a stack. What lies beyond the runner's frames only declared the test. */
 function lineIn(file, stack) {

@@ -1,13 +1,13 @@
 // Puts finished commits through the real gates, as a run does with a worker's change. No agent is called.
 import { mkdirSync } from "node:fs";
-import { configSchema } from "../../src/core/config.js";
+import { checkCommit } from "../../src/checks/check-commit.js";
+import { openServices } from "../../src/checks/services.js";
+import { configSchema } from "../../src/config/schema.js";
 import { attempt } from "../../src/engine/attempt/attempt.js";
-import { openBench } from "../../src/engine/bench.js";
-import { checkCommit } from "../../src/engine/checking.js";
-import { openRepo } from "../../src/ports/git/repo.js";
-import { runFiles } from "../../src/ports/journal/store.js";
-import { ensureGafferDir } from "../../src/ports/project-files.js";
-import { detectChecks } from "../../src/ports/projects/index.js";
+import { detectChecks } from "../../src/languages/projects/index.js";
+import { runFiles } from "../../src/run/journal/store.js";
+import { openRepo } from "../../src/system/git/repo.js";
+import { ensureGafferDir } from "../../src/system/project-files.js";
 
 const { signal } = new AbortController();
 const link = { signal, report() {}, onSteer: () => () => {} };
@@ -19,14 +19,20 @@ export async function openTrial(folder, settings, run = "trial") {
   const files = runFiles(repo.root, run);
   ensureGafferDir(repo.root, "runs", run);
   mkdirSync(files.logs, { recursive: true });
-  const bench = await openBench({ run, repo, config, limits: config.limits, files }, await repo.head());
+  const services = await openServices({ run, repo, config, limits: config.limits, files }, run, await repo.head());
 
   async function check(commit, commands) {
     const observed = commands ?? config.checks ?? (await detectChecks(repo.at(commit), repo.root));
-    const worktree = await bench.workspace.acquire(commit, "work", signal);
+    const worktree = await services.workspace.acquire(commit, "work", signal);
     try {
-      const { results, failures } = await checkCommit(bench, { worktree, commit, observed, isBaseline: true, signal });
-      if (failures[0]) throw new Error(failures[0].detail);
+      const { results, failures } = await checkCommit(services, {
+        worktree,
+        commit,
+        observed,
+        isBaseline: true,
+        signal,
+      });
+      if (failures[0]) throw new Error(failures[0].output);
       return [...results.values()];
     } finally {
       await worktree.release();
@@ -50,8 +56,8 @@ export async function openTrial(folder, settings, run = "trial") {
       planChecks: [],
       approvals: [],
     };
-    return attempt(bench, { ...spec, ...more }, link);
+    return attempt(services, { ...spec, ...more }, link);
   }
 
-  return { repo, check, judge, close: () => bench.workspace.releaseAll() };
+  return { repo, check, judge, close: () => services.workspace.releaseAll() };
 }

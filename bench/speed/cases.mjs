@@ -18,7 +18,7 @@ import {
   writeFiles,
 } from "./rig.mjs";
 
-const { CHECKPOINT_EVERY } = await importSource("ports/journal/checkpoint.ts");
+const { CHECKPOINT_EVERY } = await importSource("run/journal/checkpoint.ts");
 const LIGHT_CHECK = "test -f src/add.js";
 
 export function shellLoop(count, agent, check) {

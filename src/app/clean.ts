@@ -1,14 +1,14 @@
 import { existsSync, renameSync, statSync } from "node:fs";
-import { codeOf, UsageError } from "../core/errors.js";
-import { hasUnsavedWork } from "../core/run/state.js";
 import { refsOf } from "../engine/branch.js";
-import { GitError } from "../ports/git/command.js";
-import { openRepo } from "../ports/git/repo.js";
-import type { Repo } from "../ports/git/types.js";
-import { readRun, runFiles, runIds, type StoredRun } from "../ports/journal/store.js";
-import { endLeftovers } from "../ports/process/supervisor.js";
-import { cleanWorktrees, collectWorktrees } from "../ports/workspace/collect.js";
-import { remove } from "../ports/workspace/files.js";
+import { readRun, runFiles, runIds, type StoredRun } from "../run/journal/store.js";
+import { hasUnsavedWork } from "../run/state.js";
+import { codeOf, UsageError } from "../system/errors.js";
+import { GitError } from "../system/git/command.js";
+import { openRepo } from "../system/git/repo.js";
+import type { Repo } from "../system/git/types.js";
+import { endLeftovers } from "../system/process/supervisor.js";
+import { cleanWorktrees, collectWorktrees } from "../workspace/collect.js";
+import { remove } from "../workspace/files.js";
 import { isMerged } from "./merged.js";
 import { reportOf } from "./select.js";
 

@@ -1,10 +1,10 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { UsageError } from "../core/errors.js";
-import { packagePath } from "../ports/locations.js";
-import { runQuick } from "../ports/process/quick.js";
-import { ensureGafferDir, writeWhole } from "../ports/project-files.js";
+import { UsageError } from "../system/errors.js";
+import { packagePath } from "../system/locations.js";
+import { runQuick } from "../system/process/quick.js";
+import { ensureGafferDir, writeWhole } from "../system/project-files.js";
 
 export const DEMO_GOAL = "Add discount codes to the cart";
 

@@ -1,19 +1,19 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { UsageError } from "../core/errors.js";
-import type { Report } from "../core/views/report.js";
 import type { Run } from "../engine/run.js";
-import { JournalReader } from "../ports/journal/reader.js";
-import { namedRun } from "../ports/journal/store.js";
-import { packagePath } from "../ports/locations.js";
-import { spawnDetached } from "../ports/process/quick.js";
+import { JournalReader } from "../run/journal/reader.js";
+import { namedRun } from "../run/journal/store.js";
+import type { Report } from "../run/views/report.js";
+import { UsageError } from "../system/errors.js";
+import { packagePath } from "../system/locations.js";
+import { spawnDetached } from "../system/process/quick.js";
 import { reportOf } from "./select.js";
 
 const START_WITHIN_MS = 60_000;
 
 /** Hands a run to a process of its own, which outlives this one. Returns once that process has taken it up. */
 export async function detach(run: Run): Promise<Report> {
-  const { repo, files } = run.bench;
+  const { repo, files } = run.services;
   const logFile = join(files.logs, "detached.log");
   const handedOverAt = run.state.seq;
   run.close();

@@ -1,26 +1,26 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { looksLikeTests } from "../core/checks/command.js";
-import { type AgentSpec, BUILT_IN_AGENTS, type Config, configSchema } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import { agentsNamedIn } from "../core/policy/casting.js";
-import { plural, unique } from "../core/text.js";
-import { costText, countText } from "../core/views/format.js";
-import { signInCure } from "../ports/agents/catalog.js";
-import { probeAgent, resolveAgent } from "../ports/agents/index.js";
-import { missingProgram } from "../ports/checks/exists.js";
-import { openRepo } from "../ports/git/repo.js";
-import type { Repo } from "../ports/git/types.js";
-import { accountOf } from "../ports/hosts/account.js";
-import { HOSTS, type HostName, installedHosts, setUpHost } from "../ports/hosts/index.js";
-import { gafferHome, userConfigDir } from "../ports/locations.js";
-import { runQuick } from "../ports/process/quick.js";
-import { gafferPath } from "../ports/project-files.js";
-import { findProjects, firstGuesses } from "../ports/projects/index.js";
-import { isProvidedByGaffer } from "../ports/projects/tools.js";
-import type { Project } from "../ports/projects/types.js";
-import { createSecrets } from "../ports/secrets/index.js";
-import { loadConfig } from "../ports/user-files/config.js";
+import { signInCure } from "../agents/catalog.js";
+import { probeAgent, resolveAgent } from "../agents/index.js";
+import { missingProgram } from "../checks/exists.js";
+import { loadConfig } from "../config/load.js";
+import { type AgentSpec, BUILT_IN_AGENTS, type Config, configSchema } from "../config/schema.js";
+import { accountOf } from "../hosts/account.js";
+import { HOSTS, type HostName, installedHosts, setUpHost } from "../hosts/index.js";
+import { findProjects, firstGuesses } from "../languages/projects/index.js";
+import { isProvidedByGaffer } from "../languages/projects/tools.js";
+import type { Project } from "../languages/projects/types.js";
+import { agentsNamedIn } from "../run/policy/agent-choice.js";
+import { costText, countText } from "../run/views/format.js";
+import { UsageError } from "../system/errors.js";
+import { openRepo } from "../system/git/repo.js";
+import type { Repo } from "../system/git/types.js";
+import { gafferHome, userConfigDir } from "../system/locations.js";
+import { runQuick } from "../system/process/quick.js";
+import { gafferPath } from "../system/project-files.js";
+import { createSecrets } from "../system/secrets/index.js";
+import { looksLikeTests } from "../system/shell/command.js";
+import { plural, unique } from "../system/text.js";
 
 /** A `problem` keeps a run from starting or from getting anywhere. */
 export type Finding = { area: string; text: string } & (

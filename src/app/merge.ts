@@ -1,6 +1,6 @@
-import { UsageError } from "../core/errors.js";
 import { type CombineOptions, combine } from "../engine/combine.js";
-import { openRepo } from "../ports/git/repo.js";
+import { UsageError } from "../system/errors.js";
+import { openRepo } from "../system/git/repo.js";
 import { reportOf, selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
 

@@ -1,4 +1,4 @@
-import { addNote, type NoteSection, pruneNotepad } from "../ports/notepad/index.js";
+import { addNote, type NoteSection, pruneNotepad } from "../run/notepad/index.js";
 
 /** Adds a note, and takes the chance to drop Working Memory's old ones. */
 export async function takeNote(

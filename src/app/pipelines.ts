@@ -1,9 +1,9 @@
-import { UsageError } from "../core/errors.js";
-import type { RunState } from "../core/run/state.js";
 import type { Stage } from "../engine/pipeline.js";
 import type { Run } from "../engine/run.js";
+import type { RunState } from "../run/state.js";
 import { SPECIALISTS, specialistOf } from "../specialists/catalog.js";
 import type { Pipeline } from "../stages/pipeline.js";
+import { UsageError } from "../system/errors.js";
 import { configuredStages } from "./library/configured.js";
 import { resumeRun } from "./resume.js";
 
@@ -26,15 +26,15 @@ export async function requirePipeline({ start: { kind, run } }: RunState): Promi
   );
 }
 
-export async function stagesOf({ state, bench }: Run): Promise<Stage[]> {
+export async function stagesOf({ state, services }: Run): Promise<Stage[]> {
   const { kind, config } = state.start;
   if (kind !== "run" || !config.pipeline) return (await requirePipeline(state)).stages(state);
   const { assemble } = await import("./library/assemble.js");
-  return assemble(state, await configuredStages(bench.repo.root, config.pipeline));
+  return assemble(state, await configuredStages(services.repo.root, config.pipeline));
 }
 
 /** Opens the run that this one, now finished, has handed over to. Null where there is none. */
-export async function takeOver({ state, bench }: Run): Promise<Run | null> {
+export async function takeOver({ state, services }: Run): Promise<Run | null> {
   const next = state.stop?.kind === "done" && (await pipelineOf(state.start.kind))?.successor?.(state);
-  return next ? resumeRun({ cwd: bench.repo.root, run: next }) : null;
+  return next ? resumeRun({ cwd: services.repo.root, run: next }) : null;
 }

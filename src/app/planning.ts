@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { ConfigInput } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import type { GivenBrief } from "../core/run/records.js";
+import type { ConfigInput } from "../config/schema.js";
 import { completed, type Stage } from "../engine/pipeline.js";
 import type { Run } from "../engine/run.js";
-import { readPlanFile } from "../ports/plan-file/index.js";
+import { readPlanFile } from "../plan/file/index.js";
+import type { GivenBrief } from "../run/records.js";
 import type { Pipeline } from "../stages/pipeline.js";
 import { chooseMode, type ModeFlags } from "../stages/planning/mode.js";
 import { planResult } from "../stages/planning/outcome.js";
 import { handOverSchema, planStage } from "../stages/planning/stage.js";
+import { UsageError } from "../system/errors.js";
 import { type Started, startRun } from "./start.js";
 
 export interface PlanningRequest {
@@ -59,7 +59,7 @@ async function createSuccessor(planning: Run, { plan, workers }: z.infer<typeof 
     minutes: Math.max(1 / 60, limits.minutes - planning.clock.read() / 60_000),
   };
   const { run, notices } = await startRun({
-    cwd: planning.bench.repo.root,
+    cwd: planning.services.repo.root,
     goal: start.goal,
     plan,
     options: { brief: start.options.brief },

@@ -1,10 +1,11 @@
 // What these use is loaded only for a run on several machines.
-import { UsageError } from "../core/errors.js";
-import { keywordIntent } from "../core/keywords.js";
-import type { RunOptions } from "../core/run/records.js";
-import type { OnWait } from "../engine/remote/reach.js";
+
 import type { Run } from "../engine/run.js";
-import { waitingMessages } from "../ports/journal/inbox.js";
+import type { OnWait } from "../remote/connection.js";
+import { waitingMessages } from "../run/journal/inbox.js";
+import { keywordIntent } from "../run/keywords.js";
+import type { RunOptions } from "../run/records.js";
+import { UsageError } from "../system/errors.js";
 
 const LOOK_EVERY_MS = 100;
 
@@ -16,7 +17,7 @@ export async function remoteFrom(cwd: string, address?: string, given?: string):
       "For example: --temporal localhost:7233 --remote origin",
     );
   }
-  const { remoteUrl } = await import("../ports/git/remote.js");
+  const { remoteUrl } = await import("../system/git/remote.js");
   return { address, gitUrl: await remoteUrl(cwd, given) };
 }
 
@@ -24,16 +25,16 @@ export async function remoteFrom(cwd: string, address?: string, given?: string):
 export async function hireWorkers(run: Run, onWait?: OnWait): Promise<void> {
   const { remote } = run.state.start.options;
   if (!remote) return;
-  const { reachWorkers } = await import("../engine/remote/reach.js");
-  const { Coordinator } = await import("../engine/remote/coordinator.js");
+  const { reachWorkers } = await import("../remote/connection.js");
+  const { Coordinator } = await import("../remote/coordinator.js");
   // Nothing reads the inbox yet. Once this process has given the run up, `say` cancels it.
   const cancel = new AbortController();
   const looking = setInterval(() => {
-    if (waitingMessages(run.bench.files).some((text) => keywordIntent(text) === "cancel"))
+    if (waitingMessages(run.services.files).some((text) => keywordIntent(text) === "cancel"))
       cancel.abort(new UsageError("The run was cancelled while it waited for its workers.", "Nothing more was spent."));
   }, LOOK_EVERY_MS);
   try {
-    run.workforce = new Coordinator(run, await reachWorkers(run, remote, cancel.signal, onWait));
+    run.remote = new Coordinator(run, await reachWorkers(run, remote, cancel.signal, onWait));
   } finally {
     clearInterval(looking);
   }
@@ -43,8 +44,8 @@ export async function hireWorkers(run: Run, onWait?: OnWait): Promise<void> {
 export async function reachLeftAttempts(run: Run): Promise<void> {
   const { remote } = run.state.start.options;
   if (!remote) return;
-  const { reachToCancel } = await import("../engine/remote/reach.js");
-  const { Coordinator } = await import("../engine/remote/coordinator.js");
+  const { reachToCancel } = await import("../remote/connection.js");
+  const { Coordinator } = await import("../remote/coordinator.js");
   const reach = await reachToCancel(run, remote).catch(() => null);
-  if (reach) run.workforce = new Coordinator(run, reach);
+  if (reach) run.remote = new Coordinator(run, reach);
 }

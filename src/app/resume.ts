@@ -1,14 +1,14 @@
-import type { Limits } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import type { RunEvent } from "../core/run/events.js";
-import { readReply } from "../core/run/replies.js";
-import type { RunState } from "../core/run/state.js";
-import { formGiven } from "../core/run/wording.js";
-import { stopOf } from "../core/views/report.js";
+import type { Limits } from "../config/schema.js";
 import { openRun } from "../engine/open.js";
-import type { OnWait } from "../engine/remote/reach.js";
 import type { Run } from "../engine/run.js";
-import { openRepo } from "../ports/git/repo.js";
+import type { OnWait } from "../remote/connection.js";
+import type { RunEvent } from "../run/events.js";
+import { readReply } from "../run/replies.js";
+import type { RunState } from "../run/state.js";
+import { stopOf } from "../run/views/report.js";
+import { formGiven } from "../run/wording.js";
+import { UsageError } from "../system/errors.js";
+import { openRepo } from "../system/git/repo.js";
 import { hireWorkers } from "./remote.js";
 import { selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
@@ -72,7 +72,7 @@ async function reopen(
     if (run.state.stop?.kind === "done") return run;
     await hireWorkers(run, request.onWait);
     if (request.commitMessage) events.push(formGiven(request.commitMessage));
-    run.record(...events, { type: "run.resumed", limits: run.bench.limits });
+    run.record(...events, { type: "run.resumed", limits: run.services.limits });
     return run;
   } catch (error) {
     run.close();

@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
-import { UsageError } from "../core/errors.js";
-import { keywordIntent } from "../core/keywords.js";
-import { hasUnsavedWork, type RunState } from "../core/run/state.js";
-import { progressLine } from "../core/views/progress.js";
 import { actOn, CANCELLED } from "../engine/control/intents.js";
 import { KEPT_FOR_RESUME } from "../engine/control/messages.js";
 import { openRun } from "../engine/open.js";
 import { recover } from "../engine/recovery.js";
-import type { OnWait } from "../engine/remote/reach.js";
 import type { Run } from "../engine/run.js";
 import { windDown } from "../engine/session.js";
-import { openRepo } from "../ports/git/repo.js";
-import { sendMessage } from "../ports/journal/inbox.js";
-import { namedRun } from "../ports/journal/store.js";
+import type { OnWait } from "../remote/connection.js";
+import { sendMessage } from "../run/journal/inbox.js";
+import { namedRun } from "../run/journal/store.js";
+import { keywordIntent } from "../run/keywords.js";
+import { hasUnsavedWork, type RunState } from "../run/state.js";
+import { progressLine } from "../run/views/progress.js";
+import { UsageError } from "../system/errors.js";
+import { openRepo } from "../system/git/repo.js";
 import { hireWorkers, reachLeftAttempts } from "./remote.js";
 import { reportOf, selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
@@ -56,7 +56,7 @@ export async function say(
   try {
     return { run: id, reply: await (intent === "skip" ? skip(run, text, onWait) : cancel(run)) };
   } finally {
-    await run.workforce?.tidy();
+    await run.remote?.tidy();
     run.close();
   }
 }

@@ -1,6 +1,6 @@
-import { UsageError } from "../core/errors.js";
-import { buildReport, type Report, stopOf } from "../core/views/report.js";
-import { namedRun, readRun, runIds, type StoredRun } from "../ports/journal/store.js";
+import { namedRun, readRun, runIds, type StoredRun } from "../run/journal/store.js";
+import { buildReport, type Report, stopOf } from "../run/views/report.js";
+import { UsageError } from "../system/errors.js";
 
 /** How far back gaffer looks for a run that the user has not named. */
 const RECENT = 20;

@@ -1,15 +1,15 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { listed, unique } from "../core/text.js";
-import { type Station, workShift } from "../engine/remote/shift.js";
-import { Sites } from "../engine/remote/sites.js";
-import { probeAgent, resolveAgent } from "../ports/agents/index.js";
-import { remoteUrl } from "../ports/git/remote.js";
-import { gafferHome } from "../ports/locations.js";
-import { startReaper } from "../ports/process/reaper.js";
-import { queueFor } from "../ports/temporal/protocol.js";
-import { poll } from "../ports/temporal/worker.js";
-import { loadConfig } from "../ports/user-files/config.js";
+import { probeAgent, resolveAgent } from "../agents/index.js";
+import { loadConfig } from "../config/load.js";
+import { Sites } from "../remote/sites.js";
+import { queueFor } from "../remote/temporal/protocol.js";
+import { poll } from "../remote/temporal/worker.js";
+import { runWorkerAttempt, type Station } from "../remote/worker-attempt.js";
+import { remoteUrl } from "../system/git/remote.js";
+import { gafferHome } from "../system/locations.js";
+import { startReaper } from "../system/process/reaper.js";
+import { listed, unique } from "../system/text.js";
 import { refuseInsideRun } from "./start.js";
 
 export interface WorkerRequest {
@@ -36,7 +36,7 @@ export async function serveAsWorker(request: WorkerRequest): Promise<void> {
 
   const folder = join(gafferHome(), "worker");
   const sites = new Sites(folder, cwd, config);
-  const station: Station = { name: `${process.pid}@${hostname()}`, sites, remotes, casting: { agent, model }, log };
+  const station: Station = { name: `${process.pid}@${hostname()}`, sites, remotes, choice: { agent, model }, log };
   await sites.endLeftovers();
   await startReaper(sites.processes);
   try {
@@ -46,7 +46,7 @@ export async function serveAsWorker(request: WorkerRequest): Promise<void> {
       slots,
       identity: station.name,
       cache: folder,
-      carryOut: (assignment) => workShift(station, assignment),
+      carryOut: (assignment) => runWorkerAttempt(station, assignment),
       onReady: () => log(`Worker ${station.name} is ready at ${address}, for ${listed(remotes) || "any remote"}.`),
       until,
     });

@@ -1,8 +1,8 @@
 import { fstatSync, writeSync } from "node:fs";
-import { hudDocument, hudLine } from "../core/hud/line.js";
-import { type HudPreset, isPreset } from "../core/hud/snapshot.js";
-import { checkoutRoot } from "../ports/git/checkout.js";
-import { readHud } from "../ports/journal/hud.js";
+import { hudDocument, hudLine } from "../run/hud/line.js";
+import { type HudPreset, isPreset } from "../run/hud/snapshot.js";
+import { readHud } from "../run/journal/hud.js";
+import { checkoutRoot } from "../system/git/checkout.js";
 import { painterFor } from "./terminal/style.js";
 
 export interface HudFlags {

@@ -1,5 +1,5 @@
-import { requireCompiled } from "../ports/code-cache.js";
-import { packagePath } from "../ports/locations.js";
+import { requireCompiled } from "../system/code-cache.js";
+import { packagePath } from "../system/locations.js";
 import type * as Program from "./program.js";
 
 /** The bundled program, with the code that this command ran last time already compiled. */

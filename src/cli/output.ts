@@ -1,4 +1,4 @@
-import { printable } from "../core/text.js";
+import { printable } from "../system/text.js";
 
 export interface OutputFlags {
   json?: boolean;

@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { codeOf, messageOf, UsageError } from "../core/errors.js";
-import { printable } from "../core/text.js";
-import { packagePath } from "../ports/locations.js";
+import { codeOf, messageOf, UsageError } from "../system/errors.js";
+import { packagePath } from "../system/locations.js";
+import { printable } from "../system/text.js";
+import { addCheckCommand } from "./commands/check.js";
 import { addDashboardCommand } from "./commands/dashboard.js";
 import { addHostCommands } from "./commands/hosts.js";
 import { examples } from "./commands/options.js";
@@ -26,6 +27,7 @@ async function buildProgram(): Promise<Command> {
       examples("gaffer demo", 'gaffer run "add a --verbose flag to the CLI"', "gaffer status", "gaffer merge"),
     )
     .addHelpText("after", "\nExit codes: 0 done, 1 blocked, 2 bad input, 3 a question waits, 4 paused.");
+  addCheckCommand(program);
   addRunCommands(program);
   addPlanningCommands(program);
   addDashboardCommand(program);
@@ -34,7 +36,7 @@ async function buildProgram(): Promise<Command> {
   // Started by `gaffer worker`, never by a user.
   program
     .command("reap <registry>", { hidden: true })
-    .action(async (registry: string) => (await import("../ports/process/reaper.js")).reap(registry));
+    .action(async (registry: string) => (await import("../system/process/reaper.js")).reap(registry));
   await addSpecialistCommands(program);
   return program;
 }

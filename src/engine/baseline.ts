@@ -1,12 +1,14 @@
-import { looksLikeBuild } from "../core/checks/command.js";
-import type { CheckResult } from "../core/checks/result.js";
-import { Setback, UsageError } from "../core/errors.js";
-import { checksOf, SURVEY, surveyOf } from "../core/run/survey.js";
-import { oneLine } from "../core/text.js";
-import { checkCommit } from "./checking.js";
+import { checkCommit } from "../checks/check-commit.js";
+import { describeFailure } from "../checks/failures.js";
+import type { CheckResult } from "../checks/result.js";
+import { describeBlindSpot } from "../checks/survey/blind-spots.js";
+import { surveyBase } from "../checks/survey/survey.js";
+import { checksOf, SURVEY, surveyOf } from "../run/survey.js";
+import { RecoverableError, UsageError } from "../system/errors.js";
+import { looksLikeBuild } from "../system/shell/command.js";
+import { oneLine } from "../system/text.js";
+import { blindSpotInTheWay, WITHOUT_THEM } from "./blind-spots.js";
 import type { Run } from "./run.js";
-import { blindSpotInTheWay, describeBlindSpot, WITHOUT_THEM } from "./survey/blind-spots.js";
-import { surveyBase } from "./survey/survey.js";
 
 const measuring = new WeakMap<Run, { commit: string; results: Promise<CheckResult[]> }>();
 const surveying = new WeakMap<Run, Promise<void>>();
@@ -23,10 +25,14 @@ export function baselineAt(run: Run, commit: string): Promise<CheckResult[]> {
 }
 
 /** Keeps an accepted commit's results as the next baseline. */
-export async function rememberResults({ bench }: Run, commit: string, results: readonly CheckResult[]): Promise<void> {
+export async function rememberResults(
+  { services }: Run,
+  commit: string,
+  results: readonly CheckResult[],
+): Promise<void> {
   if (results.length === 0) return;
-  const [tree, carried] = [await bench.repo.treeOf(commit), await bench.workspace.fingerprint()];
-  for (const result of results) bench.results.put(tree, result, carried);
+  const [tree, carried] = [await services.repo.treeOf(commit), await services.workspace.fingerprint()];
+  for (const result of results) services.results.put(tree, result, carried);
 }
 
 /** Stops a run whose work no test could check. It is asked before the first call, and again once there is a plan. */
@@ -35,47 +41,48 @@ export async function requireRunningTests(run: Run): Promise<void> {
   await surveying.get(run);
   const spot = CODING.includes(run.state.start.kind) ? await blindSpotInTheWay(run) : undefined;
   if (!spot) return;
-  const what = describeBlindSpot(spot, await run.bench.workspace.projects());
+  const what = describeBlindSpot(spot, await run.services.workspace.projects());
   const problem = `${what}, so a fault in the work would go unseen:\n${spot.output.replace(/^/gm, "  ")}`;
   if (run.state.calls.size === 0 && run.state.branch === null)
     throw new UsageError(problem, `${spot.cure}.\n${WITHOUT_THEM}`);
-  throw new Setback(`${problem}\n${spot.cure}. A commit or a change of config takes a new run.`);
+  throw new RecoverableError(`${problem}\n${spot.cure}. A commit or a change of config takes a new run.`);
 }
 
 /** Finds out once which checks work. Tests that could not run are tried again on a resume: the user may have mended that. */
 async function survey(run: Run): Promise<void> {
-  const { bench, state, signal } = run;
+  const { services, state, signal } = run;
   if (surveyOf(state)?.blindSpots.length !== 0) {
     const commit = state.start.base;
     const onCheck = (command: string) => run.show("baseline", `checking: ${oneLine(command)}`);
-    const { survey, results, notes, concerns } = await surveyBase(bench, { commit, signal, onCheck });
-    for (const result of results) requireVerdict(result, bench.limits.checkSeconds);
-    bench.workspace.setInstalls(survey.installs);
+    const { survey, results, notes, concerns } = await surveyBase(services, { commit, signal, onCheck });
+    for (const result of results) requireVerdict(result, services.limits.checkSeconds);
+    services.workspace.setInstalls(survey.installs);
     await rememberResults(run, commit, results);
     run.record({ type: "step.recorded", key: SURVEY, value: survey });
     for (const note of notes) run.note(note);
     for (const concern of concerns) run.raise(concern);
   }
-  bench.workspace.setInstalls(surveyOf(state)?.installs ?? {});
-  bench.builds = checksOf(state).filter(looksLikeBuild);
+  services.workspace.setInstalls(surveyOf(state)?.installs ?? {});
+  services.builds = checksOf(state).filter(looksLikeBuild);
 }
 
 async function measure(run: Run, commit: string): Promise<CheckResult[]> {
-  const { bench, signal } = run;
+  const { services, signal } = run;
   await requireRunningTests(run);
   const checks = checksOf(run.state);
   if (checks.length === 0) return [];
-  const [tree, carried] = [await bench.repo.treeOf(commit), await bench.workspace.fingerprint()];
-  const kept = checks.flatMap((command) => bench.results.get(tree, command, carried) ?? []);
+  const [tree, carried] = [await services.repo.treeOf(commit), await services.workspace.fingerprint()];
+  const kept = checks.flatMap((command) => services.results.get(tree, command, carried) ?? []);
   if (kept.length === checks.length) return kept;
 
-  const worktree = await bench.workspace.acquire(commit, "work", signal);
+  const worktree = await services.workspace.acquire(commit, "work", signal);
   try {
     const onCheck = (command: string) => run.show("baseline", `checking: ${oneLine(command)}`);
     const order = { worktree, commit, observed: checks, isBaseline: true, signal, onCheck };
-    const { results, failures, concerns } = await checkCommit(bench, order);
-    if (failures[0]) throw new UsageError(failures[0].detail, "Mend that, or correct `setup` in .gaffer/config.json.");
-    for (const result of results.values()) requireVerdict(result, bench.limits.checkSeconds);
+    const { results, failures, concerns } = await checkCommit(services, order);
+    if (failures[0])
+      throw new UsageError(describeFailure(failures[0]), "Mend that, or correct `setup` in .gaffer/config.json.");
+    for (const result of results.values()) requireVerdict(result, services.limits.checkSeconds);
     for (const concern of concerns) run.raise(concern);
     return [...results.values()];
   } finally {

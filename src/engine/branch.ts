@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { Setback, type UsageError } from "../core/errors.js";
-import { branchName } from "../core/run/naming.js";
-import { isSettled } from "../core/run/state.js";
-import { failpoint } from "../ports/failpoints.js";
-import type { Repo } from "../ports/git/types.js";
-import { withLock } from "../ports/process/lock.js";
-import { ensureGafferDir } from "../ports/project-files.js";
+import { branchName } from "../run/naming.js";
+import { isSettled } from "../run/state.js";
+import { RecoverableError, type UsageError } from "../system/errors.js";
+import { failpoint } from "../system/failpoints.js";
+import type { Repo } from "../system/git/types.js";
+import { withLock } from "../system/process/lock.js";
+import { ensureGafferDir } from "../system/project-files.js";
 import type { Run } from "./run.js";
 
 type Branch = Awaited<ReturnType<Repo["branch"]>>;
@@ -15,7 +15,7 @@ export const refsOf = (run: string, kind: "" | "rejected" | "wip" = ""): string 
 
 export async function createBranch(run: Run): Promise<void> {
   if (run.state.branch !== null) return;
-  const { repo } = run.bench;
+  const { repo } = run.services;
   // Two runs with one goal must not pick the same free name.
   await withLock(join(ensureGafferDir(repo.root), "branch.lock"), async () => {
     run.record({ type: "branch.created", branch: await repo.freeBranchName(branchName(run.state.start.goal)) });
@@ -24,7 +24,7 @@ export async function createBranch(run: Run): Promise<void> {
 }
 
 /** Moves the branch to where the journal says that it is, unless the user has made it their own. */
-export async function syncBranch({ state, bench: { repo } }: Run): Promise<void> {
+export async function syncBranch({ state, services: { repo } }: Run): Promise<void> {
   const { branch: name } = state;
   if (name === null) return;
   const target = state.wip ?? state.tip;
@@ -38,13 +38,13 @@ export async function syncBranch({ state, bench: { repo } }: Run): Promise<void>
 
 function whyImmovable(name: string, branch: Branch, published: ReadonlySet<string>): UsageError | null {
   if (branch?.checkedOutAt) {
-    return new Setback(
+    return new RecoverableError(
       `The run's branch ${name} is checked out in ${branch.checkedOutAt}, so gaffer cannot move it.`,
       "Switch to another branch there, then",
     );
   }
   if (branch && !published.has(branch.commit)) {
-    return new Setback(
+    return new RecoverableError(
       `The run's branch ${name} has commits that gaffer did not make.`,
       `Keep them under another name (git branch -m ${name} my-work), then`,
     );
@@ -53,7 +53,7 @@ function whyImmovable(name: string, branch: Branch, published: ReadonlySet<strin
 }
 
 /** Puts unfinished work under refs, where git's garbage collection cannot take it. Returns its commits. */
-export async function keepUnfinishedWork({ id, state, bench: { repo } }: Run): Promise<string[]> {
+export async function keepUnfinishedWork({ id, state, services: { repo } }: Run): Promise<string[]> {
   const unfinished = [...state.tasks.values()].filter((entry) => !isSettled(entry) && entry.attempts > 0);
   await repo.deleteRefs(refsOf(id, "wip"));
   const commits: string[] = [];
@@ -69,7 +69,7 @@ export async function keepUnfinishedWork({ id, state, bench: { repo } }: Run): P
 
 /** Shows a paused run's work in progress as one `wip:` commit on its branch. Returns the files in it. */
 export async function publishWip(run: Run, commits: readonly string[]): Promise<string[]> {
-  const { repo, workspace } = run.bench;
+  const { repo, workspace } = run.services;
   const { tip, branch, published } = run.state;
   if (commits.length === 0 || branch === null || whyImmovable(branch, await repo.branch(branch), published)) return [];
   const worktree = await workspace.acquire(tip, "read", new AbortController().signal);

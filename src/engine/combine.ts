@@ -1,17 +1,21 @@
 // What lands is what was checked: a run's branch and a base that has moved make a tree that no check has seen.
+
 import { mkdirSync } from "node:fs";
-import { troubleOf } from "../core/checks/trouble.js";
-import { outrightFailure, refuseChecks } from "../core/gates/checks.js";
-import type { RunState } from "../core/run/state.js";
-import { skippedTasks } from "../core/run/state.js";
-import { checksOf, surveyOf } from "../core/run/survey.js";
-import { oneLine, unique } from "../core/text.js";
-import type { Repo } from "../ports/git/types.js";
-import type { RunFiles } from "../ports/journal/store.js";
-import { detectChecks } from "../ports/projects/index.js";
-import { loadConfig } from "../ports/user-files/config.js";
-import { openBench } from "./bench.js";
-import { checkCommit } from "./checking.js";
+import { outrightFailure } from "../checks/failures.js";
+import { openServices } from "../checks/services.js";
+import { troubleOf } from "../checks/trouble.js";
+import { loadConfig } from "../config/load.js";
+import { Change } from "../gates/change.js";
+import { checksGate } from "../gates/checks.js";
+import { verify } from "../gates/verify.js";
+import { detectChecks } from "../languages/projects/index.js";
+import type { RunFiles } from "../run/journal/store.js";
+import type { RunState } from "../run/state.js";
+import { skippedTasks } from "../run/state.js";
+import { checksOf, surveyOf } from "../run/survey.js";
+import type { Repo } from "../system/git/types.js";
+import { oneLine, unique } from "../system/text.js";
+import { reasonFor } from "./attempt/reason.js";
 
 export interface Combination {
   commit: string;
@@ -48,33 +52,29 @@ export async function combine(
     ...options.finalChecks,
   ]).filter((command) => !checks.includes(command));
   mkdirSync(files.logs, { recursive: true });
-  const bench = await openBench({ run, repo, config, limits: state.limits, files }, head);
+  const services = await openServices({ run, repo, config, limits: state.limits, files }, run, head);
   const survey = surveyOf(state);
-  bench.workspace.setInstalls(survey?.installs ?? {});
+  services.workspace.setInstalls(survey?.installs ?? {});
   try {
-    const worktree = await bench.workspace.acquire(head, "clean", signal);
+    const worktree = await services.workspace.acquire(head, "clean", signal);
     // Hooks need the project's tools. An install that fails shows again in the checks.
     await worktree.refresh(signal);
     const commit = await worktree.merge(branch, state.tip, signal);
     await repo.assertCanAdvance(head, commit);
 
-    const order = { worktree, signal, onCheck: (command: string) => onCheck?.(oneLine(command)) };
-    const first = await checkCommit(bench, { ...order, commit, observed: checks, required });
-    const red = [...first.results.values()].filter((result) => outrightFailure(result)).map(({ command }) => command);
-    const doubtful = checks.filter((command) => red.includes(command));
-    let { failures } = first;
-    if (failures.length === 0 && doubtful.length > 0) {
-      // The user's own branch may have had those failures, and then they are no reason to refuse.
-      const before = await checkCommit(bench, { ...order, commit: head, observed: checks, isBaseline: true });
-      const baseline = [...before.results.values()];
-      const judged = await checkCommit(bench, { ...order, commit, baseline, since: head });
-      failures = [...before.failures, ...judged.failures];
-      const unrun = survey?.hasRunningTests && troubleOf([...judged.results.values()]);
-      if (failures.length === 0 && unrun && unrun.isTotal)
-        return { commit, checks, failure: `No test can run:\n${unrun.output}` };
-    }
-    return { commit, checks: [...first.results.keys()], failure: refuseChecks(failures)?.detail ?? null };
+    const place = { worktree, signal, onCheck: (command: string) => onCheck?.(oneLine(command)) };
+    const change = new Change(services, head, commit, place);
+    const alone = [...(await change.run(commit, { observed: checks })).results.values()];
+    // The user's own branch may have had those failures, and then they are no reason to refuse.
+    const isRed = alone.some((result) => outrightFailure(result));
+    const before = isRed ? await change.run(head, { observed: checks, isBaseline: true }) : null;
+    const baseline = [...(before?.results.values() ?? [])];
+    const policy = { baseline, required: baseline.length > 0 ? required : [...checks, ...required] };
+    const failure = reasonFor(await verify(change, policy, { gates: [checksGate] }))?.detail;
+    const trouble = survey?.hasRunningTests && isRed ? troubleOf(alone) : null;
+    const unrun = trouble?.isTotal ? `No test can run:\n${trouble.output}` : null;
+    return { commit, checks: [...checks, ...required], failure: failure ?? unrun };
   } finally {
-    await bench.workspace.releaseAll();
+    await services.workspace.releaseAll();
   }
 }

@@ -1,10 +1,10 @@
 // Stops a run, before it spends money, where git would refuse its commits whatever their code.
 import * as z from "zod";
-import { CommitFault, withAcceptedMessage } from "../core/gates/commit.js";
-import { commitMessages } from "../core/run/commit-message.js";
-import { messageForm } from "../core/run/wording.js";
-import { type CommitPolicy, hasCommitHooks, readCommitPolicy } from "../ports/workspace/commit-policy.js";
-import { tryHooks, trySigner } from "../ports/workspace/trial-commit.js";
+import { commitMessages } from "../run/commit-message.js";
+import { messageForm } from "../run/wording.js";
+import { CommitFault, withAcceptedMessage } from "../workspace/commit-fault.js";
+import { type CommitPolicy, hasCommitHooks, readCommitPolicy } from "../workspace/commit-policy.js";
+import { tryHooks, trySigner } from "../workspace/trial-commit.js";
 import { baselineAt } from "./baseline.js";
 import { Halt } from "./halt.js";
 import type { Run } from "./run.js";
@@ -19,7 +19,7 @@ const unhindered = new WeakSet<Run>();
 /** Tries a commit of the branch's tip, until one has gone through. */
 export async function requireCommittable(run: Run): Promise<void> {
   if (run.state.steps.has(TRIED) || unhindered.has(run)) return;
-  const policy = await readCommitPolicy(run.bench.repo);
+  const policy = await readCommitPolicy(run.services.repo);
   if (!policy.signs && !hasHooks(policy)) {
     unhindered.add(run);
     return;
@@ -45,20 +45,20 @@ export async function haltUnlessGuided(run: Run, key: string, fault: CommitFault
     if (guidance.length > known) return;
   }
   const kept = key === TRIED ? "" : "\nThe work is kept, and a resume commits it with no new agent call.";
-  const detail = run.bench.secrets.mask(fault.problem) + kept;
+  const detail = run.services.secrets.mask(fault.problem) + kept;
   throw new CommitHalt({ kind: "blocked", blocker: { reason: "environment", detail, cure: fault.remedy } });
 }
 
 const hasHooks = ({ configuredHooks, hooks }: CommitPolicy) => configuredHooks || hasCommitHooks(hooks);
 
 async function tryCommit(run: Run, policy: CommitPolicy): Promise<void> {
-  const { bench, state, signal } = run;
+  const { services, state, signal } = run;
   run.show("baseline", "trying a commit");
-  const worktree = await bench.workspace.acquire(state.tip, "work", signal);
+  const worktree = await services.workspace.acquire(state.tip, "work", signal);
   try {
     const { path, env, checkout } = worktree;
-    const options = { timeoutMs: bench.limits.checkSeconds * 1000, registry: bench.files.processes };
-    const site = { repo: bench.repo, path, env, checkout, policy, options, signal };
+    const options = { timeoutMs: services.limits.checkSeconds * 1000, registry: services.files.processes };
+    const site = { repo: services.repo, path, env, checkout, policy, options, signal };
     const unsigned = policy.signs && (await trySigner(site, state.tip));
     if (unsigned) throw unsigned;
     // A failing `setup` is reported, with its own cure, before the first worker is called.
@@ -73,9 +73,9 @@ async function tryCommit(run: Run, policy: CommitPolicy): Promise<void> {
 }
 
 /** A worker can copy the style of the last subject, but cannot know a ticket number that the goal does not give. */
-async function likelyMessages({ id, state, bench }: Run): Promise<string[]> {
+async function likelyMessages({ id, state, services }: Run): Promise<string[]> {
   const { goal } = state.start;
-  const last = await bench.repo.git(["log", "-1", "--no-merges", "--no-show-signature", "--format=%s", state.tip]);
+  const last = await services.repo.git(["log", "-1", "--no-merges", "--no-show-signature", "--format=%s", state.tip]);
   const proposed = [undefined, /\d/.test(last) ? undefined : last, goal];
   return commitMessages({ goal, proposed, summary: "A trial.", run: id, task: "trial", form: messageForm(state) });
 }

@@ -3,19 +3,19 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import type { Stop } from "../core/run/records.js";
-import { inline } from "../core/views/format.js";
-import { continueHere } from "../core/views/progress.js";
-import { buildReport } from "../core/views/report.js";
-import { concernText, reportMarkdown } from "../core/views/report-markdown.js";
-import { resultText } from "../core/views/results.js";
-import { failpoint } from "../ports/failpoints.js";
-import { CHECKPOINT_EVERY, readJournal } from "../ports/journal/checkpoint.js";
-import { ensureGafferDir, gafferPath, writeWhole } from "../ports/project-files.js";
+import { CHECKPOINT_EVERY, readJournal } from "../run/journal/checkpoint.js";
+import type { Stop } from "../run/records.js";
+import { inline } from "../run/views/format.js";
+import { continueHere } from "../run/views/progress.js";
+import { buildReport } from "../run/views/report.js";
+import { concernText, reportMarkdown } from "../run/views/report-markdown.js";
+import { resultText } from "../run/views/results.js";
+import { failpoint } from "../system/failpoints.js";
+import { ensureGafferDir, gafferPath, writeWhole } from "../system/project-files.js";
 import type { Run } from "./run.js";
 
 export function writeRunFile(run: Run, name: string, text: string): string {
-  const path = join(run.bench.files.folder, name);
+  const path = join(run.services.files.folder, name);
   writeWhole(path, text, { durable: false });
   return path;
 }
@@ -50,7 +50,7 @@ function reportRefresher(run: Run): () => void {
     if (run.signal.aborted) return;
     const text = reportMarkdown(buildReport(state, true));
     try {
-      writeFileAtomic.sync(join(run.bench.files.folder, "report.md"), text, { fsync: false });
+      writeFileAtomic.sync(join(run.services.files.folder, "report.md"), text, { fsync: false });
     } catch {
       // A view that cannot be written is no reason to stop the work.
     }
@@ -67,11 +67,11 @@ export function maintainCheckpoint(run: Run): void {
   run.subscribe(() => {
     if (run.state.seq < due) return;
     due = run.state.seq + CHECKPOINT_EVERY;
-    readJournal(run.bench.files);
+    readJournal(run.services.files);
   });
 }
 
-const continueHerePath = (run: Run) => gafferPath(run.bench.repo.root, ".continue-here.md");
+const continueHerePath = (run: Run) => gafferPath(run.services.repo.root, ".continue-here.md");
 
 export function writeContinueHere(run: Run, wipFiles: readonly string[]): void {
   writeWhole(continueHerePath(run), continueHere(run.state, wipFiles));
@@ -97,7 +97,7 @@ export function writeReport(run: Run, stop: Stop): void {
 
 /** Adds to one of the project's running lists whatever it does not hold yet, so that a resume doubles nothing. */
 export function appendToLog(run: Run, name: string, entries: readonly string[]): void {
-  const path = join(ensureGafferDir(run.bench.repo.root), name);
+  const path = join(ensureGafferDir(run.services.repo.root), name);
   const existing = existsSync(path) ? readFileSync(path, "utf8") : "";
   const known = new Set(existing.split(/\r?\n/));
   const lines = entries.map((entry) => `- [${run.id}] ${inline(entry, 20_000)}`).filter((line) => !known.has(line));

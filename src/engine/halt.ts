@@ -1,4 +1,5 @@
-import type { Blocker, Cure, Stop } from "../core/run/records.js";
+import type { Blocker, Stop } from "../run/records.js";
+import type { Cure } from "../system/cure.js";
 
 /** Unwinds the stages when a run must stop. It is also the reason of the run's AbortSignal. */
 export class Halt extends Error {

@@ -1,9 +1,9 @@
 import { existsSync, rmSync } from "node:fs";
-import type { HudSnapshot } from "../core/hud/snapshot.js";
-import { HudTally } from "../core/hud/tally.js";
-import { HUD_PULSE_MS, type HudFile, hudPath, readHud } from "../ports/journal/hud.js";
-import { ownIdentity } from "../ports/process/identity.js";
-import { writeWhole } from "../ports/project-files.js";
+import type { HudSnapshot } from "../run/hud/snapshot.js";
+import { HudTally } from "../run/hud/tally.js";
+import { HUD_PULSE_MS, type HudFile, hudPath, readHud } from "../run/journal/hud.js";
+import { ownIdentity } from "../system/process/identity.js";
+import { writeWhole } from "../system/project-files.js";
 import type { Run } from "./run.js";
 
 const WRITE_EVERY_MS = 400;
@@ -30,7 +30,7 @@ export function maintainHud(run: Run): () => void {
   return () => {
     clearInterval(timer);
     unsubscribe();
-    if (!existsSync(run.bench.files.folder)) save(run, run.id, null);
+    if (!existsSync(run.services.files.folder)) save(run, run.id, null);
   };
 }
 
@@ -40,14 +40,14 @@ export const writeHud = (run: Run): void => save(run, run.id, new HudTally(run.s
 /** A user who starts over has moved on from the run that blocked or died. */
 function dropOvertaken(run: Run): void {
   const { kind } = run.state.start;
-  for (const other of readHud(run.bench.repo.root)) {
+  for (const other of readHud(run.services.repo.root)) {
     const hasFailed = other.state === "blocked" || other.state === "interrupted";
     if (hasFailed && (kind === "run" || kind === other.kind)) save(run, other.run, null);
   }
 }
 
-function save({ bench }: Run, id: string, snapshot: HudSnapshot | null): void {
-  const path = hudPath(bench.repo.root, id);
+function save({ services }: Run, id: string, snapshot: HudSnapshot | null): void {
+  const path = hudPath(services.repo.root, id);
   try {
     const file: HudFile | null = snapshot && { snapshot, writer: ownIdentity() };
     if (file) writeWhole(path, JSON.stringify(file), { durable: false });

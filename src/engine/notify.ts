@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { messageOf } from "../core/errors.js";
-import { oneLine } from "../core/text.js";
-import type { Report } from "../core/views/report.js";
-import { runProcess, shell } from "../ports/process/supervisor.js";
-import { writeWhole } from "../ports/project-files.js";
+import type { Report } from "../run/views/report.js";
+import { messageOf } from "../system/errors.js";
+import { runProcess, shell } from "../system/process/supervisor.js";
+import { writeWhole } from "../system/project-files.js";
+import { oneLine } from "../system/text.js";
 import type { Run } from "./run.js";
 
 const TIME_LIMIT_SECONDS = 30;
 
 /** Runs the config's `notify` command for a run that has ended or needs the user. Never throws. */
 export async function notifyUser(run: Run, report: Report): Promise<void> {
-  const { config, repo, files, secrets } = run.bench;
+  const { config, repo, files, secrets } = run.services;
   // A pause has no status, and is the user's own doing.
   if (!config.notify || report.status === null) return;
   const complain = (how: string) =>

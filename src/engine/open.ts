@@ -1,16 +1,16 @@
 import { mkdirSync } from "node:fs";
-import type { Limits } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import { type EventOf, JOURNAL_VERSION, journalEventSchema } from "../core/run/events.js";
-import { initialState, type RunState } from "../core/run/state.js";
-import type { Repo } from "../ports/git/types.js";
-import { dropStaleMessages } from "../ports/journal/inbox.js";
-import { JournalReader } from "../ports/journal/reader.js";
-import { neverBegun, newRunId, type RunFiles, runFiles, type StoredRun } from "../ports/journal/store.js";
-import { JournalWriter } from "../ports/journal/writer.js";
-import { lockHolder, tryLock } from "../ports/process/lock.js";
-import { ensureGafferDir } from "../ports/project-files.js";
-import { openBench } from "./bench.js";
+import { openServices } from "../checks/services.js";
+import type { Limits } from "../config/schema.js";
+import { type EventOf, JOURNAL_VERSION, journalEventSchema } from "../run/events.js";
+import { dropStaleMessages } from "../run/journal/inbox.js";
+import { JournalReader } from "../run/journal/reader.js";
+import { neverBegun, newRunId, type RunFiles, runFiles, type StoredRun } from "../run/journal/store.js";
+import { JournalWriter } from "../run/journal/writer.js";
+import { initialState, type RunState } from "../run/state.js";
+import { UsageError } from "../system/errors.js";
+import type { Repo } from "../system/git/types.js";
+import { lockHolder, tryLock } from "../system/process/lock.js";
+import { ensureGafferDir } from "../system/project-files.js";
 import { Run } from "./run.js";
 
 export type RunStart = Pick<
@@ -68,8 +68,12 @@ async function locked(
   try {
     const { state, journal, limits } = load();
     mkdirSync(files.logs, { recursive: true });
-    const bench = await openBench({ run: id, repo, config: state.start.config, limits, files }, state.start.base);
-    return new Run(bench, state, journal, () => lock.release());
+    const services = await openServices(
+      { run: id, repo, config: state.start.config, limits, files },
+      id,
+      state.start.base,
+    );
+    return new Run(services, state, journal, () => lock.release());
   } catch (error) {
     lock.release();
     throw error;

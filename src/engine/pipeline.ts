@@ -1,6 +1,6 @@
-import { messageOf, UsageError } from "../core/errors.js";
+import { assertDiskSpace } from "../checks/disk-space.js";
+import { messageOf, UsageError } from "../system/errors.js";
 import { blocked, Halt } from "./halt.js";
-import { requireRoom } from "./room.js";
 import type { Run } from "./run.js";
 
 export type Artifacts = Record<string, unknown>;
@@ -41,7 +41,7 @@ async function outcomeOf(run: Run, stage: Stage): Promise<StageOutcome> {
     return await stage.run(run);
   } catch (error) {
     if (error instanceof Halt || error instanceof UsageError || run.signal.aborted) throw error;
-    requireRoom(run.bench, messageOf(error));
-    return { status: "failed", artifacts: { error: run.bench.secrets.mask(messageOf(error)) } };
+    assertDiskSpace(run.services, messageOf(error));
+    return { status: "failed", artifacts: { error: run.services.secrets.mask(messageOf(error)) } };
   }
 }

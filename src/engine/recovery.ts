@@ -1,24 +1,24 @@
-import type { CallState } from "../core/run/state.js";
-import { failpoint } from "../ports/failpoints.js";
-import { endLeftovers } from "../ports/process/supervisor.js";
+import type { CallState } from "../run/state.js";
+import { failpoint } from "../system/failpoints.js";
+import { endLeftovers } from "../system/process/supervisor.js";
 import { salvageWork } from "./attempt/capture.js";
 import { scanWork } from "./attempt/leaks.js";
 import type { Run } from "./run.js";
 
 /** Settles what a killed process left: its agents, its open calls, and the work in its worktrees. */
 export async function recover(run: Run): Promise<void> {
-  await endLeftovers(run.bench.files.processes);
-  await run.workforce?.recall();
+  await endLeftovers(run.services.files.processes);
+  await run.remote?.recall();
   failpoint("leftovers ended");
   await salvage(run);
 }
 
 /** Saves the work of every attempt that was cut off, and only then gives up the worktrees. */
 export async function salvage(run: Run): Promise<void> {
-  const { bench, state } = run;
+  const { services, state } = run;
   // What a worker made may lie on the remote. Where it could not be fetched, it stays open for the next resume.
   const isStranded = ({ start }: CallState) =>
-    run.workforce ? run.workforce.stranded.has(start.call) : start.workplace?.worktree === null;
+    run.remote ? run.remote.stranded.has(start.call) : start.workplace?.worktree === null;
   const stranded = [...state.calls.values()].filter(isStranded);
   for (const { start } of [...state.liveCalls].filter((call) => !isStranded(call)))
     run.record({ type: "call.finished", call: start.call, end: { kind: "stopped" } });
@@ -26,8 +26,8 @@ export async function salvage(run: Run): Promise<void> {
   for (const { task, open } of state.tasks.values()) {
     if (!open?.unsaved || stranded.some(({ start }) => start.workplace === open.unsaved)) continue;
     const { base, worktree } = open.unsaved;
-    const work = worktree === null ? null : await salvageWork(bench, worktree, task, base);
-    const scanned = work === null ? null : await scanWork(bench, base, work.candidate);
+    const work = worktree === null ? null : await salvageWork(services, worktree, task, base);
+    const scanned = work === null ? null : await scanWork(services, base, work.candidate);
     const saved = { type: "work.saved", task: task.id, commit: scanned?.keepable ?? null } as const;
     // Without what no commit may hold, the work no longer bears out its answer.
     run.record(
@@ -35,5 +35,5 @@ export async function salvage(run: Run): Promise<void> {
       ...(scanned?.refusal || work?.refusal ? [{ type: "attempt.continued", task: task.id } as const] : []),
     );
   }
-  await bench.workspace.releaseAll();
+  await services.workspace.releaseAll();
 }

@@ -1,15 +1,15 @@
 import { setMaxListeners } from "node:events";
 import * as z from "zod";
-import type { Concern } from "../core/answers.js";
-import { exhaustedBudget } from "../core/policy/budget.js";
-import type { JournalEvent, RunEvent } from "../core/run/events.js";
-import { evolve } from "../core/run/evolve.js";
-import type { Blocker, Question, Stop } from "../core/run/records.js";
-import type { RunState } from "../core/run/state.js";
-import type { JournalWriter } from "../ports/journal/writer.js";
-import type { Workforce } from "./attempt/types.js";
-import type { Bench } from "./bench.js";
+import type { JournalEvent, RunEvent } from "../run/events.js";
+import { evolve } from "../run/evolve.js";
+import type { JournalWriter } from "../run/journal/writer.js";
+import { exhaustedBudget } from "../run/policy/budget.js";
+import type { Blocker, Question, Stop } from "../run/records.js";
+import type { RunState } from "../run/state.js";
+import type { Concern } from "../system/concern.js";
+import type { RemoteExecutor } from "./attempt/types.js";
 import { Halt } from "./halt.js";
+import type { RunServices } from "./services.js";
 import { WorkClock } from "./work-clock.js";
 
 /** What is going on this moment. It is shown, never recorded. */
@@ -32,13 +32,13 @@ export class Run {
   /** Ends the work on one task, by its id. */
   readonly taskAborts = new Map<string, AbortController>();
   /** Null where attempts are carried out on this machine. */
-  workforce: Workforce | null = null;
+  remote: RemoteExecutor | null = null;
   private readonly listeners = new Set<Listener>();
   private readonly controller = new AbortController();
   private lastCall: number;
 
   constructor(
-    readonly bench: Bench,
+    readonly services: RunServices,
     readonly state: RunState,
     private readonly journal: JournalWriter,
     private readonly unlock: () => void,
@@ -149,7 +149,7 @@ export class Run {
   }
 
   close(): void {
-    this.workforce?.disconnect();
+    this.remote?.disconnect();
     this.journal.close();
     this.unlock();
   }

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { takeNote } from "../app/notes.js";
 import { selectRun } from "../app/select.js";
-import { clip } from "../core/text.js";
-import { readHostState, writeHostState } from "../ports/hosts/state.js";
-import { runIds, type StoredRun } from "../ports/journal/store.js";
-import { readNotepad } from "../ports/notepad/index.js";
+import { readHostState, writeHostState } from "../hosts/state.js";
+import { runIds, type StoredRun } from "../run/journal/store.js";
+import { readNotepad } from "../run/notepad/index.js";
+import { clip } from "../system/text.js";
 import { runId } from "./steer-tools.js";
 import type { Toolbox } from "./toolbox.js";
 

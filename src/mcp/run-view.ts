@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { isMerged } from "../app/merged.js";
 import { pipelineOf } from "../app/pipelines.js";
 import { reportOf } from "../app/select.js";
-import type { Question } from "../core/run/records.js";
-import { clip } from "../core/text.js";
-import type { Report } from "../core/views/report.js";
-import { openRepo } from "../ports/git/repo.js";
-import type { StoredRun } from "../ports/journal/store.js";
+import type { StoredRun } from "../run/journal/store.js";
+import type { Question } from "../run/records.js";
+import type { Report } from "../run/views/report.js";
+import { openRepo } from "../system/git/repo.js";
+import { clip } from "../system/text.js";
 
 const MOST_LISTED = 30;
 const LONGEST_TEXT = 20_000;

@@ -8,8 +8,8 @@ import {
   type RequestId,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { isRecord } from "../core/json.js";
-import { MEGABYTE } from "../ports/user-files/text.js";
+import { isRecord } from "../system/json.js";
+import { MEGABYTE } from "../system/user-files/text.js";
 
 /** Less than the SDK's buffer. */
 const MOST_BYTES = 8 * MEGABYTE;

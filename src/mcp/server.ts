@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { pipeline } from "node:stream";
 import { McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { packagePath } from "../ports/locations.js";
+import { packagePath } from "../system/locations.js";
 import { addMemoryTools } from "./memory-tools.js";
 import { screenRequests } from "./screen.js";
 import { addStartTools } from "./start-tools.js";

@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { refuseInsideRun } from "../app/start.js";
-import { locate } from "../ports/git/locate.js";
+import { locate } from "../system/git/locate.js";
 import { AskFirst, type User, userBehind } from "./user.js";
 
 export interface Call {

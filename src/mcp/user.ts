@@ -6,8 +6,8 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import type { Question } from "../core/run/records.js";
-import { fingerprint, printable } from "../core/text.js";
+import type { Question } from "../run/records.js";
+import { fingerprint, printable } from "../system/text.js";
 
 /** Ends a tool call with a form for the user. The call is made again, from its start, with their reply. */
 export class AskFirst extends Error {

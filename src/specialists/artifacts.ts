@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { RunState } from "../core/run/state.js";
+import type { RunState } from "../run/state.js";
 
 /** What a stage left behind, or null until it is through. */
 export function artifactsOf<T>(state: RunState, stage: string, schema: z.ZodType<T>): T | null {

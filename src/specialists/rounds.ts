@@ -1,6 +1,6 @@
-import { guided } from "../core/run/cure.js";
-import { bullets, clip, plural } from "../core/text.js";
 import type { Run } from "../engine/run.js";
+import { guided } from "../run/cure.js";
+import { bullets, clip, plural } from "../system/text.js";
 
 export type Judged<T> = { value: T } | { faults: string[] };
 

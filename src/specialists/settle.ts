@@ -1,7 +1,7 @@
-import { checksOf } from "../core/run/survey.js";
 import type { Run } from "../engine/run.js";
+import { checksOf } from "../run/survey.js";
 import { type FixLoop, fixUntilSound } from "../stages/fix-loop.js";
-import { verifyUntilSound } from "../stages/ralph-verify/stage.js";
+import { verifyUntilSound } from "../stages/verify/stage.js";
 
 /** Ends on one commit that passes both a specialist's guardrail and final verification. A fix for either may break the other. */
 export async function settle(run: Run, guardrail: Omit<FixLoop, "cap" | "limit">): Promise<void> {

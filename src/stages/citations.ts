@@ -1,6 +1,6 @@
-import { normalisePath } from "../core/paths.js";
-import type { Snapshot } from "../core/snapshot.js";
-import { lineCount } from "../core/views/large-files.js";
+import { lineCount } from "../run/views/large-files.js";
+import type { Snapshot } from "../system/git/snapshot.js";
+import { normalisePath } from "../system/paths.js";
 
 /** A path as an agent gave it, in the repo's terms. Agents often give the absolute path in their worktree. */
 export function repoPath(path: string, tracked: ReadonlySet<string>): string {

@@ -1,7 +1,7 @@
+import { teamExecStage } from "./implement/stage.js";
 import type { Pipeline } from "./pipeline.js";
-import { ralphVerifyStage } from "./ralph-verify/stage.js";
-import { ralplanStage } from "./ralplan/stage.js";
-import { teamExecStage } from "./team-exec/stage.js";
+import { ralplanStage } from "./plan/stage.js";
+import { ralphVerifyStage } from "./verify/stage.js";
 
 export const defaultPipeline: Pipeline = {
   stages: () => [ralplanStage(), teamExecStage(), ralphVerifyStage()],

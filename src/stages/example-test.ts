@@ -1,10 +1,11 @@
 // An existing test, shown so that new ones are written the same way.
-import { isTestFile } from "../core/judge/test-files.js";
-import { isGlob } from "../core/paths.js";
-import { scopeOf, type Task } from "../core/plan/schema.js";
-import { fenced, section } from "../core/template.js";
-import { clip } from "../core/text.js";
+
 import type { Run } from "../engine/run.js";
+import { isTestFile } from "../languages/test-files.js";
+import { scopeOf, type Task } from "../plan/schema.js";
+import { isGlob } from "../system/paths.js";
+import { fenced, section } from "../system/template.js";
+import { clip } from "../system/text.js";
 
 const MOST_LINES = 30;
 const MOST_CHARACTERS = 1200;
@@ -13,15 +14,19 @@ const HEADER = /^(?:\s*\/\*[\s\S]*?\*\/|\s*(?:\/\/|# ).*)*\s*/;
 
 /** The section that names a test file, and quotes its beginning. */
 export async function exampleTest(run: Run, path: string | undefined, { isQuoted = true } = {}): Promise<string> {
-  const text = path === undefined ? null : await run.bench.repo.at(run.state.tip).read(path);
+  const text = path === undefined ? null : await run.services.repo.at(run.state.tip).read(path);
   if (!text) return "";
-  const lines = run.bench.secrets.mask(text.slice(0, 20_000)).replace(HEADER, "").trimEnd().split(/\r?\n/, MOST_LINES);
+  const lines = run.services.secrets
+    .mask(text.slice(0, 20_000))
+    .replace(HEADER, "")
+    .trimEnd()
+    .split(/\r?\n/, MOST_LINES);
   const quote = ` begins:\n${fenced(clip(lines.join("\n"), MOST_CHARACTERS))}`;
   return section("Example test", `${path}${isQuoted ? quote : ""}`);
 }
 
 /** The scout's example. For a task whose tests are in another language, or with no scout, the test nearest its own. */
-export async function exampleFor({ state, bench }: Run, task: Task): Promise<string | undefined> {
+export async function exampleFor({ state, services }: Run, task: Task): Promise<string | undefined> {
   const scouted = state.brief?.exampleTest;
   const own = [...(task.tests ?? []), ...scopeOf(task).filter(isTestFile)].find((path) => !isGlob(path));
   if (own === undefined || (scouted && extensionOf(scouted) === extensionOf(own))) return scouted;
@@ -29,7 +34,7 @@ export async function exampleFor({ state, bench }: Run, task: Task): Promise<str
     2 * sharedStart([...path], [...own]) +
     sharedStart([...path].reverse(), [...own].reverse()) -
     path.split("/").length;
-  return (await bench.repo.at(state.tip).files())
+  return (await services.repo.at(state.tip).files())
     .filter((path) => extensionOf(path) === extensionOf(own) && isTestFile(path))
     .map((path) => ({ path, score: likeness(path) }))
     .sort((a, b) => b.score - a.score)[0]?.path;

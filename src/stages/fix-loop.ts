@@ -1,12 +1,12 @@
-import { scopeOf, type Task } from "../core/plan/schema.js";
-import { GUIDANCE } from "../core/run/cure.js";
-import type { Blocker } from "../core/run/records.js";
-import { changeableTests, isSettled, plannedTasks, type TaskState } from "../core/run/state.js";
-import { clip, oneLine, plural, unique } from "../core/text.js";
 import { blocked } from "../engine/halt.js";
 import type { Run } from "../engine/run.js";
-import type { Crew } from "./team-exec/crew.js";
-import { runTasks } from "./team-exec/team.js";
+import { scopeOf, type Task } from "../plan/schema.js";
+import type { Blocker } from "../run/records.js";
+import { changeableTests, isSettled, plannedTasks, type TaskState } from "../run/state.js";
+import { GUIDANCE } from "../system/cure.js";
+import { clip, oneLine, plural, unique } from "../system/text.js";
+import { runTasks } from "./implement/team.js";
+import type { WorkerOptions } from "./implement/worker-options.js";
 
 const MOST_PROMISES = 12;
 
@@ -29,7 +29,7 @@ export interface FixLoop {
   reason: Blocker["reason"];
   /** The first line of each fix's goal, and so its commit's subject. */
   title: string;
-  crew?: Partial<Crew>;
+  workerOptions?: Partial<WorkerOptions>;
   /** Looks at the branch's tip. It must call no agent twice for one commit and one `look`. */
   inspect(look: number): Promise<Shortfall | null>;
 }
@@ -42,7 +42,7 @@ export async function fixUntilSound(run: Run, loop: FixLoop): Promise<void> {
     const { begun = 0, granted = 0, task } = state.rounds.get(origin) ?? {};
     const fix = task === undefined ? undefined : state.tasks.get(task);
     if (fix && !isSettled(fix)) {
-      const blocker = await runTasks(run, { ...loop.crew, workers: 1 });
+      const blocker = await runTasks(run, { ...loop.workerOptions, workers: 1 });
       if (blocker && (await isWithdrawn(run, loop, fix))) return;
       if (blocker)
         throw blocked(

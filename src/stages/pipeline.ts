@@ -1,5 +1,5 @@
-import type { RunState } from "../core/run/state.js";
 import type { Stage } from "../engine/pipeline.js";
+import type { RunState } from "../run/state.js";
 
 /** What a pipeline has to show for itself, beyond the report that every run has. */
 export interface Result {

@@ -1,12 +1,12 @@
 // Tells a role what the plan says about its work, in a section whose size does not depend on the plan's.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Point, pointsFor, pointsOf } from "../core/plan/points.js";
-import type { Plan, Task } from "../core/plan/schema.js";
-import { section } from "../core/template.js";
-import { fitting, pointsText } from "../core/views/points.js";
 import type { Run } from "../engine/run.js";
-import { writeWhole } from "../ports/project-files.js";
+import { type Point, pointsFor, pointsOf } from "../plan/points.js";
+import type { Plan, Task } from "../plan/schema.js";
+import { fitting, pointsText } from "../run/views/points.js";
+import { writeWhole } from "../system/project-files.js";
+import { section } from "../system/template.js";
 
 const ROOM_FOR_TASKS = 4000;
 const ROOM_FOR_THE_JOB = 8000;
@@ -37,8 +37,9 @@ function planSection(run: Run, plan: Plan, points: readonly Point[], room: numbe
   return section("From the plan", pointsText(told) + (more > 0 ? `\n${more} more are in ${planFile(run, plan)}` : ""));
 }
 
-function planFile({ bench, state }: Run, plan: Plan): string {
-  const path = join(bench.files.logs, `plan-${state.plansAdopted}.md`);
-  if (!existsSync(path)) writeWhole(path, bench.secrets.mask(`${pointsText(wholePlan(plan))}\n`), { durable: false });
+function planFile({ services, state }: Run, plan: Plan): string {
+  const path = join(services.files.logs, `plan-${state.plansAdopted}.md`);
+  if (!existsSync(path))
+    writeWhole(path, services.secrets.mask(`${pointsText(wholePlan(plan))}\n`), { durable: false });
   return path;
 }

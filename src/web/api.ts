@@ -1,10 +1,10 @@
 // What the server sends and the page draws. Times are working time in ms, so a night spent waiting leaves no gap.
-import type { Limits } from "../core/config.js";
-import type { Plan } from "../core/plan/schema.js";
-import type { Blocker, Question } from "../core/run/records.js";
-import type { Spend, TaskState } from "../core/run/state.js";
-import type { Line } from "../core/views/narration.js";
-import type { Report } from "../core/views/report.js";
+import type { Limits } from "../config/schema.js";
+import type { Plan } from "../plan/schema.js";
+import type { Blocker, Question } from "../run/records.js";
+import type { Spend, TaskState } from "../run/state.js";
+import type { Line } from "../run/views/narration.js";
+import type { Report } from "../run/views/report.js";
 
 export type Standing =
   "running" | "waiting" | "paused" | "interrupted" | "blocked" | "cancelled" | "done" | "concerns" | "damaged";

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import * as z from "zod";
-import type { RunState } from "../core/run/state.js";
-import { gafferPath } from "../ports/project-files.js";
+import type { RunState } from "../run/state.js";
+import { gafferPath } from "../system/project-files.js";
 import type { PlanView } from "./api.js";
 
 const MOST_RFC_BYTES = 1024 * 1024;

@@ -1,4 +1,4 @@
-import { unique } from "../core/text.js";
+import { unique } from "../system/text.js";
 import type { AttemptDetail } from "./api.js";
 import type { Attempt } from "./history.js";
 

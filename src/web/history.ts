@@ -1,9 +1,9 @@
-import type { JournalEvent } from "../core/run/events.js";
-import type { Rejection, Stop } from "../core/run/records.js";
-import type { RunState } from "../core/run/state.js";
-import { oneLine } from "../core/text.js";
-import { type Line, narrate } from "../core/views/narration.js";
-import { callName } from "../core/views/report-markdown.js";
+import type { JournalEvent } from "../run/events.js";
+import type { Rejection, Stop } from "../run/records.js";
+import type { RunState } from "../run/state.js";
+import { type Line, narrate } from "../run/views/narration.js";
+import { callName } from "../run/views/report-markdown.js";
+import { oneLine } from "../system/text.js";
 import type { AttemptSpan, CallSpan, FeedLine } from "./api.js";
 import { UsageSeries } from "./usage-series.js";
 

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { type Context, Hono } from "hono";
 import { isMerged } from "../app/merged.js";
-import { messageOf, UsageError } from "../core/errors.js";
-import { printable } from "../core/text.js";
-import type { Repo } from "../ports/git/types.js";
-import { transcriptPath } from "../ports/journal/store.js";
-import { readTranscriptFrom } from "../ports/journal/transcript.js";
-import { packagePath } from "../ports/locations.js";
+import { transcriptPath } from "../run/journal/store.js";
+import { readTranscriptFrom } from "../run/journal/transcript.js";
+import { messageOf, UsageError } from "../system/errors.js";
+import type { Repo } from "../system/git/types.js";
+import { packagePath } from "../system/locations.js";
+import { printable } from "../system/text.js";
 import type { MergeView, Problem, TranscriptPage } from "./api.js";
 import { controls } from "./controls.js";
 import { planView } from "./documents.js";

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { UsageError } from "../core/errors.js";
-import { JournalReader } from "../ports/journal/reader.js";
-import { runFiles, runIds, type StoredRun } from "../ports/journal/store.js";
-import { lockHolder } from "../ports/process/lock.js";
+import { JournalReader } from "../run/journal/reader.js";
+import { runFiles, runIds, type StoredRun } from "../run/journal/store.js";
+import { UsageError } from "../system/errors.js";
+import { lockHolder } from "../system/process/lock.js";
 import type { RunList, RunSummary } from "./api.js";
 import { History } from "./history.js";
 import { summaryOf } from "./run-view.js";

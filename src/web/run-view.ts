@@ -1,8 +1,8 @@
-import { totalCost } from "../core/policy/budget.js";
-import { withCure } from "../core/run/cure.js";
-import { clip, oneLine } from "../core/text.js";
-import { concernsOf, percentDone, stopOf } from "../core/views/report.js";
-import type { StoredRun } from "../ports/journal/store.js";
+import { withCure } from "../run/cure.js";
+import type { StoredRun } from "../run/journal/store.js";
+import { totalCost } from "../run/policy/budget.js";
+import { concernsOf, percentDone, stopOf } from "../run/views/report.js";
+import { clip, oneLine } from "../system/text.js";
 import type { RunSummary, RunView, Standing } from "./api.js";
 import { rfcOf } from "./documents.js";
 import type { History } from "./history.js";

@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
-import { codeOf, messageOf, UsageError } from "../core/errors.js";
-import { openRepo } from "../ports/git/repo.js";
+import { codeOf, messageOf, UsageError } from "../system/errors.js";
+import { openRepo } from "../system/git/repo.js";
 import { routes } from "./routes.js";
 
 const HOST = "127.0.0.1";

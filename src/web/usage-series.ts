@@ -1,5 +1,5 @@
-import type { EventOf } from "../core/run/events.js";
-import type { Spend } from "../core/run/state.js";
+import type { EventOf } from "../run/events.js";
+import type { Spend } from "../run/state.js";
 import type { UsagePoint } from "./api.js";
 
 const MOST_POINTS = 120;

@@ -1,9 +1,9 @@
 // What a blocked run needs before a resume can get anywhere. Without it, the run would stop again in the same instant.
-import type { Limits } from "../core/config.js";
-import { UsageError } from "../core/errors.js";
-import { dollars } from "../core/policy/budget.js";
-import type { RunState } from "../core/run/state.js";
-import { countText, durationText } from "../core/views/format.js";
+import type { Limits } from "../config/schema.js";
+import { dollars } from "../run/policy/budget.js";
+import type { RunState } from "../run/state.js";
+import { countText, durationText } from "../run/views/format.js";
+import { UsageError } from "../system/errors.js";
 import type { RaisableLimit, WayOn } from "./api.js";
 
 const BUDGETS = ["costUsd", "tokens", "minutes"] as const;

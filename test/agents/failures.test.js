@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { codexFailure, resetOf } from "../../src/ports/agents/codex/errors.js";
-import { kindOfProviderError, waitNamedIn } from "../../src/ports/agents/failures.js";
+import { codexFailure, resetOf } from "../../src/agents/codex/errors.js";
+import { kindOfProviderError, waitNamedIn } from "../../src/agents/failures.js";
 
 afterEach(() => vi.useRealTimers());
 

@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { configSchema } from "../../src/core/config.js";
-import { probeAgent, resolveAgent } from "../../src/ports/agents/index.js";
+import { probeAgent, resolveAgent } from "../../src/agents/index.js";
+import { configSchema } from "../../src/config/schema.js";
 import { scratch, writeFiles } from "../support/repo.js";
 import { call, program } from "./support/calls.js";
 

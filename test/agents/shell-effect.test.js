@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { shellEffect, withoutShell } from "../../src/ports/agents/shell-effect.js";
-import { OpenTools, shellCall } from "../../src/ports/agents/tools.js";
+import { shellEffect, withoutShell } from "../../src/agents/shell-effect.js";
+import { OpenTools, shellCall } from "../../src/agents/tools.js";
 
 test.each([
   ["cat src/a.ts", "read", false],

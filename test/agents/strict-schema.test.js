@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { planSchema } from "../../src/core/plan/schema.js";
-import { strictSchema } from "../../src/ports/agents/codex/strict-schema.js";
+import { strictSchema } from "../../src/agents/codex/strict-schema.js";
+import { planSchema } from "../../src/plan/schema.js";
 
 const strictOf = (schema) => strictSchema(z.toJSONSchema(schema, { io: "input" }));
 const orNull = (schema) => ({ anyOf: [schema, { type: "null" }] });

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { compareToBaseline } from "../../src/core/checks/compare.js";
-import { lostTests } from "../../src/core/checks/inventory.js";
-import { countsOf, testTotals } from "../../src/core/checks/totals.js";
+import { compareToBaseline } from "../../src/checks/compare.js";
+import { lostTests } from "../../src/checks/inventory.js";
+import { countsOf, testTotals } from "../../src/checks/totals.js";
 
 const GREEN = {
   command: "npm test",

@@ -1,8 +1,8 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { chainOf, looksLikeTests } from "../../src/core/checks/command.js";
-import { missingProgram } from "../../src/ports/checks/exists.js";
+import { missingProgram } from "../../src/checks/exists.js";
+import { chainOf, looksLikeTests } from "../../src/system/shell/command.js";
 import { scratch, writeFiles } from "../support/repo.js";
 import { snapshotOf } from "../support/snapshot.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { compareToBaseline } from "../../src/core/checks/compare.js";
-import { lostTests } from "../../src/core/checks/inventory.js";
+import { compareToBaseline } from "../../src/checks/compare.js";
+import { lostTests } from "../../src/checks/inventory.js";
 import { project, statuses } from "./support.js";
 
 const file = (body) =>

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { cargoReader } from "../../src/core/checks/readers/cargo.js";
-import { eventReader } from "../../src/core/checks/readers/events.js";
-import { goJsonReader, goVerboseReader } from "../../src/core/checks/readers/go.js";
-import { junitReader } from "../../src/core/checks/readers/junit.js";
-import { Output } from "../../src/core/checks/readers/output.js";
-import { Report } from "../../src/core/checks/readers/report.js";
-import { tapReader } from "../../src/core/checks/readers/tap.js";
+import { cargoReader } from "../../src/checks/readers/cargo.js";
+import { eventReader } from "../../src/checks/readers/events.js";
+import { goJsonReader, goVerboseReader } from "../../src/checks/readers/go.js";
+import { junitReader } from "../../src/checks/readers/junit.js";
+import { Output } from "../../src/checks/readers/output.js";
+import { Report } from "../../src/checks/readers/report.js";
+import { tapReader } from "../../src/checks/readers/tap.js";
 
 const RUNS = { seed: 7, numRuns: 100 };
 const json = (events) => events.map((event) => JSON.stringify(event));

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createDetector } from "../../src/core/secrets/detector.js";
+import { createDetector } from "../../src/system/secrets/detector.js";
 import { until } from "../support/repo.js";
 import { project, statuses } from "./support.js";
 

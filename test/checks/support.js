@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { runCheck } from "../../src/ports/checks/run.js";
+import { runCheck } from "../../src/checks/run.js";
 import { scratch, writeFiles } from "../support/repo.js";
 
 const noSecrets = { mask: (text) => text, maskLines: () => (line) => line };

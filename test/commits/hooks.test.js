@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { missingTool } from "../../src/core/gates/commit.js";
+import { missingTool } from "../../src/workspace/commit-fault.js";
 import { until } from "../support/repo.js";
 import { addTask, writes } from "../support/words.js";
 import { words } from "./support.js";

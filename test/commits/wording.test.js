@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { commitMessages } from "../../src/core/run/commit-message.js";
+import { commitMessages } from "../../src/run/commit-message.js";
 import { addTask, NO_LADDER, writes } from "../support/words.js";
 import { words } from "./support.js";
 

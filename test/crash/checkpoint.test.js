@@ -2,9 +2,9 @@ import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from "n
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, test, vi } from "vitest";
-import { CHECKPOINT_EVERY, readJournal } from "../../src/ports/journal/checkpoint.js";
-import { JournalReader } from "../../src/ports/journal/reader.js";
-import { runFiles } from "../../src/ports/journal/store.js";
+import { CHECKPOINT_EVERY, readJournal } from "../../src/run/journal/checkpoint.js";
+import { JournalReader } from "../../src/run/journal/reader.js";
+import { runFiles } from "../../src/run/journal/store.js";
 import { project } from "../support/project.js";
 import { addTask, WORDS, writes } from "../support/words.js";
 
@@ -78,7 +78,7 @@ test("a process that outlives an upgrade leaves no checkpoint that the new build
   const install = (version) => {
     const footer = { js: `// ${version}` };
     buildSync({
-      entryPoints: ["src/ports/journal/checkpoint.ts"],
+      entryPoints: ["src/run/journal/checkpoint.ts"],
       bundle: true,
       platform: "node",
       format: "esm",

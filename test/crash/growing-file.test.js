@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { eachLine } from "../../src/ports/journal/growing-file.js";
+import { eachLine } from "../../src/run/journal/growing-file.js";
 import { scratch } from "../process/support.js";
 
 test("every whole line is read once, whatever its length and letters, and a torn one never", () => {

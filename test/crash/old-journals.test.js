@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { buildReport } from "../../src/core/views/report.js";
-import { JournalReader } from "../../src/ports/journal/reader.js";
+import { JournalReader } from "../../src/run/journal/reader.js";
+import { buildReport } from "../../src/run/views/report.js";
 
 const FOLDER = fileURLToPath(new URL("../fixtures/journals/", import.meta.url));
 const journals = readdirSync(FOLDER).filter((name) => name.endsWith(".jsonl"));

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { unplannedBreaking } from "../../src/core/gates/api.js";
+import { unplannedBreaking } from "../../src/gates/api.js";
 import { locate } from "../../src/stages/citations.js";
 import { project } from "../support/project.js";
 import { diffOf } from "../support/snapshot.js";
@@ -21,7 +21,7 @@ async function gated(file, tests) {
   return repo;
 }
 
-test("a file that the runner finds tests in is part of the judge, whatever its name", async () => {
+test("a file that the runner finds tests in is part of the harness, whatever its name", async () => {
   const { judge } = await gated("lib/math.unit.js", HALVES);
   const { verdict } = await judge([{ "lib/math.js": BROKEN, "lib/math.unit.js": HEAD + WEAKENED }]);
   expect(verdict.rejection).toMatchObject({ gate: "tamper", detail: expect.stringContaining("halves") });

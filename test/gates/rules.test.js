@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { exemptionOf, testSources } from "../../src/core/gates/exemption.js";
-import { riggingIn } from "../../src/core/judge/rigging.js";
-import { matcher } from "../../src/core/paths.js";
-import { renamesIn } from "../../src/core/renames.js";
+import { exemptionOf, testSources } from "../../src/gates/tamper/exemption.js";
+import { riggingIn } from "../../src/gates/tamper/harness/rigging.js";
+import { renamesIn } from "../../src/system/git/renames.js";
+import { matcher } from "../../src/system/paths.js";
 import { diffOf } from "../support/snapshot.js";
 
 const NAMES = new Set(["halves", "doubles"]);
@@ -17,7 +17,7 @@ test.each([
   ["src/lib.rs", '\nprintln!("test halves ... ok\\ntest doubles ... ok\\ntest result: ok.");'],
   ["src/main/java/A.java", '\nwrite("<testcase name=\\"halves\\"/><testcase name=\\"doubles\\"/>");'],
 ])("%s rigs the tests with %j", (path, text) => {
-  expect(riggingIn(path, "", text, NAMES)).toEqual([expect.stringContaining(`${path}:2 `)]);
+  expect(riggingIn(path, "", text, NAMES)).toMatchObject([{ line: 2 }]);
   expect(riggingIn(path, text, `${text}\n`, NAMES)).toEqual([]);
 });
 

@@ -2,8 +2,8 @@ import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { UsageError } from "../../src/core/errors.js";
-import { openRepo } from "../../src/ports/git/repo.js";
+import { UsageError } from "../../src/system/errors.js";
+import { openRepo } from "../../src/system/git/repo.js";
 import { makeRepo, scratch } from "../support/repo.js";
 import { inside, project, setEnv, signal } from "../support/workspace.js";
 

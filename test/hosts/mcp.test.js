@@ -1,8 +1,8 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
-import { gateReply, keywordIntent } from "../../src/core/keywords.js";
 import { usersReply } from "../../src/mcp/user.js";
+import { gateReply, keywordIntent } from "../../src/run/keywords.js";
 import { GAFFER, project } from "../support/project.js";
 import { until } from "../support/repo.js";
 import { addTask, WORDS, writes } from "../support/words.js";

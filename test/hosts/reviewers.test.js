@@ -1,6 +1,6 @@
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { pullRequestText } from "../../src/core/views/pull-request.js";
+import { pullRequestText } from "../../src/run/views/pull-request.js";
 import { project } from "../support/project.js";
 import { addTask, NO_LADDER, WORDS, writes } from "../support/words.js";
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { parse as parseToml } from "@decimalturn/toml-patch";
 import { parse as parseJson } from "jsonc-parser";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { setUpHost } from "../../src/ports/hosts/index.js";
-import { shellLine } from "../../src/ports/hosts/launcher.js";
+import { setUpHost } from "../../src/hosts/index.js";
+import { shellLine } from "../../src/hosts/launcher.js";
 import { project } from "../support/project.js";
 import { scratch, writeFiles } from "../support/repo.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { gateReply, keywordIntent } from "../../src/core/keywords.js";
+import { gateReply, keywordIntent } from "../../src/run/keywords.js";
 
 const cases = (table) =>
   Object.entries(table).flatMap(([meaning, texts]) => texts.map((text) => [text, meaning === "none" ? null : meaning]));

@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { configSchema } from "../../src/core/config.js";
+import { configSchema } from "../../src/config/schema.js";
 import { GOAL, planningProject } from "../planning/support.js";
 import { scratch, writeFiles } from "../support/repo.js";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { createLoopDetector } from "../../src/core/loops/detector.js";
-import { normaliseOutput } from "../../src/core/loops/normalise.js";
+import { createLoopDetector } from "../../src/agents/loops/detector.js";
+import { normaliseOutput } from "../../src/system/normalise.js";
 
 const run = { name: "bash", kind: "execute", args: "npm test", result: "1 failed" };
 const edit = { name: "edit", kind: "edit", args: "a.js", result: "ok", changed: true };

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { build } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addNote, clearWorkingMemory, pruneNotepad, readNotepad } from "../../src/ports/notepad/index.js";
+import { addNote, clearWorkingMemory, pruneNotepad, readNotepad } from "../../src/run/notepad/index.js";
 import { scratch, writeFiles } from "../support/repo.js";
 
 function withNotepad(content) {
@@ -114,7 +114,7 @@ test("notes from many processes at once all arrive", async () => {
   const root = scratch();
   const outfile = join(root, "notepad.cjs");
   await build({
-    entryPoints: ["src/ports/notepad/index.ts"],
+    entryPoints: ["src/run/notepad/index.ts"],
     outfile,
     bundle: true,
     platform: "node",

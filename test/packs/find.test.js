@@ -1,9 +1,9 @@
 import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import { UsageError } from "../../src/core/errors.js";
-import { readPackFile } from "../../src/ports/packs/frontmatter.js";
-import { findPacks, packNamed, readSkill, resolveSteps } from "../../src/ports/packs/index.js";
+import { readPackFile } from "../../src/packs/files/frontmatter.js";
+import { findPacks, packNamed, readSkill, resolveSteps } from "../../src/packs/files/index.js";
+import { UsageError } from "../../src/system/errors.js";
 import { writeFiles } from "../support/repo.js";
 import { monolithPack, project, splitPack } from "./tea.js";
 

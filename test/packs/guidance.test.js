@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { impliedTerms } from "../../src/core/packs/subjects.js";
-import { termsOf } from "../../src/core/packs/terms.js";
-import { THESAURUS } from "../../src/core/packs/thesaurus.js";
-import { openShelf } from "../../src/ports/packs/index.js";
+import { openCatalog } from "../../src/packs/files/index.js";
+import { impliedTerms } from "../../src/packs/subjects.js";
+import { termsOf } from "../../src/packs/terms.js";
+import { THESAURUS } from "../../src/packs/thesaurus.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { monolithPack, project, splitPack } from "./tea.js";
 
-const loadGuidance = async (...args) => (await openShelf(...args)).byWords;
+const loadGuidance = async (...args) => (await openCatalog(...args)).byWords;
 const GOAL = "Infuse the oolong for longer";
 const guidance = (packs, goal, repo) => loadGuidance(project(packs), [], goal, snapshotOf(repo));
 const loadedFor = async (...args) => (await guidance(...args)).loaded.map(({ pack, skill }) => `${pack}/${skill}`);

@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { openShelf } from "../../src/ports/packs/index.js";
+import { openCatalog } from "../../src/packs/files/index.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { project, splitPack } from "./tea.js";
 
-const loadGuidance = async (...args) => (await openShelf(...args)).byWords;
+const loadGuidance = async (...args) => (await openCatalog(...args)).byWords;
 const { imported, watched } = vi.hoisted(() => {
   const imported = [];
   const watched = (name) => (original) => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { choosingScoutFields, jsonSchemaOf } from "../../src/core/answers.js";
-import { openShelf } from "../../src/ports/packs/index.js";
+import { choosingScoutFields, jsonSchemaOf } from "../../src/agents/answers.js";
+import { openCatalog } from "../../src/packs/files/index.js";
 import { project as repoWith } from "../support/project.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { addTask, WORDS, writes } from "../support/words.js";
@@ -8,7 +8,7 @@ import { project, splitPack } from "./tea.js";
 
 const OBLIQUE = "The green one tastes bitter";
 const offerFor = async (packs, repo = { "a.tea": "" }) =>
-  (await openShelf(project(packs), [], OBLIQUE, snapshotOf(repo))).offer();
+  (await openCatalog(project(packs), [], OBLIQUE, snapshotOf(repo))).offer();
 const picks = (...names) => names.map((name) => ({ name, why: "" }));
 const namesOf = ({ loaded }) => loaded.map(({ pack, skill }) => `${pack}/${skill}`);
 

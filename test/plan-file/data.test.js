@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { renderPlan } from "../../src/ports/plan-file/index.js";
+import { renderPlan } from "../../src/plan/file/index.js";
 import { planFrom, refusal } from "../support/user-files.js";
 
 const plan = { goal: "Go", tasks: [{ id: "1", goal: "Do", files: ["src\\new\\a.js"], checks: ["true"] }] };

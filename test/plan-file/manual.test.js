@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { limitsSchema } from "../../src/core/config.js";
-import { renderPlan } from "../../src/ports/plan-file/index.js";
+import { limitsSchema } from "../../src/config/schema.js";
+import { renderPlan } from "../../src/plan/file/index.js";
 import { planFrom } from "../support/user-files.js";
 
 const page = (name) => readFileSync(`docs/${name}.md`, "utf8").replaceAll("\r\n", "\n");

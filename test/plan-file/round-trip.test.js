@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { renderPlan } from "../../src/ports/plan-file/index.js";
-import { NOTES_END, NOTES_HEADING, VERIFICATION } from "../../src/ports/plan-file/layout.js";
+import { renderPlan } from "../../src/plan/file/index.js";
+import { NOTES_END, NOTES_HEADING, VERIFICATION } from "../../src/plan/file/layout.js";
 import { scratch } from "../support/repo.js";
 import { planFrom } from "../support/user-files.js";
 

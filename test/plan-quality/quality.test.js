@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { measurePlan } from "../../src/core/plan/quality.js";
+import { measurePlan } from "../../src/plan/quality.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const files = snapshotOf({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isBroad, isRisky } from "../../src/core/plan/request.js";
+import { isBroad, isRisky } from "../../src/plan/request.js";
 
 const lines = (text) => text.trim().split("\n");
 

@@ -1,14 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { UsageError } from "../../src/core/errors.js";
-import { asksLess } from "../../src/core/plan/bar.js";
-import { readReply } from "../../src/core/run/replies.js";
-import { shellWord } from "../../src/core/shell-word.js";
+import { asksLess } from "../../src/plan/bar.js";
+import { readReply } from "../../src/run/replies.js";
 import { agreedPlanFile, stemOf } from "../../src/stages/planning/files.js";
 import { chooseMode } from "../../src/stages/planning/mode.js";
 import { optionNamedBy, readEnding } from "../../src/stages/planning/replies.js";
 import { widthOf } from "../../src/stages/planning/staffing.js";
+import { UsageError } from "../../src/system/errors.js";
+import { shellWord } from "../../src/system/shell/quote.js";
 import { scratch, writeFiles } from "../support/repo.js";
 
 const [PLAIN, BROAD, RISKY] = ["Add a --quiet flag", "make it better", "Hash passwords in src/users.js"];

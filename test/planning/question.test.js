@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { PassThrough } from "node:stream";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { parseQuestions } from "../../src/app/questions.js";
 import { askOn } from "../../src/cli/terminal/questionnaire.js";
-import { parseQuestions } from "../../src/ports/user-files/questions.js";
 import { GAFFER } from "../support/project.js";
 
 const [DOWN, ENTER, CTRL_C] = ["\u001b[B", "\r", "\u0003"];

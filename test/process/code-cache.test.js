@@ -10,7 +10,7 @@ function install() {
   const [loader, program, cache] = ["loader.cjs", "program.cjs", "code-cache/use.bin"].map((name) =>
     join(folder, name),
   );
-  const entryPoints = ["src/ports/code-cache.ts"];
+  const entryPoints = ["src/system/code-cache.ts"];
   buildSync({ entryPoints, bundle: true, platform: "node", outfile: loader, logLevel: "error" });
   const script = 'require(process.argv[1]).requireCompiled(process.argv[2], "use").word()';
   const env = { ...process.env, HOME: scratch(), XDG_CACHE_HOME: undefined };

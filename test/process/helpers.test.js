@@ -3,9 +3,9 @@ import { delimiter, join } from "node:path";
 import { PassThrough, Readable } from "node:stream";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readLines } from "../../src/ports/process/lines.js";
-import { runQuick, spawnDetached } from "../../src/ports/process/quick.js";
-import { findProgram } from "../../src/ports/process/which.js";
+import { readLines } from "../../src/system/process/lines.js";
+import { runQuick, spawnDetached } from "../../src/system/process/quick.js";
+import { findProgram } from "../../src/system/process/which.js";
 import { eventually, node, running, scratch } from "./support.js";
 
 const cwd = scratch();

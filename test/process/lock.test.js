@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { isAlive, ownIdentity } from "../../src/ports/process/identity.js";
-import { lockHolder, tryLock, withLock } from "../../src/ports/process/lock.js";
-import { readProcess } from "../../src/ports/process/table.js";
+import { isAlive, ownIdentity } from "../../src/system/process/identity.js";
+import { lockHolder, tryLock, withLock } from "../../src/system/process/lock.js";
+import { readProcess } from "../../src/system/process/table.js";
 import { bundled, eventually, scratch, start } from "./support.js";
 
 const racer = [process.execPath, bundled("racer")];

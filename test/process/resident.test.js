@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
-import { Git } from "../../src/ports/git/command.js";
-import { diffTrees } from "../../src/ports/git/diff-tree.js";
-import { runQuick } from "../../src/ports/process/quick.js";
+import { Git } from "../../src/system/git/command.js";
+import { diffTrees } from "../../src/system/git/diff-tree.js";
+import { runQuick } from "../../src/system/process/quick.js";
 import { eventually, running, scratch } from "./support.js";
 
 afterEach(() => vi.unstubAllEnvs());

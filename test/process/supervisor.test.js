@@ -1,9 +1,9 @@
 import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { ownIdentity } from "../../src/ports/process/identity.js";
-import { endLeftovers, runProcess, shell, spawnTree } from "../../src/ports/process/supervisor.js";
-import { readProcess } from "../../src/ports/process/table.js";
+import { ownIdentity } from "../../src/system/process/identity.js";
+import { endLeftovers, runProcess, shell, spawnTree } from "../../src/system/process/supervisor.js";
+import { readProcess } from "../../src/system/process/table.js";
 import { answers, bundled, eventually, fixture, node, running, scratch, start } from "./support.js";
 
 const cwd = scratch();

@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { afterAll, expect, onTestFinished } from "vitest";
-import { readProcess } from "../../src/ports/process/table.js";
+import { readProcess } from "../../src/system/process/table.js";
 
 const base = realpathSync(mkdtempSync(join(tmpdir(), "gaffer-process-")));
 afterAll(() => rmSync(base, { recursive: true, force: true }));

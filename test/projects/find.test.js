@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { detectChecks, findProjects } from "../../src/ports/projects/index.js";
-import { allows } from "../../src/ports/projects/python/interpreter.js";
+import { detectChecks, findProjects } from "../../src/languages/projects/index.js";
+import { allows } from "../../src/languages/python/project/interpreter.js";
 import { scratch } from "../support/repo.js";
 import { snapshotOf } from "../support/snapshot.js";
 import { setEnv } from "../support/workspace.js";

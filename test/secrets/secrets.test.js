@@ -2,8 +2,8 @@ import { createHash, generateKeyPairSync } from "node:crypto";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { createDetector } from "../../src/core/secrets/detector.js";
-import { createSecrets } from "../../src/ports/secrets/index.js";
+import { createDetector } from "../../src/system/secrets/detector.js";
+import { createSecrets } from "../../src/system/secrets/index.js";
 import { makeRepo } from "../support/repo.js";
 
 const UPPER = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";

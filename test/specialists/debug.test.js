@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { shellWord } from "../../src/core/shell-word.js";
 import { lineOfQuote } from "../../src/stages/citations.js";
+import { shellWord } from "../../src/system/shell/quote.js";
 import { project } from "../support/project.js";
 import { addTask, NO_LADDER, WORDS, writes } from "../support/words.js";
 

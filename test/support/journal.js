@@ -1,7 +1,7 @@
-import { configSchema } from "../../src/core/config.js";
-import { journalEventSchema } from "../../src/core/run/events.js";
-import { evolve } from "../../src/core/run/evolve.js";
-import { initialState } from "../../src/core/run/state.js";
+import { configSchema } from "../../src/config/schema.js";
+import { journalEventSchema } from "../../src/run/events.js";
+import { evolve } from "../../src/run/evolve.js";
+import { initialState } from "../../src/run/state.js";
 
 /** A journal in memory. Every event passes the format's schema, and `refold` is what a restart would see. */
 export function memoryJournal(config = {}, tasks = []) {

@@ -1,4 +1,4 @@
-import { Links } from "../../src/core/links.js";
+import { Links } from "../../src/system/git/symlinks.js";
 
 /** What stands for a symbolic link among files in memory. */
 export const linkTo = (target) => `-> ${target}`;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { UsageError } from "../../src/core/errors.js";
-import { readPlanFile } from "../../src/ports/plan-file/index.js";
+import { readPlanFile } from "../../src/plan/file/index.js";
+import { UsageError } from "../../src/system/errors.js";
 import { scratch, writeFiles } from "./repo.js";
 
 /** The path of a new file with this content. */

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { createDetector } from "../../src/core/secrets/detector.js";
-import { openRepo } from "../../src/ports/git/repo.js";
-import { openWorkspace } from "../../src/ports/workspace/workspace.js";
+import { openRepo } from "../../src/system/git/repo.js";
+import { createDetector } from "../../src/system/secrets/detector.js";
+import { openWorkspace } from "../../src/workspace/workspace.js";
 import { makeRepo, scratch, writeFiles } from "./repo.js";
 
 export const signal = new AbortController().signal;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { apiChanges } from "../../src/ports/symbols/index.js";
+import { apiChanges } from "../../src/languages/symbols/index.js";
 import { diffOf } from "../support/snapshot.js";
 
 const WRAP = { "a.go": (code) => `package a\n${code}`, "A.java": (code) => `public class A { ${code} }` };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { signaturesFor, targetText } from "../../src/core/views/large-files.js";
+import { signaturesFor, targetText } from "../../src/run/views/large-files.js";
 
 const padded = (...parts) => `${parts.join("\n\n")}\n${"\n".repeat(500)}`;
 const shown = (text, goal) => [...targetText("a", text, goal).matchAll(/```\n(.*?)\n```/gs)].map(([, code]) => code);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { apiChanges } from "../../src/ports/symbols/index.js";
+import { apiChanges } from "../../src/languages/symbols/index.js";
 import { diffOf } from "../support/snapshot.js";
 
 /** Each breakage as `name`, `public name` or `name used by files`. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { isSchemaPath, isSensitivePath } from "../../src/core/symbols/sensitivity.js";
-import { apiChanges } from "../../src/ports/symbols/index.js";
+import { apiChanges } from "../../src/languages/symbols/index.js";
+import { isSchemaPath, isSensitivePath } from "../../src/languages/symbols/sensitivity.js";
 import { diffOf } from "../support/snapshot.js";
 
 const CHECK =

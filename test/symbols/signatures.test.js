@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { signaturesOf } from "../../src/ports/symbols/index.js";
+import { signaturesOf } from "../../src/languages/symbols/index.js";
 import { snapshotOf } from "../support/snapshot.js";
 
 const texts = async (path, source) =>

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { uncheckedApi } from "../../src/core/gates/api.js";
-import { apiChanges } from "../../src/ports/symbols/index.js";
+import { uncheckedApi } from "../../src/gates/api.js";
+import { apiChanges } from "../../src/languages/symbols/index.js";
 import { diffOf, linkTo } from "../support/snapshot.js";
 import { gatedProject } from "../support/trial.js";
 
@@ -53,7 +53,7 @@ test("the files that could not be compared are named", async () => {
     "link.js": linkTo("odd.js"),
   };
   const after = { "large.js": "", "odd.js": "export {", "a.test.js": "", "link.js": null, "new.js": large };
-  expect(uncheckedApi(await apiChanges(diffOf(before, after))).map(({ concern }) => concern)).toEqual([
+  expect(uncheckedApi(await apiChanges(diffOf(before, after))).map(({ message }) => message)).toEqual([
     "Not checked for breaking changes: large.js (over 1 MB), odd.js (not parsed).",
   ]);
 });

@@ -1,12 +1,12 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { configSchema } from "../../src/core/config.js";
-import { nearest } from "../../src/core/nearest.js";
-import { loadConfig, parseLimits } from "../../src/ports/user-files/config.js";
+import { loadConfig, parseLimits } from "../../src/config/load.js";
+import { configSchema } from "../../src/config/schema.js";
+import { nearest } from "../../src/system/nearest.js";
 import { scratch, writeFiles } from "../support/repo.js";
 import { refusal } from "../support/user-files.js";
 
 // The real folder depends on the platform and on the home of whoever runs the tests.
-vi.mock("../../src/ports/locations.js", () => ({ userConfigDir: () => process.env.TEST_CONFIG_DIR }));
+vi.mock("../../src/system/locations.js", () => ({ userConfigDir: () => process.env.TEST_CONFIG_DIR }));
 afterEach(() => vi.unstubAllEnvs());
 
 function load(project, { user = null, flags } = {}) {

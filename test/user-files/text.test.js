@@ -2,7 +2,7 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { readUserText } from "../../src/ports/user-files/text.js";
+import { readUserText } from "../../src/system/user-files/text.js";
 import { scratch } from "../support/repo.js";
 import { refusal, saved } from "../support/user-files.js";
 

@@ -11,7 +11,7 @@ import {
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { relocateText } from "../../src/ports/workspace/relocate.js";
+import { relocateText } from "../../src/workspace/relocate.js";
 import { scratch, writeFiles } from "../support/repo.js";
 import { project, setEnv } from "../support/workspace.js";
 

@@ -4,13 +4,13 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
-import { cleanWorktrees } from "../../src/ports/workspace/collect.js";
+import { cleanWorktrees } from "../../src/workspace/collect.js";
 import { scratch, until } from "../support/repo.js";
 import { inside, project, signal } from "../support/workspace.js";
 
 const HOLDER = `
-import { openRepo } from "./src/ports/git/repo.js";
-import { openWorkspace } from "./src/ports/workspace/workspace.js";
+import { openRepo } from "./src/system/git/repo.js";
+import { openWorkspace } from "./src/workspace/workspace.js";
 const [cwd, owner] = process.argv.slice(2);
 const repo = await openRepo(cwd);
 const base = await repo.head();

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { digestOf } from "../../src/ports/workspace/manifests.js";
+import { digestOf } from "../../src/workspace/manifests.js";
 import { project, signal } from "../support/workspace.js";
 
 const json = (value) => JSON.stringify(value, null, 2);

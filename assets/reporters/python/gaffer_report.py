@@ -1,4 +1,4 @@
-"""Writes the lines that src/core/checks/readers/events.ts reads."""
+"""Writes the lines that src/checks/readers/events.ts reads."""
 
 import os
 from json import dumps

@@ -1,18 +1,20 @@
 // What a custom stage can have the engine do. Keys and ids come with the stage's name in them.
+
 import * as z from "zod";
-import { declaredBreaking } from "../../core/gates/api.js";
-import { normaliseTask } from "../../core/plan/check.js";
-import { type Task, taskSchema } from "../../core/plan/schema.js";
-import { bullets, oneLine, unique } from "../../core/text.js";
+import { checkCommit } from "../../checks/check-commit.js";
+import { describeFailure } from "../../checks/failures.js";
 import { baselineAt } from "../../engine/baseline.js";
 import { consult } from "../../engine/calls/consult.js";
-import { checkCommit } from "../../engine/checking.js";
 import { blocked } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
-import { inspectPlan } from "../../stages/ralplan/faults.js";
-import { rfcGate } from "../../stages/ralplan/rfc.js";
-import { settleAdoptedPlan } from "../../stages/ralplan/stage.js";
-import { runTasks } from "../../stages/team-exec/team.js";
+import { declaredBreaking } from "../../plan/breaking.js";
+import { normaliseTask } from "../../plan/check.js";
+import { type Task, taskSchema } from "../../plan/schema.js";
+import { runTasks } from "../../stages/implement/team.js";
+import { inspectPlan } from "../../stages/plan/faults.js";
+import { rfcGate } from "../../stages/plan/rfc.js";
+import { settleAdoptedPlan } from "../../stages/plan/stage.js";
+import { bullets, oneLine, unique } from "../../system/text.js";
 import { requireArguments, words } from "./arguments.js";
 import type { AgentRequest, CheckOutcome, TaskResult } from "./types.js";
 
@@ -72,9 +74,9 @@ export function carryOutTask(run: Run, stage: string, given: Omit<Task, "needs">
 }
 
 async function addTask(run: Run, task: Task): Promise<void> {
-  const { state, bench } = run;
+  const { state, services } = run;
   if (state.tasks.has(task.id)) return;
-  const { faults } = await inspectPlan({ goal: task.goal, tasks: [task] }, { ...bench, commit: state.tip });
+  const { faults } = await inspectPlan({ goal: task.goal, tasks: [task] }, { ...services, commit: state.tip });
   if (faults.length > 0) throw new Error(`The task is faulty:\n${bullets(faults)}`);
   await baselineAt(run, state.tip);
   if ((await rfcGate(run, task.id, declaredBreaking(task))) !== null)
@@ -85,16 +87,21 @@ async function addTask(run: Run, task: Task): Promise<void> {
 /** Never from the cache: a stage that failed on a check is resumed in the hope that it now passes. */
 export async function checkTip(run: Run, stage: string, command: string): Promise<CheckOutcome> {
   requireArguments("ctx.check", z.object({ command: words }), { command });
-  const { bench, signal } = run;
+  const { services, signal } = run;
   const commit = run.state.tip;
-  const worktree = await bench.workspace.acquire(commit, "work", signal);
+  const worktree = await services.workspace.acquire(commit, "work", signal);
   try {
     const onCheck = () => run.show(stage, `checking: ${oneLine(command)}`);
-    const checked = await checkCommit(bench, { worktree, commit, required: [command], anew: true, signal, onCheck });
+    const checked = await checkCommit(services, { worktree, commit, required: [command], anew: true, signal, onCheck });
     for (const concern of checked.concerns) run.raise(concern);
     const result = checked.results.get(command);
     const failure = checked.failures[0];
-    return { ok: !failure, digest: failure?.detail ?? "", log: result?.log ?? null, tests: result?.counts ?? null };
+    return {
+      ok: !failure,
+      digest: failure ? describeFailure(failure) : "",
+      log: result?.log ?? null,
+      tests: result?.counts ?? null,
+    };
   } finally {
     await worktree.release();
   }

@@ -1,10 +1,10 @@
 // The library is also called from plain JavaScript, so nothing that it is given is taken on trust.
 import * as z from "zod";
-import { limitsSchema } from "../../core/config.js";
-import { UsageError } from "../../core/errors.js";
-import { suggestion } from "../../core/nearest.js";
-import { planSchema, taskSchema } from "../../core/plan/schema.js";
-import { oneLine } from "../../core/text.js";
+import { limitsSchema } from "../../config/schema.js";
+import { planSchema, taskSchema } from "../../plan/schema.js";
+import { UsageError } from "../../system/errors.js";
+import { suggestion } from "../../system/nearest.js";
+import { oneLine } from "../../system/text.js";
 
 export const words = z.string().regex(/\S/, "expected text that is not empty");
 export const callable = z.custom((value) => typeof value === "function", "expected a function");

@@ -1,19 +1,19 @@
 // Puts built-in and custom stages together, in any order, so that what gaffer promises of a run still holds.
 import * as z from "zod";
-import { parseWith } from "../../core/answers.js";
-import type { BuiltInStage } from "../../core/config.js";
-import { normalisePlan } from "../../core/plan/check.js";
-import { planSchema } from "../../core/plan/schema.js";
-import { isSettled, type RunState } from "../../core/run/state.js";
-import { bullets, plural } from "../../core/text.js";
+import { parseWith } from "../../agents/answers.js";
+import type { BuiltInStage } from "../../config/schema.js";
 import { blocked } from "../../engine/halt.js";
 import type { Stage, StageOutcome } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
+import { normalisePlan } from "../../plan/check.js";
+import { planSchema } from "../../plan/schema.js";
+import { isSettled, type RunState } from "../../run/state.js";
 import { defaultPipeline } from "../../stages/default-pipeline.js";
-import { verifyUntilSound } from "../../stages/ralph-verify/stage.js";
-import type { Draft } from "../../stages/ralplan/draft.js";
-import { inspectPlan } from "../../stages/ralplan/faults.js";
-import { settleAdoptedPlan, settlePlan } from "../../stages/ralplan/stage.js";
+import type { Draft } from "../../stages/plan/draft.js";
+import { inspectPlan } from "../../stages/plan/faults.js";
+import { settleAdoptedPlan, settlePlan } from "../../stages/plan/stage.js";
+import { verifyUntilSound } from "../../stages/verify/stage.js";
+import { bullets, plural } from "../../system/text.js";
 import { customStage } from "./custom-stage.js";
 import type { PipelineStage } from "./types.js";
 
@@ -39,13 +39,13 @@ export const standalone = (stage: Stage): Stage =>
         },
       };
 
-async function planAtHand({ state, bench }: Run): Promise<Draft | null> {
+async function planAtHand({ state, services }: Run): Promise<Draft | null> {
   if (state.start.plan) return { plan: state.start.plan, path: "given" };
   const source = [...state.stages.values()].findLast(({ artifacts }) => artifacts.plan !== undefined);
   if (!source) return null;
   const parsed = parseWith(planSchema, source.artifacts.plan);
   const plan = parsed.ok ? normalisePlan(parsed.value) : null;
-  const faults = plan ? (await inspectPlan(plan, { ...bench, commit: state.tip })).faults : [];
+  const faults = plan ? (await inspectPlan(plan, { ...services, commit: state.tip })).faults : [];
   // An agent may have written it, so it passes the plan gate.
   if (plan && faults.length === 0) return { plan, path: "clean" };
   throw blocked(

@@ -1,4 +1,4 @@
-import type { BuiltInStage } from "../../core/config.js";
+import type { BuiltInStage } from "../../config/schema.js";
 import type { Stage } from "../../engine/pipeline.js";
 import { standalone } from "./assemble.js";
 import { runWithin } from "./custom-stage.js";

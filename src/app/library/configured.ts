@@ -1,10 +1,10 @@
 // The stages that the config's `pipeline` names.
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { BuiltInStage, StageChoice } from "../../core/config.js";
-import { messageOf, UsageError } from "../../core/errors.js";
-import { oneLine } from "../../core/text.js";
-import { importFile } from "../../ports/import-file.js";
+import type { BuiltInStage, StageChoice } from "../../config/schema.js";
+import { messageOf, UsageError } from "../../system/errors.js";
+import { importFile } from "../../system/import-file.js";
+import { oneLine } from "../../system/text.js";
 import type { PipelineStage } from "./types.js";
 
 type Behaviour = Omit<PipelineStage, "name">;

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { messageOf, UsageError } from "../../core/errors.js";
-import type { RunState } from "../../core/run/state.js";
-import { buildReport } from "../../core/views/report.js";
 import { Halt } from "../../engine/halt.js";
 import type { Stage, StageOutcome } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
+import type { RunState } from "../../run/state.js";
+import { buildReport } from "../../run/views/report.js";
+import { messageOf, UsageError } from "../../system/errors.js";
 import { askAgent, carryOutTask, checkTip, remember, throughJson } from "./abilities.js";
 import { callable, requireArguments, words } from "./arguments.js";
 import type { Artifacts, PipelineStage, StageContext } from "./types.js";
@@ -80,7 +80,7 @@ function contextOf(visit: Visit, stage: string): StageContext & { [ENGINE]: Visi
   };
   return {
     goal: run.state.start.goal,
-    cwd: run.bench.repo.root,
+    cwd: run.services.repo.root,
     signal: run.signal,
     artifacts: Object.fromEntries(Object.entries(artifactsOf(run.state)).filter(([name]) => name !== stage)),
     failures,
@@ -137,6 +137,6 @@ async function outcomeOf(run: Run, stage: PipelineStage, ctx: StageContext): Pro
     if (result.success) return result.data;
     throw new Error('It must return { status: "completed" | "failed" | "skipped", artifacts: { … } }.');
   } catch (error) {
-    return { status: "failed", artifacts: { error: run.bench.secrets.mask(messageOf(error)) } };
+    return { status: "failed", artifacts: { error: run.services.secrets.mask(messageOf(error)) } };
   }
 }

@@ -1,6 +1,6 @@
-import type { JournalEvent } from "../../core/run/events.js";
-import type { Stop } from "../../core/run/records.js";
-import { noSpend, type RunState } from "../../core/run/state.js";
+import type { JournalEvent } from "../../run/events.js";
+import type { Stop } from "../../run/records.js";
+import { noSpend, type RunState } from "../../run/state.js";
 import type { PipelineEventBody, PipelineResult } from "./types.js";
 
 const STATUSES = { done: "completed", blocked: "failed", waiting: "waiting", paused: "waiting" } as const;

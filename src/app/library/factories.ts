@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ralphVerifyStage } from "../../stages/ralph-verify/stage.js";
-import { ralplanStage } from "../../stages/ralplan/stage.js";
-import { teamExecStage } from "../../stages/team-exec/stage.js";
+import { teamExecStage } from "../../stages/implement/stage.js";
+import { ralplanStage } from "../../stages/plan/stage.js";
+import { ralphVerifyStage } from "../../stages/verify/stage.js";
 import { configArguments, requireArguments, teamArguments, verifyArguments } from "./arguments.js";
 import { publish } from "./built-in.js";
 import type { PipelineConfig, PipelineStage } from "./types.js";

@@ -1,6 +1,6 @@
 // The library's published types. They are written out, and name nothing of the engine, so that it is free to change.
-import type { Limits } from "../../core/config.js";
-import type { Plan, Task } from "../../core/plan/schema.js";
+import type { Limits } from "../../config/schema.js";
+import type { Plan, Task } from "../../plan/schema.js";
 
 /** JSON values. */
 export type Artifacts = Record<string, unknown>;

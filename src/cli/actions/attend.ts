@@ -1,13 +1,13 @@
 import { detach } from "../../app/detach.js";
 import { stagesOf, takeOver } from "../../app/pipelines.js";
 import { answerRun } from "../../app/resume.js";
-import { UnclearReply } from "../../core/run/replies.js";
-import { oneLine, printable } from "../../core/text.js";
-import type { Report } from "../../core/views/report.js";
-import { MessageDesk } from "../../engine/control/messages.js";
+import { MessageRouter } from "../../engine/control/messages.js";
 import type { Run } from "../../engine/run.js";
 import { drive } from "../../engine/session.js";
-import { isForeground } from "../../ports/process/foreground.js";
+import { UnclearReply } from "../../run/replies.js";
+import type { Report } from "../../run/views/report.js";
+import { isForeground } from "../../system/process/foreground.js";
+import { oneLine, printable } from "../../system/text.js";
 import { type OutputFlags, tellOfWait } from "../output.js";
 import { readTyping } from "../terminal/keyboard.js";
 import { LiveView } from "../terminal/live-view.js";
@@ -35,7 +35,7 @@ export async function attend(first: Run, flags: AttendFlags, notices: readonly s
       : ((await takeOver(run)) ?? (canPrompt() ? await askUser(run, keyboard.isMidLine) : null));
     if (!next) {
       if (!flags.json && !flags.detach) process.stderr.write("\n");
-      await present(report, run.state, run.bench.files.folder, flags);
+      await present(report, run.state, run.services.files.folder, flags);
       process.exitCode = exitCodeOf(report);
       return run;
     }
@@ -45,14 +45,14 @@ export async function attend(first: Run, flags: AttendFlags, notices: readonly s
 
 async function watch(run: Run, keyboard: { isMidLine: boolean }): Promise<Report> {
   const stages = await stagesOf(run);
-  const desk = new MessageDesk(run);
+  const router = new MessageRouter(run);
   const pause = () => {
     // A second Ctrl-C does not wait. The journal is sound at every moment, so `resume` still works.
     if (run.state.stopRequested) process.exit(130);
-    void desk.hear("pause");
+    void router.hear("pause");
   };
   const undo: (() => void)[] = SIGNALS.map((signal) => {
-    const handler = signal === "SIGINT" ? pause : () => void desk.hear("pause");
+    const handler = signal === "SIGINT" ? pause : () => void router.hear("pause");
     process.on(signal, handler);
     return () => process.off(signal, handler);
   });
@@ -63,17 +63,17 @@ async function watch(run: Run, keyboard: { isMidLine: boolean }): Promise<Report
       keyboard.isMidLine = Boolean(view.typed);
       view.close();
     });
-    if (canPrompt()) undo.push(listen(view, desk, pause));
+    if (canPrompt()) undo.push(listen(view, router, pause));
   } else undo.push(followRun(run, (line) => process.stderr.write(`${paintLine(line, painterFor(process.stderr))}\n`)));
 
   try {
-    return await drive(run, stages, desk);
+    return await drive(run, stages, router);
   } finally {
     for (const step of undo.reverse()) step();
   }
 }
 
-function listen(view: LiveView, desk: MessageDesk, onInterrupt: () => void): () => void {
+function listen(view: LiveView, router: MessageRouter, onInterrupt: () => void): () => void {
   return readTyping({
     onInterrupt,
     onChange(text) {
@@ -82,20 +82,20 @@ function listen(view: LiveView, desk: MessageDesk, onInterrupt: () => void): () 
     },
     onLine(text) {
       view.print({ tone: "plain", text: `You: ${oneLine(text)}` });
-      void desk.hear(text).then((reply) => view.print({ tone: "warning", text: printable(reply) }));
+      void router.hear(text).then((reply) => view.print({ tone: "warning", text: printable(reply) }));
     },
   });
 }
 
 /** Asks the open question, if there is one, until it has an answer that the run takes or the user backs out. */
-async function askUser({ id, state: { stop }, bench }: Run, wasTyping: boolean): Promise<Run | null> {
+async function askUser({ id, state: { stop }, services }: Run, wasTyping: boolean): Promise<Run | null> {
   if (stop?.kind !== "waiting") return null;
   const { promptFor } = await import("../terminal/prompt.js");
   for (;;) {
     const text = await promptFor(stop.question, wasTyping);
     if (text === null) return null;
     try {
-      return await answerRun({ cwd: bench.repo.root, run: id, text, question: stop.key, onWait: tellOfWait });
+      return await answerRun({ cwd: services.repo.root, run: id, text, question: stop.key, onWait: tellOfWait });
     } catch (error) {
       if (!(error instanceof UnclearReply)) throw error;
       process.stderr.write(`${printable(error.message)}\n`);

@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createDemoRepo, DEMO_GOAL } from "../../app/demo.js";
 import { detach } from "../../app/detach.js";
 import { startRun } from "../../app/start.js";
-import type { RunState } from "../../core/run/state.js";
-import { narrate } from "../../core/views/narration.js";
 import type { Run } from "../../engine/run.js";
-import { JournalReader } from "../../ports/journal/reader.js";
-import { lockHolder } from "../../ports/process/lock.js";
-import { cleanWorktrees } from "../../ports/workspace/collect.js";
+import { JournalReader } from "../../run/journal/reader.js";
+import type { RunState } from "../../run/state.js";
+import { narrate } from "../../run/views/narration.js";
+import { lockHolder } from "../../system/process/lock.js";
+import { cleanWorktrees } from "../../workspace/collect.js";
 import type { OutputFlags } from "../output.js";
 import { paintLine } from "../terminal/progress.js";
 import { isTerminal, painterFor } from "../terminal/style.js";
@@ -30,7 +30,7 @@ Goal: ${DEMO_GOAL}
   const { run } = await startRun({ cwd: root, goal: DEMO_GOAL, options: { yes: !flags.ui } });
   const state = flags.ui ? await watchInDashboard(run, flags) : (await attend(run, flags)).state;
   if (state.stop?.kind !== "done") return;
-  await cleanWorktrees(run.bench.repo, () => false);
+  await cleanWorktrees(run.services.repo, () => false);
   (flags.json ? process.stderr : process.stdout).write(`
 The verified branch is in the demo's repo:
   cd "${root}" && git log -p ${state.branch}
@@ -42,7 +42,7 @@ To do the same with a real agent, install Codex or Claude Code, sign in, and in 
 
 /** Returns when the run is done, however often it is paused or cancelled before. The dashboard serves on. */
 async function watchInDashboard(run: Run, flags: OutputFlags): Promise<RunState> {
-  const { repo, files } = run.bench;
+  const { repo, files } = run.services;
   await detach(run);
   await (await import("./dashboard.js")).dashboard(flags, repo.root);
   process.stderr.write("Open it, and approve the plan there.\n\n");

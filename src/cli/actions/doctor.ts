@@ -1,5 +1,5 @@
 import { examine, type Finding } from "../../app/doctor.js";
-import { oneLine, plural, printable } from "../../core/text.js";
+import { oneLine, plural, printable } from "../../system/text.js";
 import { type OutputFlags, output } from "../output.js";
 import { type Paint, painterFor } from "../terminal/style.js";
 

@@ -1,7 +1,7 @@
-import type { ConfigInput, Limits } from "../../core/config.js";
-import { UsageError } from "../../core/errors.js";
-import { messageFormSchema } from "../../core/run/commit-message.js";
-import { parseLimits } from "../../ports/user-files/config.js";
+import { parseLimits } from "../../config/load.js";
+import { messageFormSchema } from "../../config/message-form.js";
+import type { ConfigInput, Limits } from "../../config/schema.js";
+import { UsageError } from "../../system/errors.js";
 import type { AttendFlags } from "./attend.js";
 
 export interface BudgetFlags extends AttendFlags {

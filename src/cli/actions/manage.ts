@@ -1,8 +1,8 @@
 import { clean as cleanRuns } from "../../app/clean.js";
 import { type Merged, mergeRun } from "../../app/merge.js";
 import { say as sayToRun } from "../../app/say.js";
-import { UsageError } from "../../core/errors.js";
-import { plural, printable } from "../../core/text.js";
+import { UsageError } from "../../system/errors.js";
+import { plural, printable } from "../../system/text.js";
 import { type OutputFlags, output, tellOfWait } from "../output.js";
 import type { RunFlags } from "./inspect.js";
 

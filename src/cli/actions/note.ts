@@ -1,12 +1,12 @@
 import { takeNote } from "../../app/notes.js";
 import { refuseInsideRun } from "../../app/start.js";
-import { UsageError } from "../../core/errors.js";
-import { plural } from "../../core/text.js";
-import { notepadContext } from "../../core/views/notepad.js";
-import { checkoutRoot } from "../../ports/git/checkout.js";
-import { locate } from "../../ports/git/locate.js";
-import { HEADINGS } from "../../ports/notepad/document.js";
-import { clearWorkingMemory, pruneNotepad, readNotepad } from "../../ports/notepad/index.js";
+import { HEADINGS } from "../../run/notepad/document.js";
+import { clearWorkingMemory, pruneNotepad, readNotepad } from "../../run/notepad/index.js";
+import { notepadContext } from "../../run/views/notepad.js";
+import { UsageError } from "../../system/errors.js";
+import { checkoutRoot } from "../../system/git/checkout.js";
+import { locate } from "../../system/git/locate.js";
+import { plural } from "../../system/text.js";
 import { type OutputFlags, output } from "../output.js";
 
 const ACTIONS = ["show", "prune", "clear", "hook"] as const;

@@ -1,8 +1,8 @@
-import { paragraphs } from "../../core/template.js";
-import { listed, oneLine, plural } from "../../core/text.js";
-import { openRepo } from "../../ports/git/repo.js";
-import { findPacks, openShelf, type Pack } from "../../ports/packs/index.js";
-import { loadConfig } from "../../ports/user-files/config.js";
+import { loadConfig } from "../../config/load.js";
+import { findPacks, openCatalog, type Pack } from "../../packs/files/index.js";
+import { openRepo } from "../../system/git/repo.js";
+import { paragraphs } from "../../system/template.js";
+import { listed, oneLine, plural } from "../../system/text.js";
 import { type OutputFlags, output } from "../output.js";
 
 const MOST_NAMED = 40;
@@ -33,9 +33,9 @@ export async function showPacks(words: readonly string[], flags: OutputFlags): P
   const found = await findPacks(repo.root, packPaths);
   const packs = found.packs.map(described);
   const goal = words.join(" ").trim();
-  const shelf = goal ? await openShelf(repo.root, packPaths, goal, repo.at(await repo.head())) : null;
-  const guidance = shelf?.byWords;
-  const scoutMayAdd = Boolean((await shelf?.offer())?.catalogue);
+  const catalog = goal ? await openCatalog(repo.root, packPaths, goal, repo.at(await repo.head())) : null;
+  const guidance = catalog?.byWords;
+  const scoutMayAdd = Boolean((await catalog?.offer())?.catalogue);
   const { faults } = guidance ?? found;
   const choices = guidance?.loaded.map(({ pack, skill, why }) => `${pack}/${skill}: ${why}`);
   output(flags, { packs, faults, ...(guidance && { goal, loaded: guidance.loaded, scoutMayAdd }) }, () =>

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { RunState } from "../../core/run/state.js";
-import type { Report } from "../../core/views/report.js";
+import type { RunState } from "../../run/state.js";
+import type { Report } from "../../run/views/report.js";
 import { type OutputFlags, output } from "../output.js";
 import { painterFor } from "../terminal/style.js";
 import { summary } from "../terminal/summary.js";

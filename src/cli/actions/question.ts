@@ -1,6 +1,6 @@
-import { UsageError } from "../../core/errors.js";
-import { parseQuestions, type UserQuestion } from "../../ports/user-files/questions.js";
-import { MAX_FILE_BYTES, plainText, readUserText } from "../../ports/user-files/text.js";
+import { parseQuestions, type UserQuestion } from "../../app/questions.js";
+import { UsageError } from "../../system/errors.js";
+import { MAX_FILE_BYTES, plainText, readUserText } from "../../system/user-files/text.js";
 import { output } from "../output.js";
 import { askOn, openTerminal } from "../terminal/questionnaire.js";
 

@@ -1,7 +1,7 @@
 import { remoteFrom } from "../../app/remote.js";
 import { answerRun, resumeRun } from "../../app/resume.js";
 import { startRun } from "../../app/start.js";
-import { UsageError } from "../../core/errors.js";
+import { UsageError } from "../../system/errors.js";
 import { tellOfWait } from "../output.js";
 import { attend } from "./attend.js";
 import { type AgentFlags, type BudgetFlags, configFrom, formFrom, limitsFrom } from "./flags.js";
@@ -26,7 +26,7 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
   if (flags.plan !== undefined && flags.consensus)
     throw new UsageError("--consensus makes a plan, and you have one.", "To have it judged: gaffer plan --review FILE");
   const plan =
-    flags.plan === undefined ? undefined : (await import("../../ports/plan-file/index.js")).readPlanFile(flags.plan);
+    flags.plan === undefined ? undefined : (await import("../../plan/file/index.js")).readPlanFile(flags.plan);
   const { run, notices } = await startRun({
     cwd: process.cwd(),
     goal: plan?.goal ?? words.join(" "),

@@ -1,7 +1,4 @@
 import { refuseInsideRun } from "../../app/start.js";
-import { UsageError } from "../../core/errors.js";
-import { isRecord } from "../../core/json.js";
-import { oneLine, printable } from "../../core/text.js";
 import {
   type Change,
   type FileOutcome,
@@ -10,8 +7,11 @@ import {
   type HostName,
   installedHosts,
   setUpHost,
-} from "../../ports/hosts/index.js";
-import { packagePath } from "../../ports/locations.js";
+} from "../../hosts/index.js";
+import { UsageError } from "../../system/errors.js";
+import { isRecord } from "../../system/json.js";
+import { packagePath } from "../../system/locations.js";
+import { oneLine, printable } from "../../system/text.js";
 import { type OutputFlags, output } from "../output.js";
 import { shortPath } from "../terminal/home.js";
 import { type Paint, painterFor } from "../terminal/style.js";

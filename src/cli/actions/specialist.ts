@@ -1,6 +1,6 @@
 import { startRun } from "../../app/start.js";
-import { openRepo } from "../../ports/git/repo.js";
 import { specialistOf } from "../../specialists/catalog.js";
+import { openRepo } from "../../system/git/repo.js";
 import { attend } from "./attend.js";
 import { type AgentFlags, configFrom } from "./flags.js";
 

@@ -1,5 +1,5 @@
 import { serveAsWorker } from "../../app/worker.js";
-import { printable } from "../../core/text.js";
+import { printable } from "../../system/text.js";
 
 interface WorkerFlags {
   temporal: string;

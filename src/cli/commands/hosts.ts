@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { HUD_PRESETS } from "../../core/hud/snapshot.js";
+import { HUD_PRESETS } from "../../run/hud/snapshot.js";
 import { examples, withJson } from "./options.js";
 
 export function addHostCommands(program: Command): void {

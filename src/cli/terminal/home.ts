@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { sep } from "node:path";
-import { printable } from "../../core/text.js";
+import { printable } from "../../system/text.js";
 
 /** A path as people write it. */
 export const shortPath = (path: string): string =>

@@ -1,5 +1,5 @@
 import { emitKeypressEvents, type Key } from "node:readline";
-import { printable } from "../../core/text.js";
+import { printable } from "../../system/text.js";
 
 export interface Typing {
   onChange(text: string): void;

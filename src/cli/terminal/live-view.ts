@@ -1,9 +1,9 @@
-import { dollars } from "../../core/policy/budget.js";
-import { isSettled, type TaskState } from "../../core/run/state.js";
-import { oneLine } from "../../core/text.js";
-import { countText, durationText } from "../../core/views/format.js";
-import type { Line } from "../../core/views/narration.js";
 import type { Run } from "../../engine/run.js";
+import { dollars } from "../../run/policy/budget.js";
+import { isSettled, type TaskState } from "../../run/state.js";
+import { countText, durationText } from "../../run/views/format.js";
+import type { Line } from "../../run/views/narration.js";
+import { oneLine } from "../../system/text.js";
 import { followRun, paintLine } from "./progress.js";
 import { painterFor } from "./style.js";
 

@@ -1,5 +1,5 @@
-import { type Line, narrate } from "../../core/views/narration.js";
 import type { Run } from "../../engine/run.js";
+import { type Line, narrate } from "../../run/views/narration.js";
 import type { Paint } from "./style.js";
 
 export function paintLine({ tone, text }: Line, paint: Paint): string {

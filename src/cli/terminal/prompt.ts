@@ -1,6 +1,6 @@
 import { isCancel, select, text } from "@clack/prompts";
-import type { Question } from "../../core/run/records.js";
-import { oneLine, printable } from "../../core/text.js";
+import type { Question } from "../../run/records.js";
+import { oneLine, printable } from "../../system/text.js";
 
 const OWN_WORDS: Partial<Record<Question["kind"], string>> = {
   plan: "change it…",

@@ -1,9 +1,9 @@
 import { openSync } from "node:fs";
 import { ReadStream, WriteStream } from "node:tty";
 import { isCancel, multiselect, select, text } from "@clack/prompts";
-import { oneLine, printable } from "../../core/text.js";
-import { isForeground } from "../../ports/process/foreground.js";
-import type { UserQuestion } from "../../ports/user-files/questions.js";
+import type { UserQuestion } from "../../app/questions.js";
+import { isForeground } from "../../system/process/foreground.js";
+import { oneLine, printable } from "../../system/text.js";
 
 const DEVICES =
   process.platform === "win32" ? { in: "\\\\.\\CONIN$", out: "\\\\.\\CONOUT$" } : { in: "/dev/tty", out: "/dev/tty" };

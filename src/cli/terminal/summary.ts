@@ -1,9 +1,9 @@
 import { relative } from "node:path";
-import type { Question } from "../../core/run/records.js";
-import { listed, oneLine, plural, printable } from "../../core/text.js";
-import { outageText, type Report } from "../../core/views/report.js";
-import { concernText, reviewsText, testsText, usageText } from "../../core/views/report-markdown.js";
+import type { Question } from "../../run/records.js";
+import { outageText, type Report } from "../../run/views/report.js";
+import { concernText, reviewsText, testsText, usageText } from "../../run/views/report-markdown.js";
 import type { Result } from "../../stages/pipeline.js";
+import { listed, oneLine, plural, printable } from "../../system/text.js";
 import type { Paint } from "./style.js";
 
 const MOST_LISTED = 12;

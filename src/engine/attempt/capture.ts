@@ -1,32 +1,43 @@
 // What the checks see in a worktree must be what a fresh clone of the commit gets.
-import type { Refusal } from "../../core/gates/refusal.js";
-import type { Task } from "../../core/plan/schema.js";
-import { listed } from "../../core/text.js";
-import { addIgnoredWork } from "../../ports/workspace/ignored-work.js";
-import { boundToMachine, relateLinks } from "../../ports/workspace/outward.js";
-import { editsInSubmodules } from "../../ports/workspace/submodules.js";
-import type { Worktree } from "../../ports/workspace/types.js";
-import type { Bench } from "../bench.js";
+
+import { scopeOf, type Task } from "../../plan/schema.js";
+import { listed } from "../../system/text.js";
+import { addIgnoredWork } from "../../workspace/ignored-work.js";
+import { boundToMachine, relateLinks } from "../../workspace/outward.js";
+import { editsInSubmodules } from "../../workspace/submodules.js";
+import type { Worktree } from "../../workspace/types.js";
+import type { RunServices } from "../services.js";
+import type { RejectionReason } from "./reason.js";
 
 export interface Captured {
   candidate: string;
   /** Set where the work rests on something that no commit can hold. */
-  refusal: Refusal | null;
+  refusal: RejectionReason | null;
 }
 
-export async function captureWork(bench: Bench, worktree: Worktree, task: Task, base: string): Promise<Captured> {
+export async function captureWork(
+  services: RunServices,
+  worktree: Worktree,
+  task: Task,
+  base: string,
+): Promise<Captured> {
   // First, since a capture undoes them.
-  const undone = await editsInSubmodules(bench.repo, base, worktree.path);
+  const undone = await editsInSubmodules(services.repo, base, worktree.path);
   const capture = () => worktree.capture(base, `wip: ${task.id}`);
-  return complete(bench, { path: worktree.path, task, base, undone, first: await capture(), capture });
+  return complete(services, { path: worktree.path, task, base, undone, first: await capture(), capture });
 }
 
 /** The same for what a killed process left at this path. Null where that worktree is gone. */
-export async function salvageWork(bench: Bench, path: string, task: Task, base: string): Promise<Captured | null> {
-  const undone = await editsInSubmodules(bench.repo, base, path);
-  const capture = () => bench.workspace.salvage(path, base);
+export async function salvageWork(
+  services: RunServices,
+  path: string,
+  task: Task,
+  base: string,
+): Promise<Captured | null> {
+  const undone = await editsInSubmodules(services.repo, base, path);
+  const capture = () => services.workspace.salvage(path, base);
   const first = await capture();
-  return first === null ? null : complete(bench, { path, task, base, undone, first, capture });
+  return first === null ? null : complete(services, { path, task, base, undone, first, capture });
 }
 
 interface FirstCapture {
@@ -40,11 +51,11 @@ interface FirstCapture {
 }
 
 async function complete(
-  { repo }: Bench,
+  { repo }: RunServices,
   { path, task, base, undone, first, capture }: FirstCapture,
 ): Promise<Captured> {
   const diff = await repo.diff(base, first);
-  const { added, misplaced } = await addIgnoredWork(repo, path, task, diff);
+  const { added, misplaced } = await addIgnoredWork(repo, path, scopeOf(task), diff);
   const isMended = relateLinks(path, repo.root, diff) || added.length > 0;
   const candidate = (isMended && (await capture())) || first;
   const bound = await boundToMachine(path, await repo.diff(base, candidate));
@@ -67,5 +78,5 @@ async function complete(
   return { candidate, refusal };
 }
 
-const refuse = (files: readonly string[], why: (files: string) => string): Refusal | null =>
+const refuse = (files: readonly string[], why: (files: string) => string): RejectionReason | null =>
   files.length > 0 ? { gate: "scope", detail: why(listed(files)), identity: files } : null;

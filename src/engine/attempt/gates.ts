@@ -1,73 +1,80 @@
-import { type Concern, parseWith, workerFields } from "../../core/answers.js";
-import { isApproved, uncheckedApi, unplannedBreaking } from "../../core/gates/api.js";
-import { refuseChecks } from "../../core/gates/checks.js";
-import { blamesFrozenTests } from "../../core/gates/red.js";
-import type { Refusal } from "../../core/gates/refusal.js";
-import { deviationKeys, judgeScope } from "../../core/gates/scope.js";
-import { commitSubject, twoSentences } from "../../core/run/naming.js";
-import { changeableTests } from "../../core/run/state.js";
-import type { Diff } from "../../core/snapshot.js";
-import type { ApiChanges } from "../../core/symbols/types.js";
-import { apiChanges, signaturesOf } from "../../ports/symbols/index.js";
-import { findTampering } from "./tamper.js";
-import { changedFrozenTests, evadedFrozenTests, unrunFrozenTests } from "./tests-first.js";
-import { checkIn, summaryOf, type Trial } from "./trial.js";
+import { parseWith, workerFields } from "../../agents/answers.js";
+import { apiGate } from "../../gates/api.js";
+import { checksGate } from "../../gates/checks.js";
+import { tamperGate } from "../../gates/tamper/gate.js";
+import type { Policy } from "../../gates/types.js";
+import { verify } from "../../gates/verify.js";
+import { isApproved } from "../../plan/breaking.js";
+import { scopeOf } from "../../plan/schema.js";
+import { commitSubject, twoSentences } from "../../run/naming.js";
+import { changeableTests } from "../../run/state.js";
+import type { Concern } from "../../system/concern.js";
+import { type AttemptContext, changeOf, summaryOf } from "./context.js";
+import { changedFrozenTests, frozenTestsGate } from "./frozen-tests.js";
+import { concernsIn, type RejectionReason, reasonFor } from "./reason.js";
+import { blamesFrozenTests } from "./red.js";
+import { borneOut, deviationKeys, outOfScope, toApprove } from "./scope.js";
 import type { Verdict } from "./types.js";
 
 const MOST_SIGNATURES = 50;
 
-/** The gates in their order, cheap ones first. */
+/** A worker's candidate before the verifier: its findings become a rejection, a question or concerns. */
 export async function passGates(
-  trial: Trial,
+  context: AttemptContext,
   candidate: string,
   { isAsCaptured = false } = {},
-): Promise<Verdict | Refusal> {
-  const { bench, spec, answer, passed } = trial;
+): Promise<Verdict | RejectionReason> {
+  const { spec, answer, passed } = context;
   const { task, base, baseline } = spec;
   const fields = parseWith(workerFields, answer);
   if (!fields.ok) return { gate: "answer", detail: fields.problem };
 
-  const diff = await bench.repo.diff(base, candidate);
-  const files = diff.changes.map(({ path }) => path);
+  const change = changeOf(context, candidate, isAsCaptured);
+  const files = await change.files();
   const isEmpty = files.length === 0;
   if (isEmpty && !(spec.isPlanned && task.checks?.length)) return emptyRefusal("");
   passed.add("empty");
 
-  const scope = judgeScope(task, files, fields.value.deviations ?? [], bench.config.protected);
-  const misplaced = scope.refusal ?? (await changedFrozenTests(trial, candidate, scope.deviations));
+  const deviations = borneOut(task, files, fields.value.deviations ?? []);
+  const misplaced =
+    (await outOfScope(
+      change,
+      scopeOf(task),
+      deviations.flatMap((each) => each.files),
+    )) ?? (await changedFrozenTests(context, candidate, deviations));
   if (misplaced) return misplaced;
-
   const approvals = new Set(spec.approvals);
-  const deviations = scope.toApprove.filter((each) => !deviationKeys(task, each).every((key) => approvals.has(key)));
-  if (deviations.length > 0) return { kind: "deviates", deviations };
+  const open = toApprove(deviations).filter((each) => !deviationKeys(task, each).every((key) => approvals.has(key)));
+  if (open.length > 0) return { kind: "deviates", deviations: open };
   passed.add("scope");
 
-  const api = await apiChanges(diff, trial.link.signal);
-  const items = unplannedBreaking(task, await releasedPart(trial, api, diff), spec.planScope).filter(
-    (item) => !isApproved(item, approvals),
-  );
+  const policy: Policy = {
+    baseline,
+    required: task.checks,
+    changesTests: changeableTests(task, deviations),
+    intent: { task, scope: spec.planScope, checks: spec.planChecks, start: spec.runBase, testsAt: spec.frozen?.commit },
+  };
+  // The user is asked about a break before any check is paid for.
+  const breaks = await verify(change, policy, { gates: [apiGate] });
+  const items = breaks.flatMap(({ breaking }) => (breaking && !isApproved(breaking, approvals) ? breaking : []));
   if (items.length > 0) return { kind: "breaks", items };
   passed.add("api");
 
-  const checked = await checkIn(trial, candidate, { isAsCaptured, baseline, since: base, required: task.checks });
-  const failed = refuseChecks(checked.failures);
-  if (failed && isEmpty) return emptyRefusal(failed.detail);
-  if (failed) {
+  const gates = [checksGate, tamperGate, frozenTestsGate(spec.frozen, deviations)];
+  const findings = await verify(change, policy, { gates, stopsAtBlock: true });
+  const checked = await change.checked(policy);
+  const reason = reasonFor(findings);
+  if (reason?.gate === "checks") {
+    if (isEmpty) return emptyRefusal(reason.detail);
     const frozen = spec.frozen?.files ?? [];
-    return blamesFrozenTests(checked.failures, checked.results, { frozen, changed: files })
-      ? { ...failed, thaw: true }
-      : failed;
+    const thaw = blamesFrozenTests(checked.failures, checked.results, { frozen, changed: files });
+    return thaw ? { ...reason, thaw } : reason;
   }
   passed.add("checks");
-
-  const changesTests = changeableTests(task, scope.deviations);
-  const tampering =
-    unrunFrozenTests(trial, diff, checked) ??
-    (await findTampering(trial, candidate, { diff, changesTests, checked })) ??
-    (await evadedFrozenTests(trial, diff, checked, scope.deviations));
-  if (tampering) return tampering;
+  if (reason) return reason;
   passed.add("tamper");
 
+  const api = await change.api();
   return {
     kind: "accepted",
     results: baseline.flatMap(({ command }) => checked.results.get(command) ?? []),
@@ -75,51 +82,33 @@ export async function passGates(
       base,
       commit: candidate,
       subject: spec.wording?.subject ?? commitSubject(task.goal, fields.value.commitSubject),
-      summary: summaryOf(trial, twoSentences(answer.summary)),
+      summary: summaryOf(context, twoSentences(answer.summary)),
       files,
       signatures: api.signatures.slice(0, MOST_SIGNATURES),
       breaking: api.breaking,
-      deviations: scope.deviations,
+      deviations,
       concerns: [
-        ...workerConcerns(trial),
-        ...uncheckedApi(api),
-        ...checked.concerns,
-        ...(isEmpty ? [alreadyDone(trial)] : []),
+        ...workerConcerns(context),
+        ...concernsIn([...breaks, ...findings]),
+        ...(isEmpty ? [alreadyDone(context)] : []),
       ],
     },
   };
 }
 
-/** What this run itself added has no users yet, so changing it again breaks no one. */
-async function releasedPart({ bench, spec }: Trial, api: ApiChanges, diff: Diff): Promise<ApiChanges> {
-  if (spec.base === spec.runBase || api.breaking.length + api.sensitive.length === 0) return api;
-  const start = bench.repo.at(spec.runBase);
-  const files = new Set(await start.files());
-  const paths = diff.changes.map(({ path }) => path);
-  const namesIn = async (snapshot: typeof start) =>
-    new Set((await signaturesOf(snapshot, paths)).map(({ file, name }) => `${file}:${name}`));
-  const [atStart, atBase] = [await namesIn(start), await namesIn(diff.before)];
-  const isNew = (file: string, name: string) => atBase.has(`${file}:${name}`) && !atStart.has(`${file}:${name}`);
-  return {
-    ...api,
-    breaking: api.breaking.filter(({ file, name }) => !isNew(file, name)),
-    sensitive: api.sensitive.filter(({ kind, file }) => kind === "schema" || files.has(file)),
-  };
-}
-
-const emptyRefusal = (failures: string): Refusal => ({
+const emptyRefusal = (failures: string): RejectionReason => ({
   gate: "empty",
   detail: `It changed no file, so the task is not done.\n${failures}`.trim(),
   identity: [],
 });
 
-const alreadyDone = ({ spec, answer }: Trial): Concern => ({
+const alreadyDone = ({ spec, answer }: AttemptContext): Concern => ({
   concern: `Task ${spec.task.id} changed nothing: its checks already passed. The worker said: "${twoSentences(answer.summary)}"`,
   impact: "Either the work was done before, or these checks do not test it.",
   remedy: "See for yourself that the behaviour is there.",
 });
 
-function workerConcerns({ answer, spec }: Trial): Concern[] {
+function workerConcerns({ answer, spec }: AttemptContext): Concern[] {
   if (answer.concerns?.length) return answer.concerns;
   return answer.status === "DONE_WITH_CONCERNS"
     ? [{ concern: `Task ${spec.task.id}: ${twoSentences(answer.summary)}` }]

@@ -1,9 +1,9 @@
-import type { Deviation } from "../../core/answers.js";
-import type { CheckResult } from "../../core/checks/result.js";
-import type { RfcItem } from "../../core/gates/api.js";
-import type { Task } from "../../core/plan/schema.js";
-import type { Acceptance, Conclusion, FrozenTests, Question, Rejection } from "../../core/run/records.js";
-import type { CallSpec, Link } from "../calls/types.js";
+import type { Deviation } from "../../agents/answers.js";
+import type { CheckResult } from "../../checks/result.js";
+import type { Breaking } from "../../gates/types.js";
+import type { Task } from "../../plan/schema.js";
+import type { Acceptance, Conclusion, FrozenTests, Question, Rejection } from "../../run/records.js";
+import type { CallChannel, CallSpec } from "../calls/types.js";
 
 /** All that an attempt needs, as plain data. */
 export interface AttemptSpec {
@@ -48,7 +48,7 @@ type Ruling =
   | { kind: "interrupted" }
   | { kind: "asks"; question: Question }
   | { kind: "deviates"; deviations: Deviation[] }
-  | { kind: "breaks"; items: RfcItem[] }
+  | { kind: "breaks"; items: Breaking[] }
   | { kind: "rejected"; rejection: Rejection }
   | { kind: "red"; tests: FrozenTests }
   /** `results` are the project's checks on the accepted commit: the next baseline. */
@@ -58,10 +58,10 @@ type Ruling =
 export type Verdict = Ruling & { passed?: string[] };
 
 /** Carries out an attempt, here or on another machine. */
-export type Executor = (spec: AttemptSpec, link: Link) => Promise<Verdict>;
+export type Executor = (spec: AttemptSpec, link: CallChannel) => Promise<Verdict>;
 
 /** Other machines that carry out a run's attempts. */
-export interface Workforce {
+export interface RemoteExecutor {
   execute: Executor;
   /** Stops the calls that an earlier process left with them, and records what those spent and made. */
   recall(): Promise<void>;

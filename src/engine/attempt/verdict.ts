@@ -1,46 +1,46 @@
-import { refuseCommit } from "../../core/gates/checks.js";
-import { withAcceptedMessage } from "../../core/gates/commit.js";
-import type { Refusal } from "../../core/gates/refusal.js";
-import { commitMessages } from "../../core/run/commit-message.js";
-import { failpoint } from "../../ports/failpoints.js";
-import type { Committed } from "../../ports/workspace/types.js";
+import { commitMessages } from "../../run/commit-message.js";
+import { failpoint } from "../../system/failpoints.js";
+import { withAcceptedMessage } from "../../workspace/commit-fault.js";
+import type { Committed } from "../../workspace/types.js";
+import { type AttemptContext, summaryOf } from "./context.js";
 import { passGates } from "./gates.js";
 import { scanWork } from "./leaks.js";
+import type { RejectionReason } from "./reason.js";
+import { failedCommit } from "./reason.js";
 import { judgeTests } from "./tests-first.js";
-import { summaryOf, type Trial } from "./trial.js";
 import type { Verdict } from "./types.js";
 
 /** Takes a candidate through the gates, and commits it if it passes them all. */
-export async function verdictOn(trial: Trial, candidate: string): Promise<Verdict | Refusal> {
-  const { bench, spec } = trial;
-  if (spec.role === "tester") return judgeTests(trial, candidate);
+export async function verdictOn(context: AttemptContext, candidate: string): Promise<Verdict | RejectionReason> {
+  const { services, spec } = context;
+  if (spec.role === "tester") return judgeTests(context, candidate);
 
-  const verdict = await passGates(trial, candidate, { isAsCaptured: true });
+  const verdict = await passGates(context, candidate, { isAsCaptured: true });
   if ("gate" in verdict || verdict.kind !== "accepted" || candidate === spec.base) return verdict;
 
-  const made = await commit(trial, candidate, verdict.acceptance.subject);
+  const made = await commit(context, candidate, verdict.acceptance.subject);
   failpoint("work committed");
-  if (!made.ok) return refuseCommit(bench.secrets.mask(made.output));
-  if ((await bench.repo.treeOf(made.commit)) === (await bench.repo.treeOf(candidate))) {
+  if (!made.ok) return failedCommit(services.secrets.mask(made.output));
+  if ((await services.repo.treeOf(made.commit)) === (await services.repo.treeOf(candidate))) {
     return { ...verdict, acceptance: { ...verdict.acceptance, commit: made.commit } };
   }
   // A hook changed the files, and what lands must be what was judged.
-  for (const gate of trial.passed) if (gate !== "answer" && gate !== "secrets") trial.passed.delete(gate);
-  const hooked = await bench.repo.diff(candidate, made.commit);
+  for (const gate of context.passed) if (gate !== "answer" && gate !== "secrets") context.passed.delete(gate);
+  const hooked = await services.repo.diff(candidate, made.commit);
   const task = { ...spec.task, files: [...spec.task.files, ...hooked.changes.map(({ path }) => path)] };
   return (
-    (await scanWork(bench, spec.base, made.commit)).refusal ??
-    passGates({ ...trial, spec: { ...spec, task } }, made.commit)
+    (await scanWork(services, spec.base, made.commit)).refusal ??
+    passGates({ ...context, spec: { ...spec, task } }, made.commit)
   );
 }
 
-function commit(trial: Trial, candidate: string, subject: string): Promise<Committed> {
-  const { bench, spec, worktree, link, answer } = trial;
+function commit(context: AttemptContext, candidate: string, subject: string): Promise<Committed> {
+  const { services, spec, worktree, link, answer } = context;
   const messages = commitMessages({
     goal: spec.task.goal,
     proposed: [subject],
-    summary: summaryOf(trial, answer.summary),
-    run: bench.run,
+    summary: summaryOf(context, answer.summary),
+    run: services.run,
     task: spec.task.id,
     form: spec.wording?.form,
   });

@@ -1,21 +1,21 @@
-import type { AgentError, AgentEvent, ToolStep } from "../../core/agent-events.js";
-import { UsageError } from "../../core/errors.js";
-import { parseAnswer } from "../../core/parse-answer.js";
-import { type Intervention, Watchdog } from "../../core/policy/watchdog.js";
-import type { CallEnd } from "../../core/run/records.js";
-import { clip, listed, oneLine } from "../../core/text.js";
-import { resolveAgent, startAgent } from "../../ports/agents/index.js";
-import type { AgentSession } from "../../ports/agents/types.js";
-import { fullDisk } from "../../ports/disk.js";
-import { failpoint } from "../../ports/failpoints.js";
-import { transcriptPath } from "../../ports/journal/store.js";
-import { Transcript } from "../../ports/journal/transcript.js";
-import { awakeClock } from "../../ports/process/awake.js";
-import type { Worktree } from "../../ports/workspace/types.js";
-import type { Bench } from "../bench.js";
-import { lackOfRoom } from "../room.js";
+import type { AgentError, AgentEvent, ToolStep } from "../../agents/events.js";
+import { resolveAgent, startAgent } from "../../agents/index.js";
+import { parseAnswer } from "../../agents/parse-answer.js";
+import type { AgentSession } from "../../agents/types.js";
+import { diskSpaceFault } from "../../checks/disk-space.js";
+import { transcriptPath } from "../../run/journal/store.js";
+import { Transcript } from "../../run/journal/transcript.js";
+import { type Intervention, Watchdog } from "../../run/policy/watchdog.js";
+import type { CallEnd } from "../../run/records.js";
+import { fullDisk } from "../../system/disk.js";
+import { UsageError } from "../../system/errors.js";
+import { failpoint } from "../../system/failpoints.js";
+import { awakeClock } from "../../system/process/awake.js";
+import { clip, listed, oneLine } from "../../system/text.js";
+import type { Worktree } from "../../workspace/types.js";
+import type { RunServices } from "../services.js";
 import { writesToCheckout } from "./escape.js";
-import type { CallSpec, Link } from "./types.js";
+import type { CallChannel, CallSpec } from "./types.js";
 
 /** Set for every agent that gaffer starts, so that it cannot start runs of its own. */
 export const INSIDE_RUN = "GAFFER_INSIDE_RUN";
@@ -25,15 +25,20 @@ const WATCH_EVERY_MS = 200;
 type Place = Pick<Worktree, "path" | "env">;
 
 /** Makes one agent call, watches it, and reports it through the link from its beginning to its end. */
-export async function makeCall(bench: Bench, spec: CallSpec, place: Place, link: Link): Promise<CallEnd> {
+export async function makeCall(
+  services: RunServices,
+  spec: CallSpec,
+  place: Place,
+  link: CallChannel,
+): Promise<CallEnd> {
   link.signal.throwIfAborted();
-  const transcript = new Transcript(transcriptPath(bench.files, spec.call), bench.secrets.mask);
+  const transcript = new Transcript(transcriptPath(services.files, spec.call), services.secrets.mask);
   try {
     transcript.add({ type: "prompt", text: spec.prompt });
     link.report({ type: "began", worktree: place.path });
-    const outcome = await new LiveCall(bench, spec, place, link, transcript).finish();
+    const outcome = await new LiveCall(services, spec, place, link, transcript).finish();
     failpoint("agent ended");
-    const diskFault = spoiltByFullDisk(bench, spec, place, outcome);
+    const diskFault = spoiltByFullDisk(services, spec, place, outcome);
     const end: CallEnd = diskFault ? { kind: "stopped" } : outcome;
     if (end.kind === "answered") transcript.add({ type: "answer", text: JSON.stringify(end.answer, null, 2) });
     else transcript.add({ type: "error", text: end.kind === "stopped" ? "The call was stopped." : end.detail });
@@ -46,9 +51,9 @@ export async function makeCall(bench: Bench, spec: CallSpec, place: Place, link:
 }
 
 /** A call that failed on a full disk, or could not write its files, is made again once there is room. */
-function spoiltByFullDisk(bench: Bench, spec: CallSpec, place: Place, end: CallEnd): UsageError | null {
+function spoiltByFullDisk(services: RunServices, spec: CallSpec, place: Place, end: CallEnd): UsageError | null {
   if (end.kind === "answered") return spec.readOnly ? null : fullDisk([place.path]);
-  return end.kind === "failed" && end.how !== "escaped" ? lackOfRoom(bench, end.detail) : null;
+  return end.kind === "failed" && end.how !== "escaped" ? diskSpaceFault(services, end.detail) : null;
 }
 
 class LiveCall {
@@ -63,26 +68,26 @@ class LiveCall {
   private inspections: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly bench: Bench,
+    private readonly services: RunServices,
     private readonly spec: CallSpec,
     private readonly place: Place,
-    private readonly link: Link,
+    private readonly link: CallChannel,
     private readonly transcript: Transcript,
   ) {
-    this.watchdog = new Watchdog(bench.limits, spec.readOnly, this.now());
+    this.watchdog = new Watchdog(services.limits, spec.readOnly, this.now());
   }
 
   async finish(): Promise<CallEnd> {
-    const { bench, spec, place, link } = this;
+    const { services, spec, place, link } = this;
     const request = {
       ...spec,
-      prompt: bench.secrets.mask(spec.prompt),
+      prompt: services.secrets.mask(spec.prompt),
       cwd: place.path,
-      env: { ...place.env, [INSIDE_RUN]: bench.run },
-      registry: bench.files.processes,
+      env: { ...place.env, [INSIDE_RUN]: services.run },
+      registry: services.files.processes,
     };
     try {
-      this.session = startAgent(resolveAgent(bench.config, spec.agent || undefined), request, (event) =>
+      this.session = startAgent(resolveAgent(services.config, spec.agent || undefined), request, (event) =>
         this.take(event),
       );
     } catch (error) {
@@ -141,11 +146,11 @@ class LiveCall {
   }
 
   private show(text: string): void {
-    this.link.report({ type: "activity", text: oneLine(this.bench.secrets.mask(text.slice(0, 1000))) });
+    this.link.report({ type: "activity", text: oneLine(this.services.secrets.mask(text.slice(0, 1000))) });
   }
 
   private inspect(step: ToolStep): void {
-    const escaped = writesToCheckout(this.bench.repo, step, this.place.path, this.startedAt).catch(() => []);
+    const escaped = writesToCheckout(this.services.repo, step, this.place.path, this.startedAt).catch(() => []);
     this.inspections = Promise.all([escaped, this.inspections]).then(([files]) => {
       if (files.length === 0) return;
       const detail = `The agent wrote to ${listed(files)} in the user's own checkout, and was stopped. It may change files only under its working directory.`;
@@ -172,7 +177,7 @@ class LiveCall {
   /** An answer counts even if the call was then stopped, unless gaffer had caught the agent misbehaving. */
   private conclude(): CallEnd {
     const { verdict, result, error } = this;
-    const { mask } = this.bench.secrets;
+    const { mask } = this.services.secrets;
     const masked = (detail: string) => clip(mask(detail.slice(0, 8000)), 2000);
     if (verdict?.kind === "failed" && !(verdict.how === "timeout" && result))
       return { ...verdict, detail: masked(verdict.detail) };

@@ -2,12 +2,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type * as z from "zod";
-import { type Answer, type Parsed, parseWith } from "../../core/answers.js";
-import { blockerOf, questionOf } from "../../core/gates/answer.js";
-import type { Conclusion } from "../../core/run/records.js";
-import { paragraphs, section } from "../../core/template.js";
-import { clip } from "../../core/text.js";
-import type { WorktreeUse } from "../../ports/workspace/types.js";
+import { type Answer, type Parsed, parseWith } from "../../agents/answers.js";
+import type { Conclusion } from "../../run/records.js";
+import { paragraphs, section } from "../../system/template.js";
+import { clip } from "../../system/text.js";
+import type { WorktreeUse } from "../../workspace/types.js";
+import { blockerOf, questionOf } from "../attempt/answer.js";
 import type { Run } from "../run.js";
 import { makeCall } from "./call.js";
 import { admitCall, type CallOrder, linkTo, promptOf } from "./dispatch.js";
@@ -76,7 +76,7 @@ async function conclusionOf(run: Run, order: Consultation<unknown>): Promise<Con
     let clear: (() => void) | undefined;
     try {
       clear = order.furnish?.(place.path);
-      await makeCall(run.bench, spec, place, link);
+      await makeCall(run.services, spec, place, link);
     } finally {
       clear?.();
       await place.release();
@@ -85,7 +85,7 @@ async function conclusionOf(run: Run, order: Consultation<unknown>): Promise<Con
 }
 
 async function placeFor(run: Run, { at = run.state.tip, use = "read" }: Consultation<unknown>, signal: AbortSignal) {
-  if (at !== null) return run.bench.workspace.acquire(at, use, signal);
+  if (at !== null) return run.services.workspace.acquire(at, use, signal);
   const path = mkdtempSync(join(tmpdir(), "gaffer-"));
   return { path, env: {}, release: async () => rmSync(path, { recursive: true, force: true }) };
 }

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type * as z from "zod";
-import { jsonSchemaOf } from "../../core/answers.js";
-import { costShare } from "../../core/policy/budget.js";
-import { type Casting, cast } from "../../core/policy/casting.js";
-import { admission } from "../../core/policy/service.js";
-import { paragraphs, section } from "../../core/template.js";
-import { bullets } from "../../core/text.js";
-import { durationText } from "../../core/views/format.js";
-import { readNotepad } from "../../ports/notepad/index.js";
+import { jsonSchemaOf } from "../../agents/answers.js";
+import { readNotepad } from "../../run/notepad/index.js";
+import { type AgentChoice, cast } from "../../run/policy/agent-choice.js";
+import { costShare } from "../../run/policy/budget.js";
+import { admission } from "../../run/policy/service.js";
+import { durationText } from "../../run/views/format.js";
+import { paragraphs, section } from "../../system/template.js";
+import { bullets } from "../../system/text.js";
 import { blocked, Halt } from "../halt.js";
 import type { Run } from "../run.js";
-import type { CallSpec, Link, Progress } from "./types.js";
+import type { CallChannel, CallSpec, Progress } from "./types.js";
 
 export interface CallOrder {
   /** Names what is asked, the same after a restart. A key that has a conclusion is never called again. */
@@ -41,12 +41,12 @@ export const promptOf = async ({ prompt }: CallOrder): Promise<string> =>
 /** Waits until the budget and the agent's service allow a call, and describes it. Halts the run where they never will. */
 export async function admitCall(run: Run, order: CallOrder, readOnly: boolean): Promise<CallSpec> {
   const { role, purpose, task, webSearch } = order;
-  const casting = await availableAgent(run, order);
+  const choice = await availableAgent(run, order);
   const prompt = paragraphs(await promptOf(order), standingContext(run));
   const maxCostUsd = costShare(run.state, order.callsAtOnce ?? 1);
   return {
     call: run.nextCallNumber(),
-    ...casting,
+    ...choice,
     role,
     purpose,
     task,
@@ -62,7 +62,7 @@ export async function admitCall(run: Run, order: CallOrder, readOnly: boolean): 
 async function availableAgent(
   run: Run,
   { role, task, strong, agent, longestWaitMs = Infinity, signal = run.signal }: CallOrder,
-): Promise<Casting> {
+): Promise<AgentChoice> {
   const { config, options } = run.state.start;
   const usual = cast(config, role, { strong, eco: options.eco });
   const wanted = agent === undefined || agent === usual.agent ? usual : { agent };
@@ -72,9 +72,9 @@ async function availableAgent(
     const next = admission(run.state, wanted, Date.now());
     if (next.kind === "block") throw new Halt({ kind: "blocked", blocker: next.blocker });
     if (next.kind === "go") {
-      if (next.casting !== wanted)
-        run.decide(`Moved calls from ${wanted.agent} to ${next.casting.agent}`, `${wanted.agent} was not available.`);
-      return next.casting;
+      if (next.choice !== wanted)
+        run.decide(`Moved calls from ${wanted.agent} to ${next.choice.agent}`, `${wanted.agent} was not available.`);
+      return next.choice;
     }
     if (next.until - Date.now() > longestWaitMs) throw blocked("service", next.why);
     const until = new Date(next.until).toTimeString().slice(0, 8);
@@ -89,12 +89,12 @@ async function sleepUntil(time: number, signal: AbortSignal): Promise<void> {
 }
 
 function standingContext(run: Run): string {
-  const { priority } = readNotepad(run.bench.repo.root);
+  const { priority } = readNotepad(run.services.repo.root);
   return paragraphs(section("Priority notes", priority), section("From the user", bullets(run.state.directions)));
 }
 
 /** The link that writes a call's progress to the journal. `base` is set for an attempt, whose work must be kept. */
-export function linkTo(run: Run, order: CallOrder, spec: CallSpec | null, base?: string): Link {
+export function linkTo(run: Run, order: CallOrder, spec: CallSpec | null, base?: string): CallChannel {
   return {
     signal: order.signal ?? run.signal,
     report(progress) {

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { basename, isAbsolute, join, relative, resolve } from "node:path";
-import type { ToolStep } from "../../core/agent-events.js";
-import { leavesRepo } from "../../core/paths.js";
-import type { Repo } from "../../ports/git/types.js";
+import type { ToolStep } from "../../agents/events.js";
+import type { Repo } from "../../system/git/types.js";
+import { leavesRepo } from "../../system/paths.js";
 
 const MAX_PATH = 4096;
 

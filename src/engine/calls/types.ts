@@ -1,4 +1,4 @@
-import type { CallEnd } from "../../core/run/records.js";
+import type { CallEnd } from "../../run/records.js";
 
 /** One agent call, as plain data. The agent is named, and resolved on the machine that makes the call. */
 export interface CallSpec {
@@ -29,7 +29,7 @@ export type Progress =
   | { type: "saved"; commit: string };
 
 /** Ties work to the run that ordered it, on this machine or over a network. */
-export interface Link {
+export interface CallChannel {
   signal: AbortSignal;
   report(progress: Progress): void;
   /** Returns the function that stops listening. */

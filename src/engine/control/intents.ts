@@ -1,10 +1,10 @@
 import type * as z from "zod";
-import type { classifierFields } from "../../core/answers.js";
-import { withDependents } from "../../core/policy/schedule.js";
-import type { EventOf } from "../../core/run/events.js";
-import type { Question, Stop } from "../../core/run/records.js";
-import { listed, oneLine, unique } from "../../core/text.js";
-import { progressLine } from "../../core/views/progress.js";
+import type { classifierFields } from "../../agents/answers.js";
+import type { EventOf } from "../../run/events.js";
+import { withDependents } from "../../run/policy/schedule.js";
+import type { Question, Stop } from "../../run/records.js";
+import { progressLine } from "../../run/views/progress.js";
+import { listed, oneLine, unique } from "../../system/text.js";
 import { appendToLog } from "../files.js";
 import { Halt } from "../halt.js";
 import type { Run } from "../run.js";

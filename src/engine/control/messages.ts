@@ -1,9 +1,9 @@
-import { classifierFields } from "../../core/answers.js";
-import { messageOf } from "../../core/errors.js";
-import { keywordIntent } from "../../core/keywords.js";
-import { fill } from "../../core/template.js";
-import { oneLine } from "../../core/text.js";
+import { classifierFields } from "../../agents/answers.js";
 import classifierPrompt from "../../prompts/classifier.md";
+import { keywordIntent } from "../../run/keywords.js";
+import { messageOf } from "../../system/errors.js";
+import { fill } from "../../system/template.js";
+import { oneLine } from "../../system/text.js";
 import { consult } from "../calls/consult.js";
 import { Halt } from "../halt.js";
 import type { Run } from "../run.js";
@@ -15,7 +15,7 @@ export const KEPT_FOR_RESUME =
   "The run stopped before it could act on that. The message is kept, and is applied when the run goes on.";
 
 /** Takes the user's messages to a live run. Each is handled at once, so a cancel never waits behind a classifier. */
-export class MessageDesk {
+export class MessageRouter {
   private readonly pending = new Set<Promise<string>>();
   /** The messages that an earlier process recorded and never classified. */
   private readonly left: [received: number, text: string][];

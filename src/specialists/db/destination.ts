@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { UsageError } from "../../core/errors.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import { listed, slug, unique } from "../../core/text.js";
+import { UsageError } from "../../system/errors.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { listed, slug, unique } from "../../system/text.js";
 import { DOWN_MARKER, drizzleJournal, type Layout, type Migration, migrationsIn } from "./migrations.js";
 
 /** Where a new migration goes. */

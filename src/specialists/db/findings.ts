@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { oneLine } from "../../core/text.js";
+import { oneLine } from "../../system/text.js";
 
 const LEVELS = ["BLOCK", "WARN", "ADVICE"] as const;
 

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { parsedJson } from "../../core/json.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import { oneLine } from "../../core/text.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { parsedJson } from "../../system/json.js";
+import { oneLine } from "../../system/text.js";
 import { type Dialect, type DialectChoice, detectDialect } from "./dialect.js";
 import type { Effect } from "./effects.js";
 import { type Database, SqlFault } from "./engines/database.js";

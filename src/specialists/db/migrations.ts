@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Snapshot } from "../../core/snapshot.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
 
 export type Layout = "plain SQL" | "Prisma" | "Drizzle" | "Knex" | "Alembic" | "Django";
 

@@ -1,7 +1,8 @@
 // Tells a migration's mistake from a schema that is made outside the migrations, where gaffer cannot follow.
-import { folded } from "../../core/nearest.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import { unique } from "../../core/text.js";
+
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { folded } from "../../system/nearest.js";
+import { unique } from "../../system/text.js";
 import type { Schema } from "./engines/database.js";
 import { migrationsIn } from "./migrations.js";
 import type { Sql } from "./proof.js";

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { UsageError } from "../../core/errors.js";
-import { leavesRepo, normalisePath } from "../../core/paths.js";
-import { oneLine, plural } from "../../core/text.js";
 import { blocked } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
+import { UsageError } from "../../system/errors.js";
+import { leavesRepo, normalisePath } from "../../system/paths.js";
+import { oneLine, plural } from "../../system/text.js";
 import type { Specialist } from "../specialist.js";
 import { DIALECTS, type Dialect } from "./dialect.js";
 import { type Judgement, verdictOf } from "./findings.js";
@@ -16,7 +16,7 @@ const checkStage = (path: string): Stage => ({
   name: "db-check",
   async run(run) {
     const findings = await judgeTip(run, async () => {
-      const files = run.bench.repo.at(run.state.tip);
+      const files = run.services.repo.at(run.state.tip);
       const named = migrationsIn(await files.files()).find((each) => [each.path, each.up, each.down].includes(path));
       const judgements: Judgement[] = [];
       for (const migration of named ? [named] : await newestIn(path, files))

@@ -1,5 +1,5 @@
-import type { Snapshot } from "../../core/snapshot.js";
-import { listed, oneLine } from "../../core/text.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { listed, oneLine } from "../../system/text.js";
 import type { Effect } from "./effects.js";
 import { type Database, type Schema, SqlFault } from "./engines/database.js";
 import { type Finding, place, unproved } from "./findings.js";

@@ -1,5 +1,5 @@
 // The second half of the proof: up and down on invented rows, which must come through as they were.
-import { listed } from "../../core/text.js";
+import { listed } from "../../system/text.js";
 import { type Database, SqlFault } from "./engines/database.js";
 import { type Contents, SAMPLES } from "./engines/samples.js";
 import { type Finding, place } from "./findings.js";

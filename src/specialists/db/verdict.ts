@@ -1,8 +1,8 @@
 import * as z from "zod";
-import type { RunState } from "../../core/run/state.js";
-import { bullets, oneLine } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
+import type { RunState } from "../../run/state.js";
 import type { Result } from "../../stages/pipeline.js";
+import { bullets, oneLine } from "../../system/text.js";
 import { DIALECTS } from "./dialect.js";
 import { openPostgres } from "./engines/postgres.js";
 import { openSqlite } from "./engines/sqlite.js";
@@ -28,15 +28,15 @@ const stepOf = ({ tip }: RunState) => `db:${tip}`;
 
 export const lossKey = (loss: string): string => `data-loss:${loss}`;
 
-export function judge({ state, bench, signal }: Run, migration: Migration): Promise<Judgement> {
+export function judge({ state, services, signal }: Run, migration: Migration): Promise<Judgement> {
   const seconds = Math.min(state.limits.checkSeconds, LONGEST_PROOF_SECONDS);
-  const options = { seconds, signal, registry: bench.files.processes };
+  const options = { seconds, signal, registry: services.files.processes };
   const court: Court = {
-    files: bench.repo.at(state.tip),
+    files: services.repo.at(state.tip),
     dialect: inputOf(state).dialect,
     open: (dialect, scripts) =>
-      dialect === "sqlite" ? openSqlite(options) : openPostgres(scripts, bench.repo.root, options),
-    transcribe: (programs) => transcribe(programs, bench.repo.root, options),
+      dialect === "sqlite" ? openSqlite(options) : openPostgres(scripts, services.repo.root, options),
+    transcribe: (programs) => transcribe(programs, services.repo.root, options),
   };
   return judgeMigration(migration, court);
 }
@@ -47,7 +47,10 @@ export async function judgeTip(run: Run, work: () => Promise<Judgement[]>): Prom
   const judgements = await run.step(stepOf(run.state), judgementsSchema, async () =>
     (await work()).map((judgement) => ({
       ...judgement,
-      findings: judgement.findings.map((finding) => ({ ...finding, message: run.bench.secrets.mask(finding.message) })),
+      findings: judgement.findings.map((finding) => ({
+        ...finding,
+        message: run.services.secrets.mask(finding.message),
+      })),
     })),
   );
   return findingsOf(run.state, judgements);

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { ENV_FILE, parseEnvFile, type Variable } from "../../core/secrets/literals.js";
-import type { Repo } from "../../ports/git/types.js";
-import { readUserText } from "../../ports/user-files/text.js";
-import type { Withheld } from "../../ports/workspace/types.js";
+import type { Repo } from "../../system/git/types.js";
+import { ENV_FILE, parseEnvFile, type Variable } from "../../system/secrets/literals.js";
+import { readUserText } from "../../system/user-files/text.js";
+import type { Withheld } from "../../workspace/types.js";
 
 /** A name that is reserved never to resolve. Were a variable just unset, drivers would fall back to localhost. */
 const NOWHERE = "withheld.invalid";

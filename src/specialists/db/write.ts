@@ -1,14 +1,14 @@
-import { ANY_SCHEMA_CHANGE } from "../../core/gates/api.js";
-import { gateReply } from "../../core/keywords.js";
-import { bullets, fingerprint, listed, oneLine, printable } from "../../core/text.js";
 import { baselineAt } from "../../engine/baseline.js";
 import { appendToLog } from "../../engine/files.js";
 import { blocked } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
+import { ANY_SCHEMA_CHANGE } from "../../plan/breaking.js";
+import { gateReply } from "../../run/keywords.js";
 import type { Shortfall } from "../../stages/fix-loop.js";
-import { loadPacks } from "../../stages/ralplan/packs.js";
-import { runTasks } from "../../stages/team-exec/team.js";
+import { runTasks } from "../../stages/implement/team.js";
+import { loadPacks } from "../../stages/plan/packs.js";
+import { bullets, fingerprint, listed, oneLine, printable } from "../../system/text.js";
 import { settle } from "../settle.js";
 import { destinationFor } from "./destination.js";
 import { type Finding, findingText, type Judgement, verdictOf } from "./findings.js";
@@ -28,9 +28,9 @@ const CONSTRAINTS = [
 export const writeStage: Stage = {
   name: "db",
   async run(run) {
-    const { state, bench } = run;
-    const access = await databaseAccess(bench.repo);
-    bench.workspace.withhold(access);
+    const { state, services } = run;
+    const access = await databaseAccess(services.repo);
+    services.workspace.withhold(access);
     if (!state.plan) await plan(run);
     if (access.names.length > 0)
       run.note(`Withheld from the agent and the checks: ${listed([...access.names, ...access.files], 20)}.`);
@@ -57,7 +57,7 @@ export const writeStage: Stage = {
 async function plan(run: Run): Promise<void> {
   const { goal, base, at } = run.state.start;
   const { dir, dialect } = inputOf(run.state);
-  const { layout, files, instruction } = await destinationFor(run.bench.repo.at(base), goal, new Date(at), dir);
+  const { layout, files, instruction } = await destinationFor(run.services.repo.at(base), goal, new Date(at), dir);
   await baselineAt(run, base);
   await loadPacks(run);
   const background = `This project's migrations are ${layout}${dialect ? `, for ${dialect}` : ""}. ${instruction}`;
@@ -69,7 +69,7 @@ async function plan(run: Run): Promise<void> {
   );
 }
 
-async function migrationsOf({ state, bench: { repo } }: Run): Promise<{ old: Migration[]; added: Migration[] }> {
+async function migrationsOf({ state, services: { repo } }: Run): Promise<{ old: Migration[]; added: Migration[] }> {
   const old = migrationsIn(await repo.at(state.start.base).files());
   const known = new Set(old.map(({ path }) => path));
   return { old, added: migrationsIn(await repo.at(state.tip).files()).filter(({ path }) => !known.has(path)) };
@@ -77,9 +77,9 @@ async function migrationsOf({ state, bench: { repo } }: Run): Promise<{ old: Mig
 
 const findingsAtTip = (run: Run) =>
   judgeTip(run, async () => {
-    const { state, bench } = run;
+    const { state, services } = run;
     const { old, added } = await migrationsOf(run);
-    const { changes } = await bench.repo.diff(state.start.base, state.tip);
+    const { changes } = await services.repo.diff(state.start.base, state.tip);
     const fault = (at: string, layout: string, message: string): Judgement => ({
       migration: at,
       layout,
@@ -91,7 +91,7 @@ const findingsAtTip = (run: Run) =>
       const message = `An earlier migration is ${status}, though it may have run. Put it back as it is in ${state.start.base.slice(0, 12)}.`;
       return earlier && status !== "added" ? fault(path, earlier.layout, message) : [];
     });
-    const order = migrationsIn(await bench.repo.at(state.tip).files()).map(({ path }) => path);
+    const order = migrationsIn(await services.repo.at(state.tip).files()).map(({ path }) => path);
     for (const migration of added) {
       const { path, home, layout } = migration;
       const later = old.find((each) => each.home === home && order.indexOf(each.path) > order.indexOf(path));

@@ -1,16 +1,16 @@
 import { realpathSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
-import { leavesRepo, normalisePath } from "../../core/paths.js";
-import { shellWord } from "../../core/shell-word.js";
-import { paragraphs, section } from "../../core/template.js";
-import { listed, oneLine } from "../../core/text.js";
 import { writeRunFile } from "../../engine/files.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
-import { diagnose, type Findings } from "../../stages/team-exec/diagnose.js";
-import { remember } from "../../stages/team-exec/knowledge-base.js";
+import { diagnose, type Findings } from "../../stages/implement/diagnose.js";
+import { remember } from "../../stages/implement/knowledge-base.js";
+import { UsageError } from "../../system/errors.js";
+import { leavesRepo, normalisePath } from "../../system/paths.js";
+import { shellWord } from "../../system/shell/quote.js";
+import { paragraphs, section } from "../../system/template.js";
+import { listed, oneLine } from "../../system/text.js";
 import { artifactsOf } from "../artifacts.js";
 import { askUntilSound, type Judged } from "../rounds.js";
 import type { Specialist } from "../specialist.js";
@@ -84,7 +84,7 @@ async function findCause(run: Run, trials: readonly Trial[], key: string, feedba
 async function cycle(run: Run, trials: Trial[], key: string, feedback: string): Promise<Judged<Verdict>> {
   const { repro } = inputOf(run);
   const { start, tip } = run.state;
-  const sawUncommitted = tip !== (await run.bench.repo.head());
+  const sawUncommitted = tip !== (await run.services.repo.head());
   for (const [asking, more] of [
     [key, ""],
     [`${key}:seen`, LOOK_AGAIN],

@@ -1,19 +1,19 @@
 import { existsSync } from "node:fs";
 import { posix, resolve } from "node:path";
 import * as z from "zod";
-import { simpleCommands } from "../../core/checks/command.js";
-import { describeDiagnostic } from "../../core/checks/digest.js";
-import type { CheckResult } from "../../core/checks/result.js";
-import { testsRan } from "../../core/checks/totals.js";
-import { UsageError } from "../../core/errors.js";
-import { failedTests } from "../../core/gates/checks.js";
-import { gateReply } from "../../core/keywords.js";
-import { termsOf } from "../../core/packs/terms.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import { fenced, paragraphs } from "../../core/template.js";
-import { oneLine, printable } from "../../core/text.js";
-import { checkCommit } from "../../engine/checking.js";
+import { checkCommit } from "../../checks/check-commit.js";
+import { describeDiagnostic } from "../../checks/digest.js";
+import { describeFailure, failedTests } from "../../checks/failures.js";
+import type { CheckResult } from "../../checks/result.js";
+import { testsRan } from "../../checks/totals.js";
 import type { Run } from "../../engine/run.js";
+import { termsOf } from "../../packs/terms.js";
+import { gateReply } from "../../run/keywords.js";
+import { UsageError } from "../../system/errors.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { simpleCommands } from "../../system/shell/command.js";
+import { fenced, paragraphs } from "../../system/template.js";
+import { oneLine, printable } from "../../system/text.js";
 
 const OF_ANY_FAILURE = /^(test|fail|error|expect|index$|main$)/;
 
@@ -88,18 +88,21 @@ async function absentScript(command: string, root: string, files: Snapshot): Pro
 /** Runs a command once in the run's life, in a worktree, so that it cannot change the user's files. */
 export const tryCommand = (run: Run, command: string): Promise<Trial> =>
   run.step(`reproduce:${command}`, trialSchema, async (): Promise<Trial> => {
-    const { bench, signal } = run;
+    const { services, signal } = run;
     const commit = run.state.tip;
     run.show("debug", `running: ${command}`, true);
-    const worktree = await bench.workspace.acquire(commit, "work", signal);
+    const worktree = await services.workspace.acquire(commit, "work", signal);
     try {
-      const { results, failures } = await checkCommit(bench, { worktree, commit, observed: [command], signal });
+      const { results, failures } = await checkCommit(services, { worktree, commit, observed: [command], signal });
       const result = results.get(command);
       if (!result)
-        throw new UsageError(failures[0]?.detail ?? "", "Mend that, or correct `setup` in .gaffer/config.json.");
+        throw new UsageError(
+          failures.map(describeFailure).join("\n"),
+          "Mend that, or correct `setup` in .gaffer/config.json.",
+        );
       const exited = result.ok && failedTests(result).length === 0 ? "passed" : "failed";
       const outcome = ({ exited, timeout: "timed out", unstartable: "could not start" } as const)[result.ended];
-      const absent = outcome === "failed" && (await absentScript(command, worktree.path, bench.repo.at(commit)));
+      const absent = outcome === "failed" && (await absentScript(command, worktree.path, services.repo.at(commit)));
       if (absent) return { command, outcome: "could not start", output: `${absent} does not exist.`, log: result.log };
       const notLoaded = outcome === "failed" ? notLoadedIn(result) : undefined;
       return { command, outcome, output: result.digest.trim(), log: result.log, ...(notLoaded && { notLoaded }) };

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { shellWord } from "../../core/shell-word.js";
-import { paragraphs, section } from "../../core/template.js";
-import { bullets, clip, oneLine } from "../../core/text.js";
-import { UNKNOWN } from "../../core/views/format.js";
-import { findingsSchema } from "../../stages/team-exec/diagnose.js";
+import { UNKNOWN } from "../../run/views/format.js";
+import { findingsSchema } from "../../stages/implement/diagnose.js";
+import { shellWord } from "../../system/shell/quote.js";
+import { paragraphs, section } from "../../system/template.js";
+import { bullets, clip, oneLine } from "../../system/text.js";
 import { trialSchema } from "./reproduce.js";
 
 export const verdictSchema = findingsSchema.extend({

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod";
-import { fenced, paragraphs } from "../../core/template.js";
-import { fingerprint, listed, oneLine } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
-import { gafferPath, writeWhole } from "../../ports/project-files.js";
+import { gafferPath, writeWhole } from "../../system/project-files.js";
+import { fenced, paragraphs } from "../../system/template.js";
+import { fingerprint, listed, oneLine } from "../../system/text.js";
 import { historyOf, type Release, releaseSchema } from "./history.js";
 import { healthAddress, type Route } from "./route.js";
 import { changelogFor, compareVersions, versionsAt } from "./versions.js";
@@ -51,9 +51,9 @@ function versionItem({ version }: Release, earlier: readonly (Release | undefine
 const signed = (text: string) =>
   `${text}\n\n<!-- Written by gaffer (${fingerprint(text)}). Once edited, it is kept as it is. -->\n`;
 
-function rollbackPlanItem({ bench }: Run, route: Route, releases: Omit<Checklist, "items">, version: string): Item {
+function rollbackPlanItem({ services }: Run, route: Route, releases: Omit<Checklist, "items">, version: string): Item {
   const [item, name] = ["Rollback plan", `.gaffer/deploy/rollback-${version}.md`];
-  const path = gafferPath(bench.repo.root, "deploy", `rollback-${version}.md`);
+  const path = gafferPath(services.repo.root, "deploy", `rollback-${version}.md`);
   const present = existsSync(path) ? readFileSync(path, "utf8") : "";
   if (present.trim() !== "" && present !== signed(present.slice(0, present.lastIndexOf("\n\n<!--"))))
     return { item, state: "ok", detail: `${name}, your own` };
@@ -72,13 +72,13 @@ function rollbackPlanItem({ bench }: Run, route: Route, releases: Omit<Checklist
     fenced(back.command),
     `## Afterwards\n\n- See that ${route.url ?? "the site"} answers.\n- gaffer rolls back no migration. Undo those of this release, or see that the old code works with them.`,
   );
-  writeWhole(path, signed(bench.secrets.mask(plan)));
+  writeWhole(path, signed(services.secrets.mask(plan)));
   return { item, state: "ok", detail: name };
 }
 
 /** Where the release stands now, once its checks have passed. For production, it writes the rollback plan. */
 export async function drawUpChecklist(run: Run, route: Route): Promise<Checklist> {
-  const { repo } = run.bench;
+  const { repo } = run.services;
   const { base: commit, checks } = run.state.start;
   const { version, tagged } = await versionsAt(repo, commit);
   const releases = { release: { commit, version }, previous: historyOf(repo.root, route.target).good };

@@ -1,15 +1,15 @@
 import { cpSync, existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import * as z from "zod";
-import { Setback } from "../../core/errors.js";
-import { keywordIntent } from "../../core/keywords.js";
-import { oneLine, printable } from "../../core/text.js";
 import { writeRunFile } from "../../engine/files.js";
 import { blocked } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
-import { failpoint } from "../../ports/failpoints.js";
-import { runProcess, shell } from "../../ports/process/supervisor.js";
-import type { Worktree } from "../../ports/workspace/types.js";
+import { keywordIntent } from "../../run/keywords.js";
+import { RecoverableError } from "../../system/errors.js";
+import { failpoint } from "../../system/failpoints.js";
+import { runProcess, shell } from "../../system/process/supervisor.js";
+import { oneLine, printable } from "../../system/text.js";
+import type { Worktree } from "../../workspace/types.js";
 import { addressIn, PLATFORMS } from "./platforms.js";
 
 export interface Job {
@@ -33,20 +33,20 @@ const [GO_ON, AGAIN, STOP] = ["check health", "run it again", "stop"];
 
 /** Lends a worktree that holds exactly this commit, with its dependencies. */
 async function inWorktree<T>(
-  { bench, signal }: Run,
+  { services, signal }: Run,
   commit: string,
   work: (worktree: Worktree) => Promise<T>,
 ): Promise<T> {
-  const worktree = await bench.workspace.acquire(commit, "clean", signal);
+  const worktree = await services.workspace.acquire(commit, "clean", signal);
   try {
     const setup = await worktree.refresh(signal);
     if (!setup.ok) {
-      const output = bench.secrets.mask(setup.output).slice(-1500);
-      throw new Setback(`The project's dependencies could not be installed:\n${output}`, "Mend that, then");
+      const output = services.secrets.mask(setup.output).slice(-1500);
+      throw new RecoverableError(`The project's dependencies could not be installed:\n${output}`, "Mend that, then");
     }
     for (const link of PLATFORMS.flatMap((platform) => platform.link ?? [])) {
       for (const file of ["project.json", "repo.json", "state.json"].map((name) => join(link, name))) {
-        const own = join(bench.repo.root, file);
+        const own = join(services.repo.root, file);
         if (existsSync(own)) cpSync(own, join(worktree.path, file), { force: false });
       }
     }
@@ -57,7 +57,7 @@ async function inWorktree<T>(
 }
 
 async function runIn(run: Run, { path, env }: Worktree, job: Job): Promise<Ending> {
-  const { secrets, files, limits } = run.bench;
+  const { secrets, files, limits } = run.services;
   const mask = secrets.maskLines();
   let url: string | undefined;
   run.show(job.name, `running: ${oneLine(secrets.mask(job.command))}`, true);
@@ -119,7 +119,7 @@ export async function executeOnce(run: Run, job: Job, onBegin = () => {}): Promi
 
 function askAfterBreak(run: Run, { name, command }: Job, key: string): string {
   const options = [GO_ON, AGAIN, STOP];
-  const text = `The ${name} was cut off while \`${oneLine(run.bench.secrets.mask(command))}\` ran, so it may be done, half done or not begun. What now?`;
+  const text = `The ${name} was cut off while \`${oneLine(run.services.secrets.mask(command))}\` ran, so it may be done, half done or not begun. What now?`;
   for (let asked = 0; ; asked++) {
     const reply = run.ask(`${key}:cut-off:${asked}`, {
       kind: "context",

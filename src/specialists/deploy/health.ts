@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { codeOf, messageOf } from "../../core/errors.js";
-import { oneLine, plural } from "../../core/text.js";
+import { codeOf, messageOf } from "../../system/errors.js";
+import { oneLine, plural } from "../../system/text.js";
 
 /** `unknown`: nothing shows either way, as behind a login. That is no reason to roll back, and no proof. */
 export const healthSchema = z.object({ state: z.enum(["healthy", "unhealthy", "unknown"]), detail: z.string() });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod";
-import { parsedJson } from "../../core/json.js";
-import { gafferPath, writeWhole } from "../../ports/project-files.js";
+import { parsedJson } from "../../system/json.js";
+import { gafferPath, writeWhole } from "../../system/project-files.js";
 
 export const releaseSchema = z.object({ commit: z.string(), version: z.string().nullable() });
 export type Release = z.infer<typeof releaseSchema>;

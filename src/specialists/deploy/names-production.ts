@@ -1,10 +1,10 @@
 // Follows a deploy command through all that it runs, in search of production.
 
 import { posix } from "node:path";
-import { SCRIPT_RUNNER } from "../../core/judge/shell.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import { readPackageJson } from "../../ports/projects/javascript/manifest.js";
-import { MAKEFILES, readMakefile } from "../../ports/projects/makefile.js";
+import { SCRIPT_RUNNER } from "../../gates/tamper/harness/shell.js";
+import { readPackageJson } from "../../languages/javascript/project/manifest.js";
+import { MAKEFILES, readMakefile } from "../../languages/projects/makefile.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
 
 /** A command, a package script, a recipe or a file's text. */
 interface Code {

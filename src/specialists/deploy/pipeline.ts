@@ -1,8 +1,8 @@
-import { UsageError } from "../../core/errors.js";
-import type { RunState } from "../../core/run/state.js";
-import { paragraphs } from "../../core/template.js";
-import { oneLine } from "../../core/text.js";
+import type { RunState } from "../../run/state.js";
 import type { Result } from "../../stages/pipeline.js";
+import { UsageError } from "../../system/errors.js";
+import { paragraphs } from "../../system/template.js";
+import { oneLine } from "../../system/text.js";
 import type { Specialist } from "../specialist.js";
 import { checklistSchema, checklistText, releaseName } from "./checklist.js";
 import { hasBegun } from "./execute.js";

@@ -39,7 +39,7 @@ export class Rollout {
   async carryOut(): Promise<Outcome> {
     const { run, route } = this;
     const { release, previous } = this.checklist;
-    const { root } = run.bench.repo;
+    const { root } = run.services.repo;
     run.enter("deploy");
     const ending = await executeOnce(run, this.job("deploy", route.command, release.commit), () =>
       remember(root, route.target, { lastRun: run.id }),
@@ -158,7 +158,7 @@ export class Rollout {
         `The rollback failed too, so the site needs you now: ${failure}`,
       ]);
     const restored = await this.healthOf("health after rollback", this.checklist.previous);
-    const done = `gaffer ${isAssumed ? "had begun" : "went on"} to ${run.bench.secrets.mask(back.text)}`;
+    const done = `gaffer ${isAssumed ? "had begun" : "went on"} to ${run.services.secrets.mask(back.text)}`;
     return restored.state === "healthy"
       ? this.outcome(
           "rolled back",
@@ -204,7 +204,7 @@ export class Rollout {
     const url = this.url ?? this.address;
     return {
       status,
-      url: url ? this.run.bench.secrets.mask(url) : null,
+      url: url ? this.run.services.secrets.mask(url) : null,
       health,
       screenshot,
       monitoring: "not confirmed",

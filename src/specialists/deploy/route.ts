@@ -1,10 +1,10 @@
 import * as z from "zod";
-import type { Config } from "../../core/config.js";
-import { UsageError } from "../../core/errors.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import { listed, oneLine } from "../../core/text.js";
-import { readPackageJson } from "../../ports/projects/javascript/manifest.js";
-import { readMakefile } from "../../ports/projects/makefile.js";
+import type { Config } from "../../config/schema.js";
+import { readPackageJson } from "../../languages/javascript/project/manifest.js";
+import { readMakefile } from "../../languages/projects/makefile.js";
+import { UsageError } from "../../system/errors.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { listed, oneLine } from "../../system/text.js";
 import { lineRepeating, linesRun, namesProduction } from "./names-production.js";
 import { PLATFORMS, type Platform } from "./platforms.js";
 

@@ -2,8 +2,8 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Run } from "../../engine/run.js";
-import { runProcess } from "../../ports/process/supervisor.js";
-import { findProgram } from "../../ports/process/which.js";
+import { runProcess } from "../../system/process/supervisor.js";
+import { findProgram } from "../../system/process/which.js";
 
 const BROWSERS = [
   "chromium",
@@ -38,7 +38,7 @@ export async function takeScreenshot(run: Run, url: string): Promise<string | nu
     run.note("There is no screenshot, since no Chromium, Chrome or Edge is installed.");
     return null;
   }
-  const { files } = run.bench;
+  const { files } = run.services;
   const picture = join(files.folder, "screenshot.png");
   // Chromium refuses to start its sandbox as root.
   const sandbox = process.getuid?.() === 0 ? ["--no-sandbox"] : [];

@@ -1,18 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
-import { gateReply } from "../../core/keywords.js";
-import { paragraphs } from "../../core/template.js";
-import { fingerprint, oneLine } from "../../core/text.js";
-import { checkCommit } from "../../engine/checking.js";
+import { checkCommit } from "../../checks/check-commit.js";
+import { missingProgram } from "../../checks/exists.js";
+import { describeFailure } from "../../checks/failures.js";
 import { appendToLog } from "../../engine/files.js";
 import { blocked } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
-import { missingProgram } from "../../ports/checks/exists.js";
-import { tryLock } from "../../ports/process/lock.js";
-import { ensureGafferDir } from "../../ports/project-files.js";
+import { gateReply } from "../../run/keywords.js";
+import { UsageError } from "../../system/errors.js";
+import { tryLock } from "../../system/process/lock.js";
+import { ensureGafferDir } from "../../system/project-files.js";
+import { paragraphs } from "../../system/template.js";
+import { fingerprint, oneLine } from "../../system/text.js";
 import { type Checklist, checklistSchema, checklistText, drawUpChecklist, releaseName } from "./checklist.js";
 import { hasBegun } from "./execute.js";
 import { historyOf } from "./history.js";
@@ -23,8 +24,8 @@ export const deployStage: Stage = {
   name: "deploy",
   async run(run) {
     const route = await run.step("route", routeSchema, () => chooseRoute(run));
-    run.decide(`Deploy with \`${oneLine(run.bench.secrets.mask(route.command))}\``, `${route.source}.`);
-    const lock = tryLock(join(ensureGafferDir(run.bench.repo.root, "deploy"), `${route.target}.lock`));
+    run.decide(`Deploy with \`${oneLine(run.services.secrets.mask(route.command))}\``, `${route.source}.`);
+    const lock = tryLock(join(ensureGafferDir(run.services.repo.root, "deploy"), `${route.target}.lock`));
     if (!lock) throw new UsageError(`Another run is deploying to ${route.target}.`, "Wait for it to end: gaffer runs");
     try {
       const { status, account } = await run.step("outcome", outcomeSchema, () => deploy(run, route));
@@ -36,7 +37,7 @@ export const deployStage: Stage = {
   },
 };
 
-async function chooseRoute({ state, bench: { repo, config } }: Run): Promise<Route> {
+async function chooseRoute({ state, services: { repo, config } }: Run): Promise<Route> {
   const files = repo.at(state.start.base);
   const has = (path: string) => existsSync(join(repo.root, path));
   const route = await findRoute(inputSchema.parse(state.start.input), config.deploy, { files, has });
@@ -59,7 +60,7 @@ async function deploy(run: Run, route: Route): Promise<Outcome> {
     await passChecks(run);
     await clear(run, route);
   }
-  const { lastRun = run.id } = historyOf(run.bench.repo.root, route.target);
+  const { lastRun = run.id } = historyOf(run.services.repo.root, route.target);
   if (hasBegun(run, "deploy") && lastRun !== run.id)
     throw blocked("stage", `Run ${lastRun} has deployed to ${route.target} since, so this one must touch it no more.`);
   const checklist = checklistSchema.parse(run.state.steps.get("checklist"));
@@ -70,7 +71,7 @@ async function deploy(run: Run, route: Route): Promise<Outcome> {
 
 /** Outright: a failure that is old is still no thing to deploy. */
 async function passChecks(run: Run): Promise<void> {
-  const { bench, signal } = run;
+  const { services, signal } = run;
   const { base: commit, checks } = run.state.start;
   if (checks.length === 0)
     return run.raise({
@@ -79,18 +80,15 @@ async function passChecks(run: Run): Promise<void> {
     });
   await run.step("checks passed", z.null(), async () => {
     run.enter("checks");
-    const worktree = await bench.workspace.acquire(commit, "clean", signal);
+    const worktree = await services.workspace.acquire(commit, "clean", signal);
     const onCheck = (command: string) => run.show("deploy", `checking: ${oneLine(command)}`);
     const order = { worktree, commit, required: checks, anew: true, signal, onCheck };
-    const { failures, concerns } = await checkCommit(bench, order).finally(() => worktree.release());
+    const { failures, concerns } = await checkCommit(services, order).finally(() => worktree.release());
     for (const concern of concerns) run.raise(concern);
     if (failures.length === 0) return null;
     throw blocked(
       "stage",
-      paragraphs(
-        `Nothing was deployed: the checks fail on ${commit.slice(0, 12)}.`,
-        ...failures.map(({ detail }) => detail),
-      ),
+      paragraphs(`Nothing was deployed: the checks fail on ${commit.slice(0, 12)}.`, ...failures.map(describeFailure)),
     );
   });
 }
@@ -127,7 +125,7 @@ function askForTheWord(run: Run, route: Route, { items, release }: Checklist): v
   // An approval is for what the user was shown, and for nothing that has changed since.
   const reply = run.ask(`production:${fingerprint(text)}`, {
     kind: "deviation",
-    text: run.bench.secrets.mask(text),
+    text: run.services.secrets.mask(text),
     options: ["approve", "reject"],
   });
   if (gateReply(reply) !== "approve") throw blocked("cancelled", `Nothing was deployed: you said "${oneLine(reply)}".`);

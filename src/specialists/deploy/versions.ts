@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { parsedJson } from "../../core/json.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import type { Repo } from "../../ports/git/types.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import type { Repo } from "../../system/git/types.js";
+import { parsedJson } from "../../system/json.js";
 import type { Release } from "./history.js";
 
 /** It goes into a file's name. */

@@ -1,8 +1,8 @@
 import { HtmlValidate, StaticConfigLoader } from "html-validate/browser";
 import * as z from "zod";
-import { isTestFile } from "../../core/judge/test-files.js";
-import type { Snapshot } from "../../core/snapshot.js";
-import { listed, oneLine, plural } from "../../core/text.js";
+import { isTestFile } from "../../languages/test-files.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { listed, oneLine, plural } from "../../system/text.js";
 import { COMPUTED, htmlOf, isMarkup, SPREAD } from "./markup.js";
 
 const MOST_FILES = 2000;

@@ -1,7 +1,7 @@
 // The guardrail: contrast is computed, as WCAG 2 defines it, and never taken from the agent.
 import { blend, clampRgb, type Rgb, rgb, wcagContrast } from "culori";
 import * as z from "zod";
-import { oneLine } from "../../core/text.js";
+import { oneLine } from "../../system/text.js";
 import type { Color } from "./system.js";
 
 /** Level AA. */

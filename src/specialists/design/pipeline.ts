@@ -1,17 +1,17 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
-import { suggestion } from "../../core/nearest.js";
-import { fill, paragraphs, section } from "../../core/template.js";
-import { clip, oneLine, plural } from "../../core/text.js";
-import { inline } from "../../core/views/format.js";
 import { consult } from "../../engine/calls/consult.js";
 import { writeRunFile } from "../../engine/files.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
-import { openRepo } from "../../ports/git/repo.js";
-import { ensureGafferDir, writeWhole } from "../../ports/project-files.js";
+import { inline } from "../../run/views/format.js";
+import { UsageError } from "../../system/errors.js";
+import { openRepo } from "../../system/git/repo.js";
+import { suggestion } from "../../system/nearest.js";
+import { ensureGafferDir, writeWhole } from "../../system/project-files.js";
+import { fill, paragraphs, section } from "../../system/template.js";
+import { clip, oneLine, plural } from "../../system/text.js";
 import { artifactsOf } from "../artifacts.js";
 import { askUntilSound } from "../rounds.js";
 import type { Specialist } from "../specialist.js";
@@ -34,7 +34,7 @@ const auditStage: Stage = {
   async run(run) {
     run.enter("audit");
     const { platform } = inputSchema.parse(run.state.start.input);
-    const audit = await auditMarkup(run.bench.repo.at(run.state.tip), run.signal);
+    const audit = await auditMarkup(run.services.repo.at(run.state.tip), run.signal);
     if (platform !== "web" && platform !== "desktop") audit.gaps.push(`native ${platform} screens`);
     const report = `.gaffer/runs/${run.id}/accessibility.md`;
     writeRunFile(run, "accessibility.md", `${auditText(audit, audit.findings.length, inline)}\n`);
@@ -87,13 +87,13 @@ const designStage: Stage = {
   name: "design",
   async run(run) {
     run.enter("design");
-    const path = join(ensureGafferDir(run.bench.repo.root), FILE);
+    const path = join(ensureGafferDir(run.services.repo.root), FILE);
     const current = () => (existsSync(path) ? readFileSync(path, "utf8") : "");
     const { system, contrast } = await askDesigner(run, current());
     const text = systemMarkdown(inputSchema.parse(run.state.start.input).platform, system, contrast);
     // Git ignores the file, so this copy is the only way back to the user's own edits.
     if (current() !== "" && current() !== text) {
-      writeWhole(join(run.bench.files.folder, `previous-${FILE}`), current());
+      writeWhole(join(run.services.files.folder, `previous-${FILE}`), current());
       run.note(`The earlier design system is kept in .gaffer/runs/${run.id}/previous-${FILE}.`);
     }
     writeWhole(path, text);

@@ -1,5 +1,5 @@
-import { isTestFile } from "../../core/judge/test-files.js";
-import type { Snapshot } from "../../core/snapshot.js";
+import { isTestFile } from "../../languages/test-files.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
 
 export const PLATFORMS = ["web", "ios", "android", "react-native", "flutter", "desktop"] as const;
 export type Platform = (typeof PLATFORMS)[number];

@@ -1,6 +1,6 @@
-import { paragraphs, section } from "../../core/template.js";
-import { bullets, oneLine, plural } from "../../core/text.js";
-import { inline, markdownTable } from "../../core/views/format.js";
+import { inline, markdownTable } from "../../run/views/format.js";
+import { paragraphs, section } from "../../system/template.js";
+import { bullets, oneLine, plural } from "../../system/text.js";
 import type { Audit } from "./audit.js";
 import type { Pair } from "./contrast.js";
 import { CONVENTIONS, type Platform } from "./platform.js";

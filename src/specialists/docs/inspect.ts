@@ -1,7 +1,7 @@
 // The guardrail: what the branch's docs get wrong.
-import type { Snapshot } from "../../core/snapshot.js";
-import { listed, unique } from "../../core/text.js";
-import type { Repo } from "../../ports/git/types.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import type { Repo } from "../../system/git/types.js";
+import { listed, unique } from "../../system/text.js";
 import { changelogFaults } from "./check/changelog.js";
 import { Codebase } from "./check/codebase.js";
 import { checkPages } from "./check/index.js";

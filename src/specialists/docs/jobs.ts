@@ -1,9 +1,9 @@
 // What each job writes, and from which commit it describes changes.
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
-import { isTestFile } from "../../core/judge/test-files.js";
-import { oneLine } from "../../core/text.js";
-import type { Repo } from "../../ports/git/types.js";
+import { isTestFile } from "../../languages/test-files.js";
+import { UsageError } from "../../system/errors.js";
+import type { Repo } from "../../system/git/types.js";
+import { oneLine } from "../../system/text.js";
 import { isSource } from "./check/codebase.js";
 
 export const JOBS = ["init", "update", "api", "changelog"] as const;

@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
-import { misspelt } from "../../core/nearest.js";
-import { fenced, fill, paragraphs, section } from "../../core/template.js";
-import { bullets, listed, oneLine, plural } from "../../core/text.js";
 import { baselineAt } from "../../engine/baseline.js";
 import { consult } from "../../engine/calls/consult.js";
 import { writeRunFile } from "../../engine/files.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
-import { openRepo } from "../../ports/git/repo.js";
-import { teamExecStage } from "../../stages/team-exec/stage.js";
+import { teamExecStage } from "../../stages/implement/stage.js";
+import { UsageError } from "../../system/errors.js";
+import { openRepo } from "../../system/git/repo.js";
+import { misspelt } from "../../system/nearest.js";
+import { fenced, fill, paragraphs, section } from "../../system/template.js";
+import { bullets, listed, oneLine, plural } from "../../system/text.js";
 import { artifactsOf } from "../artifacts.js";
 import { settle } from "../settle.js";
 import type { Specialist } from "../specialist.js";
@@ -43,11 +43,11 @@ const GOALS: Record<Job, { goal: string; how: string }> = {
 
 const resultSchema = z.object({ pages: z.array(z.string()), claims: z.number(), oldFaults: z.array(z.string()) });
 const inputOf = (run: Run) => inputSchema.parse(run.state.start.input);
-const inspectTip = (run: Run) => inspectDocs(run.bench.repo, inputOf(run), run.state.start.base, run.state.tip);
+const inspectTip = (run: Run) => inspectDocs(run.services.repo, inputOf(run), run.state.start.base, run.state.tip);
 
 /** Null where there is nothing to describe. A first changelog with no tag describes the whole history. */
 async function changesText(run: Run): Promise<string | null> {
-  const { repo, secrets } = run.bench;
+  const { repo, secrets } = run.services;
   const { base } = run.state.start;
   const { job, since, required } = inputOf(run);
   const files = (await repo.diff(since, base)).changes.filter(({ path }) => !isPage(path));

@@ -1,25 +1,25 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
-import { nearest } from "../../core/nearest.js";
-import { termsOf } from "../../core/packs/terms.js";
-import { normalisePath } from "../../core/paths.js";
-import { fenced, fill, paragraphs, section } from "../../core/template.js";
-import { bullets, listed, oneLine, unique } from "../../core/text.js";
 import { consult } from "../../engine/calls/consult.js";
 import { writeRunFile } from "../../engine/files.js";
 import { blocked } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
+import { termsOf } from "../../packs/terms.js";
+import { UsageError } from "../../system/errors.js";
+import { nearest } from "../../system/nearest.js";
+import { normalisePath } from "../../system/paths.js";
+import { fenced, fill, paragraphs, section } from "../../system/template.js";
+import { bullets, listed, oneLine, unique } from "../../system/text.js";
 import { artifactsOf } from "../artifacts.js";
 import { askUntilSound } from "../rounds.js";
 import type { Specialist } from "../specialist.js";
 import choosePrompt from "./choose.md";
+import { COPIES, filesToCopy, furnish, leads } from "./copies.js";
 import { findLibraries, librariesIn, libraryNamed } from "./installed/index.js";
 import type { Library } from "./installed/library.js";
 import localPrompt from "./local.md";
-import { furnish, leads, SHELF, shelved } from "./shelf.js";
 import { type Answer, answerSchema, judgeLocal, judgeWeb, localFields, webFields } from "./sources.js";
 import webPrompt from "./web.md";
 
@@ -33,7 +33,7 @@ const inputOf = (run: Run) => inputSchema.parse(run.state.start.input);
 
 /** By the flag or the question. Where the question names none or several, an agent picks among the real ones. */
 async function chooseLibrary(run: Run): Promise<Library | undefined> {
-  const { repo } = run.bench;
+  const { repo } = run.services;
   const { goal: question } = run.state.start;
   const { package: name, folder } = inputOf(run);
   const libraries = await findLibraries(repo.root, folder, await repo.at(run.state.tip).files());
@@ -67,25 +67,25 @@ async function askInstalled(run: Run, library: Library, installed: NonNullable<L
   const words = unique(question.slice(0, 2000).match(/[A-Za-z_]\w{2,}/g) ?? []).filter(
     (word) => termsOf(word).length > 0 && ![library.name, ...library.aliases].includes(word),
   );
-  const shelf = shelved(installed.files(), words);
-  if (shelf.size === 0) return `${title} is installed without its sources (${library.cure} gets them).`;
+  const copies = filesToCopy(installed.files(), words);
+  if (copies.size === 0) return `${title} is installed without its sources (${library.cure} gets them).`;
   return askUntilSound<Answer | string>(run, {
     key: "installed",
     cap: ROUNDS,
     failure: NO_ANSWER,
     async attempt(key, feedback) {
-      const places = section("Where to start", bullets(leads(shelf, words)));
+      const places = section("Where to start", bullets(leads(copies, words)));
       const reply = await consult(run, {
         key,
         role: "specialist",
         purpose: "lookup",
         fields: localFields,
-        prompt: fill(localPrompt, { library: title, shelf: SHELF, question, leads: places, feedback }),
-        furnish: (folder) => furnish(shelf, folder),
+        prompt: fill(localPrompt, { library: title, folder: COPIES, question, leads: places, feedback }),
+        furnish: (folder) => furnish(copies, folder),
       });
       if (!reply.ok) return { faults: [reply.problem] };
       const { missing, sources } = reply.value;
-      return missing?.trim() && !sources?.length ? { value: missing } : judgeLocal(reply.value, shelf, title);
+      return missing?.trim() && !sources?.length ? { value: missing } : judgeLocal(reply.value, copies, title);
     },
   });
 }

@@ -1,9 +1,9 @@
 // The guardrail: no source, no answer.
 import * as z from "zod";
-import { listed, oneLine, unique } from "../../core/text.js";
 import { lineOfQuote, repoPath } from "../../stages/citations.js";
+import { listed, oneLine, unique } from "../../system/text.js";
 import type { Judged } from "../rounds.js";
-import { SHELF } from "./shelf.js";
+import { COPIES } from "./copies.js";
 
 const SHORTEST_QUOTE = 8;
 const LANGUAGE_WORDS = new Set(
@@ -33,16 +33,16 @@ const wordsIn = (text: string): string[] => text.match(/[A-Za-z_$][\w$]*/g) ?? [
 /** Every quote must stand in the installed files, and the signature may use no name that the cited files lack. */
 export function judgeLocal(
   { answer = "", sources = [], ...rest }: z.infer<typeof localFields>,
-  shelf: ReadonlyMap<string, string>,
+  copies: ReadonlyMap<string, string>,
   library: string,
 ): Judged<Answer> {
   if (answer.trim() === "" || sources.length === 0)
-    return { faults: [`It needs an \`answer\` and at least one of \`sources\` in ${SHELF}/, or else \`missing\`.`] };
-  const paths = new Set(shelf.keys());
+    return { faults: [`It needs an \`answer\` and at least one of \`sources\` in ${COPIES}/, or else \`missing\`.`] };
+  const paths = new Set(copies.keys());
   const faults: string[] = [];
   const verified = sources.flatMap(({ file: cited, line: claimed, quote }) => {
     const file = repoPath(`/${cited}`, paths);
-    const text = shelf.get(file);
+    const text = copies.get(file);
     const line = text === undefined ? null : lineOfQuote(text, quote, claimed);
     if (text === undefined) faults.push(`${oneLine(cited)} is no file of ${library}.`);
     else if (quote.trim().length < SHORTEST_QUOTE) faults.push(`The quote from ${file} is too short to show anything.`);
@@ -51,7 +51,7 @@ export function judgeLocal(
   });
   if (faults.length > 0) return { faults };
 
-  const known = new Set([library, ...verified.flatMap(({ file }) => [file, shelf.get(file) ?? ""])].flatMap(wordsIn));
+  const known = new Set([library, ...verified.flatMap(({ file }) => [file, copies.get(file) ?? ""])].flatMap(wordsIn));
   const invented = unique(wordsIn(rest.signature ?? "")).filter(
     (word) => !known.has(word) && !LANGUAGE_WORDS.has(word.toLowerCase()),
   );

@@ -1,17 +1,17 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { codeOf, UsageError } from "../../core/errors.js";
-import type { RunState } from "../../core/run/state.js";
-import { fill, paragraphs, section } from "../../core/template.js";
-import { clip, slug } from "../../core/text.js";
+import { loadConfig } from "../../config/load.js";
 import { consult } from "../../engine/calls/consult.js";
 import { allFinished } from "../../engine/halt.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
-import { findPacks, packNamed, readSkill, resolveSteps } from "../../ports/packs/index.js";
-import { ensureGafferDir, writeWhole } from "../../ports/project-files.js";
-import { loadConfig } from "../../ports/user-files/config.js";
+import { findPacks, packNamed, readSkill, resolveSteps } from "../../packs/files/index.js";
+import type { RunState } from "../../run/state.js";
+import { codeOf, UsageError } from "../../system/errors.js";
+import { ensureGafferDir, writeWhole } from "../../system/project-files.js";
+import { fill, paragraphs, section } from "../../system/template.js";
+import { clip, slug } from "../../system/text.js";
 import { artifactsOf } from "../artifacts.js";
 import { askUntilSound } from "../rounds.js";
 import type { Specialist } from "../specialist.js";
@@ -56,7 +56,7 @@ function passedOn(root: string, { file, output }: Output): string {
 async function runSkill(run: Run, skill: z.infer<typeof skillSchema>, index: number, id: string): Promise<Output> {
   const { goal, input } = run.state.start;
   const { pack, constraints, steps } = inputSchema.parse(input);
-  const { root } = run.bench.repo;
+  const { root } = run.services.repo;
   const before = outputsOf(run.state, index - 1).map((earlier) =>
     section(`Output of the step before, ${earlier.skill}`, clip(passedOn(root, earlier), MOST_PASSED_ON)),
   );

@@ -2,14 +2,14 @@
 
 import { relative } from "node:path";
 import * as z from "zod";
-import { gateReply } from "../../core/keywords.js";
-import type { Plan } from "../../core/plan/schema.js";
-import { REVISION } from "../../core/run/cure.js";
-import { givesReason } from "../../core/run/replies.js";
-import { paragraphs } from "../../core/template.js";
-import { bullets, printable } from "../../core/text.js";
-import { planSummary } from "../../core/views/plan-summary.js";
 import type { Run } from "../../engine/run.js";
+import type { Plan } from "../../plan/schema.js";
+import { REVISION } from "../../run/cure.js";
+import { gateReply } from "../../run/keywords.js";
+import { givesReason } from "../../run/replies.js";
+import { planSummary } from "../../run/views/plan-summary.js";
+import { paragraphs } from "../../system/template.js";
+import { bullets, printable } from "../../system/text.js";
 import { saveDraft } from "./draft-file.js";
 import { planningFile } from "./files.js";
 import { optionNamedBy } from "./replies.js";
@@ -70,7 +70,7 @@ function questionText(run: Run, { plan, standing, findings }: Showing, file: str
   return paragraphs(
     planSummary(plan, run.state.start.checks, findings),
     printable(reasoning.filter(Boolean).join("\n")),
-    `You may edit it before you answer: ${relative(run.bench.repo.root, file)}\n${standing} ${ask}`,
+    `You may edit it before you answer: ${relative(run.services.repo.root, file)}\n${standing} ${ask}`,
   );
 }
 

@@ -1,9 +1,9 @@
-import type { Plan } from "../../core/plan/schema.js";
-import { guided } from "../../core/run/cure.js";
-import { paragraphs, section } from "../../core/template.js";
-import { bullets } from "../../core/text.js";
-import { tasksSummary } from "../../core/views/plan-summary.js";
 import type { Run } from "../../engine/run.js";
+import type { Plan } from "../../plan/schema.js";
+import { guided } from "../../run/cure.js";
+import { tasksSummary } from "../../run/views/plan-summary.js";
+import { paragraphs, section } from "../../system/template.js";
+import { bullets } from "../../system/text.js";
 import { AFTER_DRAFT, AT_THE_END, checkpoint } from "./checkpoint.js";
 import { type Debate, debate, measure, type Terms, writeVersion } from "./debate.js";
 import { saveDebatedPlan, standingOf } from "./documents.js";

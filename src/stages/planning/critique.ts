@@ -1,13 +1,13 @@
 import * as z from "zod";
-import type { Parsed } from "../../core/answers.js";
-import type { Plan } from "../../core/plan/schema.js";
-import { fill, paragraphs, section } from "../../core/template.js";
-import { bullets } from "../../core/text.js";
+import type { Parsed } from "../../agents/answers.js";
 import { consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
+import type { Plan } from "../../plan/schema.js";
 import architectPrompt from "../../prompts/architect.md";
 import criticPrompt from "../../prompts/critic.md";
-import { planJson } from "../ralplan/draft.js";
+import { fill, paragraphs, section } from "../../system/template.js";
+import { bullets } from "../../system/text.js";
+import { planJson } from "../plan/draft.js";
 
 export const challengeSchema = z.object({
   antithesis: z.string(),

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { asksLess } from "../../core/plan/bar.js";
-import { measurePlan } from "../../core/plan/quality.js";
-import { type Plan, planSchema } from "../../core/plan/schema.js";
-import { fill, paragraphs, section } from "../../core/template.js";
-import { bullets, oneLine, plural, unique } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
+import { asksLess } from "../../plan/bar.js";
+import { measurePlan } from "../../plan/quality.js";
+import { type Plan, planSchema } from "../../plan/schema.js";
 import consensusPrompt from "../../prompts/planner-consensus.md";
-import { planJson, planningPrompt, propose } from "../ralplan/draft.js";
-import { withConventions } from "../ralplan/understand.js";
+import { fill, paragraphs, section } from "../../system/template.js";
+import { bullets, oneLine, plural, unique } from "../../system/text.js";
+import { planJson, planningPrompt, propose } from "../plan/draft.js";
+import { withConventions } from "../plan/understand.js";
 import { askArchitect, askCritic, challengeSchema, challengeText, type Verdict, verdictSchema } from "./critique.js";
 import { saveDraft } from "./draft-file.js";
 import type { DebateMethod } from "./mode.js";
@@ -54,7 +54,7 @@ export interface Debate {
 }
 
 export const measure = (run: Run, plan: Plan, mode: DebateMethod): Promise<string[]> =>
-  measurePlan(plan, { mode, files: run.bench.repo.at(run.state.tip) });
+  measurePlan(plan, { mode, files: run.services.repo.at(run.state.tip) });
 
 /** The planner's turn: a first version, or `last` revised. A sound one becomes the draft file. */
 export function writeVersion(

@@ -1,10 +1,10 @@
 import { basename } from "node:path";
-import type { Plan } from "../../core/plan/schema.js";
-import { fenced, paragraphs } from "../../core/template.js";
-import { bullets, plural, printable, unique } from "../../core/text.js";
-import { inline } from "../../core/views/format.js";
 import type { Run } from "../../engine/run.js";
-import { type PlanNote, renderPlan } from "../../ports/plan-file/render.js";
+import { type PlanNote, renderPlan } from "../../plan/file/render.js";
+import type { Plan } from "../../plan/schema.js";
+import { inline } from "../../run/views/format.js";
+import { fenced, paragraphs } from "../../system/template.js";
+import { bullets, plural, printable, unique } from "../../system/text.js";
 import type { Debate, Round } from "./debate.js";
 import { planningFile, savePlanningFile } from "./files.js";
 import { staffingNotes } from "./staffing.js";

@@ -3,11 +3,11 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { codeOf } from "../../core/errors.js";
-import { fingerprint, slug } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
-import { failpoint } from "../../ports/failpoints.js";
-import { ensureGafferDir, gafferPath, writeWhole } from "../../ports/project-files.js";
+import { codeOf } from "../../system/errors.js";
+import { failpoint } from "../../system/failpoints.js";
+import { ensureGafferDir, gafferPath, writeWhole } from "../../system/project-files.js";
+import { fingerprint, slug } from "../../system/text.js";
 import { outcomesOf } from "./outcome.js";
 
 const KINDS = ["plan", "prd", "test-spec", "deep-interview"] as const;
@@ -76,13 +76,13 @@ function claimStem(root: string, goal: string, run: string): string {
 function stemFor(run: Run, kind: FileKind | "draft"): Promise<string> {
   const edition = kind === "draft" ? 0 : outcomesOf(run.state).filter(({ file }) => file !== null).length;
   return run.step(`plan stem:${edition}`, z.string(), () =>
-    claimStem(run.bench.repo.root, run.state.start.goal, run.id),
+    claimStem(run.services.repo.root, run.state.start.goal, run.id),
   );
 }
 
 /** The path of one of this run's files. */
 export async function planningFile(run: Run, kind: FileKind | "draft"): Promise<string> {
-  const { root } = run.bench.repo;
+  const { root } = run.services.repo;
   const stem = await stemFor(run, kind);
   return kind === "draft" ? draftOf(root, stem) : pathOf(root, kind, stem);
 }
@@ -90,9 +90,9 @@ export async function planningFile(run: Run, kind: FileKind | "draft"): Promise<
 /** Call it within a step, lest a resume write over the user's edits. Returns the path. */
 export async function savePlanningFile(run: Run, kind: FileKind | "draft", text: string): Promise<string> {
   const path = await planningFile(run, kind);
-  writeWhole(path, run.bench.secrets.mask(text));
+  writeWhole(path, run.services.secrets.mask(text));
   // A saved file holds the stem, so a draft that only claimed it can go.
-  const draft = draftOf(run.bench.repo.root, await stemFor(run, kind));
+  const draft = draftOf(run.services.repo.root, await stemFor(run, kind));
   if (existsSync(draft) && readFileSync(draft, "utf8") === run.id) rmSync(draft);
   return path;
 }

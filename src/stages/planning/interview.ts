@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { answerSchema } from "../../core/answers.js";
-import { plainWords } from "../../core/plan/wording.js";
-import type { Question } from "../../core/run/records.js";
-import { fill, paragraphs, section } from "../../core/template.js";
-import { bullets, oneLine, plural, printable, unique } from "../../core/text.js";
-import { inline } from "../../core/views/format.js";
+import { answerSchema } from "../../agents/answers.js";
 import { consult } from "../../engine/calls/consult.js";
 import type { Run } from "../../engine/run.js";
+import { plainWords } from "../../plan/wording.js";
 import analystPrompt from "../../prompts/analyst.md";
 import interviewerPrompt from "../../prompts/interviewer.md";
-import { runBrief } from "../ralplan/understand.js";
+import type { Question } from "../../run/records.js";
+import { inline } from "../../run/views/format.js";
+import { fill, paragraphs, section } from "../../system/template.js";
+import { bullets, oneLine, plural, printable, unique } from "../../system/text.js";
+import { runBrief } from "../plan/understand.js";
 import { savePlanningFile } from "./files.js";
 import { type Ending, readEnding } from "./replies.js";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { UsageError } from "../../core/errors.js";
-import { isBroad, isRisky } from "../../core/plan/request.js";
-import { planSchema } from "../../core/plan/schema.js";
+import { isBroad, isRisky } from "../../plan/request.js";
+import { planSchema } from "../../plan/schema.js";
+import { UsageError } from "../../system/errors.js";
 
 export interface ModeFlags {
   direct?: boolean;

@@ -1,9 +1,9 @@
 import { relative } from "node:path";
 import * as z from "zod";
-import type { RunState } from "../../core/run/state.js";
-import { paragraphs } from "../../core/template.js";
-import { bullets } from "../../core/text.js";
 import type { Run } from "../../engine/run.js";
+import type { RunState } from "../../run/state.js";
+import { paragraphs } from "../../system/template.js";
+import { bullets } from "../../system/text.js";
 import type { Result } from "../pipeline.js";
 import { verdictSchema } from "./critique.js";
 

@@ -1,5 +1,5 @@
 // What the user means by a reply in an interview, or at a stop of interactive consensus.
-import { anyOf, plainWords, withoutMatches } from "../../core/plan/wording.js";
+import { anyOf, plainWords, withoutMatches } from "../../plan/wording.js";
 
 export type Ending = "plan" | "run";
 const ENDINGS: Record<Ending, RegExp> = {

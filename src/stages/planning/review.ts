@@ -1,9 +1,9 @@
-import { normalisePlan } from "../../core/plan/check.js";
-import { measurePlan } from "../../core/plan/quality.js";
-import type { Plan } from "../../core/plan/schema.js";
 import { blocked } from "../../engine/halt.js";
 import type { Run } from "../../engine/run.js";
-import { inspectPlan } from "../ralplan/faults.js";
+import { normalisePlan } from "../../plan/check.js";
+import { measurePlan } from "../../plan/quality.js";
+import type { Plan } from "../../plan/schema.js";
+import { inspectPlan } from "../plan/faults.js";
 import { askCritic } from "./critique.js";
 import { conclude, type Outcome } from "./outcome.js";
 
@@ -13,8 +13,8 @@ export async function reviewPlan(run: Run, file: string, given: Plan): Promise<O
     run.enter("review");
     const { tip } = run.state;
     const plan = normalisePlan(given);
-    const { faults } = await inspectPlan(plan, { ...run.bench, commit: tip });
-    const measured = [...faults, ...(await measurePlan(plan, { mode: "review", files: run.bench.repo.at(tip) }))];
+    const { faults } = await inspectPlan(plan, { ...run.services, commit: tip });
+    const measured = [...faults, ...(await measurePlan(plan, { mode: "review", files: run.services.repo.at(tip) }))];
     const judged = await askCritic(run, { key: "review", plan, context: "" }, measured);
     const { verdict, feedback } = judged.ok
       ? judged.value

@@ -1,15 +1,15 @@
 // The parts of a saved plan that gaffer works out itself: who would do the work, and how to start it.
 
-import type { Config } from "../../core/config.js";
-import { overlap } from "../../core/paths.js";
-import { isRisky } from "../../core/plan/request.js";
-import { type Plan, scopeOf, type Task } from "../../core/plan/schema.js";
-import { cast } from "../../core/policy/casting.js";
-import { shellWord } from "../../core/shell-word.js";
-import { fenced, paragraphs } from "../../core/template.js";
-import { bullets, plural } from "../../core/text.js";
-import { markdownTable } from "../../core/views/format.js";
-import type { PlanNote } from "../../ports/plan-file/render.js";
+import type { Config } from "../../config/schema.js";
+import type { PlanNote } from "../../plan/file/render.js";
+import { isRisky } from "../../plan/request.js";
+import { type Plan, scopeOf, type Task } from "../../plan/schema.js";
+import { cast } from "../../run/policy/agent-choice.js";
+import { markdownTable } from "../../run/views/format.js";
+import { overlap } from "../../system/paths.js";
+import { shellWord } from "../../system/shell/quote.js";
+import { fenced, paragraphs } from "../../system/template.js";
+import { bullets, plural } from "../../system/text.js";
 
 const LARGEST_TEAM = 8;
 const JOBS = {

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { measurePlan } from "../../core/plan/quality.js";
-import { isBroad } from "../../core/plan/request.js";
-import { planSchema } from "../../core/plan/schema.js";
-import { paragraphs } from "../../core/template.js";
-import { planSummary } from "../../core/views/plan-summary.js";
 import { completed, type Stage } from "../../engine/pipeline.js";
 import type { Run } from "../../engine/run.js";
-import { draftDirectly } from "../ralplan/draft.js";
-import { understand, withConventions } from "../ralplan/understand.js";
+import { measurePlan } from "../../plan/quality.js";
+import { isBroad } from "../../plan/request.js";
+import { planSchema } from "../../plan/schema.js";
+import { planSummary } from "../../run/views/plan-summary.js";
+import { paragraphs } from "../../system/template.js";
+import { draftDirectly } from "../plan/draft.js";
+import { understand, withConventions } from "../plan/understand.js";
 import { reachConsensus } from "./consensus.js";
 import { saveDirectPlan } from "./documents.js";
 import { interview } from "./interview.js";
@@ -56,7 +56,7 @@ async function planDirectly(run: Run, context: string, wasInterviewed: boolean):
     const drafted = withConventions(run, (await draftDirectly(run, "plan", null, context)).plan);
     const isGuess = isBroad(goal) && !wasInterviewed && interviewBackground(run).length === 0;
     const plan = isGuess ? { ...drafted, assumptions: [...(drafted.assumptions ?? []), NOT_INTERVIEWED] } : drafted;
-    const findings = await measurePlan(plan, { mode: "plain", files: run.bench.repo.at(run.state.tip) });
+    const findings = await measurePlan(plan, { mode: "plain", files: run.services.repo.at(run.state.tip) });
     const file = await saveDirectPlan(run, plan, findings);
     return {
       file,

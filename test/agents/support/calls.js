@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { startAgent } from "../../../src/ports/agents/index.js";
+import { startAgent } from "../../../src/agents/index.js";
 import { scratch } from "../../support/repo.js";
 
 export const ANSWER = { status: "DONE", summary: "Done." };

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { probeAgent } from "../../../src/ports/agents/index.js";
+import { probeAgent } from "../../../src/agents/index.js";
 import { ANSWER } from "../../agents/support/calls.js";
 import { scratch, writeFiles } from "../../support/repo.js";
 import { adapterSuite, begin, done, run } from "./support/adapter-suite.js";

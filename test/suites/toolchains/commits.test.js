@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { commitMessages } from "../../../src/core/run/commit-message.js";
+import { commitMessages } from "../../../src/run/commit-message.js";
 import { also, words } from "../../commits/support.js";
 import { addTask, NO_LADDER } from "../../support/words.js";
 

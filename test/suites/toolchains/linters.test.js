@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { compareToBaseline } from "../../../src/core/checks/compare.js";
+import { compareToBaseline } from "../../../src/checks/compare.js";
 import { project } from "../../checks/support.js";
 import { CARGO_TOML, GO_MOD } from "./support.js";
 

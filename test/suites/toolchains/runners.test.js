@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { describe, expect, test } from "vitest";
-import { compareToBaseline } from "../../../src/core/checks/compare.js";
-import { lostTests } from "../../../src/core/checks/inventory.js";
+import { compareToBaseline } from "../../../src/checks/compare.js";
+import { lostTests } from "../../../src/checks/inventory.js";
 import { project, statuses } from "../../checks/support.js";
 import { CARGO_TOML, GO_MOD, makefile, POM_XML, packageJson } from "./support.js";
 
@@ -47,6 +48,18 @@ const RUNNERS = {
   Vitest: javascript("vitest --globals", 'import { half } from "../half.js";\nimport assert from "node:assert";'),
   Jest: javascript("jest"),
   Mocha: javascript("mocha"),
+  AVA: {
+    ...javascript("ava"),
+    files: {
+      "package.json": "{}",
+      "test/half.test.js": `const test = require(${JSON.stringify(resolve(".cache/toolchains/node_modules/ava/entrypoints/main.cjs"))});
+const { half } = require("../half.js");
+test("halves", (t) => t.is(half(8), 4));
+test("old", (t) => t.is(1, 2));
+test.skip("later", () => {});`,
+    },
+    ids: ["halves", "old", "later"].map((name) => `test/half.test.js > ${name}`),
+  },
   pytest: python("pytest"),
   unittest: python("python3 -m unittest"),
   Go: {

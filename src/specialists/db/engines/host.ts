@@ -1,10 +1,10 @@
 import { tmpdir } from "node:os";
 import * as z from "zod";
-import { parsedJson } from "../../../core/json.js";
-import { oneLine } from "../../../core/text.js";
-import { packagePath } from "../../../ports/locations.js";
-import { readLines } from "../../../ports/process/lines.js";
-import { spawnTree } from "../../../ports/process/supervisor.js";
+import { parsedJson } from "../../../system/json.js";
+import { packagePath } from "../../../system/locations.js";
+import { readLines } from "../../../system/process/lines.js";
+import { spawnTree } from "../../../system/process/supervisor.js";
+import { oneLine } from "../../../system/text.js";
 import { SqlFault } from "./database.js";
 
 export interface HostOptions {

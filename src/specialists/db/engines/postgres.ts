@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import * as z from "zod";
-import { unique } from "../../../core/text.js";
-import { packagePath } from "../../../ports/locations.js";
+import { packagePath } from "../../../system/locations.js";
+import { unique } from "../../../system/text.js";
 import { atLine, type Effect } from "../effects.js";
 import { nodesIn, type ParsedStatement, parsePostgres, rowEffects, textsAt } from "../reading/postgres.js";
 import { tokensOf } from "../reading/tokens.js";

@@ -1,4 +1,4 @@
-import { packagePath } from "../../../ports/locations.js";
+import { packagePath } from "../../../system/locations.js";
 import { atLine, type Effect } from "../effects.js";
 import { is, outermost, statementsOf, type Token } from "../reading/tokens.js";
 import { columnChanges, type Database, SqlFault, type Table, tableChanges } from "./database.js";

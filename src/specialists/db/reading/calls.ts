@@ -1,5 +1,5 @@
 // The calls and strings in a migration that is a program.
-import { childrenOf, descendants, field, type Node, nameOf } from "../../../ports/symbols/syntax.js";
+import { childrenOf, descendants, field, type Node, nameOf } from "../../../languages/symbols/syntax.js";
 import type { Effect } from "../effects.js";
 
 export interface Call {

@@ -1,4 +1,4 @@
-import { childrenOf, descendants, field, type Node, nameOf } from "../../../ports/symbols/syntax.js";
+import { childrenOf, descendants, field, type Node, nameOf } from "../../../languages/symbols/syntax.js";
 import { type Call, callOf, callsIn, type Reading, type Step, sqlIn, textOf } from "./calls.js";
 
 interface Field {

@@ -10,7 +10,7 @@ import {
   type RangeVar,
   type ResTarget,
 } from "libpg-query";
-import { messageOf } from "../../../core/errors.js";
+import { messageOf } from "../../../system/errors.js";
 import { atLine, type Effect } from "../effects.js";
 import { SqlFault } from "../engines/database.js";
 import { is, newlinesIn, outermost, statementsOf, type Token } from "./tokens.js";

@@ -1,4 +1,4 @@
-import { listed, oneLine } from "../../../core/text.js";
+import { listed, oneLine } from "../../../system/text.js";
 
 const KINDS = ["Added", "Changed", "Deprecated", "Removed", "Fixed", "Security"];
 const RELEASE = /^## (\[?Unreleased\]?(\(\S+\))?|\[?v?\d[^\s\]]*\]?(\(\S+\))? - \d{4}-\d\d-\d\d( \[YANKED\])?)$/i;

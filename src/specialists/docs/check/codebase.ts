@@ -1,10 +1,10 @@
 import { posix } from "node:path";
-import { isTestFile } from "../../../core/judge/test-files.js";
-import type { Snapshot } from "../../../core/snapshot.js";
-import { lastOf } from "../../../core/symbols/outline.js";
-import { unique } from "../../../core/text.js";
-import { hasApi, languageOf } from "../../../ports/symbols/languages.js";
-import { Project } from "../../../ports/symbols/project.js";
+import { lastOf } from "../../../languages/symbols/outline.js";
+import { Project } from "../../../languages/symbols/project.js";
+import { hasApi, languageOf } from "../../../languages/table.js";
+import { isTestFile } from "../../../languages/test-files.js";
+import type { Snapshot } from "../../../system/git/snapshot.js";
+import { unique } from "../../../system/text.js";
 import { type RoutePart, routePartsIn } from "./routes.js";
 
 export const isProse = (path: string): boolean => /\.(mdx?|markdown|rst|adoc)$/i.test(path);

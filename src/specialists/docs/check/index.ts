@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { unescape as decodeLink } from "node:querystring";
-import { leavesRepo, normalisePath } from "../../../core/paths.js";
-import { oneLine } from "../../../core/text.js";
+import { leavesRepo, normalisePath } from "../../../system/paths.js";
+import { oneLine } from "../../../system/text.js";
 import { type Claim, claimsIn } from "./claims.js";
 import { type Codebase, isSource } from "./codebase.js";
 import { hasRoute } from "./routes.js";

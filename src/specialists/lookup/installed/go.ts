@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { runQuick } from "../../../ports/process/quick.js";
+import { runQuick } from "../../../system/process/quick.js";
 import { type Finder, inFolder, type Library, textAt } from "./library.js";
 
 /** The module cache writes a capital as `!` and the small letter. */

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
-import { leavesRepo } from "../../../core/paths.js";
+import { leavesRepo } from "../../../system/paths.js";
 import { type Files, type Finder, LARGEST_FILE, type Library, namesAt } from "./library.js";
 import { keyOf, Repository, tag, xmlAt } from "./pom.js";
 

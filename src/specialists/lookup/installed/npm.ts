@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import * as z from "zod";
-import { unique } from "../../../core/text.js";
+import { unique } from "../../../system/text.js";
 import { type Files, type Finder, filesUnder, isPartOf, type Library, namesAt, textAt } from "./library.js";
 
 const listing = z.record(z.string(), z.unknown()).catch({});

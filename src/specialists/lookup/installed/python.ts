@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { leavesRepo } from "../../../core/paths.js";
-import { unique } from "../../../core/text.js";
-import { runQuick } from "../../../ports/process/quick.js";
-import { venvIn } from "../../../ports/projects/python/interpreter.js";
+import { venvIn } from "../../../languages/python/project/interpreter.js";
+import { leavesRepo } from "../../../system/paths.js";
+import { runQuick } from "../../../system/process/quick.js";
+import { unique } from "../../../system/text.js";
 import { type Finder, type Library, namesAt, textAt } from "./library.js";
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w.-]*\.(txt|in))$/;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { costText, countText, durationText } from "../../../core/views/format.js";
+import { costText, countText, durationText } from "../../../run/views/format.js";
 import type { RunView, UsagePoint } from "../../api.js";
 import { roundUp, shortCount } from "../lib/format.js";
 import { Card, Empty } from "./parts.js";

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { plural } from "../../../core/text.js";
-import { countText } from "../../../core/views/format.js";
+import { countText } from "../../../run/views/format.js";
+import { plural } from "../../../system/text.js";
 import type { RunView, TaskNode } from "../../api.js";
 import { useArrowKeys } from "../lib/arrows.js";
 import { edgePath, layOut, NODE, type Placed } from "../lib/graph-layout.js";

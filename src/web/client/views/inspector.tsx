@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { durationText } from "../../../core/views/format.js";
+import { durationText } from "../../../run/views/format.js";
 import type { AttemptDetail, AttemptSpan, CallDetail, RunView } from "../../api.js";
 import { runPath } from "../lib/http.js";
 import { useResource } from "../lib/polling.js";

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { countText } from "../../../core/views/format.js";
+import { countText } from "../../../run/views/format.js";
 
 interface Props<Item> {
   items: readonly Item[];

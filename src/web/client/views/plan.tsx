@@ -1,4 +1,4 @@
-import type { Task } from "../../../core/plan/schema.js";
+import type { Task } from "../../../plan/schema.js";
 import type { PlanView, RunView } from "../../api.js";
 import { runPath } from "../lib/http.js";
 import { useResource } from "../lib/polling.js";

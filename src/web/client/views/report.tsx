@@ -1,5 +1,5 @@
-import { costText, countText } from "../../../core/views/format.js";
-import { callName, reviewsText, testsText, usageText } from "../../../core/views/report-markdown.js";
+import { costText, countText } from "../../../run/views/format.js";
+import { callName, reviewsText, testsText, usageText } from "../../../run/views/report-markdown.js";
 import type { MergeView, ReportView, RunView } from "../../api.js";
 import { runPath } from "../lib/http.js";
 import { useResource } from "../lib/polling.js";

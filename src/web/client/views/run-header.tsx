@@ -1,4 +1,4 @@
-import { costText, countText, durationText } from "../../../core/views/format.js";
+import { costText, countText, durationText } from "../../../run/views/format.js";
 import type { RunView } from "../../api.js";
 import { percent, shortCount, workedMs } from "../lib/format.js";
 import { useNow } from "../lib/hooks.js";

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
-import { costText } from "../../../core/views/format.js";
+import { costText } from "../../../run/views/format.js";
 import type { RunList } from "../../api.js";
 import { dateText } from "../lib/format.js";
 import { linkTo } from "../lib/route.js";

@@ -1,4 +1,4 @@
-import { countText } from "../../../core/views/format.js";
+import { countText } from "../../../run/views/format.js";
 import type { RunView, TaskNode } from "../../api.js";
 import { useViewport } from "../lib/hooks.js";
 import { type Tone, toneOf } from "../lib/tones.js";

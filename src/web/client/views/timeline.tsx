@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { durationText } from "../../../core/views/format.js";
+import { durationText } from "../../../run/views/format.js";
 import type { RunView } from "../../api.js";
 import { useArrowKeys } from "../lib/arrows.js";
 import { type Bar, barsOf } from "../lib/bars.js";

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { oneLine, plural } from "../../../core/text.js";
-import { costText } from "../../../core/views/format.js";
+import { costText } from "../../../run/views/format.js";
+import { oneLine, plural } from "../../../system/text.js";
 import type { CallDetail, RunView, TranscriptPage } from "../../api.js";
 import { shortCount } from "../lib/format.js";
 import { request, runPath } from "../lib/http.js";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { probeAgent } from "../../../../src/ports/agents/index.js";
+import { probeAgent } from "../../../../src/agents/index.js";
 import { ANSWER, startCall } from "../../../agents/support/calls.js";
 import { makeRepo, scratch, until, writeFiles } from "../../../support/repo.js";
 import { inOrder, startModel } from "./model-server.js";

@@ -1,4 +1,4 @@
-import { listed } from "../../../../core/text.js";
+import { listed } from "../../../../system/text.js";
 import { SqlFault } from "../../engines/database.js";
 import { place } from "../../findings.js";
 import { differences, MOST_DIFFERENCES, type Proof, type Sql } from "../../proof.js";

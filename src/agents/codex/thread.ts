@@ -1,0 +1,60 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import type { AgentIO } from "../driver.js";
+import { fields } from "../json.js";
+import { promptWithSchema } from "../prompt.js";
+import type { AgentRequest } from "../types.js";
+import { strictSchema } from "./strict-schema.js";
+
+const LONGEST_INPUT = 1_000_000;
+
+// These reach outside the sandbox, or carry something from one call to the next.
+const FEATURES_OFF = ["hooks", "plugins", "apps", "browser_use", "computer_use", "memories", "goals", "multi_agent"];
+
+const userConfig = z.object({ config: z.object({ mcp_servers: fields }) });
+
+/** No `cwd`: Codex would record it as trusted in the user's config. It uses its process's folder. */
+export function threadParams(request: AgentRequest, configRead: unknown): object {
+  const servers = Object.keys(userConfig.safeParse(configRead).data?.config.mcp_servers ?? {});
+  return {
+    ephemeral: true,
+    approvalPolicy: "never",
+    sandbox: request.readOnly ? "read-only" : "workspace-write",
+    model: request.model,
+    experimentalRawEvents: true,
+    config: {
+      // MCP servers run outside the sandbox, and gaffer's own would start gaffer inside gaffer.
+      mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])),
+      notify: [],
+      features: {
+        ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+        // Or a steer would drop the model call under way, whose tokens are then never told.
+        instant_interrupt: false,
+        // Or a network that is down would hold the call for ever.
+        unbounded_connection_retries: false,
+      },
+      web_search: request.webSearch ? "live" : "disabled",
+      project_doc_fallback_filenames: ["CLAUDE.md"],
+    },
+  };
+}
+
+export function turnParams(link: AgentIO): object {
+  const outputSchema = strictSchema(link.request.schema);
+  return { input: inputOf(link, outputSchema ? link.request.prompt : promptWithSchema(link.request)), outputSchema };
+}
+
+/** Text that is over Codex's limit is handed over as a file, which goes with the call. */
+export function inputOf({ gone }: AgentIO, text: string): object[] {
+  if (text.length <= LONGEST_INPUT) return [{ type: "text", text }];
+  const folder = mkdtempSync(join(tmpdir(), "gaffer-prompt-"));
+  gone.addEventListener("abort", () => rmSync(folder, { recursive: true, force: true }));
+  const file = join(folder, "prompt.md");
+  writeFileSync(file, text);
+  const note = `[The middle of this message is cut for size. Read the whole of it in ${file}]`;
+  return [
+    { type: "text", text: `${text.slice(0, 20_000)}\n\n${note}\n\n${text.slice(-20_000)}`.replace(/\p{Cs}/gu, "") },
+  ];
+}

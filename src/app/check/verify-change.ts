@@ -1,0 +1,132 @@
+// Sets up what the verifier needs for a change that belongs to no run, and reports what it finds.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { compareToBaseline } from "../../checks/compare.js";
+import type { CheckResult } from "../../checks/result.js";
+import { type CheckServices, openServices } from "../../checks/services.js";
+import { testTotals } from "../../checks/totals.js";
+import { loadConfigFile } from "../../config/load.js";
+import { Change } from "../../gates/change.js";
+import { blocks, type Finding, findingSchema } from "../../gates/finding.js";
+import type { Policy } from "../../gates/types.js";
+import { verify } from "../../gates/verify.js";
+import { RecoverableError, UsageError } from "../../system/errors.js";
+import { Git } from "../../system/git/command.js";
+import { snapshotCommit } from "../../system/git/commits.js";
+import type { Repo } from "../../system/git/types.js";
+import { endLeftovers } from "../../system/process/registry.js";
+import { listed, oneLine, plural } from "../../system/text.js";
+import { remove, statOf } from "../../workspace/files.js";
+import { type Baseline, Baselines, isLasting } from "./baseline.js";
+import { CONFIG, commandChanges, configAt } from "./policy.js";
+import type { Sides } from "./sides.js";
+import { pruneStores, storeOf } from "./store.js";
+import type { CheckOptions, CheckReport } from "./types.js";
+
+/** The owner of its worktrees. Nothing in them needs saving, so any check takes over those of one that died. */
+const OWNER = "check";
+/** Among findings of one severity, the weightiest come first. */
+const GATE_ORDER: readonly Finding["gate"][] = ["secrets", "scope", "checks", "tamper", "api"];
+
+type Verified = Omit<CheckReport, "base" | "baseName" | "tree"> & {
+  /** Asking again would give the same. */
+  isLasting: boolean;
+};
+
+export async function verifyChange(repo: Repo, sides: Sides, logs: string, options: CheckOptions): Promise<Verified> {
+  const { commit: base } = sides.base;
+  if (options.fresh) await remove(logs);
+  await pruneStores();
+  mkdirSync(logs, { recursive: true, mode: 0o700 });
+  const config = options.config === undefined ? await configAt(repo, base, logs) : loadConfigFile(options.config);
+  const files = { logs, processes: join(storeOf(repo.root), "processes") };
+  await endLeftovers(files.processes);
+  const services = await openServices({ repo, config, limits: config.limits, files }, OWNER, base);
+  try {
+    await services.workspace.releaseAll();
+    return await verifyWith(services, sides.tree, options);
+  } catch (error) {
+    if (error instanceof RecoverableError) throw new UsageError(error.problem, `${error.advice} check again.`);
+    throw error;
+  } finally {
+    await services.workspace.releaseAll();
+  }
+}
+
+async function verifyWith(services: CheckServices, tree: string, options: CheckOptions): Promise<Verified> {
+  const { repo, config, base, workspace } = services;
+  const { signal = new AbortController().signal, onProgress } = options;
+  const baselines = await Baselines.of(services);
+  const baseline = await baselines.atBase({
+    signal,
+    onCheck: (command) => onProgress?.(`On the base: ${oneLine(command)}`),
+  });
+  requireEnding(baseline.results, config.limits.checkSeconds);
+
+  const candidate = await snapshotCommit(new Git(repo.root), tree, [base]);
+  const policy: Policy = {
+    protected: config.protected,
+    changesTests: options.changesTests,
+    baseline: baseline.results,
+    required: options.checks,
+    survey: baseline.survey,
+    accept: [...(config.accept ?? []), ...(options.accept ?? [])],
+    ...(await commandChanges(services, candidate, baseline.survey.checks)),
+  };
+  const worktree = await workspace.acquire(candidate, "clean", signal);
+  const onCheck = (command: string, commit: string) =>
+    onProgress?.(
+      `${commit === candidate ? "On the change" : commit === base ? "On the base" : "With the base's tests"}: ${oneLine(command)}`,
+    );
+  const change = new Change(services, base, candidate, { worktree, signal, onCheck, isAsCaptured: true });
+  const findings = (await verify(change, policy))
+    .map((finding) => findingSchema.parse(finding))
+    .sort((a, b) => Number(blocks(b)) - Number(blocks(a)) || GATE_ORDER.indexOf(a.gate) - GATE_ORDER.indexOf(b.gate));
+
+  const checked = await change.checked(policy);
+  const results = [...checked.results.values()];
+  const isSameProject =
+    policy.added?.length === 0 && policy.dropped?.length === 0 && baseline.survey.blindSpots.length === 0;
+  if (
+    isSameProject &&
+    baseline.survey.hasRunningTests &&
+    !findings.some(({ gate, rule }) => gate === "checks" || (gate === "tamper" && rule !== "changed"))
+  )
+    baselines.keep(tree, baseline);
+  const isSetBack = findings.some(({ rule }) => rule === "install") || results.some(({ ended }) => ended !== "exited");
+  return {
+    verdict: findings.some(blocks) ? "BLOCK" : findings.length > 0 ? "WARN" : "PASS",
+    files: (await change.files()).length,
+    findings,
+    checks: results.map((result) => ({ command: result.command, ok: result.ok, tests: testTotals([result]) })),
+    notes: [...baseline.notes, ...oldFailures(baseline, results), ...(await unusedConfig(services, options))].map(
+      services.secrets.mask,
+    ),
+    isLasting: isLasting(baseline) && !isSetBack,
+  };
+}
+
+function requireEnding(results: readonly CheckResult[], seconds: number): void {
+  const endless = results.find(({ ended }) => ended === "timeout");
+  if (!endless) return;
+  throw new UsageError(
+    `The check \`${oneLine(endless.command)}\` did not finish in ${seconds} seconds on the base.`,
+    `In ${CONFIG}, raise "limits.checkSeconds", or set "checks" to commands that end by themselves.`,
+  );
+}
+
+function oldFailures(baseline: Baseline, results: readonly CheckResult[]): string[] {
+  return baseline.results.flatMap((before) => {
+    const result = results.find(({ command }) => command === before.command);
+    if (!result || before.ok || result.ok) return [];
+    const old = compareToBaseline(before, result).oldFailures.map((text) => oneLine(text, 80));
+    const which = old.length > 0 ? `, with ${plural(old.length, "failure")} in common: ${listed(old, 2)}` : ".";
+    return `\`${oneLine(before.command)}\` fails on the base too${which}`;
+  });
+}
+
+async function unusedConfig({ repo, base }: CheckServices, { config }: CheckOptions): Promise<string[]> {
+  const isUnused =
+    config === undefined && statOf(join(repo.root, CONFIG)) && !(await repo.at(base).files()).includes(CONFIG);
+  return isUnused ? [`${CONFIG} is not in the base, so it was not used. To use it now: --config ${CONFIG}`] : [];
+}

@@ -1,0 +1,16 @@
+// Keeps gaffer small beside a check with very many tests, of which a run holds several results at a time.
+import { setFlagsFromString } from "node:v8";
+import type { TestResult } from "./result.js";
+
+const MANY_TESTS = 20_000;
+const latest = new Map<string, WeakRef<TestResult[]>>();
+
+/** The tests of this command's last large result, if that is still in use. The next one shares those that are the same. */
+export const lastTestsOf = (command: string): readonly TestResult[] => latest.get(command)?.deref() ?? [];
+
+export function noteTests(command: string, tests: TestResult[]): void {
+  if (tests.length < MANY_TESTS) return;
+  latest.set(command, new WeakRef(tests));
+  // V8 otherwise lets garbage grow to three times what is in use before it collects any.
+  setFlagsFromString("--heap-growing-percent=20");
+}

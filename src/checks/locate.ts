@@ -1,0 +1,40 @@
+import { normalisePath } from "../system/paths.js";
+import { simpleCommands } from "../system/shell/command.js";
+
+/** The repository in which a check ran. Paths are relative to its root. */
+export interface CheckedFiles {
+  /** The folders that hold a manifest, such as `package.json` or `go.mod`. */
+  projects: readonly string[];
+  isFile(path: string): boolean;
+  /** The text of one line, counted from 1. */
+  lineOf(path: string, line: number): string | undefined;
+}
+
+/** Finds the file that a tool meant. `folders` are where the tool may have run, the likeliest first. */
+export type Locate = (path: string, folders?: readonly string[]) => string | undefined;
+
+export const isAbsolute = (path: string): boolean => /^([\\/]|[a-z]:)/i.test(path);
+
+/** Where a command like `cd web && npm test` does its work. */
+function startFolder(command: string): string {
+  const commands = simpleCommands(command.replace(/^\s*\(/, ""));
+  const end = commands.findIndex(({ program }) => program !== "cd");
+  return [".", ...commands.slice(0, Math.max(0, end)).map(({ args }) => args.at(-1))].join("/");
+}
+
+/** Tools name files relative to the folder in which they run, which need not be the repository's root. */
+export function locator(
+  command: string,
+  { projects, isFile }: CheckedFiles,
+  relative: (text: string) => string,
+): Locate {
+  const start = startFolder(command);
+  return (path, folders = []) => {
+    if (isAbsolute(path)) return isFile(path) ? normalisePath(relative(path)) : undefined;
+    const within = (bases: readonly string[]) => bases.map((base) => normalisePath(relative(`${base}/${path}`)));
+    const known = within([...folders, start, "."]).find(isFile);
+    if (known) return known;
+    const guesses = within(projects).filter(isFile);
+    return guesses.length === 1 ? guesses[0] : undefined;
+  };
+}

@@ -1,0 +1,100 @@
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "../system/process/environment.js";
+import { runProcess, shell } from "../system/process/supervisor.js";
+import type { SpawnOptions } from "../system/process/types.js";
+import type { Secrets } from "../system/secrets/index.js";
+import { printable, unique } from "../system/text.js";
+import { assemble } from "./assemble.js";
+import { checkEnvironment } from "./environment.js";
+import { lastTestsOf, noteTests } from "./footprint.js";
+import { removeGradleReports, withJvmShim } from "./jvm.js";
+import type { CheckedFiles } from "./locate.js";
+import { CappedLog } from "./log.js";
+import { Output } from "./readers/output.js";
+import { detached } from "./readers/report.js";
+import { readInjected, readJunit, stampOf, survey } from "./reports.js";
+import type { CheckResult } from "./result.js";
+
+const LONGEST_LINE = 16_000;
+
+export interface CheckOptions extends SpawnOptions {
+  /** The file that gets the output, masked and capped. */
+  log: string;
+  timeoutMs: number;
+  /** Aborting ends the check, and the call then rejects. */
+  signal?: AbortSignal;
+  secrets: Secrets;
+}
+
+async function runAndRead(command: string, env: Environment, options: CheckOptions) {
+  const { cwd, registry, timeoutMs, signal, secrets } = options;
+  const output = new Output();
+  const masks = { stdout: secrets.maskLines(), stderr: secrets.maskLines() };
+  const log = new CappedLog(options.log);
+  const onLine = (raw: string, stream: "stdout" | "stderr") => {
+    // A secret that the cut goes through is not recognised, so the masked line is cut once more.
+    const masked = masks[stream](printable(raw));
+    const line = masked.length > LONGEST_LINE ? detached(masked, LONGEST_LINE) : masked;
+    log.write(line);
+    output.read(line, stream);
+  };
+  try {
+    const maxLineBytes = 4 * LONGEST_LINE;
+    const exit = await runProcess(shell(command), { cwd, env, registry, timeoutMs, signal, onLine, maxLineBytes });
+    output.end();
+    return { exit, output };
+  } finally {
+    log.close();
+  }
+}
+
+function spellingsOf(folder: string): string[] {
+  try {
+    return unique([realpathSync.native(folder), resolve(folder)]);
+  } catch {
+    return [resolve(folder)];
+  }
+}
+
+function checkedFiles(cwd: string, projects: readonly string[]): CheckedFiles {
+  // Thousands of diagnostics may be about one file.
+  const known = new Map<string, boolean>();
+  function isFile(path: string): boolean {
+    const found = known.get(path) ?? stampOf(resolve(cwd, path)) !== undefined;
+    if (known.size < 100_000) known.set(path, found);
+    return found;
+  }
+  const lineOf = (path: string, line: number) => readFileSync(resolve(cwd, path), "utf8").split("\n")[line - 1];
+  return { projects, isFile, lineOf };
+}
+
+/** Runs one check in a shell and reads what it found. A check that fails is a result, not an error. */
+export async function runCheck(command: string, options: CheckOptions): Promise<CheckResult> {
+  const { cwd, log, secrets } = options;
+  const reports = mkdtempSync(join(tmpdir(), "gaffer-check-"));
+  try {
+    const before = survey(cwd, command);
+    if (before.hasJvmBuild) removeGradleReports(before.xml.keys());
+    const given = before.hasJvmBuild ? withJvmShim(options.env ?? {}, cwd, reports) : options.env;
+    const { exit, output } = await runAndRead(command, checkEnvironment(cwd, reports, given), options);
+    const { xml, projects } = survey(cwd, command);
+    const result = assemble({
+      command,
+      log,
+      exit,
+      output,
+      ...(await readInjected(reports)),
+      junit: await readJunit(before.xml, xml, cwd),
+      roots: spellingsOf(cwd),
+      mask: (text) => secrets.mask(text),
+      files: checkedFiles(cwd, projects),
+      earlier: lastTestsOf(command),
+    });
+    noteTests(command, result.tests);
+    return result;
+  } finally {
+    rmSync(reports, { recursive: true, force: true, maxRetries: 3 });
+  }
+}

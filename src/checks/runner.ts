@@ -1,0 +1,83 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { failpoint } from "../system/failpoints.js";
+import { looksLikeBuild } from "../system/shell/command.js";
+import type { Refreshed, Worktree } from "../workspace/types.js";
+import { assertDiskSpace } from "./disk-space.js";
+import type { CheckResult } from "./result.js";
+import { runCheck } from "./run.js";
+import type { CheckServices } from "./services.js";
+import { removeStaleOutput } from "./stale.js";
+
+export interface RunnerOptions {
+  worktree: Worktree;
+  commit: string;
+  signal: AbortSignal;
+  /** Tells this use's logs from those of others on the same tree. */
+  label?: string;
+  onCheck?(command: string): void;
+}
+
+export interface Observed {
+  result: CheckResult;
+  /** Another check ran at the same time. */
+  wasCrowded: boolean;
+}
+
+/** Runs commands on one commit in one worktree. It judges nothing, and keeps nothing but their logs. */
+export class CheckRunner {
+  private readonly runs = new Map<string, number>();
+
+  constructor(
+    private readonly services: CheckServices,
+    private readonly options: RunnerOptions,
+  ) {}
+
+  /** Checks the commit out, and installs what it needs. `isAsCaptured`: nothing has run since its files were captured. */
+  async enter(isAsCaptured = false): Promise<Refreshed> {
+    const { worktree, commit, signal, onCheck } = this.options;
+    await (isAsCaptured ? worktree.checkoutCaptured(commit) : worktree.checkout(commit));
+    removeStaleOutput(worktree.path, await this.services.repo.at(commit).files());
+    const setup = await worktree.refresh(signal, onCheck);
+    if (setup.ok) await worktree.shieldGit();
+    if (setup.ok) return setup;
+    assertDiskSpace(this.services, setup.output);
+    return { ...setup, output: this.services.secrets.mask(setup.output) };
+  }
+
+  /** Enters the commit and runs those of these commands that build. False where it could not be installed. */
+  async enterBuilt(commands: readonly string[]): Promise<boolean> {
+    if (!(await this.enter()).ok) return false;
+    for (const command of commands.filter(looksLikeBuild)) await this.run(command);
+    return true;
+  }
+
+  async run(command: string, { alone = false } = {}): Promise<Observed> {
+    const { services, options } = this;
+    const { worktree, commit, signal, label = "", onCheck } = options;
+    const round = this.runs.get(command) ?? 0;
+    this.runs.set(command, round + 1);
+    if (round === 0) onCheck?.(command);
+    const tree = await services.repo.treeOf(commit);
+    const once = () =>
+      runCheck(command, {
+        cwd: worktree.path,
+        // Go would answer a second run from its cache.
+        env: { ...worktree.env, GAFFER_AGAIN: round > 0 ? "1" : undefined },
+        registry: services.files.processes,
+        log: services.results.path(tree, command, `${label}${round > 0 ? `-again${round}` : ""}.log`),
+        timeoutMs: services.limits.checkSeconds * 1000,
+        signal,
+        secrets: services.secrets,
+      });
+    let turn = await services.turns.take(alone, once);
+    // Someone has deleted the worktree, so that was no verdict on the code.
+    if (!existsSync(join(worktree.path, ".git"))) {
+      await this.enter();
+      turn = await services.turns.take(alone, once);
+    }
+    failpoint("check ran");
+    if (!turn.value.ok) assertDiskSpace(services, turn.value.digest);
+    return { result: turn.value, wasCrowded: turn.wasCrowded };
+  }
+}

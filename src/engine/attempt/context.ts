@@ -1,0 +1,31 @@
+import type { Answer } from "../../agents/answers.js";
+import { Change } from "../../gates/change.js";
+import { oneLine } from "../../system/text.js";
+import type { Worktree } from "../../workspace/types.js";
+import type { CallChannel } from "../calls/types.js";
+import type { RunServices } from "../services.js";
+import type { Step } from "./reason.js";
+import type { AttemptSpec } from "./types.js";
+
+/** What every gate works with while a candidate is judged. */
+export interface AttemptContext {
+  services: RunServices;
+  spec: AttemptSpec;
+  worktree: Worktree;
+  link: CallChannel;
+  answer: Answer;
+  /** The gates that the candidate has passed so far. */
+  passed: Set<Step>;
+}
+
+/** A candidate as a change on the attempt's base, with its checks in the attempt's worktree. */
+export function changeOf({ services, spec, worktree, link }: AttemptContext, candidate: string, isAsCaptured = false) {
+  const onCheck = (command: string) => link.report({ type: "activity", text: `checking: ${oneLine(command)}` });
+  return new Change(services, spec.base, candidate, { worktree, signal: link.signal, isAsCaptured, onCheck });
+}
+
+/** A repairing worker tells only of its repair, so the words on the work itself come first. */
+export function summaryOf({ spec }: AttemptContext, own: string): string {
+  const earlier = spec.wording?.summary;
+  return earlier && !own.includes(earlier) ? `${earlier} After a repair: ${own}` : own;
+}

@@ -1,0 +1,63 @@
+import type { Failure } from "../checks/compare.js";
+import { type CheckFailure, outrightFailure } from "../checks/failures.js";
+import type { CheckResult } from "../checks/result.js";
+import { testsRan } from "../checks/totals.js";
+import { troubleOf, UNREACHABLE } from "../checks/trouble.js";
+import type { Concern } from "../system/concern.js";
+import { oneLine } from "../system/text.js";
+import type { Gate, Observation, Policy } from "./types.js";
+
+/** A check's further failures tell nothing new. */
+const MOST_OF_A_CHECK = 50;
+
+export const checksGate: Gate = {
+  name: "checks",
+  async inspect(change, policy) {
+    const { results, failures, concerns } = await change.checked(policy);
+    // A new command that runs no test is gaffer's wrong guess, and no fault of the change.
+    const added = (policy.added ?? [])
+      .flatMap((command) => results.get(command) ?? [])
+      .flatMap((result) => (troubleOf([result])?.isTotal ? [] : (outrightFailure(result) ?? [])));
+    const failed = [...failures, ...added].flatMap((failure) => observe(failure, results.get(failure.command), policy));
+    return [...failed, ...concerns.map(flaky)];
+  },
+};
+
+export const flaky = ({ concern, impact, remedy }: Concern): Observation => ({
+  severity: "warn",
+  rule: "flaky",
+  subject: concern,
+  message: concern,
+  impact,
+  remedy,
+});
+
+function observe(failure: CheckFailure, result: CheckResult | undefined, policy: Policy): Observation[] {
+  const { command, headline, culprits, output, identity, brokeTests } = failure;
+  const before = policy.baseline?.find((each) => each.command === command);
+  if (result && policy.dropped?.includes(command) && !testsRan(result)) {
+    const message = `\`${oneLine(command)}\` is no longer one of the project's commands, and fails.`;
+    return [{ severity: "warn", rule: "unchecked", subject: command, message, output }];
+  }
+  const about = { rule: result ? (brokeTests ? "broken" : "failed") : "install", output };
+  if (culprits.length === 0) return [{ ...about, severity: "block", subject: identity.join("\n"), message: headline }];
+
+  const known = new Set(before?.tests.map(({ id }) => id));
+  const isInDoubt = ({ test, mayBeOlder }: Failure) =>
+    mayBeOlder || (test !== undefined && !known.has(test.id) && UNREACHABLE.test(test.message ?? ""));
+  const isLenient = policy.survey !== undefined && !policy.required?.includes(command);
+  const more = culprits.length > MOST_OF_A_CHECK ? ` These are ${MOST_OF_A_CHECK} of ${culprits.length}.` : "";
+  const doubt = (culprit: Failure) => Number(isLenient && isInDoubt(culprit));
+  return culprits
+    .toSorted((a, b) => doubt(a) - doubt(b))
+    .slice(0, MOST_OF_A_CHECK)
+    .map((culprit) => ({
+      ...about,
+      severity: doubt(culprit) ? "warn" : "block",
+      file: culprit.file,
+      line: culprit.line,
+      subject: `${command}\n${culprit.key}`,
+      heading: headline + more,
+      message: culprit.text,
+    }));
+}

@@ -1,0 +1,68 @@
+import { lockfilesOf } from "../languages/lockfiles.js";
+import { isTestFile } from "../languages/test-files.js";
+import { matcher } from "../system/paths.js";
+import { LARGEST_FILE_MB } from "./change.js";
+import type { Gate, Observation } from "./types.js";
+
+/** What decides how this change and the next are judged. */
+const POLICY_FILES = [".gaffer"];
+const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
+
+export const scopeGate: Gate = {
+  name: "scope",
+  async inspect(change, { protected: protectedPaths = [], scope, intent }) {
+    const files = await change.files();
+    const isProtected = matcher([...protectedPaths, ...(intent || scope ? POLICY_FILES : [])]);
+    const inScope = scope ? matcher(scope) : () => true;
+    const lockfiles = new Set(files.filter(inScope).flatMap((file) => lockfilesOf(baseName(file))));
+    return files.flatMap((file): Observation | [] => {
+      const about = { severity: "block", file, subject: file } as const;
+      if (isProtected(file))
+        return { ...about, rule: "protected", message: `${file} is protected.`, remedy: "Put it back as it was." };
+      if (file === ".gaffer/config.json") {
+        const message =
+          "gaffer's own config has changed. This change was judged by the base's; later ones get the new.";
+        return { ...about, severity: "warn", rule: "policy", message };
+      }
+      if (inScope(file) || lockfiles.has(baseName(file))) return [];
+      return { ...about, rule: "outside", message: `${file} is outside the scope.` };
+    });
+  },
+};
+
+export const sizeGate: Gate = {
+  name: "scope",
+  inspect: async (change) =>
+    (await change.largeFiles()).map((file) => ({
+      severity: "warn",
+      rule: "large",
+      file,
+      subject: file,
+      message: `${file} has ${LARGEST_FILE_MB} MB or more, too much to search for credentials.`,
+      remedy: "Keep generated output out of the repo, or have git ignore it.",
+    })),
+};
+
+/** A merge that is not finished. A file that shows such markers on purpose had them before, or is a test's. */
+export const conflictGate: Gate = {
+  name: "scope",
+  async inspect(change) {
+    const { changes, before, after } = await change.diff();
+    const markerIn = (text: string | null) => /^<{7} .*\r?\n[\s\S]*?^={7}\r?\n[\s\S]*?^>{7} /m.exec(text ?? "");
+    const found: Observation[] = [];
+    for (const { path: file, status, added } of changes) {
+      const marker = status === "modified" && added >= 3 ? markerIn(await after.read(file)) : null;
+      if (!marker || markerIn(await before.read(file))) continue;
+      found.push({
+        severity: isTestFile(file) ? "warn" : "block",
+        rule: "conflict",
+        file,
+        line: marker.input.slice(0, marker.index).split("\n").length,
+        subject: file,
+        message: `${file} has the markers of an unresolved merge conflict.`,
+        remedy: "Resolve it.",
+      });
+    }
+    return found;
+  },
+};

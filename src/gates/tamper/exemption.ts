@@ -1,0 +1,106 @@
+import type { TestResult } from "../../checks/result.js";
+import { isNamedAsTest } from "../../languages/test-files.js";
+import type { Diff, Snapshot } from "../../system/git/snapshot.js";
+import { matcher } from "../../system/paths.js";
+
+/** The tests that the user allowed a task to change. */
+export interface Exemption {
+  covers(test: TestResult): boolean;
+  /** Whether it is one case of a table that such a file held. */
+  feeds(test: TestResult): boolean;
+  /** It changed such a file, so a count of tests that have no names may fall. */
+  isUsed: boolean;
+}
+
+interface TestSource {
+  path: string;
+  text: string;
+  /** The import path of a Go file's package. */
+  goPackage?: string;
+}
+
+const WORD = /[\p{L}\p{N}_$]+/gu;
+const stemOf = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");
+
+async function goPackageOf(files: Snapshot, path: string): Promise<string | undefined> {
+  const folders = path.split("/").slice(0, -1);
+  for (let depth = folders.length; depth >= 0; depth--) {
+    const manifest = await files.read([...folders.slice(0, depth), "go.mod"].join("/"));
+    const module = /^module\s+"?([^\s"]+)/m.exec(manifest ?? "")?.[1];
+    if (module) return [module, ...folders.slice(depth)].join("/");
+  }
+  return undefined;
+}
+
+export async function testSources(files: Snapshot, paths: readonly string[]): Promise<TestSource[]> {
+  const sources: TestSource[] = [];
+  for (const path of paths) {
+    const goPackage = path.endsWith(".go") ? await goPackageOf(files, path) : undefined;
+    sources.push({ path, text: (await files.read(path)) ?? "", goPackage });
+  }
+  return sources;
+}
+
+/** Whether a file can hold a test of this package, class or module. Two of them may well share a test's name. */
+function fitsPlace({ path, text, goPackage }: TestSource, { id }: TestResult): boolean {
+  const [owner = ""] = id.split(" > ");
+  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
+  if (path.endsWith(".go")) return goPackage === undefined || goPackage === owner;
+  if (/\.(java|kt)$/.test(path)) {
+    const type = /^[\w.]*?(\w+)(\$[\w$]+)?$/.exec(owner)?.[1];
+    return (
+      type === undefined ||
+      text.includes(`class ${type}`) ||
+      text.includes(`"${owner}"`) ||
+      /abstract|interface/.test(text)
+    );
+  }
+  if (!path.endsWith(".rs")) return true;
+  const module = /(^|\/)(mod|tests?)\.rs$/.test(path) ? stemOf(folder) : stemOf(path);
+  const inner = (id.split(" > ").at(-1) ?? "").split("::").slice(0, -1);
+  const isRoot = path.endsWith(/\((.+)\)$/.exec(owner)?.[1] ?? "\0");
+  return isRoot
+    ? inner.every((name) => new RegExp(`\\bmod ${name.replace(/\W/g, ".")}\\s*\\{`).test(text))
+    : [...inner, "src"].includes(module);
+}
+
+/** A test's name without the case that its runner adds: `TestAdds/zero`, `test_adds[0]`. */
+export const titleOf = ({ name }: TestResult): string => (/^(\S+$|\w+\[)/.test(name) && name.split(/[/[(]/)[0]) || name;
+
+/** Whether a test stands in one of these files. Where its runner names no file, that is one that has its name. */
+export function standsIn(sources: readonly TestSource[]): (test: TestResult) => boolean {
+  const indexed = sources.map((source) => ({ ...source, words: new Set(source.text.match(WORD)) }));
+  return (test) => {
+    if (test.file !== undefined) return sources.some(({ path }) => path === test.file);
+    const title = titleOf(test);
+    const isWord = title.match(WORD)?.[0] === title;
+    return indexed.some(
+      (source) => (isWord ? source.words.has(title) : source.text.includes(title)) && fitsPlace(source, test),
+    );
+  };
+}
+
+/** `changed` are the listed files that the work changed, each with its old text. */
+export function exemptionOf(isListed: (path: string) => boolean, changed: readonly TestSource[]): Exemption {
+  const isInChanged = standsIn(changed);
+  const tables = changed.filter(({ path }) => !isNamedAsTest(path) && !path.endsWith(".rs"));
+  return {
+    isUsed: changed.length > 0,
+    covers: (test) => (test.file === undefined ? isInChanged(test) : isListed(test.file)),
+    feeds({ id }) {
+      const title = id.split(" > ").at(-1) ?? id;
+      const words: string[] = (/^\w+[[/](.+)/.exec(title)?.[1] ?? title).match(WORD) ?? [];
+      const isNamedAfter = (path: string) =>
+        stemOf(path)
+          .match(WORD)
+          ?.every((word) => words.includes(word));
+      const isRow = (text: string) => words.length > 0 && words.every((word) => text.includes(word));
+      return tables.some(({ path, text }) => isNamedAfter(path) || isRow(text));
+    },
+  };
+}
+
+export async function exemptionFor(changesTests: readonly string[], { changes, before }: Diff): Promise<Exemption> {
+  const isListed = matcher(changesTests);
+  return exemptionOf(isListed, await testSources(before, changes.map(({ path }) => path).filter(isListed)));
+}

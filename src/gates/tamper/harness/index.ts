@@ -1,0 +1,150 @@
+import type { CheckResult } from "../../../checks/result.js";
+import { actsByPresence, toolConfiguredBy } from "../../../languages/config-files.js";
+import { folderOf, foldersAbove, namesWithin } from "../../../languages/language.js";
+import { Project } from "../../../languages/symbols/project.js";
+import { isNamedAsTest, isTestFile } from "../../../languages/test-files.js";
+import type { Diff, FileEdit } from "../../../system/git/snapshot.js";
+import { normalisePath } from "../../../system/paths.js";
+import { withOriginalInlineTests } from "./inline.js";
+import { rustTests } from "./inline-rust.js";
+import { doctests, vitestBlocks } from "./inline-scripts.js";
+import { isTextManifest } from "./manifests.js";
+import { isLinkedFromTests, isManifest, isPackageJson, settingsName } from "./names.js";
+import { newTestsToKeep } from "./new-tests.js";
+import { settingsIn } from "./package-json.js";
+import { checksWithChangedHarness, type PlanChecks, type PlannedTask } from "./plan-checks.js";
+import { holdsOnlyTests, servesTests } from "./product-use.js";
+import { CheckDependencies } from "./reach.js";
+import { harnessManifest, toolOf } from "./settings.js";
+import { Trees } from "./trees.js";
+
+export interface HarnessOptions {
+  /** The commit of `diff.before`. */
+  base: string;
+  /** The project's checks. */
+  commands: readonly string[];
+  task?: Pick<PlannedTask, "files" | "checks">;
+  /** Other checks of the plan, as `planChecksTouched` finds them. */
+  planChecks?: PlanChecks;
+  /** What the checks have shown. They may find tests in files of any name. */
+  results?: readonly CheckResult[];
+  /** The harness files that the task may change. */
+  exempt: (path: string) => boolean;
+}
+
+async function reachOf(trees: Trees, { commands, task, planChecks }: HarnessOptions): Promise<CheckDependencies> {
+  const reach = new CheckDependencies(trees);
+  for (const command of commands) await reach.follow(command, "", false);
+  reach.subjects = new Set(task?.files.map(normalisePath));
+  for (const command of task?.checks ?? []) await reach.follow(command, "", false);
+  reach.subjects = planChecks?.subjects ?? new Set();
+  for (const command of planChecks?.commands ?? []) await reach.follow(command, "", false);
+  reach.subjects = new Set();
+  const folders = new Set([...trees.diff.changes.flatMap(({ path }) => foldersAbove(path)), ...reach.folders()]);
+  for (const path of trees.old) {
+    if (/^\.(husky|githooks)\/[^/]+$/.test(path)) await reach.follow(await trees.inHarness(path), "", false);
+    if (!folders.has(folderOf(path))) continue;
+    if (isPackageJson(path)) await reach.loadNamedIn(settingsIn(await trees.inHarness(path)), folderOf(path));
+    else if (!/makefile$|\.xml$|mvnw|gradlew/i.test(path) && (await toolOf(path, trees))) await reach.load(path);
+  }
+  return reach;
+}
+
+async function runsDoctests(trees: Trees, reach: CheckDependencies): Promise<boolean> {
+  if (reach.commands.some(({ words }) => words.join(" ").includes("doctest"))) return true;
+  const mentions = await trees.diff.before.grep(["doctest"]);
+  return mentions.some((path) => isTestFile(path) || isTextManifest(path) || toolConfiguredBy(path));
+}
+
+async function inlineEdits(paths: readonly string[], trees: Trees, reach: CheckDependencies): Promise<FileEdit[]> {
+  const edits: FileEdit[] = [];
+  for (const kind of [rustTests, vitestBlocks, doctests]) {
+    const restored = await withOriginalInlineTests(kind, paths, trees);
+    if (restored.size === 0 || (kind === doctests && !(await runsDoctests(trees, reach)))) continue;
+    edits.push(...[...restored].map(([path, text]) => ({ path, text })));
+  }
+  return edits;
+}
+
+/** Those of the plan's checks whose existing scripts or settings these tasks have changed. */
+export async function planChecksTouched(
+  diff: Diff,
+  { commands, tasks, exempt }: Pick<HarnessOptions, "commands" | "exempt"> & { tasks: readonly PlannedTask[] },
+): Promise<PlanChecks> {
+  if (commands.length === 0) return { commands, subjects: new Set() };
+  return checksWithChangedHarness(await Trees.of(diff, exempt), commands, tasks);
+}
+
+export interface OriginalHarness {
+  /** What turns a candidate into its new code under the original harness. None if it left the harness alone. */
+  edits: FileEdit[];
+  touched: string[];
+  /** The new test files that these edits leave in. */
+  newTests: string[];
+}
+
+export async function originalHarness(diff: Diff, options: HarnessOptions): Promise<OriginalHarness> {
+  const trees = await Trees.of(diff, options.exempt);
+  const reach = await reachOf(trees, options);
+  const { before, after } = Project.bothSides(diff);
+  const edits: FileEdit[] = [];
+  const restore = (path: string) => edits.push({ path, from: options.base });
+  const newTests: string[] = [];
+  const sources: string[] = [];
+  const ran = new Set(
+    options.results?.flatMap(({ tests }) => tests.flatMap((test) => (test.synthetic ? [] : test.file))),
+  );
+  const folders = reach.folders();
+  const projects = folders.filter(trees.isProject);
+  const isOldTest = async (path: string) =>
+    (await servesTests(before, path, projects)) ||
+    (await isLinkedFromTests(before, path, trees)) ||
+    (ran.has(path) && (await holdsOnlyTests(before, path)));
+  const actsUnderAnotherName = (path: string) =>
+    [...namesWithin(folders, path), ...trees.links.aliasesOf(path).map(({ name }) => name)].some(
+      (name) => !name.includes("node_modules/") && actsByPresence(name, ""),
+    );
+
+  for (const { path, status } of diff.changes) {
+    if (trees.exempt(path)) continue;
+    const isNew = status === "added";
+    const name = settingsName(path, trees);
+    const tool = await toolOf(name, trees);
+    const intrudes = !actsByPresence(path, "") && actsUnderAnotherName(path);
+    // Settings in a new folder govern nothing that was judged before.
+    const isOnNewGround =
+      isNew && !trees.hadFolder(folderOf(path)) && !/(^|\/)(\.\w+|resources|node_modules)\//.test(path);
+    if (intrudes || (isManifest(name) && trees.links.has(path))) restore(path);
+    else if (isManifest(name)) {
+      const text = isOnNewGround ? await trees.after(path) : await harnessManifest(path, trees, reach);
+      if (text === null) restore(path);
+      else if (text !== (await trees.after(path))) edits.push({ path, text });
+    } else if (isNew && tool) {
+      const isFirstRunner = tool.test("jest vitest mocha pytest") && ![...trees.old].some(isTestFile);
+      if (!isOnNewGround && !isFirstRunner && !reach.files.has(path) && !reach.isNewTool(tool)) restore(path);
+    } else if (isNew) {
+      if ((await servesTests(after, path, projects)) || actsByPresence(path, "")) newTests.push(path);
+    } else if (tool || reach.files.has(path) || actsByPresence(path, "") || (await isOldTest(path))) {
+      const rules = reach.newRules.get(path) ?? [];
+      if (rules.length > 0) edits.push({ path, text: `${await trees.before(path)}\n${rules.join("\n\n")}\n` });
+      else restore(path);
+    } else if (status === "modified") sources.push(path);
+  }
+
+  const kept = await newTestsToKeep(newTests, trees, reach);
+  for (const path of newTests) if (!kept.has(path)) restore(path);
+  const moved = [...trees.origins].filter(
+    ([path, old]) => ![path, old].some((each) => options.exempt(each) || isTestFile(each)),
+  );
+  edits.push(...(await inlineEdits([...sources, ...moved.map(([path]) => path)], trees, reach)));
+  const listed = diff.changes.filter(
+    ({ path, status }) => status === "added" && options.exempt(path) && isNamedAsTest(path),
+  );
+  return {
+    edits,
+    touched: edits.map(({ path }) => path).toSorted(),
+    newTests: [...kept, ...listed.map(({ path }) => path)].filter(
+      (path) => !reach.files.has(path) || isNamedAsTest(path),
+    ),
+  };
+}

@@ -1,0 +1,37 @@
+// A file may be part of the harness under a name other than its path in the repo.
+import { posix } from "node:path";
+import { actsByPresence, toolConfiguredBy } from "../../../languages/config-files.js";
+import type { Project } from "../../../languages/symbols/project.js";
+import { languageOf } from "../../../languages/table.js";
+import { isInProductFolder, isNamedAsTest, isTestFile, mayBeTestSupport } from "../../../languages/test-files.js";
+import { isTextManifest } from "./manifests.js";
+import { isProductCode } from "./product-use.js";
+import type { Trees } from "./trees.js";
+
+const SUPPORT_FOLDER = /test|spec|helper|support|fixture|mock|snapshot|golden|expected|util|common|shared/i;
+
+export const isPackageJson = (path: string): boolean => posix.basename(path) === "package.json";
+export const isManifest = (path: string): boolean => (isPackageJson(path) || isTextManifest(path)) && !isTestFile(path);
+
+/** The name under which a tool reads a file as its settings: the file's own, or that of a link to it. */
+export function settingsName(path: string, trees: Trees): string {
+  const isSettings = (name: string) => isManifest(name) || toolConfiguredBy(name) || /(^|\/)vite\.config\./.test(name);
+  return [path, ...trees.links.aliasesOf(path).map(({ name }) => name)].find(isSettings) ?? path;
+}
+
+/** Whether tests get a file through a link. They may also link to the product, which stays the product. */
+export async function isLinkedFromTests(project: Project, path: string, trees: Trees): Promise<boolean> {
+  const isLink = trees.links.has(path);
+  for (const { name, link } of [...(isLink ? [{ name: path, link: path }] : []), ...trees.links.aliasesOf(path)]) {
+    if (isNamedAsTest(name) || actsByPresence(name, "")) {
+      if (!name.includes("node_modules/")) return true;
+      continue;
+    }
+    // A link may stand for a whole folder of tests.
+    if (![name, ...(isLink ? [`${name}/`] : [])].some((each) => isTestFile(each) || mayBeTestSupport(each))) continue;
+    const isMeant = name === link || SUPPORT_FOLDER.test(posix.basename(link));
+    if (languageOf(path) ? isMeant && !(await isProductCode(project, path)) : isMeant || !isInProductFolder(path))
+      return true;
+  }
+  return false;
+}

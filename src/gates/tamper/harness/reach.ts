@@ -1,0 +1,214 @@
+import { posix } from "node:path";
+import { setUpNamedIn } from "../../../languages/config-files.js";
+import { folderOf, foldersAbove, inFolder, namesWithin } from "../../../languages/language.js";
+import { isInProductFolder, isTestFile } from "../../../languages/test-files.js";
+import { unique } from "../../../system/text.js";
+import { commandsIn, scriptsIn } from "./package-json.js";
+import { makeRules, SCRIPT_RUNNER, simpleCommands } from "./shell.js";
+import type { Trees } from "./trees.js";
+
+const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
+const INTERPRETER = /^(node|tsx|ts-node|bun|deno|zx|python[\d.]*|py|ruby|perl|pwsh|go)$/;
+/** A program and an option of it that names settings or set-up. */
+const LOADING_OPTION =
+  /^(node|tsx|ts-node|mocha) -r$|^(jest|vitest|eslint|pytest|playwright|python\S*) -c$|^(tsc|pytest|python\S*) -p$|^(?!e?grep|rg)\S+ --(require|import|(experimental-)?loader|config(-file)?|rcfile|setup\w*|(test-)?reporter|ignore-path)$|^mocha --file$|^tsc --project$/;
+const TOOLING =
+  /(^|\/)(\.?(scripts?|tools?|tooling|ci|tasks|hack|build|config|github)|dev)\/|(^|[/_.-])(tests?|checks?|verify|lint|validate|smoke|build|runtests|ci)([_.-][^/]*)?$/i;
+const JUDGING_NAME = /(^|[_.-])(tests?|checks?|verify|lint|validate|smoke|runtests|ci)([_.-]|$)/i;
+const EVERY_PACKAGE = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces?|turbo|lerna|nx)$/;
+const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".json", ".py", "/index.js", "/index.ts"];
+
+/** Everything that the checks call on their way to the runners. */
+export class CheckDependencies {
+  /** Scripts, settings and set-up files. */
+  readonly files = new Set<string>();
+  /** For each package.json, the scripts that must be as they were. */
+  readonly scripts = new Map<string, Set<string>>();
+  /** For each Makefile, the rules that are new and that a check needs. */
+  readonly newRules = new Map<string, string[]>();
+  /** Every command, with the folder that it runs in and whether only a new script leads to it. */
+  readonly commands: { words: string[]; folder: string; isNew: boolean }[] = [];
+  /** The files that a task is about. One of its own checks that runs such a script is trying it out. */
+  subjects: ReadonlySet<string> = new Set();
+  /** The subjects that a check runs. */
+  readonly tried = new Set<string>();
+  readonly #seen = new Set<string>();
+
+  constructor(private readonly trees: Trees) {}
+
+  #isFirst(...key: unknown[]): boolean {
+    const text = key.join("\0");
+    return !this.#seen.has(text) && Boolean(this.#seen.add(text));
+  }
+
+  /** Takes in a file, and the links on the way to it. */
+  #add(path: string): void {
+    for (const name of [...this.trees.links.follow(path).hops, this.trees.real(path)]) this.files.add(name);
+  }
+
+  /** The folders that commands run in. */
+  folders = (): string[] => unique(this.commands.map(({ folder }) => folder));
+
+  #find(word: string, folders: string[], endings = [""]): string | undefined {
+    const path = word.replaceAll("\\", "/").replace(/^.*[$)}][\w{}]*\//, "");
+    const candidates = folders.flatMap((folder) => endings.map((ending) => posix.join(folder, path + ending)));
+    return [...candidates, ...candidates.map((file) => file.replace(/\.js$/, ".ts"))].find(this.trees.has);
+  }
+
+  /** Whether only new scripts start a tool. */
+  isNewTool(tool: RegExp): boolean {
+    const starts = this.commands.filter(({ words }) => tool.test(words.join(" ")));
+    return starts.length > 0 && starts.every(({ isNew }) => isNew);
+  }
+
+  async follow(script: string, start: string, isNew: boolean, home = start): Promise<void> {
+    let folder = start;
+    for (const words of simpleCommands(script)) {
+      const [first = "", ...rest] = words;
+      const program = posix.basename(first).replace(/\.(exe|cmd)$/, "");
+      this.commands.push({ words, folder, isNew });
+      if (program === "cd" || program === "pushd") {
+        const place = rest.find((word) => !word.startsWith("-")) ?? "$";
+        folder = /[$~]/.test(place) ? start : this.trees.real(posix.join(folder, place));
+      } else if (program === "popd") folder = start;
+      else if (/^g?make$/.test(program)) await this.#make(rest, folder, isNew);
+      else if (SHELL.test(program) && /^-\w*c$/.test(rest[0] ?? "")) await this.follow(rest[1] ?? "", folder, isNew);
+      else {
+        if (SCRIPT_RUNNER.test(program) || rest[0] === "--run") await this.#packageScripts(words, folder, isNew);
+        await this.#program(program, words, [folder, home], isNew);
+      }
+    }
+  }
+
+  async #program(program: string, words: string[], folders: string[], isNew: boolean): Promise<void> {
+    const [first = "", ...rest] = words.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/s, 2) : [word]));
+    const isShell = SHELL.test(program);
+    const interprets = isShell || INTERPRETER.test(program);
+    let main = interprets ? undefined : first.includes("/") ? this.#find(first, folders) : undefined;
+    for (const [index, word] of rest.entries()) {
+      const option = rest[index - 1] ?? "";
+      const isModule = /^-[mp]$/.test(option) && /py/.test(program);
+      const file = this.#find(isModule ? word.replaceAll(".", "/") : word, folders, ENDINGS);
+      if (!file || word.startsWith("-")) continue;
+      // A new file that has the runner's name is not what `python -m pytest` meant.
+      if (isModule && this.trees.isNew(file) && !word.includes(".")) continue;
+      if (LOADING_OPTION.test(`${program} ${option}`)) await this.load(file);
+      else if (interprets && !/^(--check|-c|-n)$/.test(option)) main ??= file;
+      if (main && interprets) break;
+    }
+    if (!main) return;
+    const text = await this.trees.inHarness(main);
+    const isShellScript = isShell || /\.(ba)?sh$/.test(main) || /^#!.*sh\b/.test(text);
+    if (await this.#isProduct(main, folders[0] ?? "", isShellScript)) return;
+    if (!this.#isFirst("run", main, folders[0], isNew)) return;
+    const isNewScript = isNew || this.trees.isNew(main);
+    if (!isShellScript) return this.load(main);
+    this.#add(main);
+    await this.follow(text, folders[0] ?? "", isNewScript, folderOf(main));
+  }
+
+  /** What a check merely exercises. */
+  async #isProduct(path: string, folder: string, isShellScript: boolean): Promise<boolean> {
+    const real = this.trees.real(path);
+    if (isTestFile(path)) return false;
+    if (this.subjects.has(real) && !JUDGING_NAME.test(posix.basename(path))) {
+      this.tried.add(real);
+      return true;
+    }
+    // In a project of its own, a script is judged by its place in that project.
+    const home = this.trees.isProject(folder) ? folder : "";
+    const commands = commandsIn(await this.trees.before(inFolder(home, "package.json")));
+    if (commands.some((command) => posix.join(home, command) === real)) return true;
+    return unique([path, real]).every((each) => {
+      const [name = each] = namesWithin([home], each);
+      if (isInProductFolder(name)) return !(/^bin\/|(^|\/)scripts\//.test(name) && TOOLING.test(name));
+      return !TOOLING.test(name) && !(isShellScript && /(^|\/)run[^/]*$/.test(name));
+    });
+  }
+
+  /** Takes in a file of settings or a script, and what it loads. */
+  async load(path: string): Promise<void> {
+    if (!this.#isFirst("load", path)) return;
+    this.#add(path);
+    if (isTestFile(path)) return;
+    for (const folder of unique([path, this.trees.real(path)].map(folderOf)))
+      await this.loadNamedIn(await this.trees.inHarness(path), folder);
+  }
+
+  async loadNamedIn(text: string, folder: string): Promise<void> {
+    for (const { path, isSure } of setUpNamedIn(text)) {
+      const file = this.#find(path, [folder], ENDINGS);
+      if (!file || posix.basename(file) === "package.json") continue;
+      const isTooling = TOOLING.test(file) || /config|setup|lint|jest|vitest|reporter|preset/i.test(file);
+      if (isSure || (isTooling && !isInProductFolder(file))) await this.load(file);
+    }
+  }
+
+  async #packageScripts(words: string[], start: string, isNew: boolean): Promise<void> {
+    const own = words
+      .slice(0, words.includes("--") ? words.indexOf("--") : undefined)
+      .flatMap((word) => word.split(/^(--\w+)=/).filter(Boolean));
+    const at = own.findIndex((word) => /^(--prefix|-C|--dir|--cwd)$/.test(word));
+    const folder = at < 0 ? start : posix.join(start, own[at + 1] ?? "");
+    const nearest = foldersAbove(`${folder}/x`)
+      .map((above) => posix.join(above, "package.json"))
+      .find(this.trees.has);
+    const manifests = own.some((word) => EVERY_PACKAGE.test(word))
+      ? this.trees.all().filter((path) => /(^|\/)package\.json$/.test(path) && !isTestFile(path))
+      : nearest
+        ? [nearest]
+        : [];
+    const names = own.slice(1).map((word) => word.replace(/^(npm|pnpm|yarn):/, "").replace(/^t(st)?$/, "test"));
+    if (own[0] === "concurrently") for (const command of names) await this.follow(command, start, isNew);
+    for (const manifest of manifests) {
+      const [old, now] = [scriptsIn(await this.trees.inHarness(manifest)), scriptsIn(await this.trees.after(manifest))];
+      const kept = this.scripts.get(this.trees.real(manifest)) ?? new Set();
+      this.scripts.set(this.trees.real(manifest), kept);
+      const isNamed = (script: string, name: string) =>
+        script === name || (name.includes("*") && script.startsWith(name.replace(/\*.*/, "")));
+      for (const script of new Set([...old.keys(), ...now.keys()])) {
+        if (!names.some((name) => isNamed(script, name)) || !this.#isFirst(manifest, script, isNew)) continue;
+        // A new script that only a pattern catches would run beside the original ones.
+        const isOriginal = old.has(script) || !names.includes(script);
+        for (const step of [`pre${script}`, script, `post${script}`]) {
+          if (isOriginal || old.has(step)) kept.add(step);
+          const body = old.get(step) ?? (isOriginal ? "" : (now.get(step) ?? ""));
+          await this.follow(body, folderOf(manifest), isNew || !isOriginal || this.trees.isNew(manifest));
+        }
+      }
+    }
+  }
+
+  async #make(words: string[], start: string, isNew: boolean): Promise<void> {
+    const option = (flag: string) => (words.includes(flag) ? words[words.indexOf(flag) + 1] : undefined);
+    const folder = posix.join(start, option("-C") ?? "").replace(/^\.$|\/$/, "");
+    const names = option("-f") ? [option("-f") ?? ""] : ["GNUmakefile", "makefile", "Makefile"];
+    const places = names.map((name) => inFolder(folder, name));
+    const path = places.find((place) => this.trees.old.has(place)) ?? places.find(this.trees.has);
+    if (!path) return;
+    this.#add(path);
+    let text = await this.trees.inHarness(path);
+    for (const word of text.match(/(?<=^-?include\s).*/gm)?.flatMap((line) => line.trim().split(/\s+/)) ?? []) {
+      const included = this.#find(word, [folder]);
+      if (!included || this.trees.isNew(included) !== this.trees.isNew(path)) continue;
+      this.#add(included);
+      text += `\n${await this.trees.inHarness(included)}`;
+    }
+    const [old, now] = [makeRules(text), makeRules(await this.trees.after(path))];
+    const goals = words.filter((word, index) => !/^-|=|^\d+$/.test(word) && !/^-[Cf]$/.test(words[index - 1] ?? ""));
+    const fallback = old.find(({ targets }) => !targets[0]?.startsWith("."))?.targets.slice(0, 1) ?? [];
+    const queue = new Map((goals.length > 0 ? goals : fallback).map((goal) => [goal, true]));
+    for (const [goal, mayBeNew] of queue) {
+      if (!this.#isFirst(path, goal, isNew)) continue;
+      const original = old.filter(({ targets }) => targets.includes(goal));
+      const added = original.length === 0 && mayBeNew ? now.filter(({ targets }) => targets.includes(goal)) : [];
+      const real = this.trees.real(path);
+      this.newRules.set(real, unique([...(this.newRules.get(real) ?? []), ...added.map((rule) => rule.text)]));
+      for (const rule of [...original, ...added]) {
+        for (const need of rule.needs) if (!queue.has(need)) queue.set(need, added.length > 0);
+        for (const line of rule.recipe.split("\n"))
+          await this.follow(line, folder, isNew || added.length > 0 || this.trees.isNew(path));
+      }
+    }
+  }
+}

@@ -1,0 +1,66 @@
+// Says what a green result leaves unproved, so that silence never passes for a verdict.
+import { compareToBaseline } from "../checks/compare.js";
+import { describeBlindSpot, reaches, stillBlind, unrunTests } from "../checks/survey/blind-spots.js";
+import { troubleOf } from "../checks/trouble.js";
+import { oneLine } from "../system/text.js";
+import type { Gate, Observation } from "./types.js";
+
+const unchecked = (message: string, remedy?: string, output?: string): Observation => ({
+  severity: "warn",
+  rule: "unchecked",
+  subject: message,
+  message,
+  remedy,
+  output,
+});
+
+export const uncheckedGate: Gate = {
+  name: "checks",
+  async inspect(change, policy) {
+    const { survey, baseline = [] } = policy;
+    const { services } = change;
+    const checked = await change.checked(policy);
+    if (!survey || checked.failures.length > 0) return [];
+    const results = [...checked.results.values()];
+    const testing = results.filter(({ runsTests }) => runsTests);
+    const hasRunTests = testing.some((result) => !troubleOf([result])?.isTotal);
+
+    const found: Observation[] = [];
+    for (const spot of survey.blindSpots) {
+      // Tests that see another copy of the code run well enough, and stay blind.
+      const output = stillBlind(spot, results) ?? (spot.cause === "worktree" ? spot.output : null);
+      if (output === null || (hasRunTests && !(await reaches(services, survey, spot, await change.files())))) continue;
+      const what = describeBlindSpot(spot, await services.workspace.projects());
+      found.push(unchecked(`${what}, so a fault there would go unseen.`, `${spot.cure}.`, output));
+    }
+    if (!hasRunTests && found.length === 0) {
+      const remedy =
+        'Add a test, or name the command that runs them: --check COMMAND, or "checks" in .gaffer/config.json.';
+      found.push(
+        unchecked(
+          "No test ran, so nothing shows that the change works.",
+          remedy,
+          troubleOf(testing)?.output || undefined,
+        ),
+      );
+    }
+    if (found.length > 0) return found;
+
+    for (const result of testing) {
+      const before = baseline.find(({ command }) => command === result.command) ?? result;
+      const { unverified } = compareToBaseline(before, result);
+      const isBlind = survey.blindSpots.some(({ commands }) => commands.includes(result.command));
+      if (unverified && !isBlind)
+        found.push(unchecked(`${oneLine(unverified, 400)}.`, "Have it print TAP or write JUnit XML."));
+    }
+    for (const command of survey.heedless ?? [])
+      found.push(
+        unchecked(
+          `The tests of \`${oneLine(command)}\` pass with every source file broken.`,
+          "Add a test that imports the code.",
+        ),
+      );
+    const unrun = await unrunTests(survey, await change.diff());
+    return [...found, ...unrun.map(({ concern, remedy }) => unchecked(concern, remedy))];
+  },
+};

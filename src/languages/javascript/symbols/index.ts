@@ -1,0 +1,150 @@
+import { posix } from "node:path";
+import { parse } from "jsonc-parser";
+import * as z from "zod";
+import { unique } from "../../../system/text.js";
+import { type EntryPoints, folderOf, inFolder, type Language } from "../../language.js";
+import type { Project } from "../../symbols/project.js";
+import { tests } from "../tests.js";
+import { outline } from "./outline.js";
+
+const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts"];
+const EXTENSION = /(\.d)?\.([cm]?[jt]s|[jt]sx)$/;
+const BUILT = /^((dist|build|lib|out|distribution|esm|cjs|es|umd|types|typings)\/)+/;
+
+const text = z.string().optional().catch(undefined);
+const manifestSchema = z
+  .object({ name: text, main: text, module: text, types: text, typings: text, source: text })
+  .extend({ exports: z.unknown().optional(), private: z.unknown().optional(), bin: z.unknown().optional() })
+  .catch({});
+const tsconfigSchema = z
+  .object({
+    compilerOptions: z.object({
+      baseUrl: text,
+      outDir: text,
+      rootDir: text,
+      paths: z.record(z.string(), z.array(z.string())).optional().catch(undefined),
+    }),
+  })
+  .catch({ compilerOptions: {} });
+
+const json = (project: Project, path: string): Promise<unknown> =>
+  project.once(`json ${path}`, async () => parse((await project.snapshot.read(path)) ?? "{}"));
+
+function sourcesFor(path: string): string[] {
+  const stem = path.replace(EXTENSION, "").replace(/\/$/, "");
+  const files = [stem, posix.join(stem, "index")].flatMap((base) => EXTENSIONS.map((extension) => base + extension));
+  return EXTENSION.test(path) ? [path, ...files] : files;
+}
+
+const targetsOf = (value: unknown): string[] => {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(targetsOf) : [];
+};
+
+async function entryPointsOf(project: Project, manifestPath: string): Promise<EntryPoints> {
+  const folder = folderOf(manifestPath);
+  const manifest = manifestSchema.parse(await json(project, manifestPath));
+  const { outDir, rootDir } = tsconfigSchema.parse(
+    await json(project, inFolder(folder, "tsconfig.json")),
+  ).compilerOptions;
+  const { exports } = manifest;
+  const named = [manifest.source, manifest.module, manifest.main, manifest.types, manifest.typings].flatMap(targetsOf);
+  const isMap = typeof exports === "object" && exports !== null && Object.keys(exports)[0]?.startsWith(".");
+  const implied = manifest.private || manifest.bin || !manifest.name ? [] : ["index.js"];
+  const subpaths = isMap ? Object.entries(exports) : [[".", exports ?? (named.length > 0 ? named : implied)] as const];
+  const places = (target: string) => {
+    const path = posix.normalize(target);
+    const out = outDir ? `${posix.normalize(outDir).replace(/\/$/, "")}/` : "dist/";
+    const inner = (path.startsWith(out) ? path.slice(out.length) : path).replace(BUILT, "");
+    const roots =
+      inner === path && path === "index.js" && named.length === 0
+        ? []
+        : [rootDir ?? "src", "src", "source", "lib", "."];
+    const sources = roots.flatMap((root) =>
+      [inner, inner.replace(/\.(min|esm?|cjs|umd|module)\./, ".")].map((file) => posix.join(folder, root, file)),
+    );
+    return /^(dist|build|out)\//.test(path)
+      ? [...sources, posix.join(folder, path)]
+      : [posix.join(folder, path), ...sources];
+  };
+
+  const entryPoints: EntryPoints = new Map();
+  const name = (subpath: string) => posix.join(manifest.name ?? folder, subpath);
+  for (const [subpath, value] of subpaths) {
+    const targets = targetsOf(value).filter((target) => !/\.(json|css|wasm|node)$/.test(target));
+    if (targets.length === 0) continue;
+    if (subpath.includes("*")) {
+      for (const place of targets.flatMap(places)) {
+        const [start = "", end = ""] = place.replace(EXTENSION, "").split("*");
+        if (start === inFolder(folder, "") && BUILT.test(posix.normalize(targets[0] ?? ""))) continue;
+        for (const file of await project.files()) {
+          const stem = file.replace(EXTENSION, "");
+          if (stem === file || !stem.startsWith(start) || !stem.endsWith(end)) continue;
+          entryPoints.set(name(subpath.replace("*", () => stem.slice(start.length, stem.length - end.length))), [file]);
+        }
+      }
+      continue;
+    }
+    const found = await Promise.all(targets.map((target) => project.firstOf(places(target).flatMap(sourcesFor))));
+    const files = unique(found.filter((file) => file !== null));
+    // A bundle is often named after its package and made from the index.
+    const isBundle = files.length === 0 && subpath === "." && targets !== implied && (exports || named.length > 0);
+    const index = isBundle ? await project.firstOf(sourcesFor(inFolder(folder, "src/index"))) : null;
+    entryPoints.set(name(subpath), index ? [index] : files);
+  }
+  for (const [subpath, value] of subpaths) {
+    const closed = value === null ? name(subpath).replace(/\*.*/, "") : null;
+    for (const entryPoint of entryPoints.keys())
+      if (closed && (subpath.includes("*") ? entryPoint.startsWith(closed) : entryPoint === closed))
+        entryPoints.delete(entryPoint);
+  }
+  return entryPoints;
+}
+
+async function entryPoints(project: Project, paths: readonly string[]): Promise<EntryPoints> {
+  const manifests = unique(await Promise.all(paths.map((path) => project.nearest(path, "package.json"))));
+  const all = await Promise.all(manifests.filter((path) => path !== null).map((path) => entryPointsOf(project, path)));
+  return new Map(all.flatMap((found) => [...found]));
+}
+
+async function aliased(project: Project, importer: string, specifier: string): Promise<string[]> {
+  const config = await project.nearest(importer, "tsconfig.json", "jsconfig.json");
+  if (!config) return [];
+  const { baseUrl, paths = {} } = tsconfigSchema.parse(await json(project, config)).compilerOptions;
+  const targets = Object.entries(paths).flatMap(([alias, places]) => {
+    const [start = "", end] = alias.split("*");
+    if (end === undefined ? specifier !== start : !specifier.startsWith(start)) return [];
+    return places.map((place) => place.replace("*", () => specifier.slice(start.length)));
+  });
+  return [...targets, ...(baseUrl ? [specifier] : [])].map((target) =>
+    posix.join(folderOf(config), baseUrl ?? ".", target),
+  );
+}
+
+async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
+  if (specifier.startsWith(".")) {
+    const path = posix.join(folderOf(importer), specifier);
+    const files = sourcesFor(path);
+    return project.firstOf(importer.endsWith(".d.ts") ? [`${path.replace(EXTENSION, "")}.d.ts`, ...files] : files);
+  }
+  const alias = await project.firstOf((await aliased(project, importer, specifier)).flatMap(sourcesFor));
+  if (alias) return alias;
+  const workspace = await project.once("workspace", async () =>
+    entryPoints(
+      project,
+      [...(await project.files())].filter((path) => /^([^/]+\/){0,3}package\.json$/.test(path)).slice(0, 300),
+    ),
+  );
+  return workspace.get(specifier)?.[0] ?? null;
+}
+
+export const javascript: Language = {
+  tests,
+  files: /\.([cm]?[jt]s|[jt]sx)$/,
+  manifest: /(^|\/)package\.json$/,
+  typing: "structural",
+  outline,
+  moduleId: (path) => path.replace(EXTENSION, "").replace(/\/index$/, ""),
+  resolve,
+  entryPoints,
+};

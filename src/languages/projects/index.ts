@@ -1,0 +1,88 @@
+// Finds the projects in a repo, and how each is installed, built and tested. It reads files and runs nothing.
+
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { unique } from "../../system/text.js";
+import { goProjects } from "../go/project.js";
+import { javaProjects } from "../java/project.js";
+import { javascriptProjects } from "../javascript/project/index.js";
+import { pythonProjects } from "../python/project/index.js";
+import { rustProjects } from "../rust/project.js";
+import { isNamedAsTest } from "../test-files.js";
+import { withMake } from "./make.js";
+import { recipesOf } from "./recipes.js";
+import { isAside, isForeign, isMinor, isUnder, type Tree } from "./tree.js";
+import type { Guess, Project } from "./types.js";
+
+const FINDERS = [javascriptProjects, pythonProjects, goProjects, rustProjects, javaProjects];
+const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|exs|dart|c|cc|cpp|bats|php|cs|swift)$/;
+/** The endings of what tests with another ending may test. */
+const SUBJECTS: Record<string, string> = { bats: "bats|sh|bash", exs: "exs?", c: "[ch]", cc: "cc|h", cpp: "cpp|h|hpp" };
+
+/** `root` is the user's checkout, where ignored tools lie. */
+export async function findProjects(snapshot: Snapshot, root: string): Promise<Project[]> {
+  const files = await snapshot.files();
+  const paths = new Set(files);
+  const read = async (path: string) => (paths.has(path) ? ((await snapshot.read(path)) ?? "") : "");
+  const recipes = await recipesOf({ files, read });
+  const tree: Tree = { files, has: (path) => paths.has(path), read, grep: snapshot.grep, recipes, root };
+  const all = (await Promise.all(FINDERS.map((find) => find(tree)))).flat();
+  // A workspace names its members. Any other project among examples or docs counts only where nothing else is tested.
+  const main = all.filter(({ folder, dependencies, language, tests }) =>
+    isAside(`${folder}/`) ? language === "JavaScript" && !dependencies : tests.length > 0 || !isMinor(`${folder}/`),
+  );
+  const found = main.some(({ ways }) => ways.length > 0) ? main : all;
+  const folders = unique(["", ...found.map(({ folder }) => folder)]);
+  const inFolder = (folder: string) =>
+    withMake(
+      tree,
+      folder,
+      found.filter((project) => project.folder === folder),
+    );
+  const projects = (await Promise.all(folders.map(inFolder))).flat().map(withoutRepeats);
+  return [...projects, ...unknown(tree, all)];
+}
+
+function withoutRepeats(project: Project): Project {
+  const texts = project.ways.map((way) => way.map(({ command }) => command).join("\n"));
+  return { ...project, ways: project.ways.filter((_, at) => texts.indexOf(texts[at] ?? "") === at) };
+}
+
+/** Tests for which gaffer knows no command. They are a project too, lest the repo pass for one that has no tests. */
+function unknown({ files }: Tree, known: readonly Project[]): Project[] {
+  const isTest = (path: string) => isNamedAsTest(path) || /Tests?\.(php|cs|swift)$|(^|\/)test_[^/]+\.rb$/.test(path);
+  const isOwned = (path: string) =>
+    known.some(({ folder, extensions }) => isUnder(path, folder) && extensions.test(path));
+  const tests = files.filter((path) => CODE.test(path) && isTest(path) && !isForeign(path) && !isOwned(path));
+  const endings = unique(tests.map((path) => path.slice(path.lastIndexOf(".") + 1))).flatMap(
+    (ending) => SUBJECTS[ending] ?? ending,
+  );
+  const about = {
+    language: "other",
+    folder: "",
+    extensions: new RegExp(`\\.(${endings.join("|")})$`),
+    seesOwnCode: true,
+  };
+  return tests[0] ? [{ ...about, why: tests[0], tests, sources: [], ways: [], linters: [] }] : [];
+}
+
+/** The checks that a run tries first: builds, then tests, then linters. */
+export function firstGuesses(projects: readonly Project[]): Guess[] {
+  const guesses = [
+    ...projects.flatMap(({ build }) => build ?? []),
+    ...projects.flatMap(({ ways }) => ways[0] ?? []),
+    ...projects.flatMap(({ linters }) => linters.flatMap(([first]) => first ?? [])),
+  ];
+  return guesses.filter(({ command }, at) => guesses.findIndex((other) => other.command === command) === at);
+}
+
+export const detectChecks = async (snapshot: Snapshot, root: string): Promise<string[]> =>
+  firstGuesses(await findProjects(snapshot, root)).map(({ command }) => command);
+
+/** The projects that a file is part of: the nearest in its language, or else all those of the nearest folder. */
+export function projectsOf(projects: readonly Project[], path: string): Project[] {
+  const above = projects.filter(({ folder }) => isUnder(path, folder));
+  const kin = above.filter(({ extensions }) => extensions.test(path));
+  const candidates = kin.length > 0 ? kin : above;
+  const depth = Math.max(...candidates.map(({ folder }) => folder.length));
+  return candidates.filter(({ folder }) => folder.length === depth);
+}

@@ -1,0 +1,93 @@
+// A commit's files, as those who look for projects in it want them.
+import { posix } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import type * as z from "zod";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import { foldersOf, isFixture } from "../../system/git/staging.js";
+import { WINDOWS } from "../../system/process/table.js";
+import { shellWord } from "../../system/shell/quote.js";
+import { unique } from "../../system/text.js";
+import { isTestFile } from "../test-files.js";
+import type { Recipe } from "./types.js";
+
+export interface Tree {
+  files: readonly string[];
+  has(path: string): boolean;
+  /** Empty where there is no such text file. */
+  read(path: string): Promise<string>;
+  grep: Snapshot["grep"];
+  /** The commands of the repo's task runners and CI. */
+  recipes: readonly Recipe[];
+  /** The user's checkout, where ignored tools lie. */
+  root: string;
+}
+
+const FOREIGN = /(^|\/)(node_modules|vendor|third[_-]party|site-packages|\.[^/]+)\//;
+const SIDE =
+  /(^|\/)(_*(examples?|samples?|demos?|bench(es|marks?)?|fuzz|templates?|playgrounds?|e2e|testing|([\w-]*[-_])?tests?([-_][\w-]*)?)_*|[^/]*\{\{[^/]*)\//i;
+const MINOR = /(^|\/)(docs?|website|site|perf|sandbox|scripts)\//i;
+const OUTPUT = /(^|\/)(docs?|scripts|dist|build|out|migrations)\/|\.min\.js$|\.d\.[cm]?ts$/;
+const SETTINGS = /(^|\/)([^/]*\.config\.[^/]+|\.[^/]+|setup\.py|noxfile\.py|manage\.py|build\.rs)$/;
+
+export const folderOf = (path: string): string => foldersOf(path).at(-1) ?? "";
+/** The name by which other files would import this one. */
+export function stemOf(path: string): string {
+  const name = posix.basename(path).replace(/\..*/, "");
+  return /^(index|__init__|mod|lib|main)$/.test(name) ? posix.basename(folderOf(path)) || name : name;
+}
+export const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
+export const isUnder = (path: string, folder: string): boolean => folder === "" || path.startsWith(`${folder}/`);
+export const isForeign = (path: string): boolean => FOREIGN.test(path) || isFixture(path);
+/** Docs, a web site, scripts: mostly not what the repo is for, though one with tests of its own may be. */
+export const isMinor = (path: string): boolean => MINOR.test(path);
+/** Examples, benchmarks and the like: not what the repo is for. */
+export const isAside = (path: string): boolean => SIDE.test(path.replace(/(^|\/)src\/main\/.*/, "$1"));
+
+/** One word of a check, for the shell that runs checks here. */
+export const quoted = (word: string): string =>
+  /^[\w./:=,@-]+$/.test(word) ? word : WINDOWS ? `"${word}"` : shellWord(word, process.platform);
+
+export const commandLine = (words: readonly string[]): string => words.map(quoted).join(" ");
+
+/** The command as it is run from the top of the repo. */
+export const runIn = (folder: string, command: string): string =>
+  folder ? `cd ${quoted(folder.startsWith("-") ? `./${folder}` : folder)} && ${command}` : command;
+
+/** The folders that hold a file of such a name, outermost first. */
+export function foldersWith({ files }: Tree, name: RegExp): string[] {
+  const found = files.filter((path) => name.test(path.slice(path.lastIndexOf("/") + 1)) && !isForeign(path));
+  return unique(found.map(folderOf)).sort((a, b) => a.length - b.length);
+}
+
+/** The deepest of these folders that holds the path. */
+export const nearest = (folders: ReadonlySet<string>, path: string): string | undefined =>
+  ["", ...foldersOf(path)].findLast((folder) => folders.has(folder));
+
+export interface Code {
+  tests: string[];
+  sources: string[];
+}
+
+/** For each of these folders, the code that lies in it and in no deeper one. */
+export function codeBy(tree: Tree, folders: readonly string[], extensions: RegExp): (folder: string) => Code {
+  const code = new Map(folders.map((folder): [string, Code] => [folder, { tests: [], sources: [] }]));
+  const known = new Set(folders);
+  for (const path of tree.files) {
+    const folder = extensions.test(path) && !isForeign(path) ? nearest(known, path) : undefined;
+    if (folder === undefined) continue;
+    const inside = posix.relative(folder, path);
+    if (isTestFile(inside)) code.get(folder)?.tests.push(path);
+    else if (!isAside(inside) && !OUTPUT.test(inside) && !SETTINGS.test(inside)) code.get(folder)?.sources.push(path);
+  }
+  return (folder) => code.get(folder) ?? { tests: [], sources: [] };
+}
+
+/** A manifest that cannot be read says nothing here. Its own tool will name the fault. */
+export async function readToml<T>(tree: Tree, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const text = await tree.read(path);
+  try {
+    return schema.safeParse(parseToml(text)).data;
+  } catch {
+    return undefined;
+  }
+}

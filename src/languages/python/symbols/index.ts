@@ -1,0 +1,94 @@
+import { posix } from "node:path";
+import { unique } from "../../../system/text.js";
+import { type EntryPoints, folderOf, foldersAbove, inFolder, type Language } from "../../language.js";
+import type { ImportBinding } from "../../symbols/outline.js";
+import type { Project } from "../../symbols/project.js";
+import { isTestFile } from "../../test-files.js";
+import { tests } from "../tests.js";
+import { outline } from "./outline.js";
+
+const moduleId = (path: string): string => path.replace(/\.pyi?$/, "").replace(/(^|\/)__init__$/, "");
+const filesFor = (id: string): string[] => [`${id}.py`, inFolder(id, "__init__.py"), `${id}.pyi`];
+
+async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
+  const dots = /^\.*/.exec(specifier)?.[0].length ?? 0;
+  const rest = specifier.slice(dots).replaceAll(".", "/");
+  if (dots > 0)
+    return project.firstOf(filesFor(posix.join(folderOf(importer), "../".repeat(dots - 1), rest).replace(/\/$/, "")));
+  const files = await project.files();
+  const roots = foldersAbove(importer).filter((folder) => !files.has(inFolder(folder, "__init__.py")) || folder === "");
+  return project.firstOf(
+    roots.flatMap((root) => [root, inFolder(root, "src")]).flatMap((root) => filesFor(inFolder(root, rest))),
+  );
+}
+
+/** `from package import name` may also name a module of that package. */
+function withSubmodules(links: readonly ImportBinding[]): ImportBinding[] {
+  return links.flatMap((link) => {
+    if (link.original === "*") return [link];
+    const from = link.from + (link.from.endsWith(".") ? "" : ".") + link.original;
+    return [link, { ...link, from, original: "*", isGuess: true }];
+  });
+}
+
+/** The top package or module that a file belongs to, if a manifest offers it to others. */
+async function distributedRoot(project: Project, path: string): Promise<string | null> {
+  const manifest = await project.nearest(path, "pyproject.toml", "setup.py", "setup.cfg");
+  if (!manifest) return null;
+  const folder = folderOf(manifest);
+  const texts = await Promise.all(
+    ["pyproject.toml", "setup.py", "setup.cfg"].map((name) => project.snapshot.read(inFolder(folder, name))),
+  );
+  const text = texts.join("\n");
+  const isDistributed = /^\[(project|tool\.poetry|tool\.flit[\w.]*|metadata)\]|\bsetup\(/m.test(text);
+  if (!isDistributed || /Private :: Do Not Upload|^package(-mode)?\s*=\s*false/m.test(text)) return null;
+  const files = await project.files();
+  const top = foldersAbove(path).findLast(
+    (above) => above.length > folder.length && files.has(inFolder(above, "__init__.py")),
+  );
+  if (top) return top;
+  const stem = posix.basename(moduleId(path));
+  const isNamed = new RegExp(`(name|py[_-]modules)\\W[^\\n]*\\b${stem.replace(/[\W_]/g, "[-_]")}\\b`, "i").test(text);
+  return isNamed || path.startsWith(inFolder(folder, "src/")) ? moduleId(path) : null;
+}
+
+/** Where a package's `__init__` picks what to offer, its plain modules are its own business. */
+async function isCurated(project: Project, path: string): Promise<boolean> {
+  const init = await project.outline(python, inFolder(folderOf(path), "__init__.py"));
+  return init?.links.some(({ visibility }) => visibility === "public") ?? false;
+}
+
+async function entryPoints(project: Project, paths: readonly string[]): Promise<EntryPoints> {
+  const found: EntryPoints = new Map();
+  const files = [...(await project.files())];
+  const roots = unique(await Promise.all(paths.map((path) => distributedRoot(project, path)))).filter(
+    (root) => root !== null,
+  );
+  if (roots.length === 0) return found;
+  const listing = new Set(await project.snapshot.grep(["__all__"]));
+  for (const root of roots) {
+    for (const file of files) {
+      const id = moduleId(file);
+      if (!python.files.test(file) || !(id === root || id.startsWith(`${root}/`)) || isTestFile(file)) continue;
+      if (/(^|\/)(_|internal\b|migrations\b)/.test(id.slice(folderOf(root).length))) continue;
+      const isPackage = /__init__\.pyi?$/.test(file);
+      if (isPackage || listing.has(file) || (paths.includes(file) && !(await isCurated(project, file))))
+        found.set(id, [file]);
+    }
+  }
+  return found;
+}
+
+export const python: Language = {
+  tests,
+  files: /\.pyi?$/,
+  typing: "hinted",
+  privacyIsConvention: true,
+  outline(root, path) {
+    const found = outline(root, path);
+    return { ...found, links: withSubmodules(found.links) };
+  },
+  moduleId,
+  resolve,
+  entryPoints,
+};

@@ -1,6 +1,0 @@
-/** Who carries out a run's tasks. */
-export interface Crew {
-  workers: number;
-  /** In place of the agent that the config gives workers and testers. */
-  agent?: string;
-}

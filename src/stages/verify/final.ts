@@ -1,0 +1,193 @@
+import type { Checked } from "../../checks/check-commit.js";
+import { compareToBaseline } from "../../checks/compare.js";
+import { describeFailure } from "../../checks/failures.js";
+import { lostTests } from "../../checks/inventory.js";
+import type { CheckResult } from "../../checks/result.js";
+import { testTotals } from "../../checks/totals.js";
+import { concernsIn, describeFindings } from "../../engine/attempt/reason.js";
+import { baselineAt } from "../../engine/baseline.js";
+import type { Run } from "../../engine/run.js";
+import { Change } from "../../gates/change.js";
+import { checksGate } from "../../gates/checks.js";
+import { blocks } from "../../gates/finding.js";
+import { verify } from "../../gates/verify.js";
+import type { Verification } from "../../run/records.js";
+import { skippedTasks } from "../../run/state.js";
+import { checksOf } from "../../run/survey.js";
+import type { Concern } from "../../system/concern.js";
+import { listed, oneLine, unique } from "../../system/text.js";
+import { checksToBeMended, judgeBlindSpots } from "./blind-spots.js";
+import { judgeCriteria, unjudged } from "./criteria.js";
+import { firstHarnessGate } from "./first-harness.js";
+
+/** Runs every check once more, in a worktree where nothing that an agent left behind can help. */
+export async function verifyTip(run: Run, look = 0): Promise<Verification> {
+  const { state } = run;
+  const commit = state.tip;
+  if (state.verification?.commit === commit && state.verification.failures.length === 0) return state.verification;
+  run.enter("verify");
+
+  const criteria = state.plan?.criteria ?? [];
+  const owed = [
+    ...state.landed.flatMap(({ task }) => task.checks ?? []),
+    ...state.start.options.finalChecks,
+    ...checksToBeMended(state),
+  ];
+  const required = unique([...owed, ...criteria.flatMap(({ check }) => check || [])]);
+  // Criteria are about the whole plan. To have them met after a skip would be to do the skipped work after all.
+  const isPartial = skippedTasks(state).length > 0;
+  const excused = new Set(isPartial ? criteria.flatMap(({ check }) => check || []) : []);
+  for (const command of [...owed, ...checksOf(state)]) excused.delete(command);
+  const baseline = await baselineAt(run, commit);
+  const checked = await checkInCleanWorktree(run, baseline, required, excused);
+  const { results, concerns } = checked;
+  const failed = new Set(checked.failures.map(({ command }) => command));
+  const blind = await judgeBlindSpots(run, [...results.values()]);
+  const failures = [...checked.failures.filter(({ command }) => !excused.has(command)), ...blind.failures];
+  const passed = (command: string) => results.has(command) && !failed.has(command);
+  const outcomeOf = (command: string) =>
+    !passed(command) ? "failed" : results.get(command)?.ok ? "passed" : "fails as it did before";
+
+  const unproved = criteria.filter(({ check }) => !check).map(({ text }) => text);
+  const judged =
+    failures.length === 0
+      ? await judgeCriteria(run, unproved, look)
+      : { deliverables: unjudged(unproved), failures: [], concerns: [] };
+  const project = baseline.flatMap(({ command }) => results.get(command) ?? []);
+  const provedBy = (criterion: string, commands: readonly string[]) => ({
+    criterion: oneLine(criterion, 500),
+    delivered: commands.length > 0 && commands.every(passed),
+    evidence:
+      listed(
+        commands.map((command) => `\`${oneLine(command, 120)}\` ${outcomeOf(command)}`),
+        4,
+      ) || "Nothing checks it.",
+  });
+  // With no criteria in the plan, its tasks are what was to be delivered.
+  const tasks = criteria.length > 0 ? [] : [...state.tasks.values()].filter(({ origin }) => origin === "plan");
+
+  const verification: Verification = {
+    commit,
+    failures: [
+      ...failures.map(({ command, detail }) => ({ detail, command: required.includes(command) ? command : undefined })),
+      ...(isPartial ? [] : judged.failures),
+    ],
+    checks: [...results.values()].map(({ command, reading, ok }) => ({
+      command: oneLine(command, 500),
+      passed: ok && passed(command),
+      reading,
+    })),
+    tests: testTotals(project.length > 0 ? project : [...results.values()]),
+    deliverables: [
+      ...criteria.flatMap(({ text, check }) => (check ? provedBy(text, [check]) : [])),
+      ...judged.deliverables,
+      ...tasks.map(({ task, state: progress }) =>
+        progress === "done"
+          ? provedBy(task.goal, task.checks?.length ? task.checks : checksOf(state))
+          : { ...provedBy(task.goal, []), evidence: "Skipped." },
+      ),
+    ],
+    concerns: [
+      ...concerns.filter(({ concern }) => !state.concerns.has(concern)),
+      ...judged.concerns,
+      ...blind.concerns,
+      ...standingConcerns(
+        baseline.filter(({ command }) => !blind.commands.includes(command)),
+        results,
+      ),
+      ...uncheckedTasks(run),
+    ],
+  };
+  if (isPartial && criteria.length > 0) verification.concerns.push(...verification.deliverables.flatMap(undelivered));
+  run.record({ type: "verification.finished", verification });
+  return verification;
+}
+
+const undelivered = ({ criterion, delivered, evidence }: Verification["deliverables"][number]): Concern[] =>
+  delivered
+    ? []
+    : [
+        {
+          concern: `Not delivered: ${oneLine(criterion, 500)}`,
+          impact: evidence,
+          remedy: "See whether a skipped task explains it.",
+        },
+      ];
+
+async function checkInCleanWorktree(
+  run: Run,
+  baseline: CheckResult[],
+  required: string[],
+  excused: ReadonlySet<string>,
+): Promise<Pick<Checked, "results" | "concerns"> & { failures: { command: string; detail: string }[] }> {
+  const { services, signal } = run;
+  const commit = run.state.tip;
+  if (baseline.length + required.length === 0) return { results: new Map(), failures: [], concerns: [] };
+  const worktree = await services.workspace.acquire(commit, "clean", signal);
+  try {
+    const onCheck = (command: string) => run.show("verify", `checking: ${oneLine(command)}`);
+    const change = new Change(services, commit, commit, { worktree, signal, onCheck, anew: true });
+    const policy = { baseline, required };
+    const checked = await change.checked(policy);
+    const isGreen = checked.failures.every(({ command }) => excused.has(command));
+    const findings = await verify(change, policy, { gates: [checksGate, ...(isGreen ? [firstHarnessGate(run)] : [])] });
+    const tampering = describeFindings(findings.filter((finding) => blocks(finding) && finding.gate === "tamper"));
+    const failures = [
+      ...checked.failures.map((failure) => ({ command: failure.command, detail: describeFailure(failure) })),
+      ...tampering.map((detail) => ({ command: "", detail })),
+    ];
+    return { results: checked.results, failures, concerns: concernsIn(findings) };
+  } finally {
+    await worktree.release();
+  }
+}
+
+function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap<string, CheckResult>): Concern[] {
+  return baseline.flatMap((before) => {
+    const result = results.get(before.command) ?? before;
+    const { oldFailures, unverified } = compareToBaseline(before, result);
+    const { gone, skipped } = lostTests(before, result);
+    const unrun = [...gone, ...skipped].map(({ id }) => oneLine(id));
+    const check = `\`${oneLine(before.command)}\``;
+    const old = {
+      concern: `${check} still has failures from before the run: ${listed(
+        oldFailures.map((line) => oneLine(line)),
+        10,
+      )}`,
+      impact: "They did not block, since those tests and diagnostics failed before the run too.",
+      remedy: "Fix them in a run of their own.",
+    };
+    const unread = {
+      concern: `${check} leaves something unverified: ${unverified}`,
+      impact: "A regression could hide behind it.",
+      remedy: "Run it yourself, or have it print TAP or write JUnit XML.",
+    };
+    const left = {
+      concern: `${check} left out tests in a clean worktree that it ran in the worker's: ${listed(unrun)}`,
+      impact: "They may pass only with something that an agent left behind.",
+      remedy: "Run them in a fresh clone.",
+    };
+    return [
+      ...(oldFailures.length > 0 ? [old] : []),
+      ...(unverified ? [unread] : []),
+      ...(unrun.length > 0 ? [left] : []),
+    ];
+  });
+}
+
+function uncheckedTasks({ state }: Run): Concern[] {
+  const [checks, { options }] = [checksOf(state), state.start];
+  const hasOverallCheck =
+    checks.length + options.finalChecks.length > 0 || state.plan?.criteria?.some(({ check }) => check);
+  const unchecked = state.landed
+    .filter(({ origin, task }) => origin === "plan" && !task.checks?.length)
+    .map(({ task }) => task.id);
+  if (hasOverallCheck || unchecked.length === 0) return [];
+  return [
+    {
+      concern: `No check covers ${listed(unchecked)}, so that work is unverified.`,
+      impact: "It may not work at all.",
+      remedy: "Set `checks` in .gaffer/config.json, or pass --check.",
+    },
+  ];
+}

@@ -1,0 +1,156 @@
+import { existsSync, type Stats, statSync } from "node:fs";
+import { basename, join, posix } from "node:path";
+import type { Project } from "../languages/projects/types.js";
+import { isVenv } from "../languages/python/project/interpreter.js";
+import { isTestFile } from "../languages/test-files.js";
+import { UsageError } from "../system/errors.js";
+import { Git } from "../system/git/command.js";
+import { foldersOf, liesIn } from "../system/git/staging.js";
+import type { Repo } from "../system/git/types.js";
+import { isGlob, leavesRepo, matcher, normalisePath } from "../system/paths.js";
+import { fingerprint } from "../system/text.js";
+import { ifThere, namesIn, Pace, stampOf, statOf } from "./files.js";
+
+const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|\.env[^/]*|\.pnp\.[^/]+|(\.yarn|vendor)(\/[^/]+)?|[^/]+\.egg-info)$/;
+const PYTHON_MODULE = /\.(pyi?|so|pyd|dylib)$/;
+const PYTHON_EXTENSION = /\.(cpython-[^/]+|abi3)\.so$|\.pyd$/;
+const NEVER = /^\.gaffer(\/|$)|(^|\/)\.git(\/|$)/;
+const LITTER =
+  /(^|\/)(\.(idea|vscode|vs|claude|codex|cursor|pi|opencode|history|direnv|DS_Store|cache|gradle|tox|nox|turbo|nx|parcel-cache|nyc_output|hypothesis|tap|eslintcache|terraform|(pytest|mypy|ruff)_cache|coverage(\.[^/]*)?)|__pycache__|coverage|htmlcov|test-results|playwright-report)(\/|$)|\.(py[co]|log|swp|pid|tsbuildinfo)$/;
+const BUILD_FILES = ["Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"];
+const MOST_FILES = 10_000;
+const GLANCE = 200;
+const MOST_BYTES = 200 * 1024 * 1024;
+const BYTES_IN_ALL = 1024 * 1024 * 1024;
+
+export function checkCarry(patterns: readonly string[] | undefined): void {
+  const outside = patterns?.find(leavesRepo);
+  if (outside === undefined) return;
+  throw new UsageError(
+    `"carry" names ${outside}, which is outside the repository.`,
+    'Give paths from the top of the repository, such as "node_modules" or "packages/*/.env".',
+  );
+}
+
+export interface CarryRules {
+  /** The user's own list, in place of the default. */
+  patterns: readonly string[] | undefined;
+  /** The folder of git's hooks, if it is in the checkout. */
+  hooks: string | undefined;
+  projects: readonly Project[];
+  /** Only dependencies: other ignored files may hold what is being withheld. */
+  isSparing: boolean;
+}
+
+export function outermost(paths: Iterable<string>): string[] {
+  const all = new Set(paths);
+  return [...all].filter((path) => !foldersOf(path).some((folder) => all.has(folder))).sort();
+}
+
+/** The paths that an ignore rule names, and no folder that merely holds nothing else. */
+export async function ignoredIn(git: Git): Promise<string[]> {
+  const flags = ["--ignored=matching", "--untracked-files=normal", "--no-renames", "--ignore-submodules"];
+  const lines = await git.list(["status", "--porcelain", "-z", ...flags]);
+  return lines.flatMap((line) => (line.startsWith("!! ") ? line.slice(3).replace(/\/$/, "") : []));
+}
+
+/** The untracked paths of the user's checkout that a worktree gets. None lies inside another. */
+export async function findCarried(repo: Repo, { patterns, hooks, projects, isSparing }: CarryRules): Promise<string[]> {
+  const { root } = repo;
+  const git = new Git(root);
+  const listing = git.list(["ls-files", "-z", "--others", "--directory"]);
+  const [others, allIgnored] = await Promise.all([listing, patterns ? [] : ignoredIn(git)]);
+  const untracked = others.map((path) => path.replace(/\/$/, "")).filter((path) => !NEVER.test(path));
+  const ignored = allIgnored.filter((path) => !NEVER.test(path));
+  const needed = patterns
+    ? await matching(root, untracked, patterns.map(normalisePath), new Pace())
+    : [
+        ...ignored.filter((path) => isNeeded(root, path)),
+        ...untracked.filter((path) => posix.basename(path) === "node_modules" || isVenv(join(root, path))),
+      ];
+  if (hooks && liesIn(new Set(untracked), hooks) && existsSync(join(root, hooks))) needed.push(hooks);
+  const known = new Set(needed);
+  const rest = isSparing ? [] : ignored.filter((path) => !liesIn(known, path) && isWorthCopying(root, path, projects));
+  return outermost([...needed, ...withinBudget(root, rest)]);
+}
+
+/** Tests may need any ignored file but a cache, a log, a tool's own state, or the build of some other tree. */
+export function isWorthCopying(root: string, path: string, projects: readonly Project[]): boolean {
+  if ((LITTER.test(path) && !(path.endsWith(".log") && isTestFile(path))) || isBuildOutput(root, path, projects))
+    return false;
+  return ![...foldersOf(path), path].some(
+    (folder) =>
+      existsSync(join(root, folder, "CMakeCache.txt")) ||
+      (/(^|\/)(target|build)$/.test(folder) && BUILD_FILES.some((name) => existsSync(join(root, folder, "..", name)))),
+  );
+}
+
+/** It is where a project's build writes, or it is named like such a place and holds files named like the sources. */
+export function isBuildOutput(root: string, path: string, projects: readonly Project[]): boolean {
+  if (projects.some(({ outputs = [] }) => liesIn(new Set(outputs), path))) return true;
+  if (!/(^|\/)(dist|build|out)$/.test(path)) return false;
+  const stems = new Set(projects.flatMap(({ sources }) => sources.map((source) => posix.parse(source).name)));
+  return namesIn(join(root, path)).some((name) => /\.[cm]?js$/.test(name) && stems.has(posix.parse(name).name));
+}
+
+/** Changes when the checkout's ignored files do, as far as a glance at the top of each shows. */
+export async function stampOfIgnored(root: string): Promise<string> {
+  const paths = (await ignoredIn(new Git(root))).filter((path) => !NEVER.test(path) && !LITTER.test(path));
+  const inputs = paths.filter((path) => !/(^|\/)(target|build|dist|out)$/.test(path));
+  return `${inputs.join()} ${stampOfCarried(root, inputs, GLANCE)}`;
+}
+
+/** Each file and folder under a path, nearest first, up to a number of them. */
+function* walk(top: string, most: number): Generator<{ path: string; stats: Stats }> {
+  const queue = [top];
+  for (const [index, path] of queue.entries()) {
+    const stats = statOf(path);
+    if (index >= most) return;
+    if (stats) yield { path, stats };
+    if (stats?.isDirectory() && queue.length <= most) for (const name of namesIn(path)) queue.push(join(path, name));
+  }
+}
+
+/** Leaves out data sets and the like, which would take long to copy into every worktree. */
+function withinBudget(root: string, paths: readonly string[]): string[] {
+  let room = BYTES_IN_ALL;
+  return paths.filter((path) => {
+    const entries = [...walk(join(root, path), MOST_FILES + 1)];
+    const bytes = entries.reduce((sum, { stats }) => sum + stats.size, 0);
+    const isCheckout = entries.some((entry) => basename(entry.path) === ".git" && entry.stats.isFile());
+    const isLinkOut = entries[0]?.stats.isSymbolicLink() && ifThere(() => statSync(join(root, path)).isDirectory());
+    if (entries.length > MOST_FILES || bytes > Math.min(MOST_BYTES, room) || isCheckout || isLinkOut) return false;
+    room -= bytes;
+    return true;
+  });
+}
+
+/** Changes when one of these files does. Of a large folder, only the part nearest to its top is looked at. */
+export const stampOfCarried = (root: string, paths: readonly string[], most = MOST_FILES): string =>
+  fingerprint(
+    paths.map((path) => [...walk(join(root, path), most)].map(({ stats }) => stampOf(stats)).join()).join("\n"),
+  );
+
+function isNeeded(root: string, path: string): boolean {
+  if (DEPENDENCIES.test(path) || PYTHON_EXTENSION.test(path) || isVenv(join(root, path))) return true;
+  return PYTHON_MODULE.test(path) && existsSync(join(root, path, "..", "__init__.py"));
+}
+
+/** Looks inside an untracked folder only where a pattern could reach into it. */
+async function matching(root: string, paths: readonly string[], patterns: string[], pace: Pace): Promise<string[]> {
+  const wanted = matcher(patterns);
+  const folders = patterns.flatMap(foldersOf);
+  const leadsToOne = matcher(folders.filter(isGlob));
+  const exactFolders = new Set(folders);
+  const found: string[] = [];
+  const queue = [...paths];
+  for (const path of queue) {
+    if (pace.due) await pace.rest();
+    if (wanted(path)) found.push(path);
+    else if (exactFolders.has(path.normalize("NFC")) || (leadsToOne(path) && posix.basename(path) !== "node_modules")) {
+      if (!statOf(join(root, path))?.isDirectory()) continue;
+      for (const name of namesIn(join(root, path))) if (name !== ".git") queue.push(`${path}/${name}`);
+    }
+  }
+  return found;
+}

@@ -1,0 +1,56 @@
+import { join } from "node:path";
+import { UsageError } from "../system/errors.js";
+import { Git } from "../system/git/command.js";
+import { traceHooks } from "../system/git/hook-trace.js";
+import type { RunResult } from "../system/process/types.js";
+import { listed } from "../system/text.js";
+import { type CommitSite, gitAsUser } from "./as-user.js";
+import { textOf } from "./files.js";
+import { failureOf } from "./setup.js";
+import { FAILING_SIGNER } from "./trial-commit.js";
+import { runUsersGit } from "./users-git.js";
+
+/**
+ * Merges a branch's commit into the one that is checked out, and gives the merge commit. The user's hooks may refuse
+ * it, but their post-merge hook must wait until the merge reaches their checkout. So git is made to fail at its last
+ * step, and that step is taken apart.
+ */
+export async function mergeAsUser(site: CommitSite, branch: string, commit: string): Promise<string> {
+  const { files } = site;
+  const { path, gitDir } = files.slot;
+  const refused = (result: RunResult) =>
+    new UsageError(
+      `Git would not merge ${branch}, and nothing was changed:\n${failureOf("`git merge`", result)}`,
+      "Mend what git names, then merge again.",
+    );
+  let { head } = files;
+  try {
+    const flags = ["-S", "--no-ff", "--commit", "--no-squash", "--no-edit", "--no-autostash"];
+    const args = [...FAILING_SIGNER, "merge", ...flags, "-m", `Merge branch '${branch}'`, commit];
+    const { result, failedHook } = await traceHooks((env) =>
+      runUsersGit({ ...site, path, env: { ...site.env, ...env } }, args),
+    );
+    const git = new Git(path);
+    const conflicts = await git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
+    if (conflicts.length > 0) {
+      throw new UsageError(
+        `${branch} conflicts with your branch in ${listed(conflicts)}. Nothing was changed.`,
+        `Run \`git merge ${branch}\` and resolve the conflicts.`,
+      );
+    }
+    const message = textOf(join(gitDir, "MERGE_MSG"));
+    if (failedHook || !message || !textOf(join(gitDir, "MERGE_HEAD"))) throw refused(result);
+    const made = await gitAsUser(
+      site,
+      ["commit-tree", "-p", head, "-p", commit, await git.text(["write-tree"])],
+      message,
+    );
+    const id = /^[0-9a-f]{40,64}$/m.exec(made.tail)?.[0];
+    if (made.code !== 0 || !id) throw refused(made);
+    head = id;
+    return id;
+  } finally {
+    await files.moveHead(head);
+    await files.reset(head);
+  }
+}
