@@ -1,3 +1,5 @@
+import { unwrapped } from "../system/shell/command.js";
+import { type ParsedCommand, simpleCommands } from "../system/shell/parse.js";
 import type { ToolStep } from "./events.js";
 
 export interface ShellEffect {
@@ -11,21 +13,16 @@ const READERS = names("cat head tail nl less more wc stat file sed awk od xxd di
 const SEARCHERS = names("grep egrep fgrep rg ag ack find fd ls tree which dir select-string get-childitem");
 const WRITERS = names("rm mv cp touch mkdir rmdir ln chmod patch apply_patch truncate set-content add-content");
 const NEUTRAL = names("cd pwd echo printf true sort uniq cut tr tee export set");
-const WRAPPERS = names("sudo env time nice command xargs then do else");
 const GIT_READS = names("show diff log status blame rev-parse");
 const GIT_WRITES = names("apply checkout restore reset stash mv rm revert cherry-pick merge clean");
 
-const TOKEN = /(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\;&|<>()])+|>&[\d-]+|>[>|]?|[;&|\n()]/gs;
-const HEREDOC = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?(?:\n\s*\2(?=\n|$)|$)/gs;
 const SCRIPT_WRITES =
   /\.write_(text|bytes)\(|\b(write|append)File(Sync)?\(|\bopen\([^)\n]{1,200},\s*\\?['"][wa]b?\\?['"]/;
 const NOT_A_PROJECT_FILE = /^(\/dev\/|nul$)|\.(log|out)$/i;
-const LONGEST = 100_000;
 
 /** What a shell command does, as far as its words show. */
 export function shellEffect(command: string): ShellEffect {
-  const text = command.slice(0, LONGEST);
-  const effects = simpleCommands(text.replace(HEREDOC, "$3")).flatMap((words) => effectOf(words, text) ?? []);
+  const effects = simpleCommands(command).flatMap((simple) => effectOf(simple, command) ?? []);
   const has = (kind: ToolStep["kind"]) => effects.some((effect) => effect.kind === kind);
   const kind = (["execute", "edit", "search", "read"] as const).find(has) ?? "execute";
   return { kind, writes: effects.some((effect) => effect.writes) };
@@ -33,32 +30,16 @@ export function shellEffect(command: string): ShellEffect {
 
 /** The command that `bash -lc '…'` runs. */
 export function withoutShell(command: string): string {
-  const [, quoted] = /^\S*\b(?:ba|z|da)?sh -l?c (.+)$/s.exec(command) ?? [];
-  return quoted ? unquote(quoted) : command;
+  const [first, ...others] = simpleCommands(command);
+  if (!first || others.length > 0 || !/\b(ba|z|da)?sh$/.test(first.program)) return command;
+  const [flag = "", script = command, ...more] = first.args;
+  return /^-l?c$/.test(flag) && more.length === 0 ? script : command;
 }
 
-const unquote = (word: string): string =>
-  word.replace(
-    /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)/gs,
-    (_all, single?: string, double?: string, escaped?: string) =>
-      single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? "",
-  );
-
-function simpleCommands(text: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const token of text.match(TOKEN) ?? []) {
-    if (/^[;&|\n()]$/.test(token)) commands.push([]);
-    else commands.at(-1)?.push(token);
-  }
-  return commands.filter((words) => words.length > 0);
-}
-
-function effectOf(words: string[], whole: string): ShellEffect | undefined {
-  const start = words.findIndex((word) => !/^\w+=/.test(word) && !WRAPPERS.has(word));
-  const [path = "", ...args] = start < 0 ? [] : words.slice(start).map(unquote);
+function effectOf(command: ParsedCommand, whole: string): ShellEffect | undefined {
+  const [path = "", ...args] = unwrapped([command.program, ...command.args]);
   const program = path.replace(/.*[\\/]/, "").toLowerCase();
-  const targets = words.filter((_word, index) => /^>[>|]?$/.test(words[index - 1] ?? "")).map(unquote);
-  if (program === "tee") targets.push(...args.filter((arg) => !/^[->]/.test(arg)));
+  const targets = [...command.outputs, ...(program === "tee" ? args.filter((arg) => !arg.startsWith("-")) : [])];
   const redirects = targets.some((target) => !NOT_A_PROJECT_FILE.test(target));
   const kind = kindOf(program, args);
   if (kind === "edit" || (redirects && kind !== "execute")) return { kind: "edit", writes: true };

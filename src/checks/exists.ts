@@ -6,12 +6,12 @@ import { VENV_BIN } from "../languages/python/project/interpreter.js";
 import type { Snapshot } from "../system/git/snapshot.js";
 import { normalisePath } from "../system/paths.js";
 import { findProgram } from "../system/process/which.js";
-import { type SimpleCommand, simpleCommands } from "../system/shell/command.js";
+import { type SimpleCommand, simpleCommands } from "../system/shell/parse.js";
 
 const BUILTIN =
-  /^(:|\[|\[\[|!|echo|printf|test|true|false|exit|set|unset|pwd|read|wait|type|command|exec|time|trap|umask|ulimit|kill|dir|del|copy|call|mkdir|rmdir)$/;
+  /^(:|\[|echo|printf|test|true|false|exit|set|unset|pwd|read|wait|type|command|exec|time|trap|umask|ulimit|kill|dir|del|copy|call|mkdir|rmdir)$/;
 /** After these, names may mean something else. */
-const CHANGES_MEANING = /^(cd|pushd|export|source|\.|eval|alias|if|for|while|until|case|function|)$/;
+const CHANGES_MEANING = /^(cd|pushd|export|source|\.|eval|alias|)$/;
 const MANIFESTS = ["package.json", "pyproject.toml", "requirements.txt", "requirements-dev.txt"];
 const PYTHON_MANIFESTS = ["pyproject.toml", "setup.py", "requirements.txt"];
 /** Programs that a worktree gets from gaffer where the repo has one of these files. */
@@ -86,12 +86,10 @@ async function isProvided(program: string, { root, files, willCreate, mayInstall
 
 /** Why a plan's check could not start, found without running anything. In doubt, null. */
 export async function missingProgram(command: string, where: Where): Promise<string | null> {
-  const commands = simpleCommands(command);
-  if (command.includes("<<") || commands.some(({ after }) => after === "||")) return null;
-  for (const [index, simple] of commands.entries()) {
-    const { program, args, assigns } = simple;
+  for (const [index, simple] of simpleCommands(command).entries()) {
+    const { program, args, assigns, inside } = simple;
     const isDynamic = /[$`(){}*~%#]/.test(program) || [...assigns, ...args].some((word) => /^PATH=|\$\(|`/.test(word));
-    if (isDynamic || CHANGES_MEANING.test(program) || /^(install|ci|sync)$/.test(args[0] ?? "")) return null;
+    if (inside || isDynamic || CHANGES_MEANING.test(program) || /^(install|ci|sync)$/.test(args[0] ?? "")) return null;
     let problem: string | null = null;
     if (/[\\/]/.test(program)) problem = await missingFile(program, index === 0, where);
     else if (!(await isProvided(program, where))) problem = `${program} is not installed (it is not on PATH)`;

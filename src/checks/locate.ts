@@ -1,5 +1,5 @@
 import { normalisePath } from "../system/paths.js";
-import { simpleCommands } from "../system/shell/command.js";
+import { simpleCommands } from "../system/shell/parse.js";
 
 /** The repository in which a check ran. Paths are relative to its root. */
 export interface CheckedFiles {
@@ -15,20 +15,13 @@ export type Locate = (path: string, folders?: readonly string[]) => string | und
 
 export const isAbsolute = (path: string): boolean => /^([\\/]|[a-z]:)/i.test(path);
 
-/** Where a command like `cd web && npm test` does its work. */
-function startFolder(command: string): string {
-  const commands = simpleCommands(command.replace(/^\s*\(/, ""));
-  const end = commands.findIndex(({ program }) => program !== "cd");
-  return [".", ...commands.slice(0, Math.max(0, end)).map(({ args }) => args.at(-1))].join("/");
-}
-
 /** Tools name files relative to the folder in which they run, which need not be the repository's root. */
 export function locator(
   command: string,
   { projects, isFile }: CheckedFiles,
   relative: (text: string) => string,
 ): Locate {
-  const start = startFolder(command);
+  const start = simpleCommands(command).find(({ program }) => program !== "cd")?.folder ?? ".";
   return (path, folders = []) => {
     if (isAbsolute(path)) return isFile(path) ? normalisePath(relative(path)) : undefined;
     const within = (bases: readonly string[]) => bases.map((base) => normalisePath(relative(`${base}/${path}`)));

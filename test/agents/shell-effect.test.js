@@ -14,6 +14,8 @@ test.each([
   ["pytest | tee /tmp/run.log", "execute", false],
   ["cargo fmt --check", "execute", false],
   ["python - <<'EOF'\nif a > b: print(open('a.py').read())\nEOF", "execute", false],
+  ["cat a.js # && rm a.js", "read", false],
+  ["{ echo a; echo b; } > a.txt", "edit", true],
   ["echo hi>a.txt", "edit", true],
   ["cat > a.py <<EOF\nnpm test\nEOF", "edit", true],
   ["printf x | tee -a 'my notes.md'", "edit", true],

@@ -2,7 +2,7 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { missingProgram } from "../../src/checks/exists.js";
-import { chainOf, looksLikeTests } from "../../src/system/shell/command.js";
+import { looksLikeBuild, looksLikeTests } from "../../src/system/shell/command.js";
 import { scratch, writeFiles } from "../support/repo.js";
 import { snapshotOf } from "../support/snapshot.js";
 
@@ -35,6 +35,10 @@ describe("missingProgram", () => {
     "cd web && npm run absent",
     "absent-tool || true",
     "$TOOL check",
+    "npm test # && absent-tool",
+    "if test -f a; then absent-tool; fi",
+    "! absent-tool",
+    "node - <<EOF\nabsent-tool\nEOF",
     "npm run absent --workspace web",
     'node -e "a(); b()"',
     "(cd web; absent-tool)",
@@ -44,6 +48,7 @@ describe("missingProgram", () => {
 
   test.each([
     ["absent-tool --all", /absent-tool is not installed/, "package.json"],
+    ["(npm test && absent-tool)", /absent-tool is not installed/, "package.json"],
     ["npm test && npm run e2e", /no script "e2e"/, "package.json"],
     ["./scripts/new.sh", /no task creates it/, "scripts/new.sh"],
   ])("refuses `%s` unless the plan provides it", async (command, why, path) => {
@@ -65,6 +70,8 @@ test("a command's words tell whether it means to run tests", () => {
     "sh scripts/run-tests.sh",
     "c8 node --test",
     "tsc && jest",
+    "(cd api && pytest)",
+    "if true; then timeout 5m pytest; fi",
   ];
   const others = [
     "test -f a",
@@ -77,12 +84,13 @@ test("a command's words tell whether it means to run tests", () => {
     "mvn -DskipTests package",
     "go vet ./test",
     "grep -q test a.txt",
+    "npm run lint # && npm test",
+    "command -v pytest",
   ];
   expect([...tests, ...others].filter(looksLikeTests)).toEqual(tests);
 });
 
-test.each([
-  ["a && b 'x && y'; c | d", ["a", "b 'x && y'", "c | d"]],
-  ["cd web && a && b", ["cd web && a && b"]],
-  ["(a && b) && c", ["(a && b) && c"]],
-])("the steps of `%s`", (line, steps) => expect(chainOf(line)).toEqual(steps));
+test("a command's words tell whether it only builds", () => {
+  const builds = ["npm run build", "cd 'my app' && yarn build:lib", "(cd web && make build)", "pnpm build # && jest"];
+  expect([...builds, "npm run build && jest", "# npm run build", "cd web"].filter(looksLikeBuild)).toEqual(builds);
+});

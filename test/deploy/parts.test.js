@@ -51,6 +51,7 @@ describe("the route", () => {
     ["make ship", { Makefile: "include ops.mk\n", "ops.mk": "ship:\n\tx --prod\n" }],
     ["make -C ops ship", { "ops/Makefile": "ship:\n\t./go.sh\n", "ops/go.sh": "x --prod" }],
     ["cd web && npm run ship", { "web/package.json": '{ "scripts": { "ship": "x --prod" } }' }],
+    ["(cd web && y); npm run ship", { "web/a.js": "", ...scripts({ ship: "x --prod" }) }],
     ["pnpm --filter @shop/web ship", { "apps/web/package.json": '{ "scripts": { "ship": "x --prod" } }' }],
   ])("sees production behind %s with %j", async (command, files) =>
     expect(await production(command, files)).toMatch(/names production, in .*--prod/),

@@ -4,35 +4,44 @@ export const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 export const TEST_TARGETS = ["test", "tests", "check"];
 
 export interface Makefile {
-  /** For each target, its prerequisites and its recipe. */
-  targets: Map<string, { needs: string[]; recipe: string }>;
-  /** A recipe with the values of the variables that the file sets plainly. */
-  expanded(recipe: string): string;
+  /** For each target, its prerequisites, its recipe and the text of the rules that give them. */
+  targets: Map<string, { needs: string[]; recipe: string; rules: string[] }>;
+  /** A recipe as the shell gets it. A variable that the file does not set plainly stays, or becomes `unknown`. */
+  expanded(recipe: string, unknown?: string): string;
   /** It may have targets that its text does not name. */
   open: boolean;
 }
 
 export function parseMakefile(source: string): Makefile {
-  const text = source.replace(/\r/g, "").replace(/\\\n/g, " ");
-  const assignments = text.matchAll(/^(?:export +)?(\w+) *[:?]?= *([^#\n]*)/gm);
+  const text = source.replace(/\r/g, "").replace(/\\\n\s*/g, " ");
+  const assignments = text.matchAll(/^(?:export +)?(\w+)[ \t]*[:?]*= *([^#\n]*)/gm);
   const values = new Map([...assignments].map(([, name, value = ""]) => [name, value.trim()]));
-  const expanded = (recipe: string) =>
-    recipe.replace(/\$[({](\w+)[)}]/g, (whole, name: string) => (name === "MAKE" ? "make" : values.get(name) || whole));
+  values.set("MAKE", "make");
+  const fill = (part: string, unknown?: string) =>
+    part.replace(
+      /\$\$|\$[({](\w+)[)}]/g,
+      (whole, name?: string) => (name ? (values.get(name) ?? unknown) : whole) ?? whole,
+    );
+  const expanded = (recipe: string, unknown?: string) =>
+    fill(fill(recipe), unknown).replace(/^\s*[@+-]+|\$(?=\$)/gm, "");
+  const wordsOf = (part: string) => fill(fill(part)).split(/\s+/).filter(Boolean);
   const targets: Makefile["targets"] = new Map();
-  for (const [, names = "", needs = "", recipe = ""] of text.matchAll(
+  let open = /^\s*[-s]?include\s|\$\(eval /m.test(text);
+  for (const [rule, names = "", rest = "", recipe = ""] of text.matchAll(
     /^([^\s:=#][^:=#\n]*)::?(?![:=])(.*)((?:\n(?:\t.*|#.*|))*)/gm,
   )) {
-    for (const name of names.trim().split(/\s+/)) {
-      const known = targets.get(name) ?? { needs: [], recipe: "" };
-      const [words = "", inline = ""] = needs.replace(/#.*/, "").split(";");
+    const [, needs = "", inline = ""] = /^([^;#]*)(?:;(.*))?/.exec(rest) ?? [];
+    open ||= /[%$]|\.DEFAULT\b/.test(names);
+    for (const name of wordsOf(names)) {
+      const known = targets.get(name) ?? { needs: [], recipe: "", rules: [] };
       targets.set(name, {
-        needs: [...known.needs, ...words.trim().split(/\s+/)],
+        needs: [...known.needs, ...wordsOf(needs)],
         recipe: known.recipe + inline + recipe,
+        rules: [...known.rules, rule.trimEnd()],
       });
     }
   }
-  const computed = [...targets.keys()].some((name) => /[%$]|^\.DEFAULT$/.test(name));
-  return { targets, expanded, open: computed || /^\s*[-s]?include\s|\$\(eval /m.test(text) };
+  return { targets, expanded, open };
 }
 
 export async function readMakefile(files: Pick<Snapshot, "read">, folder = ""): Promise<Makefile | undefined> {

@@ -2,7 +2,7 @@
 import { parse as parseYaml } from "yaml";
 import { isRecord } from "../../system/json.js";
 import { leavesRepo, normalisePath } from "../../system/paths.js";
-import { type SimpleCommand, simpleCommands } from "../../system/shell/command.js";
+import { type SimpleCommand, simpleCommands } from "../../system/shell/parse.js";
 import { parseMakefile, recipeOf, TEST_TARGETS } from "./makefile.js";
 import { folderOf, inFolder, isForeign, type Tree } from "./tree.js";
 import type { Recipe } from "./types.js";
@@ -61,19 +61,18 @@ function jobsIn(file: string, text: string): Script[][] {
   return [[{ text: target ? recipeOf(makefile, target) : "", folder }]];
 }
 
-/** What a variable or a template fills in becomes `$`, so that it stays within one word. */
+/** What a template fills in becomes `$X`, so that it stays within one word. */
 const linesOf = (text: string): string =>
   text
     .replace(/\\\r?\n/g, " ")
-    .replace(/\$?\{\{.*?\}\}/g, "$")
-    .replace(/^\s*[@+-]+|(^|\s)#.*/gm, "");
+    .replace(/\$?\{\{.*?\}\}/g, "$X")
+    .replace(/^\s*[@+-]+/gm, "");
 
 async function commandsOf(tree: Pick<Tree, "read">, { text, folder }: Script, follow = true) {
   const commands: (SimpleCommand & { folder: string })[] = [];
-  let here = normalisePath(folder || ".");
   for (const command of simpleCommands(linesOf(text))) {
-    if (command.program === "cd") here = normalisePath(`${here}/${command.args[0] ?? "$"}`);
-    if (leavesRepo(here)) break;
+    const here = normalisePath(`${folder || "."}/${command.folder}`);
+    if (leavesRepo(here)) continue;
     const place = here === "." ? "" : here;
     commands.push({ ...command, folder: place });
     const script = [command.program, ...command.args].find((word) =>

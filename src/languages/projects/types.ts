@@ -1,5 +1,5 @@
 import type { Environment } from "../../system/process/environment.js";
-import type { SimpleCommand } from "../../system/shell/command.js";
+import type { SimpleCommand } from "../../system/shell/parse.js";
 
 /** A shell command, from the top of the repo, and where gaffer got it from. */
 export interface Guess {

@@ -11,7 +11,7 @@ import { termsOf } from "../../packs/terms.js";
 import { gateReply } from "../../run/keywords.js";
 import { UsageError } from "../../system/errors.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
-import { simpleCommands } from "../../system/shell/command.js";
+import { simpleCommands } from "../../system/shell/parse.js";
 import { fenced, paragraphs } from "../../system/template.js";
 import { oneLine, printable } from "../../system/text.js";
 
@@ -76,11 +76,10 @@ export const trialText = ({ command, outcome, output }: Trial): string =>
 
 /** The file that a command is to run, where there is none: a slip, or one that a debugger wrote and gaffer threw away. */
 async function absentScript(command: string, root: string, files: Snapshot): Promise<string | null> {
-  const [first, second] = simpleCommands(command);
-  const [folder = ".", runner] = first?.program === "cd" ? [first.args[0], second] : [".", first];
+  const runner = simpleCommands(command).find(({ program }) => program !== "cd");
   const file =
     runner && RUNNER.test(runner.program) && runner.args.map((arg) => SOURCE_FILE.exec(arg)?.[0]).find(Boolean);
-  if (!file || existsSync(resolve(root, folder, file))) return null;
+  if (!file || existsSync(resolve(root, runner.folder, file))) return null;
   // Test runners also take a part of a path.
   return (await files.files()).some((path) => path.includes(file)) ? null : file;
 }

@@ -1,10 +1,11 @@
 // Follows a deploy command through all that it runs, in search of production.
 
 import { posix } from "node:path";
-import { SCRIPT_RUNNER } from "../../gates/tamper/harness/shell.js";
 import { readPackageJson } from "../../languages/javascript/project/manifest.js";
-import { MAKEFILES, readMakefile } from "../../languages/projects/makefile.js";
+import { MAKEFILES, parseMakefile } from "../../languages/projects/makefile.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
+import { SCRIPT_RUNNER } from "../../system/shell/command.js";
+import { simpleCommands } from "../../system/shell/parse.js";
 
 /** A command, a package script, a recipe or a file's text. */
 interface Code {
@@ -71,11 +72,11 @@ async function recipesRun(command: string, folder: string, files: Snapshot): Pro
     for (const [, included = ""] of text.matchAll(/^-?include\s+(.*)/gm))
       for (const each of wordsOf(included)) names.add(posix.normalize(each));
   }
-  const { targets } = (await readMakefile({ ...files, read: async () => makefile })) ?? {};
+  const { targets } = parseMakefile(makefile);
   const goals = new Set(words.filter(isFollowed));
   const recipes: string[] = [];
   for (const goal of goals) {
-    const { recipe = "", needs = [] } = targets?.get(goal) ?? {};
+    const { recipe = "", needs = [] } = targets.get(goal) ?? {};
     recipes.push(recipe);
     for (const need of needs.filter(isFollowed)) goals.add(need);
   }
@@ -134,6 +135,8 @@ export async function linesRun(
     for (const line of linesOf(code.text)) {
       lines.push({ line, file: code.file });
       isTold ||= line.includes(TARGET);
+      const atStart = folder;
+      // Not parsed as shell: the line may be JavaScript or Python that holds a command in a string.
       for (const part of codes.size < MOST_CODES ? line.split(/[&;|]+/) : []) {
         const words = wordsOf(part);
         const move = posix.join(folder, after(words, MOVES)[0] ?? ".");
@@ -152,6 +155,7 @@ export async function linesRun(
           ...run.filter((each) => !isShared(each)),
         ];
         for (const each of called) codes.set(`${each.folder}\0${each.text}`, each);
+        if (/\(\s*cd\s/.test(line) && part.trimEnd().endsWith(")")) folder = atStart;
       }
     }
   }
@@ -162,12 +166,10 @@ export const namesProduction = ({ line }: Line): boolean => SAYS_PRODUCTION.test
 
 /** A command without what makes no difference to where it goes. */
 const bare = (command: string) =>
-  command
-    .split(/&&|;/)
-    .map((part) =>
-      part
-        .replace(/["']/g, "")
-        .replace(/\s+/g, " ")
+  simpleCommands(command)
+    .map(({ assigns, program, args }) =>
+      [...assigns, program, ...args]
+        .join(" ")
         .trim()
         .replace(/^@?(exec )?(npx |(ba|z)?sh )?(\.\/)?/, "")
         .replace(/^(npm|pnpm|yarn|bun)( run)? /, "npm run "),

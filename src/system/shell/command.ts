@@ -1,14 +1,12 @@
-export interface SimpleCommand {
-  program: string;
-  args: string[];
-  /** The variables that are set in front of it. */
-  assigns: string[];
-  /** The operator before it, if any. */
-  after?: string;
-}
+// What a command means to do, as far as its words tell.
+import { simpleCommands } from "./parse.js";
 
-const TOKEN = /(\d?[<>]+&?\s*[^\s;&|]*)|(&&|\|\||[;|&\n])|((?:"[^"]*"|'[^']*'|\\.|[^\s;&|<>"'\\])+)/g;
-const WRAPPER = /^(npx|bunx|env|cross-env|time|nice|timeout|c8|nyc|xvfb-run|exec)$/;
+/** Programs whose arguments may name scripts of `package.json`. */
+export const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|lerna|nx|run-[sp]|npm-run-all2?|concurrently)$/;
+const WRAPPER =
+  /^(\/usr\/bin\/|.*\.bin[\\/])?(npx|bunx|uvx|env|cross-env|dotenv|sudo|time|nice|timeout|xargs|c8|nyc|xvfb-run|exec|command)(\.cmd|\.exe)?$/;
+const WRAPPER_OPTION = /^(-|[\d.]+[smh]?$|\w+=)/;
+const BUILD = /^((npm|pnpm|yarn|bun)( run)? (build|compile|bundle|prepare)(:[\w:-]+)?|make build)$/;
 const RUNNER =
   /^(jest|vitest|_?mocha|ava|tap|tape|uvu|jasmine|karma|borp|pytest|py\.test|nose2|tox|nox|rspec|phpunit|pest|ctest|bats|prove|gotestsum|ginkgo)$/;
 const LAUNCHER =
@@ -17,41 +15,14 @@ const TAKES_GOALS = /^(g?make|just|task|rake|mvnw?|gradlew?|sbt)$/;
 const INTERPRETER = /^(node|tsx|python[\d.]*|py|sh|bash|ruby|perl|php)$/;
 const TEST_WORD = /(^|[^a-z])(tests?|specs?|unittest|nextest|runtests)($|[^a-z])/i;
 
-/** The commands of a shell line, as far as splitting at its operators can tell. */
-export function simpleCommands(line: string): SimpleCommand[] {
-  const parts: { words: string[]; after?: string }[] = [{ words: [] }];
-  for (const [, , operator, word] of line.matchAll(TOKEN)) {
-    if (operator) parts.push({ words: [], after: operator });
-    else if (word) parts.at(-1)?.words.push(word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
-  }
-  return parts.flatMap(({ words, after }) => {
-    const start = words.findIndex((word) => !/^\w+=/.test(word));
-    const assigns = start < 0 ? words : words.slice(0, start);
-    const [program = "", ...args] = words.slice(assigns.length);
-    return words.length > 0 ? [{ program, args, assigns, after }] : [];
-  });
-}
-
-/** The steps of a line that only chains them. A line in which one step bears on the next stays whole. */
-export function chainOf(line: string): string[] {
-  const cuts = [...line.matchAll(TOKEN)].filter(([, , operator]) => operator === "&&" || operator === ";");
-  const isPlain = simpleCommands(line).every(
-    ({ program }) => !/^([({]|(cd|export|source|\.|set|if|for|while|)$)/.test(program),
-  );
-  const starts = isPlain ? [0, ...cuts.map((cut) => cut.index + cut[0].length)] : [0];
-  return starts.map((start, at) => line.slice(start, isPlain ? cuts[at]?.index : undefined).trim()).filter(Boolean);
-}
-
 const programName = (path: string): string => path.replace(/^.*[\\/]|\.(exe|cmd|bat)$/g, "");
 
-/** A wrapper's own flags, numbers and variables come before the command that it runs. */
-const wrapped = (args: readonly string[]): readonly string[] =>
-  args.slice(
-    Math.max(
-      0,
-      args.findIndex((arg) => !/^(-|\d|\w+=)/.test(arg)),
-    ),
-  );
+/** The words of the command that wrappers such as `env` and `npx` start, without their flags, numbers and variables. */
+export function unwrapped(words: readonly string[]): string[] {
+  if (words[0] === "command" && /^-v$/i.test(words[1] ?? "")) return [...words];
+  const start = words.findIndex((word) => word !== "" && !WRAPPER.test(word) && !WRAPPER_OPTION.test(word));
+  return start < 0 ? [] : words.slice(start);
+}
 
 function launchesTests(name: string, args: readonly string[]): boolean {
   const words = args.filter((arg) => !arg.startsWith("-"));
@@ -66,10 +37,10 @@ function launchesTests(name: string, args: readonly string[]): boolean {
   return /^(test|nextest)/.test(verb) || RUNNER.test(verb);
 }
 
-function startsTests([program = "", ...args]: readonly string[]): boolean {
+function startsTests(words: readonly string[]): boolean {
+  const [program = "", ...args] = unwrapped(words);
   const name = programName(program);
   if (RUNNER.test(name)) return true;
-  if (WRAPPER.test(name)) return startsTests(wrapped(args));
   if (LAUNCHER.test(name) || TAKES_GOALS.test(name)) return launchesTests(name, args);
   if (!INTERPRETER.test(name)) return /[\\/]/.test(program) && TEST_WORD.test(name);
   if (args.includes("--test")) return true;
@@ -83,7 +54,7 @@ export const looksLikeTests = (line: string): boolean =>
   simpleCommands(line).some(({ program, args }) => startsTests([program, ...args]));
 
 /** Whether a command line does nothing but build, so that tests which import its output must come after it. */
-export const looksLikeBuild = (line: string): boolean =>
-  /^(cd ('[^']*'|\S+) && )?((npm|pnpm|yarn|bun)( run)? (build|compile|bundle|prepare)(:[\w:-]+)?|make build)$/.test(
-    line.trim(),
-  );
+export function looksLikeBuild(line: string): boolean {
+  const [first, ...others] = simpleCommands(line).filter(({ program }) => program !== "cd");
+  return first !== undefined && others.length === 0 && BUILD.test([first.program, ...first.args].join(" "));
+}

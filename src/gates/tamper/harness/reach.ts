@@ -1,10 +1,12 @@
 import { posix } from "node:path";
 import { setUpNamedIn } from "../../../languages/config-files.js";
 import { folderOf, foldersAbove, inFolder, namesWithin } from "../../../languages/language.js";
+import { MAKEFILES, parseMakefile } from "../../../languages/projects/makefile.js";
 import { isInProductFolder, isTestFile } from "../../../languages/test-files.js";
+import { SCRIPT_RUNNER, unwrapped } from "../../../system/shell/command.js";
+import { simpleCommands } from "../../../system/shell/parse.js";
 import { unique } from "../../../system/text.js";
 import { commandsIn, scriptsIn } from "./package-json.js";
-import { makeRules, SCRIPT_RUNNER, simpleCommands } from "./shell.js";
 import type { Trees } from "./trees.js";
 
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
@@ -16,7 +18,18 @@ const TOOLING =
   /(^|\/)(\.?(scripts?|tools?|tooling|ci|tasks|hack|build|config|github)|dev)\/|(^|[/_.-])(tests?|checks?|verify|lint|validate|smoke|build|runtests|ci)([_.-][^/]*)?$/i;
 const JUDGING_NAME = /(^|[_.-])(tests?|checks?|verify|lint|validate|smoke|runtests|ci)([_.-]|$)/i;
 const EVERY_PACKAGE = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces?|turbo|lerna|nx)$/;
+const RUNS_IN_ENVIRONMENT = /^(uv|poetry|pipenv|pdm|hatch) run$|^(npm|pnpm|yarn|bundle) exec$/;
 const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".json", ".py", "/index.js", "/index.ts"];
+
+/** The programs that a script starts, each as its words from its name on. `NODE_OPTIONS` counts as a start of Node. */
+const startedBy = (script: string): { words: string[]; folder: string }[] =>
+  simpleCommands(script).flatMap(({ program, args, assigns, folder }) => {
+    const options = [...assigns, ...args].flatMap((word) => /^NODE_OPTIONS=(.*)/s.exec(word)?.[1] ?? []);
+    const outer = unwrapped([program, ...args]);
+    const own = RUNS_IN_ENVIRONMENT.test(outer.slice(0, 2).join(" ")) ? unwrapped(outer.slice(2)) : outer;
+    const all = [...options.map((text) => ["node", ...text.split(/\s+/)]), own];
+    return all.flatMap((words) => (words.length > 0 ? { words, folder } : []));
+  });
 
 /** Everything that the checks call on their way to the runners. */
 export class CheckDependencies {
@@ -62,16 +75,14 @@ export class CheckDependencies {
   }
 
   async follow(script: string, start: string, isNew: boolean, home = start): Promise<void> {
-    let folder = start;
-    for (const words of simpleCommands(script)) {
+    for (const { words, folder: moved } of startedBy(script)) {
+      // A place that the script works out, as in `cd "$(dirname "$0")/.."`, is taken to be where it started.
+      const place = moved.replace(/^.*\$/s, ".");
+      const folder = place === "." ? start : this.trees.real(posix.join(start, place));
       const [first = "", ...rest] = words;
       const program = posix.basename(first).replace(/\.(exe|cmd)$/, "");
       this.commands.push({ words, folder, isNew });
-      if (program === "cd" || program === "pushd") {
-        const place = rest.find((word) => !word.startsWith("-")) ?? "$";
-        folder = /[$~]/.test(place) ? start : this.trees.real(posix.join(folder, place));
-      } else if (program === "popd") folder = start;
-      else if (/^g?make$/.test(program)) await this.#make(rest, folder, isNew);
+      if (/^g?make$/.test(program)) await this.#make(rest, folder, isNew);
       else if (SHELL.test(program) && /^-\w*c$/.test(rest[0] ?? "")) await this.follow(rest[1] ?? "", folder, isNew);
       else {
         if (SCRIPT_RUNNER.test(program) || rest[0] === "--run") await this.#packageScripts(words, folder, isNew);
@@ -182,7 +193,7 @@ export class CheckDependencies {
   async #make(words: string[], start: string, isNew: boolean): Promise<void> {
     const option = (flag: string) => (words.includes(flag) ? words[words.indexOf(flag) + 1] : undefined);
     const folder = posix.join(start, option("-C") ?? "").replace(/^\.$|\/$/, "");
-    const names = option("-f") ? [option("-f") ?? ""] : ["GNUmakefile", "makefile", "Makefile"];
+    const names = option("-f") ? [option("-f") ?? ""] : MAKEFILES;
     const places = names.map((name) => inFolder(folder, name));
     const path = places.find((place) => this.trees.old.has(place)) ?? places.find(this.trees.has);
     if (!path) return;
@@ -194,21 +205,20 @@ export class CheckDependencies {
       this.#add(included);
       text += `\n${await this.trees.inHarness(included)}`;
     }
-    const [old, now] = [makeRules(text), makeRules(await this.trees.after(path))];
+    const [old, now] = [parseMakefile(text), parseMakefile(await this.trees.after(path))];
     const goals = words.filter((word, index) => !/^-|=|^\d+$/.test(word) && !/^-[Cf]$/.test(words[index - 1] ?? ""));
-    const fallback = old.find(({ targets }) => !targets[0]?.startsWith("."))?.targets.slice(0, 1) ?? [];
+    const fallback = [...old.targets.keys()].filter((name) => !name.startsWith(".")).slice(0, 1);
     const queue = new Map((goals.length > 0 ? goals : fallback).map((goal) => [goal, true]));
     for (const [goal, mayBeNew] of queue) {
       if (!this.#isFirst(path, goal, isNew)) continue;
-      const original = old.filter(({ targets }) => targets.includes(goal));
-      const added = original.length === 0 && mayBeNew ? now.filter(({ targets }) => targets.includes(goal)) : [];
+      const isAdded = mayBeNew && !old.targets.has(goal);
+      const { targets, expanded } = isAdded ? now : old;
+      const { needs = [], recipe = "", rules = [] } = targets.get(goal) ?? {};
       const real = this.trees.real(path);
-      this.newRules.set(real, unique([...(this.newRules.get(real) ?? []), ...added.map((rule) => rule.text)]));
-      for (const rule of [...original, ...added]) {
-        for (const need of rule.needs) if (!queue.has(need)) queue.set(need, added.length > 0);
-        for (const line of rule.recipe.split("\n"))
-          await this.follow(line, folder, isNew || added.length > 0 || this.trees.isNew(path));
-      }
+      if (isAdded) this.newRules.set(real, unique([...(this.newRules.get(real) ?? []), ...rules]));
+      for (const need of needs) if (!queue.has(need)) queue.set(need, isAdded);
+      for (const line of expanded(recipe, "").split("\n"))
+        await this.follow(line, folder, isNew || isAdded || this.trees.isNew(path));
     }
   }
 }

@@ -1,7 +1,8 @@
 // A package's scripts as checks: whole where they can be, and else step by step.
 
 import { matcher } from "../../../system/paths.js";
-import { chainOf, looksLikeTests, simpleCommands } from "../../../system/shell/command.js";
+import { looksLikeTests } from "../../../system/shell/command.js";
+import { chainOf, simpleCommands } from "../../../system/shell/parse.js";
 import { unique } from "../../../system/text.js";
 import { quoted } from "../../projects/tree.js";
 import type { PackageJson } from "./manifest.js";
@@ -54,7 +55,8 @@ export class Scripts {
   /** Every command that running a script runs, other scripts aside. */
   commands(name: string): string[] {
     return this.bodies(name)
-      .flatMap((body) => simpleCommands(body).map(({ program, args }) => [program, ...args].join(" ")))
+      .flatMap(simpleCommands)
+      .flatMap(({ program, args, inside }) => (inside === "substitution" ? [] : [program, ...args].join(" ")))
       .filter((command) => this.calledBy(command).length === 0 && !/^(echo|exit|true|:)( |$)/.test(command));
   }
 

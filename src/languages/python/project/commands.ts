@@ -1,7 +1,7 @@
 // The commands that run a Python project's tests: its own, cut down to what runs anywhere, and the plain ones.
 import { posix } from "node:path";
 import { normalisePath } from "../../../system/paths.js";
-import type { SimpleCommand } from "../../../system/shell/command.js";
+import type { SimpleCommand } from "../../../system/shell/parse.js";
 import { unique } from "../../../system/text.js";
 import { argumentsOf, isCiFile, isLiteral } from "../../projects/recipes.js";
 import { commandLine, inFolder, quoted, type Tree } from "../../projects/tree.js";
