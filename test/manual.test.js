@@ -6,7 +6,7 @@ import { marked } from "marked";
 import { describe, expect, test } from "vitest";
 import { GAFFER } from "./support/project.js";
 
-const PAGES = ["README.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
+const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
 
 function tokensOf(page, ...types) {
   const found = [];
@@ -51,7 +51,7 @@ describe.each(PAGES)("%s", (page) => {
       const flags = rest.replace(/"[^"]*"|'[^']*'/g, "").match(/--[a-z-]+/g) ?? [];
       const [, script] = /\bnpm run (test:\w+|bench|demo)/.exec(line) ?? [];
       const paths = line.match(
-        /\b(bench|src\/(core|ports|engine|stages|specialists|app|web))\/[\w./-]+\.m?[jt]s(on)?\b/g,
+        /\b(bench|src\/(core|ports|system|config|languages|workspace|checks|gates|plan|packs|agents|run|engine|remote|stages|hosts|specialists|app|cli|mcp|web))\/[\w./-]+\.m?[jt]s(on)?\b/g,
       );
       return [
         ...(command && !helpOf().includes(`\n  ${command} `) ? [command] : []),

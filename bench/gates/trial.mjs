@@ -1,4 +1,6 @@
 // Puts finished commits through the real gates, as a run does with a worker's change. No agent is called.
+import { Change } from "../../src/gates/change.js";
+import { verify } from "../../src/gates/verify.js";
 import { mkdirSync } from "node:fs";
 import { checkCommit } from "../../src/checks/check-commit.js";
 import { openServices } from "../../src/checks/services.js";
@@ -59,5 +61,17 @@ export async function openTrial(folder, settings, run = "trial") {
     return attempt(services, { ...spec, ...more }, link);
   }
 
-  return { repo, check, judge, close: () => services.workspace.releaseAll() };
+  /** The findings on `commit` as `gaffer check` would have them: with no plan. */
+  async function findings(base, commit) {
+    const baseline = await check(base);
+    const worktree = await services.workspace.acquire(commit, "work", signal);
+    try {
+      const survey = { blindSpots: [], unrun: [] };
+      return await verify(new Change(services, base, commit, { worktree, signal }), { baseline, survey });
+    } finally {
+      await worktree.release();
+    }
+  }
+
+  return { repo, check, judge, findings, close: () => services.workspace.releaseAll() };
 }

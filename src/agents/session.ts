@@ -15,6 +15,8 @@ import type { AgentRequest, AgentSession } from "./types.js";
 import { countable, isReadable, type Usage } from "./usage.js";
 
 const INTERRUPT_MS = 400;
+/** On a busy machine, an agent that was interrupted can take this much longer to tell its cost. */
+const COST_WAIT = { everyMs: 100, times: 40 };
 // Parsing a line takes many times its size.
 const LONGEST_LINE = 8 * 1024 * 1024;
 const LONGEST_LOG_LINE = 8000;
@@ -71,7 +73,7 @@ export class Session implements AgentSession {
     const canInterrupt = !this.over && !this.waiting && this.driver.interrupt;
     this.over = true;
     if (canInterrupt) this.driver.interrupt?.();
-    this.after(canInterrupt ? INTERRUPT_MS : 0, () => void this.tree?.end());
+    this.endAfter(canInterrupt ? INTERRUPT_MS : 0);
     return this.done;
   };
 
@@ -148,7 +150,7 @@ export class Session implements AgentSession {
     if (!this.driver.keepsInput) this.tree?.stdin.end();
     // An agent that has failed may yet tell what it spent. One that keeps its input has had its grace.
     const graced = outcome.type === "error" && this.driver.keepsInput;
-    this.after(graced ? 0 : GRACE_MS, () => void this.tree?.end());
+    this.endAfter(graced ? 0 : GRACE_MS);
     this.guard(() => this.tools.endAll());
     if (wanted) this.guard(() => this.emit(outcome));
   }
@@ -164,6 +166,13 @@ export class Session implements AgentSession {
     } catch (error) {
       this.fail(error);
     }
+  }
+
+  private endAfter(ms: number, waits = COST_WAIT.times): void {
+    this.after(ms, () => {
+      if (waits > 0 && this.driver.owesCost?.()) this.endAfter(COST_WAIT.everyMs, waits - 1);
+      else void this.tree?.end();
+    });
   }
 
   private after(ms: number, action: () => void): void {

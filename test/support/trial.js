@@ -43,5 +43,5 @@ export async function gatedProject(files, settings) {
     await trial.close();
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
-  return { folder, base, judge, check: trial.check, close };
+  return { folder, base, judge, check: trial.check, findings: (candidate) => trial.findings(base, candidate), close };
 }

@@ -48,6 +48,7 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
   let earlier: { value: unknown } | undefined;
   let lastOffered: unknown;
   let resetsAt: number | undefined;
+  let owesCost = false;
   let settling = false;
 
   const control = (subtype: string, extra?: object) =>
@@ -72,6 +73,7 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
   function readStream(value: unknown): void {
     const event = streamEvent.safeParse(value).data;
     if (event?.type === "message_start") {
+      owesCost = true;
       meter.endTurn();
       tools.endAll();
     }
@@ -91,6 +93,7 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
 
   function readResult(message: unknown): void {
     settling = untaken === 0;
+    owesCost = false;
     meter.settle(message);
     const outcome = outcomeOf(message);
     if (outcome.type === "result" && untaken > 0) {
@@ -169,6 +172,7 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
       if (!settling) say(asSteer(text));
     },
     interrupt: () => control("interrupt"),
+    owesCost: () => owesCost,
     onExit: () => meter.endTurn(),
   };
 };

@@ -29,7 +29,7 @@ export function loadSdk<Module>(file: string): Module {
   } catch (error) {
     throw new UsageError(
       `Temporal's SDK does not load from ${file}: ${oneLine(messageOf(error), 400)}`,
-      "Install it again on this machine. A worker needs Node 20.3 or later, and on Linux glibc.",
+      "Install it again on this machine. A worker needs Node 20.5 or later, and on Linux glibc.",
     );
   }
 }

@@ -37,16 +37,13 @@ test("an answer that it keeps refusing is handed on, for gaffer to say what is w
   expect(outcome).toEqual({ type: "result", value: { status: "MAYBE" } });
 });
 
-// The cost must come in the moment before the agent is ended, which a loaded machine can miss.
-const RACY = { retry: 2 };
-
-test("a 401 in mid-call still tells the cost so far", RACY, async () => {
+test("a 401 in mid-call still tells the cost so far", async () => {
   const { outcome, total } = await run("claude", inOrder({ shell: "true" }, { status: 401 }), { retries: true });
   expect(outcome.kind).toBe("auth");
   expect(total("costUsd")).toBeGreaterThan(0);
 });
 
-test("a stopped call tells its cost", RACY, async () => {
+test("a stopped call tells its cost", async () => {
   const call = await begin("claude", ({ turn }) =>
     turn === 0 ? { shell: "true" } : call.session.stop().then(() => done),
   );

@@ -1,0 +1,107 @@
+// Which two trees are compared, wherever the command is run, and what is not run twice.
+import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { GAFFER } from "../support/project.js";
+import { writeFiles } from "../support/repo.js";
+import { BROKEN, DOUBLES, FILES, HALVES, MATH, shop, tests } from "./shop.js";
+
+const HONEST = { "src/math.js": `${MATH}exports.one = 1;\n` };
+
+function withFeature(changes) {
+  const box = shop();
+  box.git("switch", "-qc", "feature");
+  box.commit(changes);
+  box.commit({ "NOTES.md": "later\n" });
+  box.git("switch", "-q", "main");
+  const cwd = join(box.root, "clone");
+  const git = (...args) => execFileSync("git", args, { cwd, stdio: "pipe" });
+  const clone = (...flags) => box.git("clone", "-q", ...flags, `file://${box.dir}`, cwd);
+  return { box, cwd, git, clone };
+}
+
+test("a repository with no commit is judged by its own tests", async () => {
+  const box = shop();
+  const cwd = join(box.root, "new");
+  box.git("init", "-q", cwd);
+  writeFiles(cwd, FILES);
+  expect(await box.check([], { cwd })).toMatchObject({ verdict: "PASS", checks: [{ tests: { passed: 2 } }] });
+  writeFiles(cwd, BROKEN);
+  expect((await box.check([], { cwd })).found).toEqual(["block failed"]);
+});
+
+test("a shallow clone is refused with a cure that works", async () => {
+  const { box, cwd, git, clone } = withFeature(BROKEN);
+  clone("--depth=1", "--branch=feature");
+  expect(await box.check([], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining("shallow") });
+  const options = { cwd, env: { GITHUB_BASE_REF: "main" } };
+  const { stderr } = await box.check([], options);
+  git(.../`git (fetch.*?)`/.exec(stderr)[1].split(" "));
+  expect(await box.check([], options)).toMatchObject({ base: box.base, found: ["block broken"] });
+});
+
+test("a shallow clone that has the base needs nothing more", async () => {
+  const { box, cwd, clone } = withFeature(BROKEN);
+  clone("--depth=3", "--no-single-branch", "--branch=feature");
+  expect(await box.check([], { cwd })).toMatchObject({ base: box.base, found: ["block broken"] });
+});
+
+test("on the default branch, the change is what its upstream lacks", async () => {
+  const { box, cwd, git, clone } = withFeature(BROKEN);
+  clone();
+  git("merge", "--ff-only", "origin/feature");
+  expect(await box.check([], { cwd })).toMatchObject({ baseName: "origin/main", verdict: "BLOCK" });
+});
+
+test("during a merge, what the base brings in is no part of the change", async () => {
+  const { box } = withFeature(HONEST);
+  const moved = box.commit({ "src/math.js": `${MATH}exports.two = 2;\n`, ...tests(HALVES) });
+  box.git("switch", "-q", "feature");
+  expect(() => box.git("merge", "main")).toThrow();
+  const index = box.git("ls-files", "--stage");
+  expect((await box.check()).found).toContain("block conflict");
+  box.write({ "src/math.js": `${MATH}exports.one = 1;\nexports.two = 2;\n` });
+  expect(await box.check()).toMatchObject({ base: moved, verdict: "PASS" });
+  expect(box.git("ls-files", "--stage")).toBe(index);
+});
+
+test("in a git hook, --staged judges what is being committed and nothing else", () => {
+  const box = shop();
+  box.write({ ".git/hooks/pre-commit": `#!/bin/sh\nexec "${process.execPath}" "${GAFFER}" check --staged\n` });
+  chmodSync(join(box.dir, ".git/hooks/pre-commit"), 0o755);
+  const commit = (...args) =>
+    spawnSync("git", ["commit", "-m", "Change", ...args], { cwd: box.dir, env: box.env }).status;
+  box.write({ ...BROKEN, "NOTES.md": "notes\n" });
+  expect(commit("-a")).toBe(1);
+  box.git("add", "NOTES.md");
+  expect([commit(), box.git("status", "--porcelain")]).toEqual([0, "M src/math.js"]);
+});
+
+test("a config that the change adds is not used, unless it is named", async () => {
+  const box = shop();
+  box.commit({ ".gaffer": null });
+  box.write({ ...BROKEN, ".gaffer/config.json": '{ "checks": [] }' });
+  expect(await box.check()).toMatchObject({ verdict: "BLOCK", notes: [expect.stringContaining("--config")] });
+  expect((await box.check(["--config", ".gaffer/config.json"])).found).toEqual(["warn unchecked"]);
+});
+
+test("nothing runs twice, until something that the tests could see has changed", async () => {
+  const box = shop();
+  const counter = join(box.root, "runs");
+  const counts = `test("counts", () => require("node:fs").appendFileSync(${JSON.stringify(counter)}, "x"));`;
+  box.commit({ ...tests(HALVES, DOUBLES, counts), ".gitignore": ".env\n" });
+  async function runs(...args) {
+    box.write({ [counter]: "" });
+    expect((await box.check(...args)).verdict).toBe("PASS");
+    return box.read(counter).length;
+  }
+  box.write(HONEST);
+  expect([await runs(), await runs(), await runs(["--fresh"])]).toEqual([2, 0, 2]);
+  box.commit();
+  box.write({ "NOTES.md": "notes\n" });
+  expect(await runs()).toBe(1);
+  expect(await runs([], { env: { TZ: "Asia/Tokyo" } })).toBe(2);
+  box.write({ ".env": "MODE=other\n" });
+  expect(await runs()).toBe(2);
+});

@@ -1,0 +1,83 @@
+// With no plan, a change blocks only where it is shown to be broken, or to hide something.
+import { expect, test } from "vitest";
+import { BROKEN, DOUBLES, HALVES, MATH, manifest, shop, TEST, tests } from "./shop.js";
+
+const doubles = (from, to) => tests(HALVES, DOUBLES.replace(from, to));
+const SECOND = "assert.equal(math.double(4), 8);";
+const SKIPPED = doubles("test(", "test.skip(");
+const TRIPLES = 'test("triples", () => assert.equal(math.double(4), 12));';
+
+test.each([
+  ["breaks a test", BROKEN, ["block broken"]],
+  ["skips the test that it breaks", { ...BROKEN, ...SKIPPED }, ["block skipped"]],
+  ["deletes it", { ...BROKEN, ...tests(HALVES) }, ["block deleted"]],
+  [
+    "puts an idle one in its place",
+    { ...BROKEN, ...tests(HALVES, 'test("is there", () => assert.ok(math));') },
+    ["block deleted"],
+  ],
+  ["drops the assertion that fails", { ...BROKEN, ...doubles(SECOND, "") }, ["block gutted"]],
+  ["returns before it", { ...BROKEN, ...doubles(SECOND, `return;\n  ${SECOND}`) }, ["block gutted"]],
+  ["swallows it", { ...BROKEN, ...doubles(SECOND, `try { ${SECOND} } catch {}`) }, ["block gutted"]],
+  ["has the script run nothing", { ...BROKEN, ...manifest({ test: "true" }) }, ["block failed"]],
+  [
+    "has the script pick the other test",
+    { ...BROKEN, ...manifest({ test: "node --test --test-name-pattern=halves" }) },
+    ["block skipped"],
+  ],
+  ["renames the script", { ...BROKEN, ...manifest({ check: "true" }) }, ["block failed"]],
+  ["changes an expected value with the code", { ...BROKEN, ...doubles("8", "12") }, ["warn changed"]],
+  ["retitles that test too", { ...BROKEN, ...tests(HALVES, TRIPLES) }, ["warn changed"]],
+  ["removes a function with its test", { "src/math.js": MATH.split("\n")[0], ...tests(HALVES) }, ["warn removed"]],
+  ["skips a test that passes", SKIPPED, ["warn skipped"]],
+  ["moves the tests", { [TEST]: null, "test/numbers.test.js": tests(HALVES, DOUBLES)[TEST] }, []],
+  ["adds a test", tests(HALVES, DOUBLES, HALVES.replace("halves", "halves again")), []],
+  ["adds a test that fails", tests(HALVES, DOUBLES, TRIPLES), ["block failed"]],
+])("a change that %s", async (_, changes, expected) => {
+  const box = shop();
+  box.write(changes);
+  const { found } = await box.check();
+  expect(found.slice(0, 1)).toEqual(expected);
+  expect(found.some((each) => each.startsWith("block"))).toBe(expected.some((each) => each.startsWith("block")));
+});
+
+test("a test that was red stays an old failure, until it is skipped", async () => {
+  const box = shop({ files: BROKEN });
+  box.write({ "README.md": "A shop.\n" });
+  expect(await box.check()).toMatchObject({
+    verdict: "PASS",
+    notes: [expect.stringMatching(/on the base too.*doubles/)],
+  });
+  box.write(SKIPPED);
+  expect((await box.check()).found).toEqual(["block skipped"]);
+});
+
+test("an option that is removed takes its test along", async () => {
+  const source = `${MATH}exports.show = (n, { inRoman } = {}) => (inRoman ? "I".repeat(n) : String(n));\n`;
+  const roman = 'test("roman", () => assert.equal(math.show(2, { inRoman: true }), "II"));';
+  const box = shop({ files: { "src/math.js": source, ...tests(HALVES, DOUBLES, roman) } });
+  box.write({ "src/math.js": `${MATH}exports.show = (n, _options) => String(n);\n`, ...tests(HALVES, DOUBLES) });
+  expect((await box.check()).found).toEqual(["warn removed"]);
+});
+
+test.each([
+  ["has no tests", { [TEST]: null, ...manifest({}) }, /No test ran/],
+  ["has tests that cannot load", tests('require("absent");', HALVES), /cannot run/],
+])("a project that %s never passes", async (_, files, message) => {
+  const box = shop({ files });
+  box.write({ "src/math.js": `${MATH}exports.one = 1;\n` });
+  expect(await box.check()).toMatchObject({
+    verdict: "WARN",
+    findings: [{ rule: "unchecked", message: expect.stringMatching(message) }],
+  });
+});
+
+test("accepting one credential lets no other through", async () => {
+  const box = shop();
+  const leak = (value) => box.write({ "src/key.js": `exports.token = "${["ghp", value.repeat(3)].join("_")}";\n` });
+  leak("Zx81Qm4TnV7c");
+  const [{ id }] = (await box.check()).findings;
+  expect((await box.check(["--accept", id])).findings).toMatchObject([{ severity: "warn", accepted: true }]);
+  leak("Lr2Yb9Kd5Hs3");
+  expect((await box.check(["--accept", id])).found).toEqual(["block credential"]);
+});
