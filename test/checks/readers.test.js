@@ -168,6 +168,37 @@ test("lines of every format, shuffled and cut, never throw", () => {
   );
 });
 
+describe("JUnit XML", () => {
+  const read = (text) => {
+    const report = new Report();
+    const reader = junitReader(report);
+    for (let at = 0; at < text.length; at += 65_536) reader.read(text.slice(at, at + 65_536));
+    return report;
+  };
+  const suite = (inner) => `<testsuite><testcase name="a">${inner}</testcase></testsuite>`;
+
+  test.each([
+    ['<failure message="a & b &#27; &lt;"/>', /^a & b .+ <$/],
+    [`<failure message="${"x".repeat(200_000)}"/>`, /^x{100}/],
+    [`<failure>boom</failure><system-out><![CDATA[${"log\n".repeat(2_000_000)}]]></system-out>`, /^boom$/],
+  ])("is whole with stray entities, long messages and much output: %#", (inner, message) =>
+    expect(read(`\ufeff${suite(inner)}`)).toMatchObject({
+      complete: true,
+      tests: [{ status: "failed", message: expect.stringMatching(message) }],
+    }),
+  );
+
+  test.each([
+    suite("<failure>"),
+    suite("</other>"),
+    suite("") + suite(""),
+    suite("<a>".repeat(200) + "</a>".repeat(200)),
+  ])("is incomplete where its tags do not fit: %#", (text) => expect(read(text).complete).toBe(false));
+
+  test("is not seen in other XML, however broken", () =>
+    expect(read("<coverage><testsuite></oops>")).toMatchObject({ begun: false, complete: true }));
+});
+
 test("TAP subtests take their parents' titles, and a bail-out is a cut", () => {
   const output = new Output();
   for (const line of lines(

@@ -90,7 +90,9 @@ describe("the installed version is found", () => {
   const pom = (id) => `home/.m2/repository/org/acme/${id}/1/${id}-1.pom`;
   const artifact = (tag, id, version, more = "") =>
     `<${tag}><groupId>org.acme</groupId><artifactId>${id}</artifactId><version>${version}</version>${more}</${tag}>`;
-  const managing = (xml) => `<dependencyManagement>${xml}</dependencyManagement>`;
+  const project = (xml) => `<?xml version="1.0"?><project xmlns="http://maven.apache.org/POM/4.0.0">${xml}</project>`;
+  const needing = (xml) => `<dependencies>${xml}</dependencies>`;
+  const managing = (xml) => project(`<dependencyManagement>${needing(xml)}</dependencyManagement>`);
   const crate = (name, version, rest) => `[[package]]\nname = "${name}"\nversion = "${version}"\n${rest}\n`;
   test.each([
     {
@@ -136,9 +138,12 @@ describe("the installed version is found", () => {
     {
       question: "org.acme.Padder",
       files: {
-        "app/pom.xml":
-          // biome-ignore lint/suspicious/noTemplateCurlyInString: a Maven property
-          "<properties><pad.version>2.0</pad.version></properties><dependency><groupId>org.acme</groupId><artifactId>padder</artifactId><version>${pad.version}</version></dependency>",
+        "app/pom.xml": project(
+          "<properties><!-- <pad.version>1.0</pad.version> --><pad.version><![CDATA[2.0]]></pad.version></properties>" +
+            // biome-ignore lint/suspicious/noTemplateCurlyInString: a Maven property
+            needing(artifact("dependency", "padder", "${pad.version}")),
+        ),
+        [`${JAR.replaceAll("2.0", "1.0")}.jar`]: "",
         [`${JAR}.jar`]: "",
         [`${JAR}-sources.jar`]: zipSync({ "org/acme/Padder.java": strToU8("PAD") }),
       },
@@ -168,10 +173,10 @@ describe("the installed version is found", () => {
     {
       question: "padder: through a starter, at the version of the parent's BOM",
       files: {
-        "app/pom.xml": artifact("parent", "base", "1") + artifact("dependency", "starter", "1"),
+        "app/pom.xml": project(artifact("parent", "base", "1") + needing(artifact("dependency", "starter", "1"))),
         [pom("base")]: managing(artifact("dependency", "bom", "1", "<scope>import</scope>")),
         [pom("bom")]: managing(artifact("dependency", "padder", "2.0")),
-        [pom("starter")]: artifact("dependency", "padder", "1.0"),
+        [pom("starter")]: project(needing(artifact("dependency", "padder", "1.0"))),
         [`${JAR.replaceAll("2.0", "1.0")}.jar`]: "",
         [`${JAR}.jar`]: "",
         [`${JAR}-sources.jar`]: zipSync({ "Padder.java": strToU8("PAD") }),

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { leavesRepo } from "../../../system/paths.js";
 import { type Files, type Finder, LARGEST_FILE, type Library, namesAt } from "./library.js";
-import { keyOf, Repository, tag, xmlAt } from "./pom.js";
+import { keyOf, Repository, textIn, xmlAt } from "./pom.js";
 
 const MOST_UNPACKED = 100_000_000;
 
@@ -23,10 +23,10 @@ function sourcesIn(jar: string): Files {
 }
 
 export const mavenLibraries: Finder = (folders) => {
-  const poms = folders.map((folder) => xmlAt(join(folder, "pom.xml"))).filter(Boolean);
+  const poms = folders.flatMap((folder) => xmlAt(join(folder, "pom.xml")));
   if (poms.length === 0) return [];
   const own = join(homedir(), ".m2");
-  const store = tag(xmlAt(join(own, "settings.xml")), "localRepository") ?? join(own, "repository");
+  const store = textIn(xmlAt(join(own, "settings.xml")), "localRepository") ?? join(own, "repository");
   const repository = new Repository(store.replace(/^\$\{user\.home\}/, homedir));
   const { dependencies: direct, managed } = repository.read(poms);
 

@@ -1,5 +1,6 @@
 // As much of Maven's model as it takes to know each dependency's version: parents, properties and imported BOMs.
 import { join } from "node:path";
+import sax from "sax";
 import { textAt } from "./library.js";
 
 export interface Dependency {
@@ -19,23 +20,48 @@ export interface Pom {
 
 const MOST_ANCESTORS = 20;
 
-export const tag = (xml: string, name: string): string | undefined =>
-  new RegExp(`<${name.replace(/\W/g, "\\$&")}>\\s*([^<]*?)\\s*</`).exec(xml)?.[1];
-export const xmlAt = (path: string): string => (textAt(path) ?? "").replace(/<!--[\s\S]*?-->/g, "");
+interface Element {
+  name: string;
+  text: string;
+  children: Element[];
+}
+
+/** A file's root element, if it has one, with as much in it as can be read. */
+export function xmlAt(path: string): Element[] {
+  const document: Element = { name: "", text: "", children: [] };
+  const open = [document];
+  const parser = sax.parser(true);
+  parser.onopentag = ({ name }) => {
+    const element = { name, text: "", children: [] };
+    open.at(-1)?.children.push(element);
+    open.push(element);
+  };
+  parser.onclosetag = () => open.pop();
+  parser.ontext = parser.oncdata = (text) => {
+    (open.at(-1) ?? document).text += text;
+  };
+  parser.onerror = () => parser.resume();
+  parser.write(textAt(path) ?? "");
+  return document.children;
+}
+
+/** The elements at a path such as `dependencies/dependency`. */
+const below = (elements: readonly Element[], path: string): readonly Element[] =>
+  path
+    .split("/")
+    .reduce((all, name) => all.flatMap(({ children }) => children.filter((child) => child.name === name)), elements);
+export const textIn = (elements: readonly Element[], path: string): string | undefined =>
+  below(elements, path)[0]?.text.trim();
 export const keyOf = ({ group, id }: Dependency): string => `${group}:${id}`;
 
-const blocks = (xml: string, name: string): string[] =>
-  xml.match(new RegExp(`<${name}>[\\s\\S]*?</${name}>`, "g")) ?? [];
-const without = (xml: string, names: string) => xml.replace(new RegExp(`<(${names})>[\\s\\S]*?</\\1>`, "g"), "");
-
-function dependencyOf(xml: string): Dependency {
-  const version = tag(xml, "version");
+function dependencyOf(element: Element, expand = (text: string) => text): Dependency {
+  const field = (name: string) => expand(textIn([element], name) ?? "");
   return {
-    group: tag(xml, "groupId") ?? "",
-    id: tag(xml, "artifactId") ?? "",
-    version: version && !/[$[(]/.test(version) ? version : undefined,
-    scope: tag(xml, "scope"),
-    isOptional: tag(xml, "optional") === "true",
+    group: field("groupId"),
+    id: field("artifactId"),
+    version: /^$|[$[(]/.test(field("version")) ? undefined : field("version"),
+    scope: field("scope") || undefined,
+    isOptional: field("optional") === "true",
   };
 }
 
@@ -49,9 +75,9 @@ export class Repository {
     return join(this.root, ...group.split("."), id);
   }
 
-  private xmlOf(artifact: Dependency): string {
+  private xmlOf(artifact: Dependency): Element[] {
     const { id, version } = artifact;
-    return version ? xmlAt(join(this.folderOf(artifact), version, `${id}-${version}.pom`)) : "";
+    return version ? xmlAt(join(this.folderOf(artifact), version, `${id}-${version}.pom`)) : [];
   }
 
   pomOf(artifact: Dependency): Pom {
@@ -60,36 +86,34 @@ export class Repository {
     if (known) return known;
     // BOMs that import each other find this one empty.
     this.poms.set(key, { dependencies: [], managed: new Map() });
-    const pom = this.read([this.xmlOf(artifact)]);
+    const pom = this.read(this.xmlOf(artifact));
     this.poms.set(key, pom);
     return pom;
   }
 
-  /** `texts` are a POM and those of its parents that are at hand. The rest are read from the repository. */
-  read(texts: readonly string[]): Pom {
-    const line = [...texts];
-    for (let parent = texts.at(-1); parent && line.length < MOST_ANCESTORS; line.push(parent))
-      parent = this.xmlOf(dependencyOf(blocks(parent, "parent").join()));
-    const all = without(line.join("\n"), "build|reporting|exclusions");
-    const properties = blocks(all, "properties").join();
-    const [own = ""] = line;
-    const project =
-      without(own, "parent|build|profiles|dependencyManagement|dependencies") + blocks(own, "parent").join();
+  /** `projects` are a POM and those of its parents that are at hand. The rest are read from the repository. */
+  read(projects: readonly Element[]): Pom {
+    const line = [...projects];
+    for (let last = line.slice(-1); last.length > 0 && line.length < MOST_ANCESTORS; line.push(...last))
+      last = below(last, "parent").flatMap((parent) => this.xmlOf(dependencyOf(parent)));
+    const all = line.flatMap((project) => [project, ...below([project], "profiles/profile")]);
+    const own = [...line.slice(0, 1), ...below(line.slice(0, 1), "parent")];
     const expand = (text: string, depth = 0): string =>
       text.replace(/\$\{([^}]+)\}/g, (whole, name: string) => {
-        const value = tag(properties, name) ?? (name.startsWith("project.") ? tag(project, name.slice(8)) : undefined);
+        const ownValue = name.startsWith("project.") ? textIn(own, name.slice(8).replaceAll(".", "/")) : undefined;
+        const value = textIn(all, `properties/${name}`) ?? ownValue;
         return value === undefined || depth > 5 ? whole : expand(value, depth + 1);
       });
-    const listedIn = (xml: string) => blocks(xml, "dependency").map((each) => dependencyOf(expand(each)));
+    const listedAt = (path: string) => below(all, path).map((each) => dependencyOf(each, expand));
 
-    const stated = listedIn(blocks(all, "dependencyManagement").join());
+    const stated = listedAt("dependencyManagement/dependencies/dependency");
     const entries = [
       ...stated.flatMap((each) => (each.version ? [[keyOf(each), each.version] as const] : [])),
       ...stated.flatMap((each) => (each.scope === "import" ? [...this.pomOf(each).managed] : [])),
     ];
     // The first word on a version holds.
     const managed = new Map(entries.reverse());
-    const dependencies = listedIn(without(all, "dependencyManagement"));
+    const dependencies = listedAt("dependencies/dependency");
     return {
       managed,
       dependencies: dependencies.map((each) => ({ ...each, version: each.version ?? managed.get(keyOf(each)) })),
