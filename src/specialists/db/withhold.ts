@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Repo } from "../../system/git/types.js";
 import { ENV_FILE, parseEnvFile, type Variable } from "../../system/secrets/literals.js";
-import { readUserText } from "../../system/user-files/text.js";
+import { readTextLoosely } from "../../system/user-files/text.js";
 import type { Withheld } from "../../workspace/types.js";
 
 /** A name that is reserved never to resolve. Were a variable just unset, drivers would fall back to localhost. */
@@ -28,7 +28,7 @@ function standIn([name, value]: Variable): string | null {
 
 function variablesIn(path: string): Variable[] {
   try {
-    return parseEnvFile(readUserText(path, "the file"));
+    return parseEnvFile(readTextLoosely(path));
   } catch {
     return []; // A virtual environment may be named .env too.
   }

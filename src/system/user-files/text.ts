@@ -1,13 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { legacyHookDecode as decode, getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, messageOf, UsageError } from "../errors.js";
 
 export const MEGABYTE = 1024 * 1024;
 /** A plan of 10,000 tasks takes about half of this. A parser needs a hundred times a file's size in memory. */
 export const MAX_FILE_BYTES = 4 * MEGABYTE;
-
-// Where Windows-1252 differs from Latin-1. Some Node releases' TextDecoder takes the one for the other.
-const WINDOWS_1252 = "€\u0081‚ƒ„…†‡ˆ‰Š‹Œ\u008dŽ\u008f\u0090‘’“”•–—˜™š›œ\u009džŸ";
 
 /** A text file as people save it, with `\n` line ends and no byte-order mark. `what` names it in errors: "plan file". */
 export const readUserText = (path: string, what: string): string => plainText(readTextAsSaved(path, what));
@@ -16,13 +14,22 @@ export const plainText = (text: string): string => text.replace(/^\ufeff+/, "").
 
 /** The same with its own line ends and byte-order mark, for a file that will be written back. */
 export function readTextAsSaved(path: string, what: string, mostBytes = MAX_FILE_BYTES): string {
-  const text = decode(readBytes(path, what, mostBytes));
-  if (text === null || looksBinary(text)) {
-    throw new UsageError(`The ${what} ${path} is not a text file.`, "Save it as plain text, in UTF-8.");
+  const bytes = readBytes(path, what, mostBytes);
+  const text = decode(bytes);
+  const refuse = (problem: string) =>
+    new UsageError(`The ${what} ${path} ${problem}.`, "Save it as plain text, in UTF-8.");
+  if (looksBinary(text)) throw refuse("is not a text file, or is in UTF-16 with no byte-order mark");
+  const undecoded = isUtf8(bytes) ? -1 : text.indexOf("\ufffd");
+  if (undecoded >= 0) {
+    const line = plainText(text.slice(0, undecoded)).split("\n").length;
+    throw refuse(`is not UTF-8 in line ${line}: it may be in an older encoding, such as Windows-1252 ("ANSI")`);
   }
   // DOS tools end a file with Ctrl-Z.
-  return text.endsWith("\u001a") ? text.slice(0, -1) : text;
+  return (getBOMEncoding(bytes) ? "\ufeff" : "") + (text.endsWith("\u001a") ? text.slice(0, -1) : text);
 }
+
+/** As much of a file as can be decoded, where missing the rest would do more harm than misreading a letter. */
+export const readTextLoosely = (path: string): string => plainText(decode(readBytes(path, "file", MAX_FILE_BYTES)));
 
 function readBytes(path: string, what: string, mostBytes: number): Buffer {
   const refuse = (problem: string, cure: string) => new UsageError(`The ${what} ${path} ${problem}.`, cure);
@@ -55,35 +62,6 @@ function readBytes(path: string, what: string, mostBytes: number): Buffer {
   } finally {
     if (file !== undefined) closeSync(file);
   }
-}
-
-function decode(bytes: Buffer): string | null {
-  const order = utf16Order(bytes);
-  if (order) {
-    if (bytes.length % 2) return null;
-    const text = (order === "big" ? bytes.swap16() : bytes).toString("utf16le");
-    return /\p{Cs}/u.test(text) ? null : text;
-  }
-  if (isUtf8(bytes)) return bytes.toString("utf8");
-  // Line by line, since one program may have added to what another saved.
-  return bytes.toString("latin1").replace(/[^\r\n]+/g, (line) => {
-    const own = Buffer.from(line, "latin1");
-    if (isUtf8(own)) return own.toString("utf8");
-    return line
-      .replace(/^ï»¿/, "\ufeff")
-      .replace(/[\u0080-\u009f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
-  });
-}
-
-/** Without a mark, UTF-16 shows in the zero half of each ASCII character. */
-function utf16Order(bytes: Buffer): "little" | "big" | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "little";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "big";
-  const sample = bytes.subarray(0, 4096);
-  const zeros = (parity: number) => sample.filter((byte, index) => byte === 0 && index % 2 === parity).length;
-  const [even, odd] = [zeros(0), zeros(1)];
-  if (Math.max(even, odd) <= Math.max(sample.length / 50, 3 * Math.min(even, odd))) return undefined;
-  return odd > even ? "little" : "big";
 }
 
 function looksBinary(text: string): boolean {
