@@ -1,6 +1,7 @@
-import { createReadStream, type Dirent, readdirSync, statSync } from "node:fs";
+import { createReadStream, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { readLines } from "../system/process/lines.js";
+import { entriesIn, namesIn } from "../workspace/files.js";
 import { eventReader } from "./readers/events.js";
 import { goJsonReader } from "./readers/go.js";
 import { junitReader } from "./readers/junit.js";
@@ -15,14 +16,6 @@ const MANIFEST = /^(package\.json|tsconfig\.json|pyproject\.toml|setup\.(py|cfg)
 
 /** For each XML file, something that changes when the file is written. */
 type XmlStamps = Map<string, string>;
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
 
 export function stampOf(path: string): string | undefined {
   try {
@@ -50,7 +43,7 @@ export function survey(cwd: string, command: string): Survey {
   const folders = [cwd];
   for (let index = 0; index < Math.min(folders.length, MOST_FOLDERS); index++) {
     const folder = folders[index] ?? cwd;
-    const entries = entriesOf(folder);
+    const entries = entriesIn(folder);
     // Java's deep source folders would use up the search before it reached the last module's reports.
     const isModule = entries.some(({ name }) => /^(pom\.xml|(build|settings)\.gradle(\.kts)?)$/.test(name));
     hasJvmBuild ||= isModule;
@@ -96,7 +89,7 @@ export async function readJunit(before: XmlStamps, after: XmlStamps, cwd: string
 /** What the reporters and shims of `assets/reporters/` wrote into a folder. */
 export async function readInjected(folder: string): Promise<{ injected: Report; go: Report }> {
   const [injected, go] = [new Report(), new Report()];
-  const names = entriesOf(folder).map(({ name }) => name);
+  const names = namesIn(folder);
   for (const name of names.filter((each) => /\.(jsonl|gojson)$/.test(each)).sort()) {
     const reader = name.endsWith(".jsonl") ? eventReader(injected) : goJsonReader(go);
     await readLines(createReadStream(join(folder, name)), reader.read, 256 * 1024);

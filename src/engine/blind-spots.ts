@@ -1,7 +1,7 @@
 // Tests that cannot run are no old failures. A run goes on only where it stays clear of them, or sets out to mend them.
 import { reaches } from "../checks/survey/blind-spots.js";
 import type { BlindSpot } from "../checks/survey/record.js";
-import { stemOf } from "../languages/projects/tree.js";
+import { importNameOf } from "../languages/projects/tree.js";
 import { scopeOf, type Task } from "../plan/schema.js";
 import type { RunState } from "../run/state.js";
 import { surveyOf } from "../run/survey.js";
@@ -27,7 +27,7 @@ export function isMeantToBeMended(state: RunState, spot: BlindSpot): boolean {
   if (spot.commands.length === 0 && required.some(looksLikeTests)) return true;
   if (MENDING.test(words) || spot.files.some((file) => words.includes(file))) return true;
   const paths = tasks.flatMap(scopeOf);
-  const said = new Set([...words.split(/[^\w-]+/), ...paths.map(stemOf)].map((word) => word.toLowerCase()));
+  const said = new Set([...words.split(/[^\w-]+/), ...paths.map(importNameOf)].map((word) => word.toLowerCase()));
   if (spot.unknown.some((name) => said.has(name.toLowerCase()))) return true;
   const isNamed = (path: string) => !isGlob(path) && (spot.files.includes(path) || spot.output.includes(path));
   return spot.cause === "code" && (required.some((command) => spot.commands.includes(command)) || paths.some(isNamed));

@@ -36,16 +36,3 @@ export interface Language {
   /** Where names are shared by package: how a file would write a name that `declarer` declares. */
   spellings?(project: Project, user: string, declarer: string, name: string): Promise<string[]>;
 }
-
-export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));
-export const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
-
-/** A file's names as seen from those of these folders that hold it. */
-export const namesWithin = (folders: readonly string[], path: string): string[] =>
-  folders.flatMap((folder) => (folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : []));
-
-/** The folders that hold a path, the nearest first and the root (`""`) last. */
-export function foldersAbove(path: string): string[] {
-  const folder = folderOf(path);
-  return folder ? [folder, ...foldersAbove(folder)] : [""];
-}

@@ -1,3 +1,4 @@
+import { foldersOf } from "../system/folders.js";
 import type { Snapshot } from "../system/git/snapshot.js";
 import { isGlob, normalisePath } from "../system/paths.js";
 import { oneLine, plural, unique } from "../system/text.js";
@@ -80,8 +81,6 @@ function parse(cite: string): { path: string; lines: number[] } {
   const match = LINES.exec(cite.slice(0, 1000));
   return { path: normalisePath(cite.slice(0, match?.index)), lines: match?.[1]?.match(/\d+/g)?.map(Number) ?? [] };
 }
-
-const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 
 function countLines(text: string | null): number | undefined {
   if (text === null) return undefined;

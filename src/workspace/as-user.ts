@@ -1,8 +1,8 @@
 // Git commands that make a commit as the user would: with their hooks and their signature.
 
+import { liesIn } from "../system/folders.js";
 import { asMessage } from "../system/git/commits.js";
 import { traceHooks } from "../system/git/hook-trace.js";
-import { liesIn } from "../system/git/staging.js";
 import type { Repo } from "../system/git/types.js";
 import type { RunResult } from "../system/process/types.js";
 import { listed } from "../system/text.js";

@@ -1,5 +1,6 @@
 import { chmodSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { foldersOf, liesIn } from "../system/folders.js";
 import { type Env, fields, Git, isObjectId, nulTerminated, settings } from "../system/git/command.js";
 import {
   addToIndex,
@@ -7,8 +8,6 @@ import {
   type Differences,
   differences,
   exactPattern,
-  foldersOf,
-  liesIn,
   withoutDroppings,
 } from "../system/git/staging.js";
 import type { Repo } from "../system/git/types.js";

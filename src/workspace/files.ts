@@ -1,4 +1,13 @@
-import { chmodSync, lstatSync, readdirSync, readFileSync, type Stats, unlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  type Stats,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { rmdir } from "node:fs/promises";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -19,6 +28,15 @@ export function ifThere<T>(read: () => T): T | undefined {
 export const statOf = (path: string): Stats | undefined => ifThere(() => lstatSync(path, { throwIfNoEntry: false }));
 export const textOf = (path: string): string | undefined => ifThere(() => readFileSync(path, "utf8"));
 export const namesIn = (folder: string): string[] => ifThere(() => readdirSync(folder)) ?? [];
+
+/** For a search, which goes on past any folder that it cannot list. */
+export function entriesIn(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
 
 const SECTOR_BYTES = 512;
 

@@ -1,8 +1,9 @@
 // Work that an ignore rule would keep out of its commit, while the checks see it.
 import { join } from "node:path";
+import { liesIn } from "../system/folders.js";
 import { Git, nulTerminated } from "../system/git/command.js";
 import type { Diff } from "../system/git/snapshot.js";
-import { isFixture, liesIn } from "../system/git/staging.js";
+import { isFixture } from "../system/git/staging.js";
 import type { Repo } from "../system/git/types.js";
 import { isGlob } from "../system/paths.js";
 import { unique } from "../system/text.js";

@@ -3,7 +3,7 @@ import { copyFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isVenv } from "../languages/python/project/interpreter.js";
-import { foldersOf } from "../system/git/staging.js";
+import { foldersOf } from "../system/folders.js";
 import { writeWhole } from "../system/project-files.js";
 import { fingerprint } from "../system/text.js";
 import { ifThere, namesIn, type Pace, remove, stampOf, statOf, textOf } from "./files.js";

@@ -2,8 +2,8 @@
 import { existsSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { foldersOf } from "../system/folders.js";
 import type { Diff } from "../system/git/snapshot.js";
-import { foldersOf } from "../system/git/staging.js";
 import { gafferHome } from "../system/locations.js";
 import { leavesRepo } from "../system/paths.js";
 import { moved, statOf } from "./files.js";

@@ -1,9 +1,10 @@
 import { lutimesSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { InstallLevel, Project } from "../languages/projects/types.js";
+import { liesIn } from "../system/folders.js";
 import { type Env, GitError } from "../system/git/command.js";
 import { readCommit, writeCommit } from "../system/git/commits.js";
-import { differences, liesIn } from "../system/git/staging.js";
+import { differences } from "../system/git/staging.js";
 import type { Repo } from "../system/git/types.js";
 import type { Mark } from "../system/process/mark.js";
 import { unique } from "../system/text.js";

@@ -1,9 +1,10 @@
 // Tests that could not run on the base: whether they run now, and whether a change comes near them.
 import { posix } from "node:path";
 import { projectsOf } from "../../languages/projects/index.js";
-import { folderOf, stemOf } from "../../languages/projects/tree.js";
+import { importNameOf } from "../../languages/projects/tree.js";
 import { describeProject, keyOf, type Project } from "../../languages/projects/types.js";
 import type { Concern } from "../../system/concern.js";
+import { folderOf } from "../../system/folders.js";
 import type { Diff } from "../../system/git/snapshot.js";
 import { listed, oneLine, unique } from "../../system/text.js";
 import type { CheckResult } from "../result.js";
@@ -57,7 +58,9 @@ export async function reaches(
   for (let hop = 0, last = paths; hop < MOST_HOPS && last.length > 0; hop++) {
     last = (
       await files.grep(
-        unique(last.map((path) => (isGo(path) ? `/${posix.basename(folderOf(path))}"` : stemOf(path)))).filter(Boolean),
+        unique(last.map((path) => (isGo(path) ? `/${posix.basename(folderOf(path))}"` : importNameOf(path)))).filter(
+          Boolean,
+        ),
       )
     ).filter((path) => !reached.has(path) && !PROSE.test(path));
     for (const path of last) reached.add(path);
@@ -96,7 +99,7 @@ export function describeBlindSpot(spot: BlindSpot, projects: readonly Project[])
 /** Tests that name a changed file, and that no check runs. */
 export async function unrunTests({ unrun }: Survey, { changes, after }: Diff): Promise<Concern[]> {
   if (unrun.length === 0) return [];
-  const naming = await after.grep(unique(changes.map(({ path }) => stemOf(path))).filter(Boolean));
+  const naming = await after.grep(unique(changes.map(({ path }) => importNameOf(path))).filter(Boolean));
   const missed = naming.filter((path) => unrun.includes(path));
   if (missed.length === 0) return [];
   const remedy = 'Run them yourself, or add their command to "checks" in .gaffer/config.json.';

@@ -1,9 +1,9 @@
 // Why tests do not run in a worktree, and what the user can do about it.
 import { join, posix } from "node:path";
 import { projectsOf } from "../../languages/projects/index.js";
-import { stemOf } from "../../languages/projects/tree.js";
+import { importNameOf } from "../../languages/projects/tree.js";
 import { keyOf } from "../../languages/projects/types.js";
-import { foldersOf } from "../../system/git/staging.js";
+import { foldersOf } from "../../system/folders.js";
 import { leavesRepo } from "../../system/paths.js";
 import { listed, oneLine, unique } from "../../system/text.js";
 import { isBuildOutput } from "../../workspace/carry.js";
@@ -128,7 +128,7 @@ export async function blindSpotOf(
   const { files = [], output = "" } = outcome.trouble ?? {};
   const owners = unique(files.flatMap((file) => projectsOf(around.projects, file)));
   const project = suite.project ?? (owners.length === 1 ? owners[0] : undefined);
-  const stems = new Set((await around.files.files()).map(stemOf));
+  const stems = new Set((await around.files.files()).map(importNameOf));
   const unknown = [...output.matchAll(UNKNOWN_NAME)].flatMap(([, name = ""]) => (stems.has(name) ? [] : name));
   return {
     unknown: unique(unknown),

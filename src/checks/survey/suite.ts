@@ -1,7 +1,7 @@
 // Makes one project's tests run: it tries the ways to start them, and installs more where they lack something.
 
-import { isUnder } from "../../languages/projects/tree.js";
 import { type Guess, keyOf, type Project } from "../../languages/projects/types.js";
+import { isUnder } from "../../system/folders.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { looksLikeBuild } from "../../system/shell/command.js";
 import type { CheckResult } from "../result.js";

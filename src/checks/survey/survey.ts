@@ -1,10 +1,10 @@
 // Tries a repo's checks on the base, before anything is paid for: which of them work, and which tests none of them runs.
 
-import { isUnder } from "../../languages/projects/tree.js";
 import { describeProject, type Guess, keyOf, type Project } from "../../languages/projects/types.js";
 import { isNamedAsTest } from "../../languages/test-files.js";
 import type { Concern } from "../../system/concern.js";
 import { UsageError } from "../../system/errors.js";
+import { isUnder } from "../../system/folders.js";
 import { looksLikeBuild, looksLikeTests } from "../../system/shell/command.js";
 import { oneLine, unique } from "../../system/text.js";
 import { missingProgram } from "../exists.js";

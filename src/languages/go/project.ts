@@ -1,5 +1,6 @@
+import { inFolder } from "../../system/folders.js";
 import { argumentsOf, isLiteral } from "../projects/recipes.js";
-import { codeBy, commandLine, foldersWith, inFolder, runIn, type Tree } from "../projects/tree.js";
+import { codeBy, commandLine, foldersWith, runIn, type Tree } from "../projects/tree.js";
 import type { Guess, Project } from "../projects/types.js";
 
 const extensions = /\.go$/;

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { folderOf, type Language } from "../language.js";
+import { folderOf } from "../../system/folders.js";
+import type { Language } from "../language.js";
 import { type Callable, type Declaration, type Outline, parameter } from "../symbols/outline.js";
 import type { Project } from "../symbols/project.js";
 import {

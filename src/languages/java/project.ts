@@ -1,5 +1,6 @@
+import { inFolder, isUnder } from "../../system/folders.js";
 import { WINDOWS } from "../../system/process/table.js";
-import { codeBy, foldersWith, inFolder, isUnder, runIn, type Tree } from "../projects/tree.js";
+import { codeBy, foldersWith, runIn, type Tree } from "../projects/tree.js";
 import type { Guess, Project } from "../projects/types.js";
 
 const extensions = /\.(java|kt|scala|groovy)$/;

@@ -1,5 +1,6 @@
 // Finds the projects in a repo, and how each is installed, built and tested. It reads files and runs nothing.
 
+import { isUnder } from "../../system/folders.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { unique } from "../../system/text.js";
 import { goProjects } from "../go/project.js";
@@ -10,7 +11,7 @@ import { rustProjects } from "../rust/project.js";
 import { isNamedAsTest } from "../test-files.js";
 import { withMake } from "./make.js";
 import { recipesOf } from "./recipes.js";
-import { isAside, isForeign, isMinor, isUnder, type Tree } from "./tree.js";
+import { isAside, isForeign, isMinor, type Tree } from "./tree.js";
 import type { Guess, Project } from "./types.js";
 
 const FINDERS = [javascriptProjects, pythonProjects, goProjects, rustProjects, javaProjects];

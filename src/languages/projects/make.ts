@@ -1,6 +1,8 @@
 // A Makefile's target knows the project's flags and variables, so it goes before the command that it runs.
+
+import { inFolder } from "../../system/folders.js";
 import { type Makefile, reachedBy, readMakefile, recipeOf, TEST_TARGETS } from "./makefile.js";
-import { inFolder, runIn, type Tree } from "./tree.js";
+import { runIn, type Tree } from "./tree.js";
 import type { Guess, Project } from "./types.js";
 
 /** For a guessed command, what a recipe says when it runs the same. */

@@ -1,10 +1,11 @@
 // The commands that a project runs itself, in its task runners and its CI. They say how it is meant to be tested.
 import { parse as parseYaml } from "yaml";
+import { folderOf, inFolder } from "../../system/folders.js";
 import { isRecord } from "../../system/json.js";
 import { leavesRepo, normalisePath } from "../../system/paths.js";
 import { type SimpleCommand, simpleCommands } from "../../system/shell/parse.js";
 import { parseMakefile, recipeOf, TEST_TARGETS } from "./makefile.js";
-import { folderOf, inFolder, isForeign, type Tree } from "./tree.js";
+import { isForeign, type Tree } from "./tree.js";
 import type { Recipe } from "./types.js";
 
 interface Script {

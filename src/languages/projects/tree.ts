@@ -2,8 +2,9 @@
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type * as z from "zod";
+import { folderOf, foldersOf } from "../../system/folders.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
-import { foldersOf, isFixture } from "../../system/git/staging.js";
+import { isFixture } from "../../system/git/staging.js";
 import { WINDOWS } from "../../system/process/table.js";
 import { shellWord } from "../../system/shell/quote.js";
 import { unique } from "../../system/text.js";
@@ -29,14 +30,11 @@ const MINOR = /(^|\/)(docs?|website|site|perf|sandbox|scripts)\//i;
 const OUTPUT = /(^|\/)(docs?|scripts|dist|build|out|migrations)\/|\.min\.js$|\.d\.[cm]?ts$/;
 const SETTINGS = /(^|\/)([^/]*\.config\.[^/]+|\.[^/]+|setup\.py|noxfile\.py|manage\.py|build\.rs)$/;
 
-export const folderOf = (path: string): string => foldersOf(path).at(-1) ?? "";
 /** The name by which other files would import this one. */
-export function stemOf(path: string): string {
+export function importNameOf(path: string): string {
   const name = posix.basename(path).replace(/\..*/, "");
   return /^(index|__init__|mod|lib|main)$/.test(name) ? posix.basename(folderOf(path)) || name : name;
 }
-export const inFolder = (folder: string, name: string): string => (folder ? `${folder}/${name}` : name);
-export const isUnder = (path: string, folder: string): boolean => folder === "" || path.startsWith(`${folder}/`);
 export const isForeign = (path: string): boolean => FOREIGN.test(path) || isFixture(path);
 /** Docs, a web site, scripts: mostly not what the repo is for, though one with tests of its own may be. */
 export const isMinor = (path: string): boolean => MINOR.test(path);

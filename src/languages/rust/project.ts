@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { inFolder, isUnder } from "../../system/folders.js";
 import { matcher } from "../../system/paths.js";
 import { unique } from "../../system/text.js";
 import { argumentsOf, isLiteral } from "../projects/recipes.js";
-import { codeBy, commandLine, foldersWith, inFolder, isUnder, readToml, runIn, type Tree } from "../projects/tree.js";
+import { codeBy, commandLine, foldersWith, readToml, runIn, type Tree } from "../projects/tree.js";
 import type { Project } from "../projects/types.js";
 
 const extensions = /\.rs$/;

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { foldersAbove, inFolder } from "../../system/folders.js";
 import type { Diff, Snapshot } from "../../system/git/snapshot.js";
-import { foldersAbove, inFolder, type Language } from "../language.js";
+import type { Language } from "../language.js";
 import type { Outline } from "./outline.js";
 import { withSyntax } from "./syntax.js";
 

@@ -1,6 +1,7 @@
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
+import { parsedJson } from "../../system/json.js";
 import { clip } from "../../system/text.js";
 import { readFrom } from "./growing-file.js";
 
@@ -53,13 +54,7 @@ export class Transcript {
 }
 
 const parseEntries = (lines: string): TranscriptEntry[] =>
-  lines.split("\n").flatMap((line) => {
-    try {
-      return [entrySchema.parse(JSON.parse(line))];
-    } catch {
-      return [];
-    }
-  });
+  lines.split("\n").flatMap((line) => entrySchema.safeParse(parsedJson(line)).data ?? []);
 
 /** Null where the transcript has been cleaned away. */
 export const readTranscript = (path: string): TranscriptEntry[] | null =>

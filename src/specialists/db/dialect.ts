@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { foldersOf } from "../../system/folders.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
-import { foldersOf } from "../../system/git/staging.js";
 import { drizzleJournal } from "./migrations.js";
 import { tokensOf } from "./reading/tokens.js";
 

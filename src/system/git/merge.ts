@@ -3,10 +3,10 @@
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../errors.js";
+import { foldersOf } from "../folders.js";
 import { runProcess } from "../process/supervisor.js";
 import { clip, listed, printable, unique } from "../text.js";
 import { type Git, NO_BACKGROUND, NO_INHERITED_GIT } from "./command.js";
-import { foldersOf } from "./staging.js";
 import type { Repo } from "./types.js";
 
 /** What git keeps in a checkout's own git folder while an operation waits to be finished. */

@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
+import { foldersOf, liesIn } from "../folders.js";
 import { unique } from "../text.js";
 import { type Git, GitError, type GitOptions, nulTerminated } from "./command.js";
 
@@ -49,13 +50,6 @@ export function copyIndex(from: string, to: string): void {
   copyFileSync(from, to);
   utimesSync(to, atime, mtime);
 }
-
-/** `a` and `a/b` for `a/b/c`. */
-export const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-
-/** Whether the path, or a folder above it, is one of these. */
-export const liesIn = (places: ReadonlySet<string>, path: string): boolean =>
-  places.has(path) || foldersOf(path).some((folder) => places.has(folder));
 
 export const isFixture = (path: string): boolean => /(^|\/)(_*(test[-_]?)?fixtures?_*|test[-_]?data)\//i.test(path);
 

@@ -4,6 +4,7 @@ import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync,
 import { join } from "node:path";
 import * as z from "zod";
 import { codeOf } from "../errors.js";
+import { parsedJson } from "../json.js";
 import { endFamily, type Family } from "./family.js";
 import { fateOf, isIdentity, ownIdentity, type ProcessIdentity } from "./identity.js";
 
@@ -50,13 +51,7 @@ export function recordTree(registry: string, family: Family): TreeRecord {
   };
 }
 
-function parseLine(text: string): z.infer<typeof Line>[] {
-  try {
-    return [Line.parse(JSON.parse(text))];
-  } catch {
-    return [];
-  }
-}
+const parseLine = (text: string) => Line.safeParse(parsedJson(text)).data ?? [];
 
 async function endRecorded(path: string, id: string): Promise<boolean> {
   const lines = readFileSync(path, "utf8").split("\n").flatMap(parseLine);

@@ -1,8 +1,8 @@
 import type { CheckResult } from "../../../checks/result.js";
 import { actsByPresence, toolConfiguredBy } from "../../../languages/config-files.js";
-import { folderOf, foldersAbove, namesWithin } from "../../../languages/language.js";
 import { Project } from "../../../languages/symbols/project.js";
 import { isNamedAsTest, isTestFile } from "../../../languages/test-files.js";
+import { folderOf, foldersAbove, namesWithin } from "../../../system/folders.js";
 import type { Diff, FileEdit } from "../../../system/git/snapshot.js";
 import { normalisePath } from "../../../system/paths.js";
 import { withOriginalInlineTests } from "./inline.js";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { actsByPresence } from "../../../languages/config-files.js";
-import { folderOf } from "../../../languages/language.js";
 import { isNamedAsTest, stemOf } from "../../../languages/test-files.js";
+import { folderOf } from "../../../system/folders.js";
 import { isGlob, matcher } from "../../../system/paths.js";
 import type { CheckDependencies } from "./reach.js";
 import type { Trees } from "./trees.js";

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod";
+import { parsedJson } from "../../../system/json.js";
 
 const SETTINGS = [
   ...["jest", "mocha", "ava", "tap", "jasmine", "nyc", "c8", "babel", "tsd", "ts-node", "config", "wireit"],
@@ -14,13 +15,7 @@ const strings = z
   .catch({})
   .transform((record) => new Map(Object.entries(record)));
 
-function parse(text: string): Record<string, unknown> | null {
-  try {
-    return table.parse(JSON.parse(text.replace(/^\uFEFF/, "")));
-  } catch {
-    return null;
-  }
-}
+const parse = (text: string) => table.safeParse(parsedJson(text.replace(/^\uFEFF/, ""))).data ?? null;
 
 export const scriptsIn = (text: string): Map<string, string> => strings.parse(parse(text)?.scripts);
 

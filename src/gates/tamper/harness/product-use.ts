@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import { toolConfiguredBy } from "../../../languages/config-files.js";
-import { folderOf, namesWithin } from "../../../languages/language.js";
 import type { Project } from "../../../languages/symbols/project.js";
 import { hasApi, languageOf } from "../../../languages/table.js";
 import { isNamedAsTest, isTestFile, mayBeTestSupport, stemOf } from "../../../languages/test-files.js";
+import { folderOf, namesWithin } from "../../../system/folders.js";
 
 const MOST_IMPORTERS = 200;
 

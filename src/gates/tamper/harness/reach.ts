@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { setUpNamedIn } from "../../../languages/config-files.js";
-import { folderOf, foldersAbove, inFolder, namesWithin } from "../../../languages/language.js";
 import { MAKEFILES, parseMakefile } from "../../../languages/projects/makefile.js";
 import { isInProductFolder, isTestFile } from "../../../languages/test-files.js";
+import { folderOf, foldersAbove, inFolder, namesWithin } from "../../../system/folders.js";
 import { SCRIPT_RUNNER, unwrapped } from "../../../system/shell/command.js";
 import { simpleCommands } from "../../../system/shell/parse.js";
 import { unique } from "../../../system/text.js";

@@ -1,5 +1,5 @@
 import { toolConfiguredBy } from "../../../languages/config-files.js";
-import { folderOf, inFolder } from "../../../languages/language.js";
+import { folderOf, inFolder } from "../../../system/folders.js";
 import { withOriginalSettings } from "./manifests.js";
 import { isPackageJson, settingsName } from "./names.js";
 import { withOriginalScripts } from "./package-json.js";

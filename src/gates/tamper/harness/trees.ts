@@ -1,4 +1,4 @@
-import { inFolder } from "../../../languages/language.js";
+import { inFolder } from "../../../system/folders.js";
 import { originsIn } from "../../../system/git/renames.js";
 import type { Diff, FileChange } from "../../../system/git/snapshot.js";
 import type { Links } from "../../../system/git/symlinks.js";

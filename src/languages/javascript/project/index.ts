@@ -1,18 +1,9 @@
 import { posix } from "node:path";
+import { folderOf, inFolder } from "../../../system/folders.js";
 import { matcher } from "../../../system/paths.js";
 import { looksLikeTests } from "../../../system/shell/command.js";
 import { oneLine, unique } from "../../../system/text.js";
-import {
-  type Code,
-  codeBy,
-  folderOf,
-  foldersWith,
-  inFolder,
-  isAside,
-  nearest,
-  runIn,
-  type Tree,
-} from "../../projects/tree.js";
+import { type Code, codeBy, foldersWith, isAside, nearest, runIn, type Tree } from "../../projects/tree.js";
 import type { Guess, Project } from "../../projects/types.js";
 import { isNamedAsTest } from "../../test-files.js";
 import { dependenciesOf, LOCKFILE_NAMES, type Manager, managerOf, NODE_MAJOR } from "./manager.js";

@@ -1,7 +1,8 @@
 // Which package manager a JavaScript project uses, and how it installs.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { inFolder, type Tree } from "../../projects/tree.js";
+import { inFolder } from "../../../system/folders.js";
+import type { Tree } from "../../projects/tree.js";
 import type { Dependencies, InstallStep, Tool } from "../../projects/types.js";
 import type { PackageJson } from "./manifest.js";
 

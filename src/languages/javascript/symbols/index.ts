@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import { parse } from "jsonc-parser";
 import * as z from "zod";
+import { folderOf, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
-import { type EntryPoints, folderOf, inFolder, type Language } from "../../language.js";
+import type { EntryPoints, Language } from "../../language.js";
 import type { Project } from "../../symbols/project.js";
 import { tests } from "../tests.js";
 import { outline } from "./outline.js";

@@ -1,10 +1,11 @@
 // The commands that run a Python project's tests: its own, cut down to what runs anywhere, and the plain ones.
 import { posix } from "node:path";
+import { inFolder } from "../../../system/folders.js";
 import { normalisePath } from "../../../system/paths.js";
 import type { SimpleCommand } from "../../../system/shell/parse.js";
 import { unique } from "../../../system/text.js";
 import { argumentsOf, isCiFile, isLiteral } from "../../projects/recipes.js";
-import { commandLine, inFolder, quoted, type Tree } from "../../projects/tree.js";
+import { commandLine, quoted, type Tree } from "../../projects/tree.js";
 import type { Guess } from "../../projects/types.js";
 import type { Tox } from "./tox.js";
 

@@ -1,5 +1,6 @@
 import { realpathSync } from "node:fs";
 import { join, posix } from "node:path";
+import { inFolder, isUnder } from "../../../system/folders.js";
 import { matcher } from "../../../system/paths.js";
 import { WINDOWS } from "../../../system/process/table.js";
 import { findProgram } from "../../../system/process/which.js";
@@ -9,10 +10,8 @@ import {
   codeBy,
   commandLine,
   foldersWith,
-  inFolder,
   isAside,
   isMinor,
-  isUnder,
   nearest,
   runIn,
   type Tree,

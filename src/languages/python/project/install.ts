@@ -1,9 +1,10 @@
 // Installs a Python project and what its tests need into a venv in the worktree: with uv, Poetry or pip.
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
+import { inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
 import { isLiteral } from "../../projects/recipes.js";
-import { inFolder, type Tree } from "../../projects/tree.js";
+import type { Tree } from "../../projects/tree.js";
 import type { Dependencies, InstallLevel, InstallStep } from "../../projects/types.js";
 import { findPython, VENV_BIN, VENV_NAMES, venvIn } from "./interpreter.js";
 import type { PythonManifest } from "./manifest.js";

@@ -1,7 +1,8 @@
 // What a Python project says that it needs, in any of the places where that is said.
 import * as z from "zod";
+import { inFolder } from "../../../system/folders.js";
 import { isRecord } from "../../../system/json.js";
-import { inFolder, readToml, type Tree } from "../../projects/tree.js";
+import { readToml, type Tree } from "../../projects/tree.js";
 import { iniValue } from "./tox.js";
 
 const lenient = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).partial().optional().catch(undefined);

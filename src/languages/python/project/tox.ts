@@ -1,7 +1,8 @@
 // What tox's default environment installs and runs. gaffer does that itself, once, in the worktree's own venv.
 import * as z from "zod";
+import { inFolder } from "../../../system/folders.js";
 import { type SimpleCommand, simpleCommands } from "../../../system/shell/parse.js";
-import { inFolder, readToml, type Tree } from "../../projects/tree.js";
+import { readToml, type Tree } from "../../projects/tree.js";
 
 export interface Tox {
   file: string;

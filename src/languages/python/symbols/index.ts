@@ -1,6 +1,7 @@
 import { posix } from "node:path";
+import { folderOf, foldersAbove, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
-import { type EntryPoints, folderOf, foldersAbove, inFolder, type Language } from "../../language.js";
+import type { EntryPoints, Language } from "../../language.js";
 import type { ImportBinding } from "../../symbols/outline.js";
 import type { Project } from "../../symbols/project.js";
 import { isTestFile } from "../../test-files.js";

@@ -1,4 +1,5 @@
-import { type EntryPoints, folderOf, inFolder, type Language } from "../../language.js";
+import { folderOf, inFolder } from "../../../system/folders.js";
+import type { EntryPoints, Language } from "../../language.js";
 import type { Project } from "../../symbols/project.js";
 import { descendants } from "../../symbols/syntax.js";
 import { tests } from "../tests.js";

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { type Finder, filesUnder, inFolder, isPartOf, type Library, namesAt, textAt } from "./library.js";
+import { namesIn } from "../../../workspace/files.js";
+import { type Finder, filesUnder, inFolder, isPartOf, type Library, textAt } from "./library.js";
 
 const fieldOf = (table: string, key: string) => new RegExp(`^${key} = "(.*)"`, "m").exec(table)?.[1] ?? "";
 const needsOf = (table: string) => [...table.matchAll(/^ +"([^"(]+?)(?: \(.*)?",/gm)].map(([, entry]) => entry);
@@ -10,7 +11,7 @@ export const cargoLibraries: Finder = (folders) => {
   if (home === undefined) return [];
   const tables = (textAt(join(home, "Cargo.lock")) ?? "").split("[[package]]").slice(1);
   const registries = join(process.env.CARGO_HOME || join(homedir(), ".cargo"), "registry", "src");
-  const stores = [join(home, "vendor"), ...namesAt(registries).map((registry) => join(registries, registry))];
+  const stores = [join(home, "vendor"), ...namesIn(registries).map((registry) => join(registries, registry))];
   // The workspace's own crates have no source. Where a crate is locked twice, they name it with its version.
   const direct = new Set(tables.filter((table) => !fieldOf(table, "source")).flatMap(needsOf));
   const crates = tables

@@ -1,5 +1,6 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { entriesIn } from "../../../workspace/files.js";
 
 export const LARGEST_FILE = 3_000_000;
 const MOST_ENTRIES = 50_000;
@@ -33,22 +34,12 @@ export function textAt(path: string): string | null {
   }
 }
 
-export function entriesAt(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
-export const namesAt = (folder: string): string[] => entriesAt(folder).map(({ name }) => name);
-
 /** The files under a folder, nearest first. It follows no link, and leaves out other packages and hidden files. */
 export function filesUnder(folder: string, prefix = ""): Files {
   const files: Files = new Map();
   const queue = [""];
   for (const parent of queue) {
-    for (const entry of files.size + queue.length < MOST_ENTRIES ? entriesAt(join(folder, parent)) : []) {
+    for (const entry of files.size + queue.length < MOST_ENTRIES ? entriesIn(join(folder, parent)) : []) {
       const path = parent + entry.name;
       if (/^(\.|node_modules$|__pycache__$)/.test(entry.name)) continue;
       if (entry.isDirectory()) queue.push(`${path}/`);
@@ -64,6 +55,6 @@ export const isPartOf = (library: string, dependency: string): boolean =>
 
 /** A library that is installed as one folder: the first of these that has anything in it. */
 export function inFolder(version: string, candidates: readonly string[]): Library["installed"] {
-  const location = candidates.find((folder) => entriesAt(folder).length > 0);
+  const location = candidates.find((folder) => entriesIn(folder).length > 0);
   return location === undefined ? null : { version, location, files: () => filesUnder(location) };
 }

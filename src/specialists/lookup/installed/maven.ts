@@ -3,7 +3,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { leavesRepo } from "../../../system/paths.js";
-import { type Files, type Finder, LARGEST_FILE, type Library, namesAt } from "./library.js";
+import { namesIn } from "../../../workspace/files.js";
+import { type Files, type Finder, LARGEST_FILE, type Library } from "./library.js";
 import { keyOf, Repository, textIn, xmlAt } from "./pom.js";
 
 const MOST_UNPACKED = 100_000_000;
@@ -43,7 +44,7 @@ export const mavenLibraries: Finder = (folders) => {
   return [...all].map(([name, dependency]): Library => {
     const { group, id, version: pinned } = dependency;
     const folder = repository.folderOf(dependency);
-    const present = namesAt(folder).filter((version) => existsSync(join(folder, version, `${id}-${version}.jar`)));
+    const present = namesIn(folder).filter((version) => existsSync(join(folder, version, `${id}-${version}.jar`)));
     // A range's version is known only where a single one has been downloaded.
     const version = pinned ? present.find((each) => each === pinned) : present.length === 1 ? present[0] : undefined;
     const location = join(folder, version ?? "", `${id}-${version}-sources.jar`);

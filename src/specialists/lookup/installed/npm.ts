@@ -2,8 +2,10 @@ import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import * as z from "zod";
+import { parsedJson } from "../../../system/json.js";
 import { unique } from "../../../system/text.js";
-import { type Files, type Finder, filesUnder, isPartOf, type Library, namesAt, textAt } from "./library.js";
+import { namesIn } from "../../../workspace/files.js";
+import { type Files, type Finder, filesUnder, isPartOf, type Library, textAt } from "./library.js";
 
 const listing = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.object({
@@ -14,18 +16,13 @@ const manifestSchema = z.object({
   optionalDependencies: listing,
 });
 
-function manifestIn(folder: string): z.infer<typeof manifestSchema> | null {
-  try {
-    return manifestSchema.parse(JSON.parse((textAt(join(folder, "package.json")) ?? "").trim()));
-  } catch {
-    return null;
-  }
-}
+const manifestIn = (folder: string) =>
+  manifestSchema.safeParse(parsedJson((textAt(join(folder, "package.json")) ?? "").trim())).data;
 
 const packagesIn = (modules: string): string[] =>
-  namesAt(modules)
+  namesIn(modules)
     .filter((name) => !name.startsWith("."))
-    .flatMap((name) => (name.startsWith("@") ? namesAt(join(modules, name)).map((own) => `${name}/${own}`) : name));
+    .flatMap((name) => (name.startsWith("@") ? namesIn(join(modules, name)).map((own) => `${name}/${own}`) : name));
 
 /** A package's files, and those of its parts, which are found from where it really lies, as Node finds them. */
 function withParts(name: string, location: string, prefix: string): Files {

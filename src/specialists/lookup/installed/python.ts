@@ -4,14 +4,15 @@ import { venvIn } from "../../../languages/python/project/interpreter.js";
 import { leavesRepo } from "../../../system/paths.js";
 import { runQuick } from "../../../system/process/quick.js";
 import { unique } from "../../../system/text.js";
-import { type Finder, type Library, namesAt, textAt } from "./library.js";
+import { namesIn } from "../../../workspace/files.js";
+import { type Finder, type Library, textAt } from "./library.js";
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w.-]*\.(txt|in))$/;
 const canonical = (name: string) => name.toLowerCase().replace(/[-_.]+/g, "-");
 
 const sitesUnder = (prefix: string): string[] => [
   join(prefix, "Lib", "site-packages"),
-  ...namesAt(join(prefix, "lib")).map((python) => join(prefix, "lib", python, "site-packages")),
+  ...namesIn(join(prefix, "lib")).map((python) => join(prefix, "lib", python, "site-packages")),
 ];
 
 /** The project's own environment, else the active one, else wherever `python` imports from. */
@@ -51,13 +52,13 @@ function distribution(site: string, info: string, declared: ReadonlySet<string>)
 
 export const pythonLibraries: Finder = async (folders) => {
   const manifests = folders.flatMap((folder) =>
-    namesAt(folder).flatMap((name) => (MANIFEST.test(name) ? join(folder, name) : [])),
+    namesIn(folder).flatMap((name) => (MANIFEST.test(name) ? join(folder, name) : [])),
   );
   const declared = new Set(manifests.flatMap((path) => textAt(path)?.match(/[\w.-]+/g) ?? []).map(canonical));
-  const isPython = manifests.length > 0 || folders.some((folder) => namesAt(folder).some((n) => n.endsWith(".py")));
+  const isPython = manifests.length > 0 || folders.some((folder) => namesIn(folder).some((n) => n.endsWith(".py")));
   return (await sitesFor(folders, isPython))
     .filter((site) => existsSync(site))
     .flatMap((site) =>
-      namesAt(site).flatMap((name) => (name.endsWith(".dist-info") ? distribution(site, name, declared) : [])),
+      namesIn(site).flatMap((name) => (name.endsWith(".dist-info") ? distribution(site, name, declared) : [])),
     );
 };
