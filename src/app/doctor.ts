@@ -200,12 +200,17 @@ class Examination {
 
   host(name: HostName): void {
     const { title } = HOSTS[name];
-    const files = setUpHost(name, { dryRun: true });
+    // One who does without the stop hook is not told to add it.
+    const without = setUpHost(name, { dryRun: true, stopHook: false });
+    const stopHook = without.some(({ changes }) => changes.some(({ action }) => action === "remove"));
+    const isSetUp = without.some(({ changes }) => changes.some(({ action }) => action !== "add" && action !== "keep"));
+    const isHookLeftOut = isSetUp && !stopHook;
+    const files = isHookLeftOut ? without : setUpHost(name, { dryRun: true });
     const changes = files.flatMap((file) => file.changes);
     const actions = changes.map(({ action }) => action);
     const own = unique(changes.filter(({ action }) => action === "keep").map(({ what }) => what));
     const unreadable = files.find(({ problem }) => problem);
-    const cure = `gaffer setup --${name}`;
+    const cure = `gaffer setup --${name}${isHookLeftOut ? " --no-stop-hook" : ""}`;
     if (unreadable)
       this.fault("hosts", "warning", `${unreadable.path}: ${unreadable.problem}.`, `Correct that, and run: ${cure}`);
     else if (actions.includes("update"))
@@ -217,6 +222,9 @@ class Examination {
         `${title} is not ${actions.includes("unchanged") ? "fully " : ""}set up.`,
         `If you want it: ${cure}`,
       );
-    else this.ok("hosts", `${title} is set up${own.length > 0 ? `, with your own ${own.join(", ")}` : ""}.`);
+    else {
+      const hook = isHookLeftOut ? ` It has no stop hook of gaffer's, which \`gaffer setup --${name}\` would add.` : "";
+      this.ok("hosts", `${title} is set up${own.length > 0 ? `, with your own ${own.join(", ")}` : ""}.${hook}`);
+    }
   }
 }

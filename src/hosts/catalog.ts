@@ -8,14 +8,12 @@ import { packagePath } from "../system/locations.js";
 import { findProgram } from "../system/process/which.js";
 import { unique } from "../system/text.js";
 import { valueAt, WHOLE_TEXT } from "./format.js";
+import { HOST_NAMES, HOST_SECONDS, type HostName } from "./hook-protocol.js";
 import type { HostFile } from "./host-file.js";
 import { JSON_FORMAT } from "./json.js";
 import { gafferCommand, shellLine } from "./launcher.js";
 import type { Setting } from "./settings.js";
 import { TOML_FORMAT } from "./toml.js";
-
-export const HOST_NAMES = ["codex", "claude"] as const;
-export type HostName = (typeof HOST_NAMES)[number];
 
 interface Host {
   title: string;
@@ -47,6 +45,38 @@ const notepadHook = (): Setting => ({
   listedLike: /gaffer[^ ]* note --hook/,
 });
 
+const STOP_HOOK_PARTS = {
+  SessionStart: "stop hook's record of the start",
+  UserPromptSubmit: "stop hook's record of your own edits",
+  Stop: "stop hook, which runs the project's checks on the agent's work",
+};
+
+const stopHook = (host: HostName): Setting[] =>
+  (["SessionStart", "UserPromptSubmit", "Stop"] as const).map((event) => {
+    const command = shellLine(gafferCommand("check", "--hook", host));
+    return {
+      what: STOP_HOOK_PARTS[event],
+      path: ["hooks", event],
+      value: { hooks: [{ type: "command", command, timeout: HOST_SECONDS[event] }] },
+      listedLike: /gaffer[^ ]* check --hook/,
+      isStopHook: true,
+    };
+  });
+
+/** For a host that loads code. The file stands alone, so that the host still starts once gaffer has gone. */
+const stopHookFile = (host: HostName, path: string): HostFile => ({
+  path,
+  format: WHOLE_TEXT,
+  settings() {
+    const command = JSON.stringify(gafferCommand("check", "--hook", host));
+    const value = readFileSync(packagePath("assets", "hooks", `${host}.js`), "utf8").replace(
+      '["gaffer"]',
+      () => command,
+    );
+    return [{ what: STOP_HOOK_PARTS.Stop, path: [], value, isStopHook: true }];
+  },
+});
+
 const skills = (folder: string): HostFile[] =>
   readdirSync(packagePath("assets", "skills")).map((name) => ({
     path: join(folder, "skills", name, "SKILL.md"),
@@ -66,7 +96,7 @@ export const HOSTS: Record<HostName, Host> = {
   codex: {
     title: "Codex",
     folder: () => resolve(process.env.CODEX_HOME || join(homedir(), ".codex")),
-    next: "Restart Codex. It will ask once whether to trust the notepad's hook.",
+    next: "Restart Codex. It will ask once whether to trust gaffer's hooks.",
     files: (folder) => [
       {
         path: join(folder, "config.toml"),
@@ -87,7 +117,7 @@ export const HOSTS: Record<HostName, Host> = {
           },
         ],
       },
-      { path: join(folder, "hooks.json"), format: JSON_FORMAT, settings: () => [notepadHook()] },
+      { path: join(folder, "hooks.json"), format: JSON_FORMAT, settings: () => [notepadHook(), ...stopHook("codex")] },
       ...skills(folder),
     ],
   },
@@ -106,6 +136,7 @@ export const HOSTS: Record<HostName, Host> = {
             value: { type: "command", command: shellLine(gafferCommand("hud", "--color")), refreshInterval: 2 },
           },
           notepadHook(),
+          ...stopHook("claude"),
         ],
       },
       {
@@ -115,6 +146,18 @@ export const HOSTS: Record<HostName, Host> = {
       },
       ...skills(folder),
     ],
+  },
+  pi: {
+    title: "pi",
+    folder: () => resolve((process.env.PI_CODING_AGENT_DIR || "~/.pi/agent").replace(/^~(?=$|[\\/])/, () => homedir())),
+    next: "Restart pi.",
+    files: (folder) => [stopHookFile("pi", join(folder, "extensions", "gaffer.js"))],
+  },
+  opencode: {
+    title: "opencode",
+    folder: () => resolve(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "opencode"),
+    next: "Restart opencode.",
+    files: (folder) => [stopHookFile("opencode", join(folder, "plugins", "gaffer.js"))],
   },
 };
 

@@ -23,6 +23,13 @@ export interface FileOutcome {
   problem?: string;
 }
 
+export interface SetupOptions {
+  undo?: boolean;
+  dryRun?: boolean;
+  /** False leaves the stop hook out, and takes back one that is there. */
+  stopHook?: boolean;
+}
+
 const receiptSchema = z.object({
   /** The file before gaffer first wrote to it; null where there was none. */
   before: z.string().nullable(),
@@ -39,7 +46,7 @@ const BOM = "\ufeff";
 
 const receiptPath = ({ path }: HostFile) => join(gafferHome(), "hosts", `${fingerprint(path)}.json`);
 
-export function changeHostFile(file: HostFile, { undo = false, dryRun = false }): FileOutcome {
+export function changeHostFile(file: HostFile, { undo, dryRun, stopHook = true }: SetupOptions): FileOutcome {
   try {
     const target = followLinks(file.path);
     const saved = read(target);
@@ -49,14 +56,17 @@ export function changeHostFile(file: HostFile, { undo = false, dryRun = false })
     const receipt = readReceipt(file);
     const isAsLeft = saved !== null && receipt?.after === fingerprint(saved);
 
-    const edit = undo
-      ? uninstall(file.format, text, receipt?.written ?? settings.filter(namesGaffer).map((each) => asWritten(each)))
-      : install(file.format, text, settings, receipt?.written ?? []);
+    const wanted = undo ? [] : settings.filter(({ isStopHook }) => stopHook || !isStopHook);
+    const ours = receipt?.written ?? settings.filter(namesGaffer).map((each) => asWritten(each));
+    const unwanted = ours.filter(({ what }) => !wanted.some((each) => each.what === what));
+    const removal = uninstall(file.format, text, unwanted);
+    const edit = install(file.format, removal.text, wanted, receipt?.written ?? []);
+    edit.changes.push(...removal.changes);
     const isChanged = edit.text !== text;
     if (isChanged && saved !== null) fs.accessSync(target, fs.constants.W_OK);
     if (dryRun) return { path: file.path, changes: edit.changes };
 
-    if (undo) {
+    if (wanted.length === 0) {
       const isSpent = edit.text === "" || (receipt?.before === null && isBlank(file.format, edit.text));
       if (isAsLeft) restore(target, receipt.before, receipt.folder);
       else if (isChanged) restore(target, isSpent && !receipt?.before ? null : mark + edit.text, receipt?.folder);

@@ -11,6 +11,8 @@ export interface Setting {
   value: unknown;
   /** The path holds a list, and the value is one item of it. This tells an item that does the same job. */
   listedLike?: RegExp;
+  /** The user may leave it out. */
+  isStopHook?: boolean;
 }
 
 export const writtenSchema = z.object({

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { parse as parseToml } from "@decimalturn/toml-patch";
 import { parse as parseJson } from "jsonc-parser";
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { setUpHost } from "../../src/hosts/index.js";
+import { HOST_NAMES, setUpHost } from "../../src/hosts/index.js";
 import { shellLine } from "../../src/hosts/launcher.js";
+import { pathWith } from "../support/path.js";
 import { project } from "../support/project.js";
 import { scratch, writeFiles } from "../support/repo.js";
 
@@ -14,7 +15,7 @@ let home;
 let state;
 const read = (path) => fs.readFileSync(join(home, path), "utf8");
 const change = (path, edit) => writeFiles(home, { [path]: edit(read(path)) });
-const both = (options = {}) => ["codex", "claude"].flatMap((host) => setUpHost(host, options));
+const all = (options = {}) => HOST_NAMES.flatMap((host) => setUpHost(host, options));
 const actions = (files) => files.flatMap(({ changes, problem }) => problem ?? changes.map(({ action }) => action));
 const everything = (folder = home) =>
   Object.fromEntries(
@@ -25,8 +26,10 @@ const everything = (folder = home) =>
 
 beforeEach(() => {
   [home, state] = [scratch(), scratch()];
-  const env = { HOME: home, USERPROFILE: home, GAFFER_HOME: state, CODEX_HOME: "", CLAUDE_CONFIG_DIR: "" };
+  const env = { HOME: home, USERPROFILE: home, GAFFER_HOME: state };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  for (const name of ["CODEX_HOME", "CLAUDE_CONFIG_DIR", "PI_CODING_AGENT_DIR", "XDG_CONFIG_HOME"])
+    vi.stubEnv(name, "");
   onTestFinished(() => vi.unstubAllEnvs());
 });
 
@@ -54,21 +57,21 @@ test.each([
 ])("%s %j: set up once, undone byte for byte, and undone around a later edit", (path, text, parse, later) => {
   writeFiles(home, { [path]: text });
   const before = everything();
-  expect(new Set(actions(both({ dryRun: true })))).toEqual(new Set(["add"]));
+  expect(new Set(actions(all({ dryRun: true })))).toEqual(new Set(["add"]));
   expect([everything(), everything(state)]).toEqual([before, {}]);
 
-  both();
+  all();
   const once = everything();
   expect(commentsOf(read(path))).toEqual(commentsOf(text));
   if (text.includes("\r\n")) expect(read(path)).not.toMatch(/[^\r]\n/);
-  expect(new Set(actions(both()))).toEqual(new Set(["unchanged"]));
+  expect(new Set(actions(all()))).toEqual(new Set(["unchanged"]));
   expect(everything()).toEqual(once);
-  both({ undo: true });
+  all({ undo: true });
   expect(everything()).toEqual(before);
 
-  both();
+  all();
   change(path, (saved) => saved + later);
-  expect(new Set(actions(both({ undo: true })))).toEqual(new Set(["remove"]));
+  expect(new Set(actions(all({ undo: true })))).toEqual(new Set(["remove"]));
   expect(parse(read(path))).toEqual(parse(text));
   expect(commentsOf(read(path))).toEqual(commentsOf(text + later));
 });
@@ -80,15 +83,15 @@ test.each([
   [SETTINGS, '{\n  "permissions": { "allow": ["a", "b"] }\n}\n'],
 ])("%s %j: the user's lines keep their layout", (path, text) => {
   writeFiles(home, { [path]: text });
-  expect(new Set(actions(both()))).toEqual(new Set(["add"]));
+  expect(new Set(actions(all()))).toEqual(new Set(["add"]));
   for (const line of text.split("\n")) expect(read(path)).toContain(line);
   change(path, (saved) => `${saved}\n`);
-  both({ undo: true });
+  all({ undo: true });
   expect(read(path).trimEnd()).toBe(text.trimEnd());
 });
 
 test("a new JSON file is laid out as the hosts lay out theirs", () => {
-  both();
+  all();
   for (const text of [SETTINGS, ".claude.json", ".codex/hooks.json"].map(read))
     expect(text).toBe(`${JSON.stringify(JSON.parse(text), null, 2)}\n`);
 });
@@ -99,25 +102,25 @@ test("the user's own values stay, through setup and undo, and are never shown", 
     [SETTINGS]: '{"statusLine":{"type":"command","command":"mine"}}',
   });
   const before = everything();
-  const files = both();
+  const files = all();
   expect(actions(files).filter((action) => action === "keep")).toHaveLength(3);
   expect(JSON.stringify(files)).not.toContain('"mine"');
   expect(JSON.parse(read(SETTINGS)).statusLine.command).toBe("mine");
-  both({ undo: true });
+  all({ undo: true });
   expect(everything()).toEqual(before);
 });
 
 test("undo leaves what the user has made their own, and takes the server with the options that the host added", () => {
   const skill = ".codex/skills/gaffer/SKILL.md";
-  both();
+  all();
   change(skill, (text) => `${text}My rule\n`);
   change(
     CONFIG,
     (text) => `${text.replace("git-branch", "cwd")}\n[mcp_servers.gaffer.tools.run]\napproval_mode = "approve"\n`,
   );
   change(".claude.json", (text) => JSON.stringify({ ...JSON.parse(text), starts: 3 }));
-  both();
-  both({ undo: true });
+  all();
+  all({ undo: true });
   expect(read(skill)).toContain("My rule");
   expect(read(CONFIG)).toBe('[tui]\nstatus_line = ["model-with-reasoning", "cwd", "context-remaining"]\n');
   expect(read(".claude.json")).toBe('{"starts":3}');
@@ -126,24 +129,52 @@ test("undo leaves what the user has made their own, and takes the server with th
 test.runIf(process.platform !== "win32")("a new Node is followed, with no second hook, and undo still restores", () => {
   writeFiles(home, { [SETTINGS]: '{ "model":"x" }' });
   const before = everything();
-  both();
+  all();
   const bin = join(scratch(), "it's a $folder");
   fs.mkdirSync(bin);
   fs.symlinkSync(process.execPath, join(bin, "node"));
   vi.stubEnv("PATH", bin);
-  expect(actions(both()).filter((action) => action === "update")).toHaveLength(5);
+  expect(actions(all()).filter((action) => action === "update")).toHaveLength(13);
   const { statusLine, hooks } = JSON.parse(read(SETTINGS));
-  expect(hooks.SessionStart).toHaveLength(1);
+  expect([hooks.SessionStart.length, hooks.Stop.length]).toEqual([2, 1]);
   expect(statusLine.command).toContain(shellLine([join(bin, "node")]));
   expect(execSync(statusLine.command, { cwd: home, env: { PATH: "" }, encoding: "utf8" })).toContain("No active modes");
-  both({ undo: true });
+  all({ undo: true });
   expect(everything()).toEqual(before);
 });
 
+test("the stop hook can be added later and taken out again, beside the user's own", () => {
+  const mine = { hooks: [{ type: "command", command: "mine" }] };
+  writeFiles(home, { [SETTINGS]: JSON.stringify({ hooks: { Stop: [mine] } }, null, 2) });
+  const before = everything();
+  // The same entries and receipts as from a release without a stop hook.
+  all({ stopHook: false });
+  const without = everything();
+  expect(Object.values(without).join()).not.toContain("check --hook");
+
+  expect(actions(all()).filter((action) => action === "add")).toHaveLength(8);
+  const ours = { type: "command", command: expect.stringMatching(/ check --hook claude$/), timeout: 600 };
+  expect(JSON.parse(read(SETTINGS)).hooks.Stop).toEqual([mine, { hooks: [ours] }]);
+  expect(read(".pi/agent/extensions/gaffer.js")).toContain('gaffer.cjs","check","--hook","pi"]');
+  expect(read(".config/opencode/plugins/gaffer.js")).toContain('gaffer.cjs","check","--hook","opencode"]');
+
+  expect(actions(all({ stopHook: false })).filter((action) => action === "remove")).toHaveLength(8);
+  expect(everything()).toEqual(without);
+  all({ undo: true });
+  expect(everything()).toEqual(before);
+});
+
+test("doctor tells of a missing stop hook, and does not call it a fault", async () => {
+  const app = project({ files: {}, env: { PATH: pathWith("git", "node") } });
+  await app.gaffer("setup", "--claude", "--no-stop-hook");
+  const { findings } = (await app.gaffer("doctor", "--json")).report;
+  expect(findings.at(-1)).toMatchObject({ level: "ok", text: expect.stringContaining("no stop hook") });
+});
+
 test("with its receipts lost, undo still removes what can only be gaffer's", () => {
-  both();
+  all();
   writeFiles(state, { hosts: null });
-  both({ undo: true });
+  all({ undo: true });
   expect(Object.values(everything()).join()).not.toContain("gaffer");
 });
 
@@ -154,11 +185,11 @@ test.runIf(process.platform !== "win32")(
     fs.chmodSync(join(home, "dotfiles/codex.toml"), 0o600);
     fs.symlinkSync("../dotfiles/codex.toml", join(home, CONFIG));
     fs.symlinkSync("../dotfiles/claude.json", join(home, SETTINGS));
-    both();
+    all();
     expect(read("dotfiles/codex.toml")).toContain("status_line");
     expect(read("dotfiles/claude.json")).toContain("statusLine");
     for (const path of [CONFIG, ".claude.json"]) expect(fs.statSync(join(home, path)).mode & 0o777).toBe(0o600);
-    both({ undo: true });
+    all({ undo: true });
     expect(everything(join(home, "dotfiles"))).toEqual({ "codex.toml": "# mine\n" });
     for (const path of [CONFIG, SETTINGS]) expect(fs.lstatSync(join(home, path)).isSymbolicLink()).toBe(true);
   },
@@ -174,7 +205,7 @@ test.each([
   [SETTINGS, '{"hooks":null}'],
 ])("%s %j is left alone", (path, text) => {
   writeFiles(home, { [path]: text });
-  const refused = both().filter(({ problem }) => problem);
+  const refused = all().filter(({ problem }) => problem);
   expect(refused.map((file) => file.path)).toEqual([join(home, path)]);
   expect(refused[0].problem).not.toContain("hunter2");
   expect(fs.readFileSync(join(home, path))).toEqual(Buffer.from(text));

@@ -16,7 +16,7 @@ import { type OutputFlags, output } from "../output.js";
 import { shortPath } from "../terminal/home.js";
 import { type Paint, painterFor } from "../terminal/style.js";
 
-type SetupFlags = OutputFlags & Partial<Record<HostName | "dryRun" | "undo", boolean>>;
+type SetupFlags = OutputFlags & Partial<Record<HostName | "dryRun" | "undo" | "stopHook", boolean>>;
 
 const LOOKS = {
   add: ["+", "green", ""],
@@ -34,8 +34,8 @@ export function setup(flags: SetupFlags): void {
   const names = named.length > 0 ? named : flags.undo ? HOST_NAMES : installedHosts();
   if (names.length === 0)
     throw new UsageError(
-      "Neither Codex nor Claude Code was found.",
-      "Install one, or name it: gaffer setup --codex, gaffer setup --claude",
+      "None of Codex, Claude Code, pi and opencode was found.",
+      "Install one, or name it: gaffer setup --codex, --claude, --pi or --opencode",
     );
   const hosts = names.map((host) => ({ host, files: setUpHost(host, flags) }));
   const paint = painterFor(process.stdout);
@@ -72,7 +72,7 @@ function fileLines({ path, changes }: FileOutcome, paint: Paint): string[] {
   return lines.length > 0 ? [`  ${shortPath(path)}`, ...lines] : [];
 }
 
-function closing({ dryRun, undo }: SetupFlags, changed: readonly { host: HostName }[]): string {
+function closing({ dryRun, undo, stopHook }: SetupFlags, changed: readonly { host: HostName }[]): string {
   if (changed.length === 0) return undo ? "There was nothing to undo." : "Nothing was changed.";
   if (dryRun) return "Nothing was written. Run this without --dry-run to make these changes.";
   if (undo) return "Undone.";
@@ -80,6 +80,7 @@ function closing({ dryRun, undo }: SetupFlags, changed: readonly { host: HostNam
   return [
     ...changed.map(({ host }) => HOSTS[host].next),
     ...(isPassing ? ["This gaffer lives in npx's cache, which may be emptied. Install it, and run this again."] : []),
+    ...(stopHook ? ["To do without the stop hook: gaffer setup --no-stop-hook"] : []),
     "To take it all back: gaffer setup --undo",
   ].join("\n");
 }

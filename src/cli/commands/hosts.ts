@@ -22,10 +22,15 @@ export function addHostCommands(program: Command): void {
     .addHelpText("after", examples('gaffer note "the flaky test is in auth"', 'gaffer note --priority "use pnpm"'))
     .action(async (words, flags) => (await import("../actions/note.js")).note(words, flags));
 
-  withJson(program.command("setup").summary("add gaffer to Codex and Claude Code"))
-    .description("Give Codex and Claude Code gaffer's status line, MCP server, notepad and skills.")
+  withJson(program.command("setup").summary("add gaffer to Codex, Claude Code, pi and opencode"))
+    .description(
+      "Give each host a stop hook that checks its agent's work. Codex and Claude Code also get gaffer's status line, MCP server, notepad and skills.",
+    )
     .option("--codex", "set up Codex (default: each host that is installed)")
     .option("--claude", "set up Claude Code")
+    .option("--pi", "set up pi")
+    .option("--opencode", "set up opencode")
+    .option("--no-stop-hook", "leave the stop hook out, or take it out")
     .option("--dry-run", "show what would change, and write nothing")
     .option("--undo", "take back what gaffer wrote")
     .action(async (flags) => (await import("../actions/setup.js")).setup(flags));

@@ -11,14 +11,12 @@ import { fullDisk } from "../../system/disk.js";
 import { UsageError } from "../../system/errors.js";
 import { failpoint } from "../../system/failpoints.js";
 import { awakeClock } from "../../system/process/awake.js";
+import { INSIDE_RUN } from "../../system/process/environment.js";
 import { clip, listed, oneLine } from "../../system/text.js";
 import type { Worktree } from "../../workspace/types.js";
 import type { RunServices } from "../services.js";
 import { writesToCheckout } from "./escape.js";
 import type { CallChannel, CallSpec } from "./types.js";
-
-/** Set for every agent that gaffer starts, so that it cannot start runs of its own. */
-export const INSIDE_RUN = "GAFFER_INSIDE_RUN";
 
 const WATCH_EVERY_MS = 200;
 

@@ -4,7 +4,6 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../errors.js";
 import { foldersOf } from "../folders.js";
-import { runProcess } from "../process/supervisor.js";
 import { clip, listed, printable, unique } from "../text.js";
 import { type Git, NO_BACKGROUND, NO_INHERITED_GIT } from "./command.js";
 import type { Repo } from "./types.js";
@@ -57,6 +56,8 @@ const isRespelt = (file: string, changes: readonly { path: string; status: strin
 /** Git looks at every file before it writes one, also at those whose edits it was told to overlook. */
 export async function fastForward(repo: Repo, commit: string): Promise<void> {
   const flags = ["--ff-only", "--no-squash", "--commit", "--no-autostash", "--no-overwrite-ignore"];
+  // Loaded only here: it brings zod, which a command that only opens the repo must not wait for.
+  const { runProcess } = await import("../process/supervisor.js");
   const result = await runProcess(["git", ...NO_BACKGROUND, "merge", ...flags, commit], {
     cwd: repo.root,
     env: NO_INHERITED_GIT,

@@ -113,7 +113,8 @@ test("Codex takes the status line, the skills and the hook, starts a run, and pu
 
   // What Codex saves when the user says that they trust the hook.
   const config = join(agent.home, ".codex/config.toml");
-  const [{ key, currentHash }] = (await ask("hooks/list")).data[0].hooks;
+  const { hooks } = (await ask("hooks/list")).data[0];
+  const { key, currentHash } = hooks.find(({ command }) => command.endsWith("note --hook"));
   appendFileSync(config, `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`);
   const threadId = (await ask("thread/start", { approvalPolicy: "on-request" })).thread.id;
   const turn = (method, params) =>
