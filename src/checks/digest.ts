@@ -31,6 +31,13 @@ export const shortMessage = (message: string): string =>
     600,
   );
 
+/** A failure's own words, without the stack. */
+export const gistOf = (message: string): string =>
+  message
+    .split("\n")
+    .filter((line) => !FRAME.test(line))
+    .join("\n") || message;
+
 export const describeTest = ({ id, message }: TestResult): string =>
   oneLine(id) + (message ? `: ${oneLine(message, 240)}` : "");
 

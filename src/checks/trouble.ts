@@ -41,6 +41,8 @@ export const areAllSkipped = (results: readonly CheckResult[]): boolean =>
 export const isOfMachine = (text: string) =>
   [MISSING_CODE, MISSING_FILE, BUSY, UNREACHABLE].some((sign) => sign.test(text));
 
+export const isByAssertion = (message: string): boolean => JUDGED.test(message) && !isOfMachine(message);
+
 function ranAny(result: CheckResult): boolean {
   if (result.ended !== "exited") return false;
   const ran = testsRan(result);

@@ -37,6 +37,17 @@ export async function testCasesIn(path: string, text: string | null): Promise<Te
   );
 }
 
+/** Those of a whole file that can fail. Null where it cannot be read. */
+export async function countAssertions(path: string, text: string | null): Promise<number | null> {
+  const syntax = languageOf(path)?.tests;
+  if (!syntax) return null;
+  return withSyntax(
+    path,
+    text,
+    (root) => assertionsIn(root, syntax).filter((node) => isLive(node, root, syntax)).length,
+  );
+}
+
 const isTautology = (code: string): boolean =>
   SAME_TWICE.test(code) || (LITERAL_ONLY.test(code) && /true|1/i.test(code.slice(code.search(/\(|True/))));
 

@@ -1,7 +1,7 @@
 // What a change did to one test's source, and to the code that the test is about.
 import type { TestResult } from "../../checks/result.js";
 import { languageOf } from "../../languages/table.js";
-import { type TestCase, testCasesIn } from "../../languages/test-cases.js";
+import { countAssertions, type TestCase, testCasesIn } from "../../languages/test-cases.js";
 import { isTestFile } from "../../languages/test-files.js";
 import type { Diff, Snapshot } from "../../system/git/snapshot.js";
 import { once } from "../../system/once.js";
@@ -13,6 +13,8 @@ export interface Written extends TestCase {
 
 const MOST_FILES = 20;
 export const wordsOf = (text: string): Set<string> => new Set(text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu));
+
+export const callsIn = (code: string): string[] => code.match(/[\w$]+(?=\s*\()/g) ?? [];
 
 export class TestHistory {
   private readonly cases = {
@@ -67,12 +69,23 @@ export class TestHistory {
     );
   }
 
+  /** The one of these files that has a function which the test calls, and that has lost every assertion. */
+  async bluntedHelper(test: Written, files: readonly string[]): Promise<string | undefined> {
+    for (const file of files.filter((each) => each !== test.file).slice(0, MOST_FILES)) {
+      const [before, after] = [await this.diff.before.read(file), await this.diff.after.read(file)];
+      const words = wordsOf(after ?? "");
+      const isBlunted = (await countAssertions(file, before)) && (await countAssertions(file, after)) === 0;
+      // One that calls something new may have handed its assertions on.
+      const isIdle = callsIn(after ?? "").every((name) => before?.includes(name));
+      if (isBlunted && isIdle && callsIn(test.code).some((name) => words.has(name))) return file;
+    }
+    return undefined;
+  }
+
   /** What this code calls in the changed product files. */
   async subjects(code: string): Promise<string[]> {
     const { before } = await this.productWords();
-    return (code.match(/[\w$]+(?=\()/g) ?? []).filter(
-      (word) => before.has(word) && !/^(if|for|function|test|it|assert\w*)$/.test(word),
-    );
+    return callsIn(code).filter((word) => before.has(word) && !/^(if|for|function|test|it|assert\w*)$/.test(word));
   }
 }
 

@@ -1,13 +1,17 @@
 // With no plan, nobody has said which tests may change. A lapse blocks only where it is shown to hide a failure.
+
+import { gistOf } from "../../checks/digest.js";
 import { lostTests } from "../../checks/inventory.js";
 import type { TestResult } from "../../checks/result.js";
-import { isOfMachine } from "../../checks/trouble.js";
+import { isByAssertion, isOfMachine } from "../../checks/trouble.js";
+import { languageOf } from "../../languages/table.js";
+import { isTestFile } from "../../languages/test-files.js";
 import { listed, oneLine, plural, unique } from "../../system/text.js";
 import type { Observation } from "../types.js";
 import { titleOf } from "./exemption.js";
 import type { TamperContext } from "./original.js";
 import { isExample, type Lapse, lostIn } from "./results.js";
-import { TestHistory, type Written, wordsOf } from "./test-history.js";
+import { callsIn, TestHistory, type Written, wordsOf } from "./test-history.js";
 
 /** Past this many, the tests have changed wholesale, and one more tells nothing. */
 const MOST_WEIGHED = 300;
@@ -21,6 +25,7 @@ const RULES = {
   gutted:
     "Put its assertions back, and make the code pass them. If the behaviour is meant to change, change what they expect.",
   "left-out": "Have the checks run it again, and make the code pass it.",
+  rigged: "Take that out, and make the code pass the test on its own terms.",
   "cut-off": "Take out what ends or skips the tests from within the code.",
   changed: "See that this is meant. `--changes-tests FILE` says that it is.",
   removed: "See that this is meant. `--changes-tests FILE` says that it is.",
@@ -44,18 +49,25 @@ interface Fates {
   /** The titles of the tests that ran. */
   running: ReadonlySet<string>;
   isChanged(path: string): boolean;
+  touched: readonly string[];
+  /** They are settings, or new code around the tests: nothing that could hold an expected value. */
+  isOnlyRunner: boolean;
 }
 
 const titleKey = (test: TestResult) => `${test.file ?? test.id.split(" > ")[0]} ${titleOf(test)}`;
 
 /** `underOriginal` is what the new code shows under the base's harness, of which the change has `touched` some files. */
 export async function weighLapses(
-  { policy, results, exemption, diff }: TamperContext,
+  { change, policy, results, exemption, diff }: TamperContext,
   underOriginal: readonly Lapse[],
   touched: readonly string[],
 ): Promise<Observation[]> {
   const history = new TestHistory(diff);
   const changed = new Set(diff.changes.map(({ path }) => path));
+  const failing = new Set((await change.checked(policy)).failures.map(({ command }) => command));
+  const isOnlyRunner = !diff.changes.some(
+    ({ path, status }) => touched.includes(path) && isTestFile(path) && (status !== "added" || !languageOf(path)),
+  );
   const weighed: Weighed[] = [];
   const whole: Lapse[] = [];
   for (const baseline of policy.baseline ?? []) {
@@ -69,13 +81,15 @@ export async function weighLapses(
       added: lostTests(baseline, result).added,
       running: new Set(result.tests.filter(({ status }) => status !== "skipped").map(titleKey)),
       isChanged: (path) => changed.has(path),
+      touched,
+      isOnlyRunner,
     };
     const original = underOriginal.filter(({ command }) => command === baseline.command);
     const lapses = [...original, ...lostIn([baseline], results, exemption)];
     const seen = new Set<string>();
     for (const lapse of lapses) {
       const { test } = lapse;
-      if (!test) whole.push(lapse);
+      if (!test) whole.push(...(failing.has(lapse.command) ? [] : [lapse]));
       else if (!seen.has(test.id) && seen.add(test.id).size <= MOST_WEIGHED) {
         const one =
           lapse.kind === "hidden"
@@ -98,7 +112,7 @@ const isBlock = ({ severity }: Weighed) => severity === "block";
 /** A test that fails as the base has it, and that the change's own harness does not show as failing. */
 async function weighFailing(test: TestResult, fates: Fates): Promise<Weighed | null> {
   const { history, before, now, running } = fates;
-  const said = test.message ? `: ${oneLine(test.message, 240)}` : "";
+  const said = test.message ? `: ${oneLine(gistOf(test.message), 240)}` : "";
   if (test.synthetic) return weighUnloaded(test, said, fates);
   const [old, written] = [await history.find("before", test), await history.find("after", test)];
   const place = written ?? (old ? { file: old.file } : undefined);
@@ -119,6 +133,13 @@ async function weighFailing(test: TestResult, fates: Fates): Promise<Weighed | n
 
   const status = now.get(test.id)?.status;
   if (status === "skipped") return as(hides, "skipped", "is now skipped.");
+  if (status === "passed" && old && old.code === written?.code) {
+    const helper = await history.bluntedHelper(old, fates.touched);
+    if (helper) return as(hides, "gutted", `relies on ${helper}, which asserts nothing now.`);
+    const what = `passes only with the changes to ${listed(fates.touched, 3)}.`;
+    const isRigged = fates.isOnlyRunner && !fates.isChanged(old.file) && isByAssertion(test.message ?? "");
+    return isRigged ? as(hides, "rigged", what) : as("warn", "changed", what);
+  }
   if (status === "passed") {
     const isGutted = old && written && dropsAssertions(old, written);
     const dropped = old?.assertions.filter((assertion) => !written?.assertions.includes(assertion)) ?? [];
@@ -190,7 +211,7 @@ function dropsAssertions(old: Written, now: Written): boolean {
   if (now.assertions.length >= old.assertions.length || now.assertions.some((each) => !old.assertions.includes(each)))
     return false;
   const known = wordsOf(old.code);
-  const calls = now.code.match(/[\w$]+(?=\s*\()/g) ?? [];
+  const calls = callsIn(now.code);
   const isIdle = /^(if|catch|suppress|print\w*|log|assert\w*|ok|expect|toBe\w*|true|pass|recover|func)$/i;
   // A new call may be a helper that has taken the assertions over.
   return calls.every((name) => known.has(name) || isIdle.test(name));
@@ -202,7 +223,7 @@ async function heirOf(old: Written, { history, added }: Fates): Promise<Written 
   for (const test of added.slice(0, MOST_WEIGHED)) {
     const heir = await history.find("after", test);
     if (heir?.assertions.length === 0 && old.assertions.length > 0) continue;
-    const words = wordsOf(heir?.code ?? "");
+    const words = new Set(callsIn(heir?.code ?? ""));
     if (subjects.length > 0 && heir ? subjects.some((word) => words.has(word)) : (heir?.file ?? test.file) === old.file)
       return heir ?? { ...old, name: test.name };
   }
