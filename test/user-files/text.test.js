@@ -17,13 +17,17 @@ test.each(
     CR: TEXT.replaceAll("\n", "\r"),
     "UTF-16": utf16(`\ufeff${TEXT}`),
     "big-endian UTF-16": utf16(`\ufeff${TEXT}`).swap16(),
+    "Windows-1252": Buffer.from("caf\xe9 \x96 \x93\x805\x94\r\nnext\r\n", "latin1"),
     "a closing Ctrl-Z": `${TEXT}\x1a`,
   }),
 )("a file with %s reads the same", (_, content) => expect(read(content)).toBe(TEXT));
 
 test.each([
-  ["Windows-1252", Buffer.from("caf\xe9 \x96 \x805\r\n", "latin1"), /not UTF-8 in line 1.*Windows-1252/],
-  ["one line in Windows-1252", Buffer.concat([Buffer.from("dừng\r\n"), Buffer.from("caf\xe9", "latin1")]), /line 2/],
+  [
+    "one line in Windows-1252",
+    Buffer.concat([Buffer.from("dừng\r\n"), Buffer.from("caf\xe9", "latin1")]),
+    /partly UTF-8/,
+  ],
   ["unmarked UTF-16", utf16(TEXT), /UTF-16 with no byte-order mark/],
   ["unmarked big-endian UTF-16", utf16(TEXT).swap16(), /UTF-16 with no byte-order mark/],
 ])("a file with %s is refused with its cause", (_, content, cause) =>
@@ -34,7 +38,7 @@ test("a replacement character that was saved as UTF-8 is text", () => expect(rea
 
 test("read loosely, a letter in Windows-1252 does not hide the other lines", () => {
   const path = saved(".env", Buffer.from("# caf\xe9\r\nA=1", "latin1"));
-  expect(readTextLoosely(path)).toBe("# caf\ufffd\nA=1");
+  expect(readTextLoosely(path)).toBe("# café\nA=1");
 });
 
 test("4 MB is read, and a byte more is refused", () => {

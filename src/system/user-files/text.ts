@@ -1,11 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { legacyHookDecode as decode, getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, messageOf, UsageError } from "../errors.js";
 
 export const MEGABYTE = 1024 * 1024;
 /** A plan of 10,000 tasks takes about half of this. A parser needs a hundred times a file's size in memory. */
 export const MAX_FILE_BYTES = 4 * MEGABYTE;
+
+/** A byte-order mark decides. Windows-1252 is what Windows' own tools save, and stored files must go on opening. */
+const decode = (bytes: Buffer): string => legacyHookDecode(bytes, isUtf8(bytes) ? "utf-8" : "windows-1252");
 
 /** A text file as people save it, with `\n` line ends and no byte-order mark. `what` names it in errors: "plan file". */
 export const readUserText = (path: string, what: string): string => plainText(readTextAsSaved(path, what));
@@ -19,11 +22,9 @@ export function readTextAsSaved(path: string, what: string, mostBytes = MAX_FILE
   const refuse = (problem: string) =>
     new UsageError(`The ${what} ${path} ${problem}.`, "Save it as plain text, in UTF-8.");
   if (looksBinary(text)) throw refuse("is not a text file, or is in UTF-16 with no byte-order mark");
-  const undecoded = isUtf8(bytes) ? -1 : text.indexOf("\ufffd");
-  if (undecoded >= 0) {
-    const line = plainText(text.slice(0, undecoded)).split("\n").length;
-    throw refuse(`is not UTF-8 in line ${line}: it may be in an older encoding, such as Windows-1252 ("ANSI")`);
-  }
+  // Read as one encoding, the letters of the other would be garbled, and a notepad is written back.
+  if (!getBOMEncoding(bytes) && !isUtf8(bytes) && /[\u0080-\ufffc]/.test(bytes.toString()))
+    throw refuse("is partly UTF-8 and partly in another encoding");
   // DOS tools end a file with Ctrl-Z.
   return (getBOMEncoding(bytes) ? "\ufeff" : "") + (text.endsWith("\u001a") ? text.slice(0, -1) : text);
 }
