@@ -109,6 +109,10 @@ describe("the checks that are tried first", () => {
     [UNITTEST, ["python -m unittest discover -s tests"]],
     [{ ...UNITTEST, "tests/__init__.py": "" }, ["python -m unittest"]],
     [{ ...UNITTEST, "manage.py": "" }, ["python manage.py test"]],
+    [
+      { ...UNITTEST, "manage.py": "", "site/settings.py": 'STORAGE = "ManifestStaticFilesStorage"' },
+      ["python manage.py collectstatic --noinput && python manage.py test"],
+    ],
     [{ "go.mod": "" }, ["go test ./...", "go vet ./..."]],
     [{ "go.mod": "", ...ci("go test -race -tags sqlite ./...") }, ["go test -tags sqlite ./...", "go vet ./..."]],
     [{ "Cargo.toml": "[workspace]\n", "crates/a/Cargo.toml": "" }, ["cargo test --workspace"]],

@@ -90,8 +90,7 @@ export class TestHistory {
 }
 
 async function filesOf(snapshot: Snapshot, test: TestResult): Promise<string[]> {
-  const known = test.file ?? test.source;
-  if (known) return [known];
+  if (test.file) return [test.file];
   const naming = (await snapshot.grep([titleOf(test)])).filter(languageOf).slice(0, MOST_FILES);
   return (await testSources(snapshot, naming)).filter((source) => standsIn([source])(test)).map(({ path }) => path);
 }

@@ -133,12 +133,17 @@ async function projectOf(tree: Tree, place: Place, all: readonly Place[]): Promi
 
   const guess = (command: string, reason: string): Guess => ({ command: runIn(folder, command), why: reason });
   const inside = tests.map((path) => posix.relative(folder, path));
+  // With a manifest of static files, no page renders until they have been collected.
+  const needsStatic =
+    isDjango &&
+    (await tree.grep(["ManifestStaticFilesStorage"])).some((path) => files.includes(path) && extensions.test(path));
+  const collects = needsStatic ? `${python} ${commandLine([manage, "collectstatic", "--noinput"])} && ` : "";
   const ways = [
     ...ownWays(tree, folder, own, python, ignores).map(({ command, why }) => [guess(command, why)]),
     isDjango
       ? [
           guess(
-            `${python} ${commandLine([manage, "test", ...(manage.includes("/") ? [posix.dirname(manage)] : [])])}`,
+            `${collects}${python} ${commandLine([manage, "test", ...(manage.includes("/") ? [posix.dirname(manage)] : [])])}`,
             inFolder(folder, manage),
           ),
         ]
