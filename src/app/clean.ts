@@ -1,4 +1,5 @@
 import { existsSync, renameSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { refsOf } from "../engine/branch.js";
 import { readRun, runFiles, runIds, type StoredRun } from "../run/journal/store.js";
 import { hasUnsavedWork } from "../run/state.js";
@@ -8,7 +9,8 @@ import { openRepo } from "../system/git/repo.js";
 import type { Repo } from "../system/git/types.js";
 import { endLeftovers } from "../system/process/supervisor.js";
 import { cleanWorktrees, collectWorktrees } from "../workspace/collect.js";
-import { remove } from "../workspace/files.js";
+import { namesIn, remove } from "../workspace/files.js";
+import { storeOf } from "./check/store.js";
 import { isMerged } from "./merged.js";
 import { reportOf } from "./select.js";
 
@@ -21,13 +23,16 @@ export interface Cleaned {
   logs: string[];
   /** The runs that were left alone, since they have not ended. */
   kept: string[];
+  /** What became of the results and logs of `gaffer check`, if there were any. */
+  checks?: "removed" | "in use";
 }
 
-/** Frees ended runs' worktrees and logs. Journals, reports, branches and unmerged work all stay. */
+/** Frees ended runs' worktrees and logs, and what checks have kept. Journals, reports, branches and unmerged work all stay. */
 export async function clean(cwd: string): Promise<Cleaned> {
   const repo = await openRepo(cwd);
   const ids = runIds(repo.root);
   await endStrays(repo, ids);
+  const checks = await clearCheckStore(repo);
   const logs: string[] = [];
   for (const id of ids) if (await removeLogs(repo, id)) logs.push(id);
   const { removed } = await cleanWorktrees(repo, (owner) => isInUse(repo, owner));
@@ -39,7 +44,19 @@ export async function clean(cwd: string): Promise<Cleaned> {
     if (!state) kept.push(id);
     if (state?.stop?.kind === "done" && (await isMerged(repo, state))) await removeRefs(repo, id);
   }
-  return { worktrees: removed + collected, logs, kept };
+  return { worktrees: removed + collected, logs, kept, checks };
+}
+
+/** The folder of process records stays, for a check that starts meanwhile. */
+async function clearCheckStore({ root }: Repo): Promise<Cleaned["checks"]> {
+  const store = storeOf(root);
+  const processes = join(store, "processes");
+  await endLeftovers(processes);
+  // A check has a record there for as long as it has a worktree, and those of dead ones have just gone.
+  if (namesIn(processes).length > 0) return "in use";
+  const names = namesIn(store).filter((name) => name !== "processes");
+  for (const name of names) await remove(join(store, name));
+  return names.length > 0 ? "removed" : undefined;
 }
 
 /** The part of `clean` that is done before every run, so that nothing piles up for a user who never calls it. */

@@ -14,7 +14,7 @@ import { usersReply } from "./user.js";
 
 const POLL_MS = 200;
 /** Clients give up on a call after a minute. */
-const LONGEST_WAIT_SECONDS = 50;
+export const LONGEST_WAIT_SECONDS = 50;
 
 export const runId = z.string().optional().describe("The run's id. Default: the latest, or the one that waits");
 

@@ -15,6 +15,8 @@ export interface Call {
   user: User;
   /** Aborts when the client gives up on the call. */
   signal: AbortSignal;
+  /** Tells a client that asked for progress what is being done. */
+  progress(step: string): void;
 }
 
 interface Tool<Shape extends z.ZodRawShape> {
@@ -45,8 +47,9 @@ export class Toolbox {
       if (!readOnly) refuseInsideRun(this.cwd);
       const { root } = await locate(this.cwd);
       const user = userBehind(context, this.canShowForms(context));
+      const call = { root, user, signal: context.mcpReq.signal, progress: progressTo(context) };
       try {
-        return asResult(await handle(schema.parse(args), { root, user, signal: context.mcpReq.signal }));
+        return asResult(await handle(schema.parse(args), call));
       } catch (error) {
         if (error instanceof AskFirst) return error.request;
         throw error;
@@ -61,6 +64,17 @@ export class Toolbox {
     const modes = capabilitiesSchema.safeParse(stated).data?.elicitation;
     return modes !== undefined && (modes.form !== undefined || modes.url === undefined);
   }
+}
+
+function progressTo({ mcpReq }: ServerContext): Call["progress"] {
+  const progressToken = mcpReq._meta?.progressToken;
+  let progress = 0;
+  return (message) => {
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++progress, message };
+    // It fails only when the client has gone.
+    mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+  };
 }
 
 const asResult = (document: object): CallToolResult => ({

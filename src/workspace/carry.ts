@@ -8,6 +8,7 @@ import { foldersOf, liesIn } from "../system/folders.js";
 import { Git } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";
 import { isGlob, leavesRepo, matcher, normalisePath } from "../system/paths.js";
+import { isReportFile } from "../system/report-files.js";
 import { fingerprint } from "../system/text.js";
 import { ifThere, namesIn, Pace, stampOf, statOf } from "./files.js";
 
@@ -51,7 +52,9 @@ export function outermost(paths: Iterable<string>): string[] {
 export async function ignoredIn(git: Git): Promise<string[]> {
   const flags = ["--ignored=matching", "--untracked-files=normal", "--no-renames", "--ignore-submodules"];
   const lines = await git.list(["status", "--porcelain", "-z", ...flags]);
-  return lines.flatMap((line) => (line.startsWith("!! ") ? line.slice(3).replace(/\/$/, "") : []));
+  return lines
+    .flatMap((line) => (line.startsWith("!! ") ? line.slice(3).replace(/\/$/, "") : []))
+    .filter((path) => !isReportFile(join(git.cwd, path)));
 }
 
 /** The untracked paths of the user's checkout that a worktree gets. None lies inside another. */

@@ -1,10 +1,12 @@
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
 import { usersReply } from "../../src/mcp/user.js";
 import { gateReply, keywordIntent } from "../../src/run/keywords.js";
+import { HIDDEN_BREAK, hangs, isAlive, wordsProject } from "../check/support.js";
 import { GAFFER, project } from "../support/project.js";
-import { until } from "../support/repo.js";
+import { scratch, until } from "../support/repo.js";
 import { addTask, WORDS, writes } from "../support/words.js";
 
 const PLAN = { goal: "Add a", tasks: [addTask("a")] };
@@ -178,4 +180,60 @@ test("a message that is too long or malformed gets an error, and the server goes
     [2, undefined],
   ]);
   expect(code).toBe(0);
+});
+
+test.each(["legacy", "auto"])(
+  "check judges the model's change, and tells of its progress (%s protocol)",
+  async (mode) => {
+    const app = wordsProject();
+    const { client, call } = await connect(app, { mode });
+    expect(await call("check")).toMatchObject({ verdict: null, next: expect.stringContaining("Nothing was checked") });
+    app.commit(HIDDEN_BREAK);
+    const steps = [];
+    const input = { base: "HEAD~1" };
+    await client.callTool({ name: "check", arguments: input }, { onprogress: ({ message }) => steps.push(message) });
+    expect(steps).toContain("On the change: node --test");
+    let view = await call("check", input);
+    while (view.state === "running") view = await call("check", input);
+    expect(view).toMatchObject({
+      verdict: "BLOCK",
+      base: `HEAD~1 (${app.base.slice(0, 7)})`,
+      findings: [{ rule: "skipped", file: "test/words.test.js" }],
+    });
+  },
+);
+
+test("the model can neither accept a finding nor choose a config, not even by its base", async () => {
+  const app = wordsProject();
+  const { call } = await connect(app);
+  for (const name of ["accept", "config", "changesTests", "checks", "head"])
+    expect((await call("check", { [name]: "x" })).error).toContain(name);
+  app.git("switch", "-qc", "feature");
+  app.commit({ ".gaffer/config.json": '{ "checks": [] }' });
+  app.write(HIDDEN_BREAK);
+  expect((await call("check", { base: "HEAD" })).error).toContain("only the user can choose a config");
+});
+
+test("a long check outlasts its call, and ends with a new change, a cancelled call or the client", async () => {
+  const file = join(scratch(), "pid");
+  const app = wordsProject({ config: { checks: [`test ! -f slow || { ${hangs(file)}; }`] } });
+  const { client, call } = await connect(app);
+  async function started(text) {
+    app.write({ slow: text, [file]: null });
+    expect(await call("check", { waitSeconds: 0 })).toMatchObject({ state: "running" });
+    await until(() => app.exists(file), "the check");
+    return app.read(file);
+  }
+  const first = await started("1");
+  expect(await call("check", { waitSeconds: 0.1 })).toMatchObject({ step: expect.stringMatching(/^On the change/) });
+  expect(isAlive(first)).toBe(true);
+
+  const second = await started("2");
+  expect(isAlive(first)).toBe(false);
+  await expect(client.callTool({ name: "check", arguments: {} }, { timeout: 100 })).rejects.toThrow();
+  await until(() => !isAlive(second), "the cancelled check to end");
+
+  const third = await started("3");
+  await client.close();
+  await until(() => !isAlive(third), "the deserted check to end");
 });

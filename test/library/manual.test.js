@@ -22,7 +22,7 @@ function consumer(packages) {
   return folder;
 }
 
-const LAST_LINES = [/^completed gaffer\//, /^completed A greeting$/, /^failed cancelled$/, /^stop$/];
+const LAST_LINES = [/^completed gaffer\//, /^completed A greeting$/, /^failed cancelled$/, /^BLOCK 1$/, /^stop$/];
 
 test.each(blocks("js").map((code, index) => ({ code, index })))("example $index runs", async ({ code, index }) => {
   const box = planningProject({
@@ -30,6 +30,7 @@ test.each(blocks("js").map((code, index) => ({ code, index })))("example $index 
     worker: (call) =>
       call.write(call.task === "greet" ? { "lib/greet.js": "// right\n" } : { "CHANGELOG.md": "Added\n" }),
   });
+  if (code.includes("checkChange")) box.write({ "package.json": "<<<<<<< ours\n{}\n=======\n[]\n>>>>>>> theirs\n" });
   const folder = consumer({ gaffer: ".", zod: "node_modules/zod" });
   writeFiles(folder, { "example.mjs": code });
   const { stdout } = await node([join(folder, "example.mjs")], { cwd: box.dir, env: box.env });
@@ -52,7 +53,7 @@ test("the types compile in a strict project with only our dependencies, and name
     "tsconfig.json": JSON.stringify({ compilerOptions: { ...compilerOptions, skipDefaultLibCheck: true } }),
     "main.mts": `
       import * as z from "zod";
-      import { createAutopilotPipelineConfig, createRalplanStage, type PipelineStage, runPipeline } from "gaffer";
+      import { checkChange, createAutopilotPipelineConfig, createRalplanStage, type PipelineStage, runPipeline } from "gaffer";
       const sized: PipelineStage = {
         name: "sized",
         async run(ctx) {
@@ -66,6 +67,7 @@ test("the types compile in a strict project with only our dependencies, and name
         stages: [createRalplanStage(), sized],
         onEvent: (event) => event.type === "task.landed" && event.commit.slice(0, 7),
       }));
+      export const gate: string | undefined = (await checkChange({ staged: true })).findings[0]?.gate;
       export const branch: string | null = report.branch;`,
   });
   const { stdout } = await node([tsc, "-p", folder, "--listFiles"]).catch((error) => expect.fail(error.stdout));

@@ -1,11 +1,53 @@
-import { checkChange } from "../../app/check/check.js";
-import type { CheckOptions } from "../../app/check/types.js";
+import { constants } from "node:os";
+import { resolve } from "node:path";
+import { checkSides } from "../../app/check/check.js";
+import { type ReportPaths, requireWritable, writeReports } from "../../app/check/formats/files.js";
+import { sidesOf } from "../../app/check/sides.js";
+import type { CheckOptions, CheckReport } from "../../app/check/types.js";
+import { openRepo } from "../../system/git/repo.js";
+import type { Repo } from "../../system/git/types.js";
 import { type OutputFlags, output, tellOfWait } from "../output.js";
+import { checkText } from "../terminal/check-report.js";
+import { Layout } from "../terminal/layout.js";
+import { showSteps } from "../terminal/steps.js";
 
-type CheckFlags = OutputFlags & Omit<CheckOptions, "checks"> & { check?: string[]; strict?: boolean };
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+interface CheckFlags extends OutputFlags, ReportPaths, Omit<CheckOptions, "checks"> {
+  check?: string[];
+  strict?: boolean;
+}
 
 export async function check(flags: CheckFlags): Promise<void> {
-  const report = await checkChange({ ...flags, checks: flags.check, onProgress: tellOfWait });
-  output(flags, report, () => JSON.stringify(report, null, 2));
+  const repo = await openRepo(process.cwd());
+  await requireWritable(repo, flags);
+  const config = flags.config === undefined ? undefined : resolve(flags.config);
+  const report = await untilStopped(repo, { ...flags, config, checks: flags.check });
+  if (!report) return tellOfWait("The check was stopped, and has no verdict.");
+  const text = flags.json ? "" : await checkText(repo, report, flags, new Layout(process.stdout));
+  output(flags, report, () => text);
   if (report.verdict === "BLOCK" || (flags.strict && report.verdict === "WARN")) process.exitCode = 1;
+  await writeReports(repo, report, flags);
+}
+
+/** Null where a signal came first. The same signal again ends the process at once. */
+async function untilStopped(repo: Repo, options: CheckOptions): Promise<CheckReport | null> {
+  const steps = showSteps("Reading the change");
+  const interrupt = new AbortController();
+  const { signal } = interrupt;
+  const stop = (name: (typeof STOP_SIGNALS)[number]) => {
+    process.exitCode = 128 + constants.signals[name];
+    interrupt.abort();
+  };
+  for (const name of STOP_SIGNALS) process.once(name, stop);
+  try {
+    const report = await checkSides(repo, await sidesOf(repo, options), { ...options, signal, onProgress: steps.next });
+    return signal.aborted ? null : report;
+  } catch (error) {
+    if (signal.aborted) return null;
+    throw error;
+  } finally {
+    for (const name of STOP_SIGNALS) process.off(name, stop);
+    steps.close();
+  }
 }

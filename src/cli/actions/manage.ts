@@ -37,10 +37,11 @@ function mergeText({ branch, commit, already, fastForward, checks, failure }: Me
 export async function clean(flags: OutputFlags): Promise<void> {
   const cleaned = await cleanRuns(process.cwd());
   const kept = cleaned.kept.length > 0 ? ` Left alone, since they have not ended: ${cleaned.kept.join(", ")}.` : "";
+  const checks = { removed: " What `gaffer check` had kept is gone too.", "in use": " A live check keeps its files." };
   output(
     flags,
     cleaned,
     () =>
-      `Removed ${plural(cleaned.worktrees, "worktree")} and the logs of ${plural(cleaned.logs.length, "run")}. Branches and reports stay.${kept}`,
+      `Removed ${plural(cleaned.worktrees, "worktree")} and the logs of ${plural(cleaned.logs.length, "run")}. Branches and reports stay.${kept}${cleaned.checks ? checks[cleaned.checks] : ""}`,
   );
 }

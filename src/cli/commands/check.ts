@@ -17,11 +17,14 @@ export function addCheckCommand(program: Command): void {
     .option("--config <file>", "use this config in place of the base's")
     .option("--strict", "exit 1 on a warning too")
     .option("--fresh", "use no earlier result")
+    .option("--sarif <path>", "also write the findings there, as SARIF 2.1.0")
+    .option("--markdown <path>", "also write a summary there, for a pull request or a CI job")
     .option("--hook <host>", "act as that agent's hook, with its event on standard input (`gaffer setup` installs it)")
     .addHelpText(
       "after",
       examples("gaffer check", "gaffer check --base HEAD~1", "gaffer check --head origin/their-branch"),
     )
+    .addHelpText("after", "\nExit codes: 0 PASS, WARN or no change, 1 BLOCK, 2 it could not be judged.")
     .action(async (flags) =>
       flags.hook
         ? (await import("../actions/hook.js")).hook(flags)

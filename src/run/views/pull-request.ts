@@ -14,7 +14,7 @@ const LIVE = /[@#<`]|:\/\/|www\.|gh-\d|[!~%$&]\w|:[\w+-]+:|\]\(/i;
 const PIECE = /(?<!\S)`[^`|]+`(?!\S)|[^\s|]+|\|/g;
 
 /** One line of someone's text that does nothing on a forge. A word that could is shown as code. */
-const inert = (text: string, length = LONGEST_ITEM): string =>
+export const inert = (text: string, length = LONGEST_ITEM): string =>
   oneLine(text, length).replace(PIECE, (word) => {
     const bare = word.replaceAll("`", "");
     return LIVE.test(word) ? bare && `\`${bare}\`` : word.replace(/[\\|*_~[\]>$&]/g, "\\$&");

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UsageError } from "../errors.js";
+import { isReportFile } from "../report-files.js";
 import { unique } from "../text.js";
 import { Git, settings } from "./command.js";
 import { amend, withScratchIndex, writeCommit } from "./commits.js";
@@ -92,7 +93,9 @@ export async function openRepo(cwd: string): Promise<Repo> {
     workingTree: () =>
       withCopyOf(join(ownGitDir, "index"), async (scratch) => {
         const { changed, untracked } = await differences(scratch, []);
-        const files = untracked.filter((path) => outsideGaffer(path) && !path.endsWith("/"));
+        const files = untracked.filter(
+          (path) => outsideGaffer(path) && !path.endsWith("/") && !isReportFile(join(root, path)),
+        );
         const kept = await withoutDroppings(root, files, () => scratch.list(["ls-files", "-z"]));
         if (changed.length + kept.length > 0) await addToIndex(scratch, { changed, untracked: kept });
         return scratch.text(["write-tree"]);
