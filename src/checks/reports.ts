@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
+import { entriesIn, namesIn } from "../system/files.js";
 import { readLines } from "../system/process/lines.js";
-import { entriesIn, namesIn } from "../workspace/files.js";
 import { eventReader } from "./readers/events.js";
 import { goJsonReader } from "./readers/go.js";
 import { junitReader } from "./readers/junit.js";

@@ -1,26 +1,20 @@
-import { existsSync, type Stats, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import type { Project } from "../languages/projects/types.js";
 import { isVenv } from "../languages/python/project/interpreter.js";
 import { isTestFile } from "../languages/test-files.js";
 import { UsageError } from "../system/errors.js";
+import { ifThere, namesIn, Pace, statOf } from "../system/files.js";
 import { foldersOf, liesIn } from "../system/folders.js";
 import { Git } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";
 import { isGlob, leavesRepo, matcher, normalisePath } from "../system/paths.js";
-import { isReportFile } from "../system/report-files.js";
-import { fingerprint } from "../system/text.js";
-import { ifThere, namesIn, Pace, stampOf, statOf } from "./files.js";
+import { ignoredIn, LITTER, MOST_FILES, NEVER, walk } from "./ignored-files.js";
 
 const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|\.env[^/]*|\.pnp\.[^/]+|(\.yarn|vendor)(\/[^/]+)?|[^/]+\.egg-info)$/;
 const PYTHON_MODULE = /\.(pyi?|so|pyd|dylib)$/;
 const PYTHON_EXTENSION = /\.(cpython-[^/]+|abi3)\.so$|\.pyd$/;
-const NEVER = /^\.gaffer(\/|$)|(^|\/)\.git(\/|$)/;
-const LITTER =
-  /(^|\/)(\.(idea|vscode|vs|claude|codex|cursor|pi|opencode|history|direnv|DS_Store|cache|gradle|tox|nox|turbo|nx|parcel-cache|nyc_output|hypothesis|tap|eslintcache|terraform|(pytest|mypy|ruff)_cache|coverage(\.[^/]*)?)|__pycache__|coverage|htmlcov|test-results|playwright-report)(\/|$)|\.(py[co]|log|swp|pid|tsbuildinfo)$/;
 const BUILD_FILES = ["Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"];
-const MOST_FILES = 10_000;
-const GLANCE = 200;
 const MOST_BYTES = 200 * 1024 * 1024;
 const BYTES_IN_ALL = 1024 * 1024 * 1024;
 
@@ -46,15 +40,6 @@ export interface CarryRules {
 export function outermost(paths: Iterable<string>): string[] {
   const all = new Set(paths);
   return [...all].filter((path) => !foldersOf(path).some((folder) => all.has(folder))).sort();
-}
-
-/** The paths that an ignore rule names, and no folder that merely holds nothing else. */
-export async function ignoredIn(git: Git): Promise<string[]> {
-  const flags = ["--ignored=matching", "--untracked-files=normal", "--no-renames", "--ignore-submodules"];
-  const lines = await git.list(["status", "--porcelain", "-z", ...flags]);
-  return lines
-    .flatMap((line) => (line.startsWith("!! ") ? line.slice(3).replace(/\/$/, "") : []))
-    .filter((path) => !isReportFile(join(git.cwd, path)));
 }
 
 /** The untracked paths of the user's checkout that a worktree gets. None lies inside another. */
@@ -96,24 +81,6 @@ export function isBuildOutput(root: string, path: string, projects: readonly Pro
   return namesIn(join(root, path)).some((name) => /\.[cm]?js$/.test(name) && stems.has(posix.parse(name).name));
 }
 
-/** Changes when the checkout's ignored files do, as far as a glance at the top of each shows. */
-export async function stampOfIgnored(root: string): Promise<string> {
-  const paths = (await ignoredIn(new Git(root))).filter((path) => !NEVER.test(path) && !LITTER.test(path));
-  const inputs = paths.filter((path) => !/(^|\/)(target|build|dist|out)$/.test(path));
-  return `${inputs.join()} ${stampOfCarried(root, inputs, GLANCE)}`;
-}
-
-/** Each file and folder under a path, nearest first, up to a number of them. */
-function* walk(top: string, most: number): Generator<{ path: string; stats: Stats }> {
-  const queue = [top];
-  for (const [index, path] of queue.entries()) {
-    const stats = statOf(path);
-    if (index >= most) return;
-    if (stats) yield { path, stats };
-    if (stats?.isDirectory() && queue.length <= most) for (const name of namesIn(path)) queue.push(join(path, name));
-  }
-}
-
 /** Leaves out data sets and the like, which would take long to copy into every worktree. */
 function withinBudget(root: string, paths: readonly string[]): string[] {
   let room = BYTES_IN_ALL;
@@ -127,12 +94,6 @@ function withinBudget(root: string, paths: readonly string[]): string[] {
     return true;
   });
 }
-
-/** Changes when one of these files does. Of a large folder, only the part nearest to its top is looked at. */
-export const stampOfCarried = (root: string, paths: readonly string[], most = MOST_FILES): string =>
-  fingerprint(
-    paths.map((path) => [...walk(join(root, path), most)].map(({ stats }) => stampOf(stats)).join()).join("\n"),
-  );
 
 function isNeeded(root: string, path: string): boolean {
   if (DEPENDENCIES.test(path) || PYTHON_EXTENSION.test(path) || isVenv(join(root, path))) return true;

@@ -1,5 +1,6 @@
 import { chmodSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { type Pace, remove, stampOf, statOf } from "../system/files.js";
 import { foldersOf, liesIn } from "../system/folders.js";
 import { type Env, fields, Git, isObjectId, nulTerminated, settings } from "../system/git/command.js";
 import {
@@ -12,7 +13,6 @@ import {
 } from "../system/git/staging.js";
 import type { Repo } from "../system/git/types.js";
 import { fileSystemSettings } from "./file-system.js";
-import { type Pace, remove, stampOf, statOf } from "./files.js";
 import type { Slot } from "./pool.js";
 import { detach, isRegistered, register } from "./registration.js";
 import { resetSubmodules, strandedSubmodules, withoutSubmodules } from "./submodules.js";

@@ -1,8 +1,8 @@
 import { accessSync, constants } from "node:fs";
 import { isAbsolute, join, relative, resolve } from "node:path";
+import { ifThere, moved, statOf } from "../system/files.js";
 import { fields, Git } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";
-import { ifThere, moved, statOf } from "./files.js";
 
 const COMMIT_HOOKS = ["pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"];
 

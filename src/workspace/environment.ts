@@ -4,9 +4,9 @@ import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { isProvidedByGaffer, toolPrograms } from "../languages/projects/tools.js";
 import type { Project } from "../languages/projects/types.js";
 import { isVenv, VENV_BIN, venvIn } from "../languages/python/project/interpreter.js";
+import { ifThere, moved, namesIn, textOf } from "../system/files.js";
 import { type Env, NO_INHERITED_GIT } from "../system/git/command.js";
 import { unique } from "../system/text.js";
-import { ifThere, moved, namesIn, textOf } from "./files.js";
 
 const entriesOf = (name: string) => process.env[name]?.split(delimiter).filter(Boolean) ?? [];
 const joined = (entries: readonly string[]) => unique(entries).join(delimiter) || undefined;

@@ -1,10 +1,10 @@
 // Filters such as git-crypt keep their keys in the git folder, and look for them in a worktree's own.
 import { readlinkSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn, remove, statOf } from "../system/files.js";
 import { Git } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";
 import { unique } from "../system/text.js";
-import { namesIn, remove, statOf } from "./files.js";
 
 /** What git itself, Git LFS and gaffer keep there. */
 const OWN =

@@ -1,5 +1,6 @@
 // Work that an ignore rule would keep out of its commit, while the checks see it.
 import { join } from "node:path";
+import { statOf, textOf } from "../system/files.js";
 import { liesIn } from "../system/folders.js";
 import { Git, nulTerminated } from "../system/git/command.js";
 import type { Diff } from "../system/git/snapshot.js";
@@ -8,7 +9,6 @@ import type { Repo } from "../system/git/types.js";
 import { isGlob } from "../system/paths.js";
 import { unique } from "../system/text.js";
 import { WHOLE_TREE } from "./checkout.js";
-import { statOf, textOf } from "./files.js";
 import { isNamedIn, isOutput, isPlanned, isSource, saysGenerated, stemOf } from "./ignored-rules.js";
 
 const IGNORED = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"];

@@ -5,10 +5,10 @@ import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { keyOf } from "../languages/projects/types.js";
+import { namesIn, remove, stampOf, statOf, textOf } from "../system/files.js";
 import { parsedJson } from "../system/json.js";
 import { writeWhole } from "../system/project-files.js";
 import { fingerprint } from "../system/text.js";
-import { namesIn, remove, stampOf, statOf, textOf } from "./files.js";
 import type { Install, Needs } from "./needs.js";
 import { INSTALLS, type Slot } from "./pool.js";
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { UsageError } from "../system/errors.js";
+import { textOf } from "../system/files.js";
 import { Git } from "../system/git/command.js";
 import { traceHooks } from "../system/git/hook-trace.js";
 import type { RunResult } from "../system/process/types.js";
 import { listed } from "../system/text.js";
 import { type CommitSite, gitAsUser } from "./as-user.js";
-import { textOf } from "./files.js";
 import { failureOf } from "./setup.js";
 import { FAILING_SIGNER } from "./trial-commit.js";
 import { runUsersGit } from "./users-git.js";

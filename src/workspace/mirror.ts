@@ -3,10 +3,10 @@ import { copyFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { isVenv } from "../languages/python/project/interpreter.js";
+import { ifThere, namesIn, type Pace, remove, stampOf, statOf, textOf } from "../system/files.js";
 import { foldersOf } from "../system/folders.js";
 import { writeWhole } from "../system/project-files.js";
 import { fingerprint } from "../system/text.js";
-import { ifThere, namesIn, type Pace, remove, stampOf, statOf, textOf } from "./files.js";
 import { type Move, namesItsPlace, relocateLink, relocateText } from "./relocate.js";
 
 const { COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;

@@ -2,11 +2,11 @@
 import { existsSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { moved, statOf } from "../system/files.js";
 import { foldersOf } from "../system/folders.js";
 import type { Diff } from "../system/git/snapshot.js";
 import { gafferHome } from "../system/locations.js";
 import { leavesRepo } from "../system/paths.js";
-import { moved, statOf } from "./files.js";
 
 /** The changed links that are absolute or climb out of the repo, with where they lead. */
 function outwardLinks(worktree: string, { changes }: Diff): { path: string; target: string }[] {

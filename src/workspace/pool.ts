@@ -3,11 +3,11 @@ import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import * as z from "zod";
 import { messageOf, UsageError } from "../system/errors.js";
+import { namesIn, overwrite, remove, statOf, textOf } from "../system/files.js";
 import { gafferHome } from "../system/locations.js";
 import { type Lock, tryLock } from "../system/process/lock.js";
 import { writeWhole } from "../system/project-files.js";
 import { fingerprint, slug, unique } from "../system/text.js";
-import { namesIn, overwrite, remove, statOf, textOf } from "./files.js";
 
 /** Read-only roles have worktrees of their own, so that carried files never have to make way. */
 export type Kind = "read" | "work";

@@ -4,9 +4,9 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { failpoint } from "../system/failpoints.js";
+import { namesIn, overwrite, remove, statOf, textOf } from "../system/files.js";
 import type { Git } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";
-import { namesIn, overwrite, remove, statOf, textOf } from "./files.js";
 import { linkFilterState } from "./filter-state.js";
 import type { Slot } from "./pool.js";
 

@@ -1,7 +1,7 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { ifThere, moved } from "./files.js";
+import { ifThere, moved } from "../system/files.js";
 
 /** A folder of the user's, and the one that stands for it in a worktree. */
 export type Move = readonly [from: string, to: string];

@@ -1,10 +1,10 @@
 import { appendFileSync, existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { remove, textOf } from "../system/files.js";
 import { Git } from "../system/git/command.js";
 import { copyIndex } from "../system/git/staging.js";
 import type { Repo } from "../system/git/types.js";
 import type { Checkout } from "./checkout.js";
-import { remove, textOf } from "./files.js";
 
 const REFS = ["refs/tags", "refs/heads", "refs/remotes"];
 

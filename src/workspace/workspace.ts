@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { failpoint } from "../system/failpoints.js";
+import { namesIn } from "../system/files.js";
 import type { Repo } from "../system/git/types.js";
 import { once } from "../system/once.js";
 import type { Lock } from "../system/process/lock.js";
 import { createMark } from "../system/process/mark.js";
 import { fingerprint } from "../system/text.js";
-import { checkCarry, findCarried, stampOfCarried } from "./carry.js";
+import { checkCarry, findCarried } from "./carry.js";
 import { readCommitPolicy } from "./commit-policy.js";
-import { namesIn } from "./files.js";
+import { stampOfCarried } from "./ignored-files.js";
 import { needsAt } from "./needs.js";
 import { Pool, type Slot } from "./pool.js";
 import { isRegistered } from "./registration.js";

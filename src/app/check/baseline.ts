@@ -5,11 +5,11 @@ import type { CheckResult } from "../../checks/result.js";
 import type { CheckServices } from "../../checks/services.js";
 import { surveySchema } from "../../checks/survey/record.js";
 import { surveyBase } from "../../checks/survey/survey.js";
+import { textOf } from "../../system/files.js";
 import { parsedJson } from "../../system/json.js";
 import { writeWhole } from "../../system/project-files.js";
 import { looksLikeBuild } from "../../system/shell/command.js";
 import { fingerprint } from "../../system/text.js";
-import { textOf } from "../../workspace/files.js";
 
 const keptSchema = z.object({
   survey: surveySchema,

@@ -1,12 +1,12 @@
 // Judges any change, with no agent, plan or config. This file is the part that runs when nothing has to be judged anew.
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { stampOf, statOf } from "../../system/files.js";
 import { openRepo } from "../../system/git/repo.js";
 import type { Repo } from "../../system/git/types.js";
 import { writeWhole } from "../../system/project-files.js";
 import { fingerprint } from "../../system/text.js";
-import { stampOfIgnored } from "../../workspace/carry.js";
-import { stampOf, statOf } from "../../workspace/files.js";
+import { stampOfIgnored } from "../../workspace/ignored-files.js";
 import { type Sides, sidesOf } from "./sides.js";
 import { stampOfMachine, storeOf } from "./store.js";
 import type { CheckOptions, CheckReport } from "./types.js";

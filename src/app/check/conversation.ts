@@ -1,9 +1,9 @@
 // What the stop hook remembers of a conversation between its events.
 import { join } from "node:path";
+import { textOf } from "../../system/files.js";
 import { gafferHome } from "../../system/locations.js";
 import { writeWhole } from "../../system/project-files.js";
 import { fingerprint } from "../../system/text.js";
-import { textOf } from "../../workspace/files.js";
 
 /** A checkout as it was before the agent's work. */
 export interface Start {

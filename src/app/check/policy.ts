@@ -5,10 +5,10 @@ import type { CheckServices } from "../../checks/services.js";
 import { loadConfigFile } from "../../config/load.js";
 import type { Config } from "../../config/schema.js";
 import { detectChecks, firstGuesses } from "../../languages/projects/index.js";
+import { remove } from "../../system/files.js";
 import { Git } from "../../system/git/command.js";
 import type { Repo } from "../../system/git/types.js";
 import { looksLikeBuild, looksLikeTests } from "../../system/shell/command.js";
-import { remove } from "../../workspace/files.js";
 
 export const CONFIG = ".gaffer/config.json";
 

@@ -4,12 +4,12 @@ import { join } from "node:path";
 import type { Finding } from "../../gates/finding.js";
 import type { HookAnswer } from "../../hosts/hook-protocol.js";
 import { messageOf } from "../../system/errors.js";
+import { ifThere, statOf } from "../../system/files.js";
 import { checkoutRoot } from "../../system/git/checkout.js";
 import { openRepo } from "../../system/git/repo.js";
 import type { Repo } from "../../system/git/types.js";
 import { gafferPath } from "../../system/project-files.js";
 import { fingerprint, oneLine } from "../../system/text.js";
-import { ifThere, statOf } from "../../workspace/files.js";
 import { agentBase, headOf } from "./agent-base.js";
 import { checkSides } from "./check.js";
 import {

@@ -1,9 +1,9 @@
 // What checks of one checkout have found out, kept outside it so that nothing is run twice.
 import { statSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
+import { ifThere, namesIn, remove, stampOf, statOf } from "../../system/files.js";
 import { gafferHome, packagePath, userConfigDir } from "../../system/locations.js";
 import { fingerprint, slug } from "../../system/text.js";
-import { ifThere, namesIn, remove, stampOf, statOf } from "../../workspace/files.js";
 
 const KEPT_FOR_MS = 14 * 24 * 3_600_000;
 /** Variables that tell of the terminal, the shell or the caller, and not of how tests run. */

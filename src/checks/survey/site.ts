@@ -4,7 +4,7 @@ import { needsFetching } from "../../languages/projects/tools.js";
 import { type InstallLevel, keyOf, type Project } from "../../languages/projects/types.js";
 import type { Concern } from "../../system/concern.js";
 import { UsageError } from "../../system/errors.js";
-import { statOf } from "../../workspace/files.js";
+import { statOf } from "../../system/files.js";
 import { levelAtBase } from "../../workspace/needs.js";
 import type { Worktree } from "../../workspace/types.js";
 import { compareToBaseline } from "../compare.js";

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
-import { stampOf, statOf } from "../../workspace/files.js";
+import { stampOf, statOf } from "../../system/files.js";
 import type { RunState } from "../state.js";
 import { eachPiece } from "./growing-file.js";
 import { JournalReader } from "./reader.js";

@@ -2,10 +2,10 @@
 import { closeSync, openSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../../system/errors.js";
+import { ifThere, statOf } from "../../../system/files.js";
 import { Git } from "../../../system/git/command.js";
 import type { Repo } from "../../../system/git/types.js";
 import { oneLine } from "../../../system/text.js";
-import { ifThere, statOf } from "../../../workspace/files.js";
 import type { CheckReport } from "../types.js";
 
 const FORMATS = ["sarif", "markdown"] as const;

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { namesIn } from "../../../workspace/files.js";
+import { namesIn } from "../../../system/files.js";
 import { type Finder, filesUnder, inFolder, isPartOf, type Library, textAt } from "./library.js";
 
 const fieldOf = (table: string, key: string) => new RegExp(`^${key} = "(.*)"`, "m").exec(table)?.[1] ?? "";

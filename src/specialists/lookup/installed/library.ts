@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { entriesIn } from "../../../workspace/files.js";
+import { entriesIn } from "../../../system/files.js";
 
 export const LARGEST_FILE = 3_000_000;
 const MOST_ENTRIES = 50_000;

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
+import { namesIn } from "../../../system/files.js";
 import { leavesRepo } from "../../../system/paths.js";
-import { namesIn } from "../../../workspace/files.js";
 import { type Files, type Finder, LARGEST_FILE, type Library } from "./library.js";
 import { keyOf, Repository, textIn, xmlAt } from "./pom.js";
 

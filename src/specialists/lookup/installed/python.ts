@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { venvIn } from "../../../languages/python/project/interpreter.js";
+import { namesIn } from "../../../system/files.js";
 import { leavesRepo } from "../../../system/paths.js";
 import { runQuick } from "../../../system/process/quick.js";
 import { unique } from "../../../system/text.js";
-import { namesIn } from "../../../workspace/files.js";
 import { type Finder, type Library, textAt } from "./library.js";
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w.-]*\.(txt|in))$/;

@@ -11,7 +11,7 @@ import {
 import { rmdir } from "node:fs/promises";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { codeOf } from "../system/errors.js";
+import { codeOf } from "./errors.js";
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR", "ELOOP", "EACCES", "EPERM"]);
 
