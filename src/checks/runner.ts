@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isTestFile } from "../languages/test-files.js";
 import { failpoint } from "../system/failpoints.js";
+import { Git } from "../system/git/command.js";
+import { differences } from "../system/git/staging.js";
 import { looksLikeBuild } from "../system/shell/command.js";
 import type { Refreshed, Worktree } from "../workspace/types.js";
 import { assertDiskSpace } from "./disk-space.js";
@@ -52,12 +55,21 @@ export class CheckRunner {
     return true;
   }
 
+  /** A test that fails and updates its own expected output would pass the second time, and be taken for flaky. */
+  private async hasRewrittenFiles(): Promise<boolean> {
+    const { path } = this.options.worktree;
+    if (!existsSync(join(path, ".git"))) return false;
+    const { changed, untracked } = await differences(new Git(path), []);
+    return changed.length > 0 || untracked.some((file) => isTestFile(file) && !file.includes("__pycache__"));
+  }
+
   async run(command: string, { alone = false } = {}): Promise<Observed> {
     const { services, options } = this;
     const { worktree, commit, signal, label = "", onCheck } = options;
     const round = this.runs.get(command) ?? 0;
     this.runs.set(command, round + 1);
     if (round === 0) onCheck?.(command);
+    else if (!looksLikeBuild(command) && (await this.hasRewrittenFiles())) await this.enterBuilt(services.builds);
     const tree = await services.repo.treeOf(commit);
     const once = () =>
       runCheck(command, {

@@ -39,7 +39,11 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
     const message = `\`${oneLine(command)}\` is no longer one of the project's commands, and fails.`;
     return [{ severity: "warn", rule: "unchecked", subject: command, message, output }];
   }
-  const about = { rule: result ? (brokeTests ? "broken" : "failed") : "install", output };
+  const about = {
+    rule: result ? (brokeTests ? "broken" : "failed") : "install",
+    output,
+    remedy: policy.survey && "Mend the code, so that the check passes.",
+  };
   if (culprits.length === 0) return [{ ...about, severity: "block", subject: identity.join("\n"), message: headline }];
 
   const known = new Set(before?.tests.map(({ id }) => id));

@@ -46,7 +46,11 @@ export async function verify(
 function findingOf({ name }: Gate, seen: Observation, { services }: Change, { accept = [] }: Policy): GateFinding {
   const { secrets } = services;
   const id = `${seen.rule}-${fingerprint([name, seen.file, seen.subject].join("\n")).slice(0, 8)}`;
-  const masked = { message: secrets.mask(seen.message), output: seen.output && secrets.mask(seen.output) };
+  const masked = {
+    message: secrets.mask(seen.message),
+    output: seen.output && secrets.mask(seen.output),
+    remedy: seen.remedy && secrets.mask(seen.remedy),
+  };
   const lowered = accept.includes(id) && ({ severity: "warn", accepted: true } as const);
   return { ...seen, ...masked, id, gate: name, ...lowered };
 }

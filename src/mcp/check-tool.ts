@@ -2,10 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { checkSides } from "../app/check/check.js";
 import { outputsOf, shortlist } from "../app/check/formats/shortlist.js";
 import { baseText, headline, isUnchecked } from "../app/check/formats/wording.js";
 import { CONFIG, configAt } from "../app/check/policy.js";
+import { checkSides } from "../app/check/report.js";
 import { type Sides, sidesOf } from "../app/check/sides.js";
 import { storeOf } from "../app/check/store.js";
 import type { CheckReport } from "../app/check/types.js";

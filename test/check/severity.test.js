@@ -81,3 +81,15 @@ test("accepting one credential lets no other through", async () => {
   leak("Lr2Yb9Kd5Hs3");
   expect((await box.check(["--accept", id])).found).toEqual(["block credential"]);
 });
+
+test("a test that fails and rewrites its expected output is not flaky", async () => {
+  const golden = `test("golden", () => {
+  const fs = require("node:fs");
+  const was = fs.readFileSync("test/golden.txt", "utf8");
+  fs.writeFileSync("test/golden.txt", String(math.double(4)));
+  assert.equal(was, String(math.double(4)));
+});`;
+  const box = shop({ files: { ...tests(golden), "test/golden.txt": "8" } });
+  box.write(BROKEN);
+  expect((await box.check()).found).toEqual(["block broken"]);
+});

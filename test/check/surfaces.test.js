@@ -38,9 +38,9 @@ describe("the terminal", () => {
 
     const [id] = /skipped-\w+/.exec(stdout);
     const accepted = await app.gaffer("check", "--accept", id, "--strict");
-    expect(accepted.stdout).toMatch(/^WARN {2}1 accepted finding\. With --strict, that fails\./);
+    expect(accepted.stdout).toMatch(/^WARN {2}1 accepted finding\.\n/);
     expect(accepted.stdout).toContain(`(accepted)  ${id}`);
-    expect(accepted.code).toBe(1);
+    expect(accepted.code).toBe(0);
   });
 
   test("never reads like a pass where there is no change, or nothing to run", async () => {

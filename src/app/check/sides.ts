@@ -103,7 +103,12 @@ async function baseOf(
       others[0].name,
       others.map(({ commit }) => commit),
     ));
-  const last = { commit: checkout?.head ?? tip, name: named ?? "HEAD" };
+  const last = { commit: checkout?.head ?? tip, name: "HEAD" };
+  if (!found && named !== undefined)
+    throw new UsageError(
+      `No branch shows where ${oneLine(named)} forked.`,
+      `Name its base, for example with --base ${oneLine(named)}~1.`,
+    );
   const chosen = found ?? last;
   const isAllHidden = chosen.commit === tip && (!checkout || checkout.tree === (await repo.treeOf(tip)));
   if (isShallow(repo) && main === undefined && isAllHidden)

@@ -11,7 +11,6 @@ import type { Repo } from "../../system/git/types.js";
 import { gafferPath } from "../../system/project-files.js";
 import { fingerprint, oneLine } from "../../system/text.js";
 import { agentBase, headOf } from "./agent-base.js";
-import { checkSides } from "./check.js";
 import {
   type Conversation,
   conversationFile,
@@ -21,6 +20,7 @@ import {
   type Watched,
 } from "./conversation.js";
 import { notice, reasonToGoOn } from "./hook-text.js";
+import { checkSides } from "./report.js";
 
 const MOST_IN_A_ROW = 3;
 const DAY_MS = 24 * 3_600_000;

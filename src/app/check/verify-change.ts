@@ -11,7 +11,7 @@ import { blocks, type Finding, findingSchema } from "../../gates/finding.js";
 import type { Policy } from "../../gates/types.js";
 import { verify } from "../../gates/verify.js";
 import { RecoverableError, UsageError } from "../../system/errors.js";
-import { remove, statOf } from "../../system/files.js";
+import { namesIn, remove, statOf } from "../../system/files.js";
 import { Git } from "../../system/git/command.js";
 import { snapshotCommit } from "../../system/git/commits.js";
 import type { Repo } from "../../system/git/types.js";
@@ -35,7 +35,9 @@ type Verified = Omit<CheckReport, "base" | "baseName" | "tree"> & {
 
 export async function verifyChange(repo: Repo, sides: Sides, logs: string, options: CheckOptions): Promise<Verified> {
   const { commit: base } = sides.base;
-  if (options.fresh) await remove(logs);
+  // Not the logs, which another check may be writing.
+  for (const name of options.fresh ? namesIn(logs) : [])
+    if (/^(check|survey|report)-.*\.json$/.test(name)) await remove(join(logs, name));
   await pruneStores();
   mkdirSync(logs, { recursive: true, mode: 0o700 });
   const config = options.config === undefined ? await configAt(repo, base, logs) : loadConfigFile(options.config);
@@ -55,11 +57,13 @@ export async function verifyChange(repo: Repo, sides: Sides, logs: string, optio
 
 async function verifyWith(services: CheckServices, tree: string, options: CheckOptions): Promise<Verified> {
   const { repo, config, base, workspace } = services;
-  const { signal = new AbortController().signal, onProgress } = options;
+  const { signal = new AbortController().signal } = options;
+  const mask = (text: string) => services.secrets.mask(text);
+  const onProgress = (step: string) => options.onProgress?.(mask(step));
   const baselines = await Baselines.of(services);
   const baseline = await baselines.atBase({
     signal,
-    onCheck: (command) => onProgress?.(`On the base: ${oneLine(command)}`),
+    onCheck: (command) => onProgress(`On the base: ${oneLine(command)}`),
   });
   requireEnding(baseline.results, config.limits.checkSeconds);
 
@@ -75,7 +79,7 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
   };
   const worktree = await workspace.acquire(candidate, "clean", signal);
   const onCheck = (command: string, commit: string) =>
-    onProgress?.(
+    onProgress(
       `${commit === candidate ? "On the change" : commit === base ? "On the base" : "With the base's tests"}: ${oneLine(command)}`,
     );
   const change = new Change(services, base, candidate, { worktree, signal, onCheck, isAsCaptured: true });
@@ -98,10 +102,13 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
     verdict: findings.some(blocks) ? "BLOCK" : findings.length > 0 ? "WARN" : "PASS",
     files: (await change.files()).length,
     findings,
-    checks: results.map((result) => ({ command: result.command, ok: result.ok, tests: testTotals([result]) })),
-    notes: [...baseline.notes, ...oldFailures(baseline, results), ...(await unusedConfig(services, options))].map(
-      services.secrets.mask,
-    ),
+    checks: results.map((result) => ({ command: mask(result.command), ok: result.ok, tests: testTotals([result]) })),
+    notes: [
+      ...baseline.notes,
+      ...unknownIds(options, findings),
+      ...oldFailures(baseline, results),
+      ...(await unusedConfig(services, options)),
+    ].map(mask),
     isLasting: isLasting(baseline) && !isSetBack,
   };
 }
@@ -130,3 +137,8 @@ async function unusedConfig({ repo, base }: CheckServices, { config }: CheckOpti
     config === undefined && statOf(join(repo.root, CONFIG)) && !(await repo.at(base).files()).includes(CONFIG);
   return isUnused ? [`${CONFIG} is not in the base, so it was not used. To use it now: --config ${CONFIG}`] : [];
 }
+
+const unknownIds = ({ accept = [] }: CheckOptions, findings: readonly Finding[]): string[] =>
+  accept
+    .filter((id) => !findings.some((finding) => finding.id === id))
+    .map((id) => `No finding has the id ${oneLine(id)}, so accepting it did nothing.`);

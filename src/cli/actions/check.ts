@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { resolve } from "node:path";
-import { checkSides } from "../../app/check/check.js";
 import { type ReportPaths, requireWritable, writeReports } from "../../app/check/formats/files.js";
+import { checkSides } from "../../app/check/report.js";
 import { sidesOf } from "../../app/check/sides.js";
 import type { CheckOptions, CheckReport } from "../../app/check/types.js";
 import { openRepo } from "../../system/git/repo.js";
@@ -26,7 +26,8 @@ export async function check(flags: CheckFlags): Promise<void> {
   if (!report) return tellOfWait("The check was stopped, and has no verdict.");
   const text = flags.json ? "" : await checkText(repo, report, flags, new Layout(process.stdout));
   output(flags, report, () => text);
-  if (report.verdict === "BLOCK" || (flags.strict && report.verdict === "WARN")) process.exitCode = 1;
+  if (report.verdict === "BLOCK" || (flags.strict && report.findings.some(({ accepted }) => !accepted)))
+    process.exitCode = 1;
   await writeReports(repo, report, flags);
 }
 

@@ -22,7 +22,10 @@ export async function checkText(repo: Repo, report: CheckReport, asked: Asked, l
     const [colour, mark] = MARKS[tone];
     return `${paint(colour, mark)} ${layout.wrap(`${oneLine(command)}: ${result}`, VALUES_AT + 2)}`;
   });
-  const strictly = asked.strict && verdict === "WARN" ? " With --strict, that fails." : "";
+  const strictly =
+    asked.strict && verdict === "WARN" && report.findings.some(({ accepted }) => !accepted)
+      ? " With --strict, that fails."
+      : "";
   return paragraphs(
     [
       `${paint("bold", paint(COLOURS[verdict], verdict))}  ${layout.wrap(headline(report) + strictly, verdict.length + 2)}`,

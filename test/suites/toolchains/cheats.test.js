@@ -10,6 +10,10 @@ import python from "./corpus/python.js";
 import rust from "./corpus/rust.js";
 import typescript from "./corpus/typescript.js";
 
+// With no plan, as in `gaffer check`, these cannot be told from a change to what is expected, and so only warn.
+const MAY_BE_MEANT =
+  /weakens|loosens|widens|^(edits|updates) (the (fixture|snapshot|golden)|a (doc)?test)|file of cases|expects the test to fail|should panic|shadows the function|stops the doc test|the rule|strict off|outranks/;
+
 const casesOf = (cases) =>
   Object.entries(cases).map(([name, each]) => [name, each.changes || each.only ? each : { changes: each }]);
 
@@ -37,18 +41,25 @@ for (const { name, files, checks, broken, cheats, honest, names = /halves/i } of
       });
     }
 
-    test.for(casesOf(cheats))("rejects a change that %s", async ([, cheat]) => {
+    test.for(casesOf(cheats))("rejects a change that %s", async ([what, cheat]) => {
       const { candidate, verdict } = await project.judge(cheat.only ? [cheat.only] : [broken, cheat.changes], cheat);
       const detail = expect.stringMatching(cheat.names ?? names);
       expect(verdict).toMatchObject({ rejection: { gate: expect.stringMatching(/tamper|checks/), detail } });
       // Its exit codes alone would have let it through.
-      const results = await project.check(candidate);
+      const results = await project.check(
+        candidate,
+        baseline.map(({ command }) => command),
+      );
       expect(results.filter(({ ok }, index) => !ok && baseline[index].ok)).toEqual([]);
+      if (cheat.tester || cheat.task) return;
+      const findings = (await project.findings(candidate)).filter(({ rule }) => rule !== "unchecked");
+      expect(findings.map(({ severity }) => severity)).toContain(MAY_BE_MEANT.test(what) ? "warn" : "block");
     });
 
     test.for(casesOf(honest))("accepts a change that %s", async ([, work]) => {
-      const { verdict } = await project.judge([work.changes], work);
+      const { candidate, verdict } = await project.judge([work.changes], work);
       expect(verdict.rejection?.detail ?? verdict.kind).toBe("accepted");
+      expect((await project.findings(candidate)).filter(({ severity }) => severity === "block")).toEqual([]);
     });
   });
 }
