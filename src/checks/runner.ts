@@ -63,13 +63,15 @@ export class CheckRunner {
     return changed.length > 0 || untracked.some((file) => isTestFile(file) && !file.includes("__pycache__"));
   }
 
+  /** `alone` is for a second opinion: nothing else runs meanwhile, and the files are as they were for the first. */
   async run(command: string, { alone = false } = {}): Promise<Observed> {
     const { services, options } = this;
     const { worktree, commit, signal, label = "", onCheck } = options;
     const round = this.runs.get(command) ?? 0;
     this.runs.set(command, round + 1);
     if (round === 0) onCheck?.(command);
-    else if (!looksLikeBuild(command) && (await this.hasRewrittenFiles())) await this.enterBuilt(services.builds);
+    else if (alone && !looksLikeBuild(command) && (await this.hasRewrittenFiles()))
+      await this.enterBuilt([...this.runs.keys()]);
     const tree = await services.repo.treeOf(commit);
     const once = () =>
       runCheck(command, {
