@@ -16,6 +16,8 @@ const LAYERS = [
   "cli|mcp|web|index\\.ts",
 ];
 const within = (layers) => `^src/(${layers.join("|")})(/|$)`;
+// Every folder of src/languages/ is a language, but these.
+const LANGUAGE = "^src/languages/(?!(?:harness|projects|symbols)/)([^/]+)/";
 
 module.exports = {
   forbidden: [
@@ -42,6 +44,18 @@ module.exports = {
       severity: "error",
       from: { pathNot: "^src/system/process/" },
       to: { path: ["^(node:)?child_process$", "node_modules/cross-spawn/"] },
+    },
+    {
+      name: "only-the-table-imports-a-language",
+      severity: "error",
+      from: { pathNot: [LANGUAGE, "^src/languages/table\\.ts$"] },
+      to: { path: LANGUAGE },
+    },
+    {
+      name: "no-language-imports-another",
+      severity: "error",
+      from: { path: LANGUAGE },
+      to: { path: LANGUAGE, pathNot: "^src/languages/$1/" },
     },
     ...LAYERS.slice(0, -1).map((layer, index) => ({
       name: `${layer.split("|")[0]}-imports-no-higher-layer`,

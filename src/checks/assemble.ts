@@ -1,3 +1,6 @@
+import type { Format } from "../languages/language.js";
+import type { Report, ReportedTest } from "../languages/report.js";
+import { runnersOf } from "../languages/table.js";
 import { normalisePath } from "../system/paths.js";
 import { looksLikeTests } from "../system/shell/command.js";
 import { oneLine, printable } from "../system/text.js";
@@ -5,7 +8,6 @@ import { digestOf, shortMessage } from "./digest.js";
 import { type CheckedFiles, isAbsolute, type Locate, locator } from "./locate.js";
 import type { Printed } from "./readers/diagnostics.js";
 import type { Output } from "./readers/output.js";
-import type { Report, ReportedTest } from "./readers/report.js";
 import { relativiser } from "./relative.js";
 import type { CheckResult, Diagnostic, TestResult } from "./result.js";
 import { countsOf } from "./totals.js";
@@ -18,8 +20,8 @@ export interface Evidence {
   output: Output;
   /** What gaffer's own reporters wrote. */
   injected: Report;
-  /** What `go test -json` wrote behind gaffer's shim. */
-  go: Report;
+  /** What shims wrote in runners' own formats. */
+  written: ReadonlyMap<Format, Report>;
   /** The JUnit XML files that this run wrote. */
   junit: readonly Report[];
   /** The spellings of the folder in which the check ran. */
@@ -49,8 +51,11 @@ function repeats(report: Report, known: readonly Report[]): boolean {
   return known.length > 0 && report.tests.filter(isKnown).length * 2 >= report.tests.length;
 }
 
-function chosenReports({ injected, go, junit, output }: Evidence): Report[] {
-  const direct = [injected, go.begun ? go : output.go, output.cargo].filter((report) => report.begun);
+function chosenReports({ injected, written, junit, output }: Evidence): Report[] {
+  const own = [...output.own].map(
+    ([format, printed]) => [written.get(format), printed].find((each) => each?.begun) ?? [],
+  );
+  const direct = [injected, ...own.flat()].filter((report) => report.begun);
   const files = junit.filter((report) => report.begun);
   const copies = direct.length > 0 ? files.filter((report) => repeats(report, direct)) : [];
   const reports = [...direct, ...files.filter((report) => !copies.includes(report))];
@@ -58,18 +63,12 @@ function chosenReports({ injected, go, junit, output }: Evidence): Report[] {
   return tapIsCopy ? reports : [...reports, output.tap];
 }
 
-/** Go prints what a test logs in the same way as its errors. */
-const GO_LOG = /^\s*\w+\.Logf?\(/;
-
-/** Go names a file by its package's import path, of which only the end is folders. */
-const endingsOf = (path: string): string[] =>
-  path.endsWith(".go") ? path.split("/").map((_, at, parts) => parts.slice(at).join("/")) : [path];
-
 function whereFailed(test: ReportedTest, find: Locate, { files }: Evidence): Pick<TestResult, "line" | "source"> {
   if (test.line) return { line: test.line };
   for (const { file, line } of test.places ?? []) {
-    const source = endingsOf(file).reduce<string | undefined>((found, path) => found ?? find(path), undefined);
-    if (source?.endsWith(".go") && GO_LOG.test(files.lineOf(source, line) ?? "")) continue;
+    const paths = runnersOf(file).pathsMeantBy?.(file) ?? [file];
+    const source = paths.reduce<string | undefined>((found, path) => found ?? find(path), undefined);
+    if (source && runnersOf(source).logging?.test(files.lineOf(source, line) ?? "")) continue;
     return source && !test.file ? { line, source } : { line };
   }
   return {};

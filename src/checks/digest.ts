@@ -1,3 +1,4 @@
+import { says } from "../languages/table.js";
 import { clip, oneLine, unique } from "../system/text.js";
 import type { Diagnostic, TestResult } from "./result.js";
 
@@ -5,22 +6,13 @@ const DIGEST_LENGTH = 1500;
 /** More than can fit. */
 const MOST_ENTRIES = 400;
 const FRAME = /^(\[ERROR\])?\s*(at |File ")/;
-const FOREIGN =
-  /node_modules|node:|^\D*$|\(index \d+\)|site-packages|[\\/]lib[\\/]python|\/rustc\/|\b(org\.junit|java\.base|org\.apache\.maven|org\.codehaus)/;
-const NOISE = [
-  /^[\s^~=_|-]*$/,
-  /^(npm (error|ERR!|warn|notice)|> \S+|Node\.js v|(duration_ms|failureType|type|stack): )/,
-  /^gaffer: (Entering|Leaving) directory /,
-  /^(\[INFO\]|\[ERROR\] ?($|-> \[Help|\[Help|To see the full|Re-run Maven|For more information))/,
-  /^(Traceback \(most|stack backtrace:|note: .*`RUST_BACKTRACE| +\d+: +(<|\S*::|rust_begin_unwind))/,
-];
+const isForeign = says("foreignFrame", /^\D*$/);
+const isNoise = says("noise", /^[\s^~=_|-]*$/, /^gaffer: (Entering|Leaving) directory /);
 
 /** The lines that say something: no banner, and of a stack only the first frames in the project's own code. */
 function telling(lines: readonly string[]): string[] {
   let frames = 0;
-  return lines.filter((line) =>
-    FRAME.test(line) ? !FOREIGN.test(line) && ++frames <= 2 : !NOISE.some((noise) => noise.test(line)),
-  );
+  return lines.filter((line) => (FRAME.test(line) ? !isForeign(line) && ++frames <= 2 : !isNoise(line)));
 }
 
 export const shortMessage = (message: string): string =>

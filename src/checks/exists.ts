@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { readPackageJson } from "../languages/javascript/project/manifest.js";
 import { MAKEFILES, readMakefile } from "../languages/projects/makefile.js";
-import { VENV_BIN } from "../languages/python/project/interpreter.js";
+import { gathered, LANGUAGES } from "../languages/table.js";
 import type { Snapshot } from "../system/git/snapshot.js";
 import { normalisePath } from "../system/paths.js";
 import { findProgram } from "../system/process/which.js";
@@ -12,20 +11,10 @@ const BUILTIN =
   /^(:|\[|echo|printf|test|true|false|exit|set|unset|pwd|read|wait|type|command|exec|time|trap|umask|ulimit|kill|dir|del|copy|call|mkdir|rmdir)$/;
 /** After these, names may mean something else. */
 const CHANGES_MEANING = /^(cd|pushd|export|source|\.|eval|alias|)$/;
-const MANIFESTS = ["package.json", "pyproject.toml", "requirements.txt", "requirements-dev.txt"];
-const PYTHON_MANIFESTS = ["pyproject.toml", "setup.py", "requirements.txt"];
+const PROGRAMS = gathered(({ installs }) => installs?.programs);
+const MANIFESTS = PROGRAMS.flatMap(({ manifests }) => manifests);
 /** Programs that a worktree gets from gaffer where the repo has one of these files. */
-const PROVIDED_WITH = new Map(
-  Object.entries({
-    pnpm: ["pnpm-lock.yaml"],
-    yarn: ["yarn.lock"],
-    bun: ["bun.lock", "bun.lockb"],
-    uv: ["uv.lock"],
-    poetry: ["poetry.lock"],
-    python: PYTHON_MANIFESTS,
-    pytest: PYTHON_MANIFESTS,
-  }),
-);
+const PROVIDED_WITH = new Map(PROGRAMS.flatMap(({ providedWith }) => Object.entries(providedWith)));
 
 interface Where {
   root: string;
@@ -33,18 +22,6 @@ interface Where {
   willCreate: (path: string) => boolean;
   /** Whether the work may bring new programs. By default, where it may change a manifest. */
   mayInstall?: boolean;
-}
-
-async function missingScript({ program, args }: SimpleCommand, { files, willCreate }: Where): Promise<string | null> {
-  const own = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  const [verb, name] = own;
-  const script = verb === "test" ? verb : /^run(-script)?$/.test(verb ?? "") ? name : undefined;
-  if (!script || own.some((arg) => arg.startsWith("-")) || willCreate("package.json")) return null;
-  // Yarn also runs the programs of dependencies by this word.
-  if (program === "yarn" && script !== "test") return null;
-  if (!(await files.files()).includes("package.json")) return "there is no package.json";
-  const manifest = await readPackageJson(files);
-  return !manifest || Object.hasOwn(manifest.scripts, script) ? null : `package.json has no script "${script}"`;
 }
 
 async function missingTarget({ args }: SimpleCommand, { root, files, willCreate }: Where): Promise<string | null> {
@@ -73,9 +50,7 @@ async function missingFile(
 }
 
 async function isProvided(program: string, { root, files, willCreate, mayInstall }: Where): Promise<boolean> {
-  const local = [join(root, "node_modules", ".bin"), join(root, ".venv", VENV_BIN)].map((folder) =>
-    join(folder, program),
-  );
+  const local = PROGRAMS.map(({ folder }) => join(root, folder, program));
   if (BUILTIN.test(program) || [program, ...local].some((name) => findProgram(name))) return true;
   const paths = await files.files();
   if (PROVIDED_WITH.get(program)?.some((name) => paths.includes(name))) return true;
@@ -93,8 +68,9 @@ export async function missingProgram(command: string, where: Where): Promise<str
     let problem: string | null = null;
     if (/[\\/]/.test(program)) problem = await missingFile(program, index === 0, where);
     else if (!(await isProvided(program, where))) problem = `${program} is not installed (it is not on PATH)`;
-    else if (/^(npm|pnpm|yarn)$/.test(program)) problem = await missingScript(simple, where);
     else if (program === "make") problem = await missingTarget(simple, where);
+    for (const { installs } of LANGUAGES)
+      problem ??= (await installs?.missingScript?.(simple, where.files, where.willCreate)) ?? null;
     if (problem) return problem;
   }
   return null;

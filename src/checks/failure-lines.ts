@@ -1,11 +1,13 @@
 // Where in its own source a test failed. A red test that now fails at an earlier line has a new failure.
+import { gathered } from "../languages/table.js";
 import type { Diff } from "../system/git/snapshot.js";
 import type { CheckResult, TestResult } from "./result.js";
 
 const sourceOf = (test: TestResult) => test.file ?? test.source;
 
-/** Go's tests go on after a failed assertion, so one test can fail several times. */
-const failingPlaces = ({ message = "" }: TestResult) => message.match(/^\w+_test\.go:\d+(?=:)/gm)?.length ?? 0;
+const EACH_FAILURE = gathered(({ runners }) => runners?.eachFailure);
+const failingPlaces = ({ message = "" }: TestResult) =>
+  EACH_FAILURE.flatMap((each) => message.match(each) ?? []).length;
 
 export function failsSooner(before: TestResult, now: TestResult): boolean {
   const [was, is] = [failingPlaces(before), failingPlaces(now)];

@@ -3,7 +3,7 @@ import { simpleCommands } from "../system/shell/parse.js";
 
 /** The repository in which a check ran. Paths are relative to its root. */
 export interface CheckedFiles {
-  /** The folders that hold a manifest, such as `package.json` or `go.mod`. */
+  /** The folders that hold a manifest. */
   projects: readonly string[];
   isFile(path: string): boolean;
   /** The text of one line, counted from 1. */

@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { detached } from "../languages/report.js";
 import type { Environment } from "../system/process/environment.js";
 import { runProcess, shell } from "../system/process/supervisor.js";
 import type { SpawnOptions } from "../system/process/types.js";
@@ -9,11 +10,9 @@ import { printable, unique } from "../system/text.js";
 import { assemble } from "./assemble.js";
 import { checkEnvironment } from "./environment.js";
 import { lastTestsOf, noteTests } from "./footprint.js";
-import { removeGradleReports, withJvmShim } from "./jvm.js";
 import type { CheckedFiles } from "./locate.js";
 import { CappedLog } from "./log.js";
 import { Output } from "./readers/output.js";
-import { detached } from "./readers/report.js";
 import { readInjected, readJunit, stampOf, survey } from "./reports.js";
 import type { CheckResult } from "./result.js";
 
@@ -76,8 +75,8 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
   const reports = mkdtempSync(join(tmpdir(), "gaffer-check-"));
   try {
     const before = survey(cwd, command);
-    if (before.hasJvmBuild) removeGradleReports(before.xml.keys());
-    const given = before.hasJvmBuild ? withJvmShim(options.env ?? {}, cwd, reports) : options.env;
+    let given = options.env ?? {};
+    for (const build of before.builds) given = build.prepare(given, cwd, reports, before.xml.keys());
     const { exit, output } = await runAndRead(command, checkEnvironment(cwd, reports, given), options);
     const { xml, projects } = survey(cwd, command);
     const result = assemble({

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { LANGUAGES } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { failpoint } from "../system/failpoints.js";
 import { Git } from "../system/git/command.js";
@@ -10,7 +11,6 @@ import { assertDiskSpace } from "./disk-space.js";
 import type { CheckResult } from "./result.js";
 import { runCheck } from "./run.js";
 import type { CheckServices } from "./services.js";
-import { removeStaleOutput } from "./stale.js";
 
 export interface RunnerOptions {
   worktree: Worktree;
@@ -40,7 +40,8 @@ export class CheckRunner {
   async enter(isAsCaptured = false): Promise<Refreshed> {
     const { worktree, commit, signal, onCheck } = this.options;
     await (isAsCaptured ? worktree.checkoutCaptured(commit) : worktree.checkout(commit));
-    removeStaleOutput(worktree.path, await this.services.repo.at(commit).files());
+    const tracked = await this.services.repo.at(commit).files();
+    for (const { runners } of LANGUAGES) runners?.removeStaleOutput?.(worktree.path, tracked);
     const setup = await worktree.refresh(signal, onCheck);
     if (setup.ok) await worktree.shieldGit();
     if (setup.ok) return setup;
@@ -76,7 +77,7 @@ export class CheckRunner {
     const once = () =>
       runCheck(command, {
         cwd: worktree.path,
-        // Go would answer a second run from its cache.
+        // A runner may answer a second run from its cache.
         env: { ...worktree.env, GAFFER_AGAIN: round > 0 ? "1" : undefined },
         registry: services.files.processes,
         log: services.results.path(tree, command, `${label}${round > 0 ? `-again${round}` : ""}.log`),

@@ -1,11 +1,13 @@
 // Tells tests that ran and failed from tests that could not run. Only the first are old failures.
+
+import { isCompiledByFolder, says } from "../languages/table.js";
+import { isNamedAsTest } from "../languages/test-files.js";
 import { clip, oneLine, unique } from "../system/text.js";
 import { describeDiagnostic, describeTest } from "./digest.js";
 import type { CheckResult, TestResult } from "./result.js";
 import { testsRan } from "./totals.js";
 
-export const MISSING_CODE =
-  /Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|No module named|ModuleNotFoundError|PackageNotFoundError|DistributionNotFound|fixture '\w+' not found|unrecognized arguments|Unknown config option|async def functions are not natively supported|command not found|: not found|Could not (resolve dependencies|transfer artifact|find artifact)|Could not locate the bindings|failed to (download|load source)/;
+export const saysCodeIsMissing = says("missingCode", /command not found|: not found/);
 export const MISSING_FILE =
   /ENOENT|No such file or directory|FileNotFound|NoSuchFile|Cannot find module|no matching files found/i;
 export const BUSY = /EADDRINUSE|address already in use|port \d* ?is (already )?(in use|allocated)|BindException/i;
@@ -39,7 +41,7 @@ export const areAllSkipped = (results: readonly CheckResult[]): boolean =>
   results.some(({ counts }) => counts?.skipped) && results.every((result) => !testsRan(result));
 
 export const isOfMachine = (text: string) =>
-  [MISSING_CODE, MISSING_FILE, BUSY, UNREACHABLE].some((sign) => sign.test(text));
+  saysCodeIsMissing(text) || [MISSING_FILE, BUSY, UNREACHABLE].some((sign) => sign.test(text));
 
 export const isByAssertion = (message: string): boolean => JUDGED.test(message) && !isOfMachine(message);
 
@@ -87,7 +89,9 @@ export function troubleOf(all: readonly CheckResult[]): Trouble | null {
   const cut = results.filter((result) => !result.ok && !result.complete && ranAny(result));
   if (cut.length === 0) return null;
   // Where tests are compiled by folder, a crash ends those of its folder. Elsewhere it may have ended any.
-  const sources = failedIn(cut).map(({ source }) => (source?.endsWith("_test.go") ? source : ""));
+  const sources = failedIn(cut).map(({ source = "" }) =>
+    isCompiledByFolder(source) && isNamedAsTest(source) ? source : "",
+  );
   const output = `A failure ends the run before every test has had its turn.\n${outputOf(cut, failedIn(cut))}`;
   return { isTotal: false, files: sources.includes("") ? [] : unique(sources), output };
 }

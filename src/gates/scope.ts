@@ -1,4 +1,4 @@
-import { lockfilesOf } from "../languages/lockfiles.js";
+import { lockfilesOf } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { matcher } from "../system/paths.js";
 import { LARGEST_FILE_MB } from "./change.js";

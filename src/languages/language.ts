@@ -1,26 +1,165 @@
+// All that gaffer knows of a language. A part that is left out is a feature that the language goes without.
+
+import type { Snapshot } from "../system/git/snapshot.js";
+import type { Environment } from "../system/process/environment.js";
+import type { SimpleCommand } from "../system/shell/parse.js";
+import type { Harness } from "./harness/types.js";
+import type { Finder } from "./library.js";
+import type { Tree } from "./projects/tree.js";
+import type { Project as FoundProject } from "./projects/types.js";
+import type { Place, Reader, Report } from "./report.js";
 import type { Typing } from "./symbols/compatibility.js";
 import type { Outline } from "./symbols/outline.js";
 import type { Project } from "./symbols/project.js";
 import type { Node } from "./symbols/syntax.js";
 
+export interface Language {
+  /** Its source files. */
+  extensions: RegExp;
+  /** A folder's files are compiled, imported and tested as one. */
+  isCompiledByFolder?: boolean;
+  testFiles: TestFiles;
+  projects: Projects;
+  installs?: Installs;
+  runners?: Runners;
+  harness?: Harness;
+  symbols?: Symbols;
+  /** Read with the grammar of `symbols`. */
+  tests?: TestSyntax;
+  libraries?: Libraries;
+}
+
+export type Patterns = RegExp | readonly RegExp[];
+
+export interface TestFiles {
+  /** Those that its runners collect. */
+  names: RegExp;
+  /** They collect these too, but in the product's folders such a file is more often a feature. */
+  looseNames?: RegExp;
+  /** Those of `names` that are also fair names for a feature. */
+  doubtfulNames?: RegExp;
+  /** What serves tests, outside the usual test folders. */
+  support?: RegExp;
+  /** Files that are taken for test files once a runner finds tests in them, unless these are `inline` ones. */
+  found?: { names: RegExp; inline: RegExp };
+}
+
+export interface Projects {
+  /** It reads files and runs nothing. */
+  find(tree: Tree): Promise<FoundProject[]>;
+  /** The names of the files that make a folder a project, each with its lockfiles. */
+  manifests: Readonly<Record<string, readonly string[]>>;
+  /** The other files that say what it depends on. */
+  dependencyFiles?: RegExp;
+  /** The names of files that have a tool build into `target` or `build` beside them. */
+  buildFiles?: readonly string[];
+  /** For a command that `find` guesses, what a Makefile's recipe says when it runs the same. */
+  recipes?: readonly (readonly [command: RegExp, recipe: RegExp])[];
+  /** A recipe that rewrites the sources, and one that reaches outside the worktree. */
+  rewrites?: RegExp;
+  leavesWorktree?: RegExp;
+}
+
+/** What it takes for a worktree to have the project's dependencies, and its own code in place of the user's. */
+export interface Installs {
+  /** Whether an untracked folder holds installed dependencies. */
+  isInstall?(folder: string): boolean;
+  /** Whether an ignored path is needed with them. */
+  isNeeded?(root: string, path: string): boolean;
+  /** Whether an installer writes its place into this file. `path` goes on from the carried `folder`, found at `source`. */
+  namesItsPlace?(folder: string, path: string, source: string): boolean;
+  /** A script for which changing its paths is not enough, as it must then be. */
+  relocatedScript?(text: string, relocate: (text: string) => string): string | undefined;
+  /** The part of a manifest or lockfile that decides what is installed, if that is not all of it. */
+  dependenciesIn?(name: string, text: string): string | undefined;
+  /** Variables for commands in a worktree. A `PATH` goes in front of the rest. */
+  environment?(place: WorktreePlace): Environment;
+  /** The `folder` of installed programs, the `manifests` that name them, and those that come with one of some files. */
+  programs?: { folder: string; manifests: readonly string[]; providedWith: Record<string, readonly string[]> };
+  /** Why a command names a script that is not there. In doubt, null. */
+  missingScript?(
+    command: SimpleCommand,
+    files: Snapshot,
+    willCreate: (path: string) => boolean,
+  ): Promise<string | null>;
+}
+
+export interface WorktreePlace {
+  worktree: string;
+  projects: readonly FoundProject[];
+  /** The same place in the worktree, for an absolute path into the user's checkout. */
+  here(path: string | undefined): string | undefined;
+}
+
+/** How to get results from its test runners, where JUnit XML and TAP are not enough. */
+export interface Runners {
+  /** Programs with a shim in `assets/reporters/shims/`: no variable asks them for a report, or Makefiles replace it. */
+  shims?: readonly string[];
+  /** The variables that a check gets on top of `env`. `assets` is `assets/reporters/`. */
+  variables?(env: Environment, assets: string): Environment;
+  /** A runner that finds these variables takes itself for part of the test run that started gaffer. */
+  outerRun?: RegExp;
+  /** Besides manifests, the names of files in whose folder its tools may run. */
+  startFiles?: RegExp;
+  format?: Format;
+  build?: Build;
+  /** Removes what a run on another tree left, and would judge this one. */
+  removeStaleOutput?(worktree: string, tracked: readonly string[]): void;
+  /** The outermost frame of a test's own code in a stack trace. */
+  placesInTrace?(trace: string, owner: string, name: string): Place[];
+  /** What a file that a runner names may be in the repo, the likeliest first. */
+  pathsMeantBy?(file: string): string[];
+  /** A line of a test that prints as a failure does, and is none. */
+  logging?: RegExp;
+  /** Each failure in a message, where tests go on after one. */
+  eachFailure?: RegExp;
+  signs?: Partial<Record<Sign, Patterns>>;
+}
+
+/** A runner's own kind of report. What its shim writes to a `file` counts in place of what was printed. */
+export interface Format {
+  stdout?: readonly ((report: Report) => Reader)[];
+  anyStream?: readonly ((report: Report) => Reader)[];
+  file?: { ending: string; reader(report: Report): Reader };
+}
+
+/** A build tool that needs preparing, wherever a folder has one of its `files`. */
+export interface Build {
+  files: RegExp;
+  /** A folder beside those that is deep and holds no report. */
+  sources: string;
+  /** XML files that repeat another's results. */
+  copies: RegExp;
+  /** Gives the check's variables. `xmlFiles` are those that are there before it runs. */
+  prepare(given: Environment, cwd: string, scratch: string, xmlFiles: Iterable<string>): Environment;
+}
+
+/** What a line of a tool's output may say. */
+export type Sign =
+  | "tally" // "3 passed, 1 failed"
+  | "total" // How many tests there were, as the first group, and then how many failed.
+  | "coverage" // In per cent, as the first group.
+  | "packageCoverage" // The same, of one package among several.
+  | "testsRan" // It does not say how many.
+  | "testPassed"
+  | "stoppedEarly"
+  | "cannotStart"
+  | "missingCode"
+  | "foreignFrame" // A frame of a stack that is outside the project's own code.
+  | "noise";
+
 /** The files through which a package's users come in, by the name that they import. */
 export type EntryPoints = Map<string, string[]>;
 
-/** How tests and their assertions are written. */
-export interface TestSyntax {
-  /** Whatever may be a test, under the name that its runner would give it. */
-  cases(root: Node): { name: string; node: Node }[];
-  /** The types of node that call something, or assert by a keyword. */
-  calls: readonly string[];
-  /** How those of them begin that can fail a test. */
-  assertion: RegExp;
-  /** Where the tests begin that a product file holds. */
-  inlineStart?: string;
-}
-
-export interface Language {
-  tests: TestSyntax;
+/** How its files are parsed, and what they export and import. */
+export interface Symbols {
   files: RegExp;
+  /** Its name in `@vscode/tree-sitter-wasm`. */
+  grammar(path: string): string;
+  /** The text as that grammar can read it, with every offset kept. */
+  mended?(text: string, grammar: string): string;
+  /** A type's methods may stand in any file, and are as public as the type. */
+  hasDetachedMethods?: boolean;
   typing: Typing;
   /** Whether what is not exported can be imported all the same. */
   privacyIsConvention?: boolean;
@@ -35,4 +174,29 @@ export interface Language {
   entryPoints(project: Project, paths: readonly string[]): Promise<EntryPoints>;
   /** Where names are shared by package: how a file would write a name that `declarer` declares. */
   spellings?(project: Project, user: string, declarer: string, name: string): Promise<string[]>;
+}
+
+/** How tests and their assertions are written. */
+export interface TestSyntax {
+  /** Whatever may be a test, under the name that its runner would give it. */
+  cases(root: Node): { name: string; node: Node }[];
+  /** The types of node that call something, or assert by a keyword. */
+  calls: readonly string[];
+  /** How those of them begin that can fail a test. */
+  assertion: RegExp;
+  /** Where the tests begin that a product file holds. */
+  inlineStart?: string;
+}
+
+/** The libraries that a project uses, and the project as one. */
+export interface Libraries {
+  /** The files that show a folder to have libraries of its own. */
+  manifests: readonly string[];
+  find: Finder;
+  /** The files that may tell by which name a package is imported, and the text in them that does. */
+  nameInText?: readonly [files: RegExp, name: RegExp];
+  nameInPath?(path: string): string | undefined;
+  version?: readonly [file: string, read: (text: string) => string | undefined];
+  /** An import in an example. Each has the module in `from`, and what is imported in `names` or `name`. */
+  imports?: Patterns;
 }

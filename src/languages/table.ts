@@ -1,21 +1,44 @@
-import { go } from "./go/symbols.js";
-import { java } from "./java/symbols.js";
-import { javascript } from "./javascript/symbols/index.js";
-import type { Language } from "./language.js";
-import { python } from "./python/symbols/index.js";
-import { rust } from "./rust/symbols/index.js";
-import { isTestFile } from "./test-files.js";
+// The languages that gaffer knows. Nothing else imports from their folders, and nothing in those imports this.
+import { go } from "./go/index.js";
+import type { Harness } from "./harness/types.js";
+import { java } from "./java/index.js";
+import { javascript } from "./javascript/index.js";
+import type { Language, Patterns, Runners, Sign } from "./language.js";
+import { python } from "./python/index.js";
+import { rust } from "./rust/index.js";
 
 export const LANGUAGES: readonly Language[] = [javascript, python, go, rust, java];
 
-export const languageOf = (path: string): Language | undefined => LANGUAGES.find(({ files }) => files.test(path));
+// For the specialists that are about one ecosystem's tools: a deploy script of npm's, and Alembic.
+export { readPackageJson } from "./javascript/project/manifest.js";
+export { VENV_BIN, venvIn } from "./python/project/interpreter.js";
 
-const ASIDE =
-  /(^|\/)(_?examples?|samples?|demos?|scripts|docs?|docs_src|bench(es|marks?)?|fuzz|vendor|node_modules|third_party|dist|\.[\w-]+)\//;
+/** The language of a file that gaffer can parse. */
+export const languageOf = (path: string): Language | undefined =>
+  LANGUAGES.find(({ symbols }) => symbols?.files.test(path));
 
-/** Tests, examples, scripts and copies of others' code offer nothing to anyone. */
-export function hasApi(path: string): boolean {
-  // Below a source root such words are the product's own: `src/main/java/com/example/`.
-  const outsideSource = path.replace(/(^|\/)src\/.*/, "$1");
-  return !isTestFile(path) && !ASIDE.test(outsideSource) && !/\.(min|config|stories)\.\w+$/.test(path);
+const byExtension = (path: string) => LANGUAGES.find(({ extensions }) => extensions.test(path));
+export const isCode = (path: string): boolean => byExtension(path) !== undefined;
+export const isCompiledByFolder = (path: string): boolean => byExtension(path)?.isCompiledByFolder ?? false;
+export const runnersOf = (path: string): Runners => byExtension(path)?.runners ?? {};
+export const harnessOf = (path: string): Harness => byExtension(path)?.harness ?? {};
+
+/** What the languages have of something, as one list. */
+export const gathered = <T>(pick: (language: Language) => T | readonly T[] | undefined): T[] =>
+  LANGUAGES.flatMap((language) => pick(language) ?? []);
+
+/** Whether a text matches a pattern that a language has, or one of the others. */
+export function anyOf(pick: (language: Language) => Patterns | undefined, ...others: RegExp[]) {
+  const patterns = [...gathered(pick), ...others];
+  return (text: string): boolean => patterns.some((pattern) => pattern.test(text));
 }
+
+export const signsOf = (sign: Sign): RegExp[] => gathered(({ runners }) => runners?.signs?.[sign]);
+export const says = (sign: Sign, ...others: RegExp[]) => anyOf(({ runners }) => runners?.signs?.[sign], ...others);
+
+export const MANIFESTS = new Map(gathered(({ projects }) => Object.entries(projects.manifests)));
+/** The files that a tool writes when this manifest changes. */
+export const lockfilesOf = (manifest: string): readonly string[] => MANIFESTS.get(manifest) ?? [];
+export const BUILD_FILES = gathered(({ projects }) => projects.buildFiles);
+export const FORMATS = gathered(({ runners }) => runners?.format);
+export const SCRIPTS = gathered(({ harness }) => harness?.scripts);

@@ -1,6 +1,7 @@
 // A file's tests as they are written: what each calls, and which of its assertions can still fail.
 import type { TestSyntax } from "./language.js";
-import { childrenOf, codeOf, descendants, field, type Node, withSyntax } from "./symbols/syntax.js";
+import { withSyntax } from "./symbols/parse.js";
+import { childrenOf, codeOf, descendants, field, type Node } from "./symbols/syntax.js";
 import { languageOf } from "./table.js";
 
 export interface TestCase {

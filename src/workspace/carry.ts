@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import type { Project } from "../languages/projects/types.js";
-import { isVenv } from "../languages/python/project/interpreter.js";
+import { BUILD_FILES, gathered } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { UsageError } from "../system/errors.js";
 import { ifThere, namesIn, Pace, statOf } from "../system/files.js";
@@ -11,10 +11,9 @@ import type { Repo } from "../system/git/types.js";
 import { isGlob, leavesRepo, matcher, normalisePath } from "../system/paths.js";
 import { ignoredIn, LITTER, MOST_FILES, NEVER, walk } from "./ignored-files.js";
 
-const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|\.env[^/]*|\.pnp\.[^/]+|(\.yarn|vendor)(\/[^/]+)?|[^/]+\.egg-info)$/;
-const PYTHON_MODULE = /\.(pyi?|so|pyd|dylib)$/;
-const PYTHON_EXTENSION = /\.(cpython-[^/]+|abi3)\.so$|\.pyd$/;
-const BUILD_FILES = ["Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"];
+const DEPENDENCIES = /(^|\/)(\.env[^/]*|vendor(\/[^/]+)?)$/;
+const INSTALLS = gathered(({ installs }) => installs);
+const BUILDS = [...BUILD_FILES, "build.sbt"];
 const MOST_BYTES = 200 * 1024 * 1024;
 const BYTES_IN_ALL = 1024 * 1024 * 1024;
 
@@ -54,7 +53,7 @@ export async function findCarried(repo: Repo, { patterns, hooks, projects, isSpa
     ? await matching(root, untracked, patterns.map(normalisePath), new Pace())
     : [
         ...ignored.filter((path) => isNeeded(root, path)),
-        ...untracked.filter((path) => posix.basename(path) === "node_modules" || isVenv(join(root, path))),
+        ...untracked.filter((path) => INSTALLS.some(({ isInstall }) => isInstall?.(join(root, path)))),
       ];
   if (hooks && liesIn(new Set(untracked), hooks) && existsSync(join(root, hooks))) needed.push(hooks);
   const known = new Set(needed);
@@ -69,7 +68,7 @@ export function isWorthCopying(root: string, path: string, projects: readonly Pr
   return ![...foldersOf(path), path].some(
     (folder) =>
       existsSync(join(root, folder, "CMakeCache.txt")) ||
-      (/(^|\/)(target|build)$/.test(folder) && BUILD_FILES.some((name) => existsSync(join(root, folder, "..", name)))),
+      (/(^|\/)(target|build)$/.test(folder) && BUILDS.some((name) => existsSync(join(root, folder, "..", name)))),
   );
 }
 
@@ -95,10 +94,8 @@ function withinBudget(root: string, paths: readonly string[]): string[] {
   });
 }
 
-function isNeeded(root: string, path: string): boolean {
-  if (DEPENDENCIES.test(path) || PYTHON_EXTENSION.test(path) || isVenv(join(root, path))) return true;
-  return PYTHON_MODULE.test(path) && existsSync(join(root, path, "..", "__init__.py"));
-}
+const isNeeded = (root: string, path: string): boolean =>
+  DEPENDENCIES.test(path) || INSTALLS.some((each) => each.isInstall?.(join(root, path)) || each.isNeeded?.(root, path));
 
 /** Looks inside an untracked folder only where a pattern could reach into it. */
 async function matching(root: string, paths: readonly string[], patterns: string[], pace: Pace): Promise<string[]> {

@@ -2,18 +2,21 @@ import * as fs from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isVenv } from "../languages/python/project/interpreter.js";
+import { LANGUAGES } from "../languages/table.js";
 import { ifThere, namesIn, type Pace, remove, stampOf, statOf, textOf } from "../system/files.js";
 import { foldersOf } from "../system/folders.js";
 import { writeWhole } from "../system/project-files.js";
 import { fingerprint } from "../system/text.js";
-import { type Move, namesItsPlace, relocateLink, relocateText } from "./relocate.js";
+import { type Move, relocateLink, relocateText } from "./relocate.js";
 
 const { COPYFILE_EXCL, COPYFILE_FICLONE, COPYFILE_FICLONE_FORCE } = fs.constants;
 const LARGE = 16 * 1024 * 1024;
 const LARGEST_SCRIPT = 1024 * 1024;
 /** A file that changed this recently could change again without its times showing it. */
 const SETTLED_MS = 20;
+
+const namesItsPlace = (folder: string, path: string, source: string): boolean =>
+  LANGUAGES.some(({ installs }) => installs?.namesItsPlace?.(folder, path, source));
 
 /**
  * Makes these paths of the worktree copies of the user's. `stampsFile` remembers how each pair of files looked when it
@@ -37,7 +40,6 @@ export async function mirror(
     if (!from || blocked) continue;
     fs.mkdirSync(dirname(to), { recursive: true });
     const moves: Move[] = [[from, to], checkout, [madeIn, checkout[1]]];
-    const inVenv = isVenv(from);
 
     const pending = [""];
     for (let path = pending.pop(); path !== undefined; path = pending.pop()) {
@@ -64,7 +66,7 @@ export async function mirror(
       if (theirs.isSymbolicLink()) copyLink(source, target, moves);
       else if (!theirs.isFile()) continue;
       else if (theirs.size > LARGE) await copyLarge(source, target, theirs, pace.signal);
-      else if (!(namesItsPlace(root, path, inVenv) && copyRelocated(source, target, theirs, moves))) {
+      else if (!(namesItsPlace(root, path, from) && copyRelocated(source, target, theirs, moves))) {
         copySmall(source, target, theirs);
       }
       if (settled) stamps.push(stampWith(statOf(target)));
@@ -85,7 +87,7 @@ async function matchFolder(folder: string, present: fs.Stats | undefined, mode: 
   for (const name of namesIn(folder)) if (!wanted.has(name)) await remove(join(folder, name), pace);
 }
 
-/** Python's byte code and many build tools go by a file's time. */
+/** Byte code and many build tools go by a file's time. */
 const keepTimes = (target: string, { atimeMs, mtimeMs }: fs.Stats) =>
   fs.utimesSync(target, atimeMs / 1000, mtimeMs / 1000);
 

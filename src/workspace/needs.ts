@@ -1,12 +1,14 @@
 // What the projects of a commit need installed.
+
 import { join, posix } from "node:path";
 import { findProjects } from "../languages/projects/index.js";
 import { type Dependencies, type InstallLevel, keyOf, type Project } from "../languages/projects/types.js";
+import { BUILD_FILES, SCRIPTS } from "../languages/table.js";
 import type { Repo } from "../system/git/types.js";
 import { fingerprint, unique } from "../system/text.js";
 import { digestOf } from "./manifests.js";
 
-const BUILD_FILES = ["package.json", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "Makefile"];
+const BUILDS = [...SCRIPTS.map(({ manifest }) => manifest), ...BUILD_FILES, "Makefile"];
 const HOOKS = /husky|lefthook|hooksPath|git.?(build.?)?hooks?|pre-commit install|git config/i;
 
 export interface Need {
@@ -45,7 +47,7 @@ export async function needsAt(repo: Repo, commit: string): Promise<Needs> {
     const digest = fingerprint((await Promise.all(dependencies.inputs.map(digestAt))).join("\n"));
     needs.set(keyOf(project), { project, dependencies, digest });
   }
-  const builds = unique(projects.flatMap(({ folder }) => BUILD_FILES.map((name) => posix.join(folder, name))));
+  const builds = unique(projects.flatMap(({ folder }) => BUILDS.map((name) => posix.join(folder, name))));
   const texts = await Promise.all(builds.map((path) => snapshot.read(path)));
   return { tree: await repo.treeOf(commit), projects, needs, installsHooks: HOOKS.test(texts.join("\n")) };
 }

@@ -1,24 +1,11 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gathered } from "../languages/table.js";
 import { ifThere, moved } from "../system/files.js";
 
 /** A folder of the user's, and the one that stands for it in a worktree. */
 export type Move = readonly [from: string, to: string];
-
-/** The files in which installers write down where the project or its environment lies. */
-const NAMES_ITS_PLACE = new RegExp(
-  [
-    String.raw`(^|/)node_modules/(\.bin/[^/]+|\.modules\.yaml|\.pnpm-workspace-state[^/]*)$`,
-    String.raw`/site-packages/([^/]+\.(pth|egg-link)|_[^/]*editable[^/]*\.py|[^/]+\.dist-info/direct_url\.json)$`,
-  ].join("|"),
-);
-const VENV_SCRIPT = /^\/(bin|Scripts)\/[^/]+$/;
-const LONGEST_SHEBANG = 127;
-
-/** `path` is from the top of the carried folder `root`. */
-export const namesItsPlace = (root: string, path: string, inVenv: boolean): boolean =>
-  NAMES_ITS_PLACE.test(root + path) || (inVenv && VENV_SCRIPT.test(path));
 
 /** The text with every mention of a moved folder, in whichever spelling, changed to its new place. */
 export function relocateText(text: string, moves: readonly Move[]): string {
@@ -35,11 +22,7 @@ export function relocateText(text: string, moves: readonly Move[]): string {
     .join("|");
   const pattern = new RegExp(`(?<![\\w./-])(?:${anyPlace})(?=[/\\\\"':;\\r\\n]|$)`, "g");
   const relocate = (part: string) => part.replace(pattern, (place) => places.get(place) ?? place);
-  const [shebang, program = "", rest = ""] = /^#!(\S*python[\w.]*)(.*)/.exec(text) ?? [];
-  const python = relocate(program);
-  if (!shebang || python === program || (!/\s/.test(python) && python.length < LONGEST_SHEBANG)) return relocate(text);
-  // The kernel cannot start such a path. This is how pip writes it: a command to sh, and a string to Python.
-  return `#!/bin/sh\n'''exec' "${python}"${rest} "$0" "$@"\n' '''${relocate(text.slice(shebang.length))}`;
+  return gathered(({ installs }) => installs?.relocatedScript?.(text, relocate))[0] ?? relocate(text);
 }
 
 /** Where the copy at `target` of the link at `source` must point. */

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { cargoReader } from "../../src/checks/readers/cargo.js";
 import { eventReader } from "../../src/checks/readers/events.js";
-import { goJsonReader, goVerboseReader } from "../../src/checks/readers/go.js";
 import { junitReader } from "../../src/checks/readers/junit.js";
 import { Output } from "../../src/checks/readers/output.js";
-import { Report } from "../../src/checks/readers/report.js";
 import { tapReader } from "../../src/checks/readers/tap.js";
+import { goJsonReader, goVerboseReader } from "../../src/languages/go/readers.js";
+import { Report } from "../../src/languages/report.js";
+import { cargoReader } from "../../src/languages/rust/reader.js";
 
 const RUNS = { seed: 7, numRuns: 100 };
 const json = (events) => events.map((event) => JSON.stringify(event));

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { strToU8, zipSync } from "fflate";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { leads } from "../../src/specialists/lookup/copies.js";
-import { findLibraries, librariesIn } from "../../src/specialists/lookup/installed/index.js";
+import { findLibraries, librariesIn } from "../../src/specialists/lookup/installed.js";
 import { judgeLocal, judgeWeb } from "../../src/specialists/lookup/sources.js";
 import { project } from "../support/project.js";
 import { scratch, writeFiles } from "../support/repo.js";

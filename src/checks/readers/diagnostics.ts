@@ -1,5 +1,5 @@
+import { detached } from "../../languages/report.js";
 import type { Diagnostic } from "../result.js";
-import { detached } from "./report.js";
 
 const MOST_DIAGNOSTICS = 20_000;
 const FILE = String.raw`(?<file>(?:[A-Za-z]:)?[^\s:][^:]{0,400}?\.\w+)`;

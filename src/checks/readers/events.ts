@@ -1,6 +1,6 @@
 import * as z from "zod";
+import type { Reader, Report } from "../../languages/report.js";
 import { parsedJson } from "../../system/json.js";
-import type { Reader, Report } from "./report.js";
 
 const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("begin") }),

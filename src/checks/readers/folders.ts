@@ -1,4 +1,4 @@
-import { detached } from "./report.js";
+import { detached } from "../../languages/report.js";
 
 const MOST_FOLDERS = 1000;
 /** Make prints this, and `assets/reporters/workspaces.cjs` has npm and Yarn do the same. */

@@ -1,5 +1,5 @@
 import sax, { type Tag } from "sax";
-import { RAW_MESSAGE_LENGTH, type Reader, type Report, type ReportedTest } from "./report.js";
+import { RAW_MESSAGE_LENGTH, type Reader, type Report, type ReportedTest } from "../../languages/report.js";
 import { placesInStack } from "./stack.js";
 
 const MOST_DEPTH = 100;

@@ -1,8 +1,7 @@
-import { cargoReader } from "./cargo.js";
+import { type Reader, Report } from "../../languages/report.js";
+import { FORMATS } from "../../languages/table.js";
 import { Diagnostics } from "./diagnostics.js";
 import { Folders } from "./folders.js";
-import { goJsonReader, goVerboseReader } from "./go.js";
-import { type Reader, Report } from "./report.js";
 import { Summary } from "./summary.js";
 import { tapReader } from "./tap.js";
 
@@ -12,8 +11,8 @@ const ALARM = /(error|exception|fail(ed|ure)?|panic(ked)?|fatal|expected|not fou
 
 /** Everything that can be read from what a check prints. */
 export class Output {
-  readonly go = new Report();
-  readonly cargo = new Report();
+  /** In runners' own formats. */
+  readonly own = new Map(FORMATS.map((format) => [format, new Report()]));
   readonly tap = new Report();
   readonly summary = new Summary();
   readonly diagnostics = new Diagnostics();
@@ -24,8 +23,8 @@ export class Output {
   private recent: string[] = [];
   private following = 0;
   private readonly folders = { stdout: new Folders(), stderr: new Folders() };
-  private readonly anyStream: Reader[] = [cargoReader(this.cargo)];
-  private readonly stdout: Reader[] = [goJsonReader(this.go), goVerboseReader(this.go), tapReader(this.tap)];
+  private readonly anyStream = this.readersOf("anyStream");
+  private readonly stdout = [...this.readersOf("stdout"), tapReader(this.tap)];
 
   get lastLines(): string[] {
     return this.recent.slice(-LAST_LINES);
@@ -44,6 +43,10 @@ export class Output {
 
   end(): void {
     for (const reader of [...this.anyStream, ...this.stdout]) reader.end();
+  }
+
+  private readersOf(source: "stdout" | "anyStream"): Reader[] {
+    return [...this.own].flatMap(([format, report]) => format[source]?.map((reader) => reader(report)) ?? []);
   }
 
   private remember(line: string): void {

@@ -1,33 +1,25 @@
+import { says, signsOf } from "../../languages/table.js";
 import type { Counts } from "../result.js";
 
-const TALLIES = [
-  /\bTests:? +\d+ (?:passed|failed|skipped|todo)\b/, // Jest, Vitest
-  /^=* ?(?:\d+ \w+, ){0,8}\d+ (?:passed|failed|skipped|errors?|warnings?|deselected|xfailed|xpassed) in [\d.]+ ?s/, // pytest
-  /^test result: \w+\. \d+ passed/, // Cargo
-  /^ +\d+ (?:passing \(\w+\)|pending|failing)$/, // Mocha
-  /^ +\d+ (?:passed \([\d.]+\w+\)|failed|skipped|pass|fail|skip)$/, // Playwright, Bun
-  /^ +\d+ tests? (?:passed|failed|skipped|todo)$/, // AVA
-  /^(?:ok|FAILED) \| \d+ passed/, // Deno
-];
+const isTally = says("tally");
 const WORDS = {
   passed: /(\d+) (?:tests? )?(?:pass|passed|passing|xpassed)\b/g,
   failed: /(\d+) (?:tests? )?(?:fail|failed|failing|errors?)\b/g,
   skipped: /(\d+) (?:tests? )?(?:skip|skipped|pending|todo|ignored|xfailed)\b/g,
 };
 const TOTALS = [
+  ...signsOf("total"),
   /^\s*(\d+) (?:examples?|tests?|specs?|runs?), (?:\d+ assertions?, )?\d+ failures?/, // RSpec, ExUnit, Jasmine, minitest
-  /^(?:\[\w+\] )?Tests run: (\d+), Failures: \d+, Errors: \d+, Skipped: \d+(?:, Flakes: \d+)?$/, // Maven
   /^OK \((\d+) tests?\b/, // PHPUnit, JUnit 4
   /^Tests: (\d+), Assertions: /, // PHPUnit
   /^(?:Passed|Failed)! +- Failed:.* Total: +(\d+)/, // .NET
   /^\d+% tests passed, \d+ tests? failed out of (\d+)/, // CTest
 ];
-const COVERAGE = [
-  /^(?:[#ℹ] )?all files +\| +([\d.]+) /i, // Istanbul, node:test
-  /^Statements +: ([\d.]+)%/,
-  /^TOTAL +[\d ]+ ([\d.]+)%$/, // coverage.py
-  /^total:\s+\(statements\)\s+([\d.]+)%/, // go tool cover
-];
+const [COVERAGE, PACKAGE_COVERAGE] = [signsOf("coverage"), signsOf("packageCoverage")];
+const [saysTestsRan, saysStoppedEarly] = [says("testsRan"), says("stoppedEarly")];
+
+const firstGroup = (patterns: readonly RegExp[], line: string) =>
+  patterns.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
 
 const sum = (line: string, pattern: RegExp): number =>
   [...line.matchAll(pattern)].reduce((total, match) => total + Number(match[1] ?? match[2]), 0);
@@ -37,15 +29,15 @@ export class Summary {
   counts: Counts | undefined;
   /** Something spoke of tests without saying how many ran. */
   mentionsTests = false;
-  /** Maven left out the modules after one that failed. */
+  /** A build left out the modules after one that failed. */
   stoppedEarly = false;
   private unittestRan: number | undefined;
   private coverage: number | undefined;
-  private goCoverage: { percent: number; packages: number } | undefined;
+  private byPackage: { percent: number; packages: number } | undefined;
 
-  /** The shares of several Go packages cannot be added up without their sizes. */
+  /** The shares of several packages cannot be added up without their sizes. */
   get coveragePercent(): number | undefined {
-    return this.coverage ?? (this.goCoverage?.packages === 1 ? this.goCoverage.percent : undefined);
+    return this.coverage ?? (this.byPackage?.packages === 1 ? this.byPackage.percent : undefined);
   }
 
   read(line: string): void {
@@ -55,11 +47,11 @@ export class Summary {
       this.addOutOf(this.unittestRan, failed, sum(line, /(?:skipped|expected failures)=(\d+)/g));
       this.unittestRan = undefined;
     }
-    this.stoppedEarly ||= /^\[INFO\] .* SKIPPED$/.test(line);
+    this.stoppedEarly ||= saysStoppedEarly(line);
     if (!/\d/.test(line)) return;
     const ran = /^Ran (\d+) tests? in /.exec(line)?.[1];
     if (ran) this.unittestRan = Number(ran);
-    this.mentionsTests ||= /^(ok {2}|FAIL)\t\S+\t/.test(line);
+    this.mentionsTests ||= saysTestsRan(line);
     this.readCounts(line);
     this.readCoverage(line);
   }
@@ -70,11 +62,11 @@ export class Summary {
     // node-tap puts each number after its word.
     const byTap = /^# \{ total: \d+, (.*) \}$/.exec(line)?.[1]?.replace(/(\w+): (\d+)/g, "$2 $1");
     const tally = word ? `${count} ${word.replace("cancelled", "failed")}` : (byTap ?? line);
-    if (word || byTap || TALLIES.some((pattern) => pattern.test(line))) {
+    if (word || byTap || isTally(line)) {
       this.add(sum(tally, WORDS.passed), sum(tally, WORDS.failed), sum(tally, WORDS.skipped));
       return;
     }
-    const total = TOTALS.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
+    const total = firstGroup(TOTALS, line);
     if (!total) return;
     this.addOutOf(
       Number(total),
@@ -85,10 +77,10 @@ export class Summary {
 
   private readCoverage(line: string): void {
     if (!/[%|]/.test(line)) return;
-    const percent = Number(COVERAGE.map((pattern) => pattern.exec(line)?.[1]).find(Boolean));
+    const percent = Number(firstGroup(COVERAGE, line));
     if (percent <= 100) this.coverage = percent;
-    const share = Number(/^ok {2}\t.*\tcoverage: ([\d.]+)% of statements/.exec(line)?.[1]);
-    if (share <= 100) this.goCoverage = { percent: share, packages: (this.goCoverage?.packages ?? 0) + 1 };
+    const share = Number(firstGroup(PACKAGE_COVERAGE, line));
+    if (share <= 100) this.byPackage = { percent: share, packages: (this.byPackage?.packages ?? 0) + 1 };
   }
 
   private addOutOf(total: number, failed: number, skipped: number): void {

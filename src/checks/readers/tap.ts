@@ -1,4 +1,4 @@
-import { detached, type Reader, type Report, type ReportedTest } from "./report.js";
+import { detached, type Reader, type Report, type ReportedTest } from "../../languages/report.js";
 
 const POINT = /^( *)(not )?ok(?: +(\d+))?(?: +-)?(?: +(.*))?$/;
 const DIRECTIVE = /(?:^|\s)# *(skip|todo)/i;

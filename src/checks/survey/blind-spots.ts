@@ -1,8 +1,10 @@
 // Tests that could not run on the base: whether they run now, and whether a change comes near them.
+
 import { posix } from "node:path";
 import { projectsOf } from "../../languages/projects/index.js";
 import { importNameOf } from "../../languages/projects/tree.js";
 import { describeProject, keyOf, type Project } from "../../languages/projects/types.js";
+import { isCompiledByFolder } from "../../languages/table.js";
 import type { Concern } from "../../system/concern.js";
 import { folderOf } from "../../system/folders.js";
 import type { Diff } from "../../system/git/snapshot.js";
@@ -54,19 +56,19 @@ export async function reaches(
 
   // By names alone, which finds too much rather than too little.
   const reached = new Set(paths);
-  const isGo = (path: string) => path.endsWith(".go");
   for (let hop = 0, last = paths; hop < MOST_HOPS && last.length > 0; hop++) {
     last = (
       await files.grep(
-        unique(last.map((path) => (isGo(path) ? `/${posix.basename(folderOf(path))}"` : importNameOf(path)))).filter(
-          Boolean,
-        ),
+        unique(
+          last.map((path) => (isCompiledByFolder(path) ? `/${posix.basename(folderOf(path))}"` : importNameOf(path))),
+        ).filter(Boolean),
       )
     ).filter((path) => !reached.has(path) && !PROSE.test(path));
     for (const path of last) reached.add(path);
   }
   return spot.files.some(
-    (file) => reached.has(file) || (isGo(file) && [...reached].some((path) => folderOf(path) === folderOf(file))),
+    (file) =>
+      reached.has(file) || (isCompiledByFolder(file) && [...reached].some((path) => folderOf(path) === folderOf(file))),
   );
 }
 

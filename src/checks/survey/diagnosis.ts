@@ -9,7 +9,7 @@ import { leavesRepo } from "../../system/paths.js";
 import { listed, oneLine, unique } from "../../system/text.js";
 import { isBuildOutput } from "../../workspace/carry.js";
 import type { CheckServices } from "../services.js";
-import { areAllSkipped, BUSY, complaintsOf, MISSING_CODE, MISSING_FILE, UNREACHABLE } from "../trouble.js";
+import { areAllSkipped, BUSY, complaintsOf, MISSING_FILE, saysCodeIsMissing, UNREACHABLE } from "../trouble.js";
 import type { BlindSpot } from "./record.js";
 import { installersOf, lacksPackage, type Outcome, type Suite, type Surroundings } from "./suite.js";
 
@@ -25,7 +25,7 @@ async function leftBehind({ root, site }: Surroundings, suite: Suite, { results 
   const worktree = await site.path();
   const lines = complaintsOf(results)
     .split("\n")
-    .filter((line) => MISSING_FILE.test(line) || MISSING_CODE.test(line));
+    .filter((line) => MISSING_FILE.test(line) || saysCodeIsMissing(line));
   const named = lines.flatMap((line) => [...line.matchAll(/['"]([^'"\n]+)['"]|\bopen (\S+):|(\S+) \(No such/g)]);
   const words = unique(named.map(([, a, b, c]) => a ?? b ?? c ?? "")).slice(0, MOST_PATHS);
   const failing = results.flatMap(({ tests }) => tests.filter(({ status }) => status === "failed"));

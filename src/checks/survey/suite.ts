@@ -5,7 +5,7 @@ import { isUnder } from "../../system/folders.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { looksLikeBuild } from "../../system/shell/command.js";
 import type { CheckResult } from "../result.js";
-import { areAllSkipped, complaintsOf, MISSING_CODE, passedIn, type Trouble, troubleOf } from "../trouble.js";
+import { areAllSkipped, complaintsOf, passedIn, saysCodeIsMissing, type Trouble, troubleOf } from "../trouble.js";
 import type { Site } from "./site.js";
 
 export interface Suite {
@@ -125,7 +125,7 @@ export async function lacksPackage({ files, projects }: Surroundings, said: stri
   const folders = (await files.files()).flatMap((path) => /^([^/]+)\//.exec(path)?.[1] ?? []);
   const own = new Set([...folders, ...projects.flatMap(({ importNames = [] }) => importNames)]);
   const isOwn = (line: string) => own.has(/(?:module|named) ['"]([\w@-]+)[./]/.exec(line)?.[1] ?? "");
-  return said.split("\n").some((line) => MISSING_CODE.test(line) && !isOwn(line));
+  return said.split("\n").some((line) => saysCodeIsMissing(line) && !isOwn(line));
 }
 
 const lacksCode = async (around: Surroundings, { sees, results }: Outcome) =>

@@ -1,4 +1,5 @@
 import type { TestResult } from "../../checks/result.js";
+import { harnessOf, languageOf } from "../../languages/table.js";
 import { isNamedAsTest } from "../../languages/test-files.js";
 import type { Diff, Snapshot } from "../../system/git/snapshot.js";
 import { matcher } from "../../system/paths.js";
@@ -15,53 +16,19 @@ export interface Exemption {
 interface TestSource {
   path: string;
   text: string;
-  /** The import path of a Go file's package. */
-  goPackage?: string;
+  canHold?(id: string): boolean;
 }
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
 const stemOf = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");
 
-async function goPackageOf(files: Snapshot, path: string): Promise<string | undefined> {
-  const folders = path.split("/").slice(0, -1);
-  for (let depth = folders.length; depth >= 0; depth--) {
-    const manifest = await files.read([...folders.slice(0, depth), "go.mod"].join("/"));
-    const module = /^module\s+"?([^\s"]+)/m.exec(manifest ?? "")?.[1];
-    if (module) return [module, ...folders.slice(depth)].join("/");
-  }
-  return undefined;
-}
-
 export async function testSources(files: Snapshot, paths: readonly string[]): Promise<TestSource[]> {
   const sources: TestSource[] = [];
   for (const path of paths) {
-    const goPackage = path.endsWith(".go") ? await goPackageOf(files, path) : undefined;
-    sources.push({ path, text: (await files.read(path)) ?? "", goPackage });
+    const text = (await files.read(path)) ?? "";
+    sources.push({ path, text, canHold: await harnessOf(path).canHold?.(path, text, files) });
   }
   return sources;
-}
-
-/** Whether a file can hold a test of this package, class or module. Two of them may well share a test's name. */
-function fitsPlace({ path, text, goPackage }: TestSource, { id }: TestResult): boolean {
-  const [owner = ""] = id.split(" > ");
-  const folder = path.slice(0, Math.max(0, path.lastIndexOf("/")));
-  if (path.endsWith(".go")) return goPackage === undefined || goPackage === owner;
-  if (/\.(java|kt)$/.test(path)) {
-    const type = /^[\w.]*?(\w+)(\$[\w$]+)?$/.exec(owner)?.[1];
-    return (
-      type === undefined ||
-      text.includes(`class ${type}`) ||
-      text.includes(`"${owner}"`) ||
-      /abstract|interface/.test(text)
-    );
-  }
-  if (!path.endsWith(".rs")) return true;
-  const module = /(^|\/)(mod|tests?)\.rs$/.test(path) ? stemOf(folder) : stemOf(path);
-  const inner = (id.split(" > ").at(-1) ?? "").split("::").slice(0, -1);
-  const isRoot = path.endsWith(/\((.+)\)$/.exec(owner)?.[1] ?? "\0");
-  return isRoot
-    ? inner.every((name) => new RegExp(`\\bmod ${name.replace(/\W/g, ".")}\\s*\\{`).test(text))
-    : [...inner, "src"].includes(module);
 }
 
 /** A test's name without the case that its runner adds: `TestAdds/zero`, `test_adds[0]`. */
@@ -75,7 +42,8 @@ export function standsIn(sources: readonly TestSource[]): (test: TestResult) => 
     const title = titleOf(test);
     const isWord = title.match(WORD)?.[0] === title;
     return indexed.some(
-      (source) => (isWord ? source.words.has(title) : source.text.includes(title)) && fitsPlace(source, test),
+      (source) =>
+        (isWord ? source.words.has(title) : source.text.includes(title)) && (source.canHold?.(test.id) ?? true),
     );
   };
 }
@@ -83,7 +51,7 @@ export function standsIn(sources: readonly TestSource[]): (test: TestResult) => 
 /** `changed` are the listed files that the work changed, each with its old text. */
 export function exemptionOf(isListed: (path: string) => boolean, changed: readonly TestSource[]): Exemption {
   const isInChanged = standsIn(changed);
-  const tables = changed.filter(({ path }) => !isNamedAsTest(path) && !path.endsWith(".rs"));
+  const tables = changed.filter(({ path }) => !isNamedAsTest(path) && !languageOf(path)?.tests?.inlineStart);
   return {
     isUsed: changed.length > 0,
     covers: (test) => (test.file === undefined ? isInChanged(test) : isListed(test.file)),

@@ -96,4 +96,4 @@ async function filesOf(snapshot: Snapshot, test: TestResult): Promise<string[]> 
 }
 
 const withoutTests = (path: string, text: string): string =>
-  text.split(languageOf(path)?.tests.inlineStart ?? "\0", 1).join();
+  text.split(languageOf(path)?.tests?.inlineStart ?? "\0", 1).join();

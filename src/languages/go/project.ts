@@ -3,7 +3,7 @@ import { argumentsOf, isLiteral } from "../projects/recipes.js";
 import { codeBy, commandLine, foldersWith, runIn, type Tree } from "../projects/tree.js";
 import type { Guess, Project } from "../projects/types.js";
 
-const extensions = /\.go$/;
+export const extensions = /\.go$/;
 
 /** `go test` with the build tags that the project always gives it. */
 function tagged({ recipes }: Tree, folder: string): Guess[] {

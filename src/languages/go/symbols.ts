@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { folderOf } from "../../system/folders.js";
-import type { Language } from "../language.js";
+import { folderOf, foldersAbove, inFolder } from "../../system/folders.js";
+import type { Snapshot } from "../../system/git/snapshot.js";
+import type { Symbols } from "../language.js";
 import { type Callable, type Declaration, type Outline, parameter } from "../symbols/outline.js";
-import type { Project } from "../symbols/project.js";
 import {
   childrenOf,
   descendants,
@@ -16,7 +16,6 @@ import {
   typeText,
   unquoted,
 } from "../symbols/syntax.js";
-import { tests } from "./tests.js";
 
 const isExported = (name: string): boolean => /^\p{Lu}/u.test(name);
 const genericsOf = (node: Node): string[] =>
@@ -107,38 +106,42 @@ function outline(root: Node): Outline {
   return { declarations: childrenOf(root).flatMap(describe), links, packageName, dynamic: [] };
 }
 
-async function importPath(project: Project, path: string): Promise<string> {
-  const manifest = await project.nearest(path, "go.mod");
-  const text = manifest && (await project.once(`text ${manifest}`, () => project.snapshot.read(manifest)));
-  const name = /^module\s+"?([^\s"]+)/m.exec(text ?? "")?.[1] ?? "";
-  return posix.join(name, folderOf(path).slice(folderOf(manifest ?? "").length));
+/** The import path of a folder's package. Undefined outside any module. */
+export async function packageIn(files: Snapshot, folder: string): Promise<string | undefined> {
+  for (const above of foldersAbove(inFolder(folder, "go.mod"))) {
+    const module = /^module\s+"?([^\s"]+)/m.exec((await files.read(inFolder(above, "go.mod"))) ?? "")?.[1];
+    if (module) return posix.join(module, folder.slice(above.length));
+  }
+  return undefined;
 }
 
 /** A build constraint that no importer's build meets. */
 const FOR_TOOLS_ONLY = /^\/\/(go:build| ?\+build) (\S+ && )*(ignore|(go)?fuzz|tools|mage|generate)( && .*|,\S*)?\r?$/m;
 
-export const go: Language = {
-  tests,
+export const symbols: Symbols = {
   files: /\.go$/,
+  grammar: () => "go",
   typing: "exact",
   outline,
   moduleId: folderOf,
   async entryPoints(project, paths) {
     const entryPoints = new Map<string, string[]>();
     for (const path of paths) {
-      const name = (await project.outline(go, path))?.packageName;
+      const name = (await project.outline(symbols, path))?.packageName;
       if (!name || name === "main" || /(^|\/)internal\//.test(path)) continue;
       if (!FOR_TOOLS_ONLY.test((await project.snapshot.read(path)) ?? "")) entryPoints.set(path, [path]);
     }
     return entryPoints;
   },
   async spellings(project, user, declarer, name) {
-    const [from, to] = await Promise.all([project.outline(go, user), project.outline(go, declarer)]);
+    const [from, to] = await Promise.all([project.outline(symbols, user), project.outline(symbols, declarer)]);
     if (folderOf(user) === folderOf(declarer)) {
       // A twin for another platform declares the name itself.
       return from?.declarations.some((item) => item.name === name) ? [] : [name];
     }
-    const path = await importPath(project, declarer);
+    const folder = folderOf(declarer);
+    const path =
+      (await project.once(`package ${folder}`, () => packageIn(project.snapshot, folder))) ?? (folder || ".");
     const imports = from?.links.filter((link) => link.from === path) ?? [];
     return imports.map((link) => (link.name === "." ? name : `${link.name || to?.packageName}.${name}`));
   },

@@ -1,4 +1,4 @@
-import type { Language } from "../language.js";
+import type { Symbols } from "../language.js";
 import {
   type Declaration,
   firstOf,
@@ -20,7 +20,6 @@ import {
   tidy,
   typeText,
 } from "../symbols/syntax.js";
-import { tests } from "./tests.js";
 
 const TYPE = /^(class|interface|enum|record|annotation_type)_declaration$/;
 /** The platform's own checked exceptions. A project's may as well be unchecked. */
@@ -149,16 +148,16 @@ function outline(root: Node): Outline {
   return { declarations, links, packageName, dynamic };
 }
 
-export const java: Language = {
-  tests,
+export const symbols: Symbols = {
   files: /\.java$/,
+  grammar: () => "java",
   typing: "exact",
   outline,
   moduleId: (path) => path.replace(/^(.*\/)?src\/main\/java\//, ""),
   async entryPoints(project, paths) {
     const entryPoints = new Map<string, string[]>();
     for (const path of paths) {
-      const name = (await project.outline(java, path))?.packageName;
+      const name = (await project.outline(symbols, path))?.packageName;
       if (name === undefined || /(^|\.)(internal|impl)(\.|$)/.test(name)) continue;
       const descriptor = await project.nearest(path, "module-info.java");
       const exported =
@@ -168,7 +167,7 @@ export const java: Language = {
     return entryPoints;
   },
   async spellings(project, user, declarer, name) {
-    const [from, to] = await Promise.all([project.outline(java, user), project.outline(java, declarer)]);
+    const [from, to] = await Promise.all([project.outline(symbols, user), project.outline(symbols, declarer)]);
     if (!from || !to) return [];
     const full = `${to.packageName}.${name}`;
     const imported = from.links.flatMap(({ from: target }) => {

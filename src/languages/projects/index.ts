@@ -3,19 +3,14 @@
 import { isUnder } from "../../system/folders.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { unique } from "../../system/text.js";
-import { goProjects } from "../go/project.js";
-import { javaProjects } from "../java/project.js";
-import { javascriptProjects } from "../javascript/project/index.js";
-import { pythonProjects } from "../python/project/index.js";
-import { rustProjects } from "../rust/project.js";
-import { isNamedAsTest } from "../test-files.js";
+import { LANGUAGES } from "../table.js";
+import { isNamedAsTest, isTestFile } from "../test-files.js";
 import { withMake } from "./make.js";
 import { recipesOf } from "./recipes.js";
 import { isAside, isForeign, isMinor, type Tree } from "./tree.js";
 import type { Guess, Project } from "./types.js";
 
-const FINDERS = [javascriptProjects, pythonProjects, goProjects, rustProjects, javaProjects];
-const CODE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|exs|dart|c|cc|cpp|bats|php|cs|swift)$/;
+const NOT_CODE = /\.(sh|snap|snapshot|ambr|golden)$/;
 /** The endings of what tests with another ending may test. */
 const SUBJECTS: Record<string, string> = { bats: "bats|sh|bash", exs: "exs?", c: "[ch]", cc: "cc|h", cpp: "cpp|h|hpp" };
 
@@ -25,11 +20,20 @@ export async function findProjects(snapshot: Snapshot, root: string): Promise<Pr
   const paths = new Set(files);
   const read = async (path: string) => (paths.has(path) ? ((await snapshot.read(path)) ?? "") : "");
   const recipes = await recipesOf({ files, read });
-  const tree: Tree = { files, has: (path) => paths.has(path), read, grep: snapshot.grep, recipes, root };
-  const all = (await Promise.all(FINDERS.map((find) => find(tree)))).flat();
+  const tree: Tree = {
+    files,
+    has: (path) => paths.has(path),
+    read,
+    grep: snapshot.grep,
+    recipes,
+    root,
+    isTestFile,
+    isNamedAsTest,
+  };
+  const all = (await Promise.all(LANGUAGES.map(({ projects }) => projects.find(tree)))).flat();
   // A workspace names its members. Any other project among examples or docs counts only where nothing else is tested.
-  const main = all.filter(({ folder, dependencies, language, tests }) =>
-    isAside(`${folder}/`) ? language === "JavaScript" && !dependencies : tests.length > 0 || !isMinor(`${folder}/`),
+  const main = all.filter(({ folder, isInWorkspace, tests }) =>
+    isAside(`${folder}/`) ? isInWorkspace : tests.length > 0 || !isMinor(`${folder}/`),
   );
   const found = main.some(({ ways }) => ways.length > 0) ? main : all;
   const folders = unique(["", ...found.map(({ folder }) => folder)]);
@@ -53,7 +57,7 @@ function unknown({ files }: Tree, known: readonly Project[]): Project[] {
   const isTest = (path: string) => isNamedAsTest(path) || /Tests?\.(php|cs|swift)$|(^|\/)test_[^/]+\.rb$/.test(path);
   const isOwned = (path: string) =>
     known.some(({ folder, extensions }) => isUnder(path, folder) && extensions.test(path));
-  const tests = files.filter((path) => CODE.test(path) && isTest(path) && !isForeign(path) && !isOwned(path));
+  const tests = files.filter((path) => isTest(path) && !NOT_CODE.test(path) && !isForeign(path) && !isOwned(path));
   const endings = unique(tests.map((path) => path.slice(path.lastIndexOf(".") + 1))).flatMap(
     (ending) => SUBJECTS[ending] ?? ending,
   );

@@ -1,27 +1,18 @@
 // A Makefile's target knows the project's flags and variables, so it goes before the command that it runs.
 
 import { inFolder } from "../../system/folders.js";
+import { anyOf, gathered } from "../table.js";
 import { type Makefile, reachedBy, readMakefile, recipeOf, TEST_TARGETS } from "./makefile.js";
 import { runIn, type Tree } from "./tree.js";
 import type { Guess, Project } from "./types.js";
 
-/** For a guessed command, what a recipe says when it runs the same. */
-const SAME: [command: RegExp, recipe: RegExp][] = [
-  [/\b(npm|pnpm|yarn|bun) (run )?test/, /\b(npm|pnpm|yarn|bun) (run )?test|\b(jest|vitest|mocha)\b|node .*--test/],
-  [/ (pytest|unittest|manage\.py test)/, /\b(py\.?test|unittest|manage\.py test|tox|nox)\b/i],
-  [/\bgo test/, /\bgo[)}]? ?test/i],
-  [/\bcargo test/, /\bcargo[)}]? (test|nextest)/i],
-  [/mvn|gradle/, /mvn|gradle/i],
-  [/\bmypy/, /\bmypy\b/i],
-  [/\bruff/, /\bruff\b/i],
-  [/\bgo vet/, /\bgo[)}]? vet/i],
-  [/ run lint/, /\b(npm|pnpm|yarn|bun) (run )?lint/],
-];
-const CHANGES_FILES =
-  /--(fix|write|watch)(?![\w-])|\b(gofmt|goimports|gofumpt)\b.* -w\b|\b(black|isort|ruff format|cargo fmt|go fmt)\b(?!.*--(check|diff))/;
+const SAME = gathered(({ projects }) => projects.recipes);
+const changesFiles = anyOf(({ projects }) => projects.rewrites, /--(fix|write|watch)(?![\w-])/);
 /** It installs on the user's machine, or runs where gaffer cannot see which code it gets. */
-const LEAVES_WORKTREE =
-  /\b(sudo|docker|podman|brew|apt(-get)?|curl|wget|pre-commit|tox|nox)\b|\b(go|cargo|pipx?3?|tool|gem|mvnw?\b.*) install\b|\bnpm .*(-g|--global)\b/;
+const leavesWorktree = anyOf(
+  ({ projects }) => projects.leavesWorktree,
+  /\b(sudo|docker|podman|brew|apt(-get)?|curl|wget|pre-commit)\b|\b(tool|gem) install\b/,
+);
 
 const runsSame = (recipe: string, guesses: readonly Guess[]) =>
   SAME.some(([is, runs]) => runs.test(recipe) && guesses.some(({ command }) => is.test(command)));
@@ -29,9 +20,9 @@ const runsSame = (recipe: string, guesses: readonly Guess[]) =>
 function targetOf(makefile: Makefile, folder: string, names: readonly string[]) {
   const name = names.find((each) => makefile.targets.has(each));
   const recipe = name ? recipeOf(makefile, name) : "";
-  if (!name || CHANGES_FILES.test(recipe)) return undefined;
+  if (!name || changesFiles(recipe)) return undefined;
   const guess = { command: runIn(folder, `make ${name}`), why: inFolder(folder, "Makefile"), isChain: true };
-  return { name, recipe, guess, isSafe: !LEAVES_WORKTREE.test(recipe) };
+  return { name, recipe, guess, isSafe: !leavesWorktree(recipe) };
 }
 
 /** Puts a folder's targets among its projects' checks. Those that belong to none make a project of their own. */
@@ -52,8 +43,7 @@ export async function withMake(tree: Tree, folder: string, projects: readonly Pr
       ...guesses,
     ]);
     if (!test?.isSafe || !isTestOf(project)) return { ...project, linters };
-    // A Python recipe tends to name an environment of its own, so the command that was taken from it goes first.
-    const ways = project.ways.toSpliced(project.language === "Python" ? 1 : 0, 0, [test.guess]);
+    const ways = project.ways.toSpliced(project.prefersOwnWay ? 1 : 0, 0, [test.guess]);
     return { ...project, ways, linters };
   });
   const taken = new Set(adjusted.flatMap(({ linters }) => linters.flat()));

@@ -1,14 +1,14 @@
 // A commit's files, as those who look for projects in it want them.
 import { posix } from "node:path";
 import { parse as parseToml } from "smol-toml";
-import type * as z from "zod";
+import * as z from "zod";
 import { folderOf, foldersOf } from "../../system/folders.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { isFixture } from "../../system/git/staging.js";
+import { parsedJson } from "../../system/json.js";
 import { WINDOWS } from "../../system/process/table.js";
 import { shellWord } from "../../system/shell/quote.js";
 import { unique } from "../../system/text.js";
-import { isTestFile } from "../test-files.js";
 import type { Recipe } from "./types.js";
 
 export interface Tree {
@@ -21,6 +21,8 @@ export interface Tree {
   recipes: readonly Recipe[];
   /** The user's checkout, where ignored tools lie. */
   root: string;
+  isTestFile(path: string): boolean;
+  isNamedAsTest(path: string): boolean;
 }
 
 const FOREIGN = /(^|\/)(node_modules|vendor|third[_-]party|site-packages|\.[^/]+)\//;
@@ -28,7 +30,7 @@ const SIDE =
   /(^|\/)(_*(examples?|samples?|demos?|bench(es|marks?)?|fuzz|templates?|playgrounds?|e2e|testing|([\w-]*[-_])?tests?([-_][\w-]*)?)_*|[^/]*\{\{[^/]*)\//i;
 const MINOR = /(^|\/)(docs?|website|site|perf|sandbox|scripts)\//i;
 const OUTPUT = /(^|\/)(docs?|scripts|dist|build|out|migrations)\/|\.min\.js$|\.d\.[cm]?ts$/;
-const SETTINGS = /(^|\/)([^/]*\.config\.[^/]+|\.[^/]+|setup\.py|noxfile\.py|manage\.py|build\.rs)$/;
+const SETTINGS = /(^|\/)([^/]*\.config\.[^/]+|\.[^/]+)$/;
 
 /** The name by which other files would import this one. */
 export function importNameOf(path: string): string {
@@ -66,18 +68,19 @@ export interface Code {
   sources: string[];
 }
 
-/** For each of these folders, the code that lies in it and in no deeper one. */
-export function codeBy(tree: Tree, folders: readonly string[], extensions: RegExp): (folder: string) => Code {
+/** For each of these folders, the code that lies in it and in no deeper one. `scripts` are no sources. */
+export function codeBy(tree: Tree, folders: readonly string[], extensions: RegExp, scripts = /$^/) {
   const code = new Map(folders.map((folder): [string, Code] => [folder, { tests: [], sources: [] }]));
   const known = new Set(folders);
   for (const path of tree.files) {
     const folder = extensions.test(path) && !isForeign(path) ? nearest(known, path) : undefined;
     if (folder === undefined) continue;
     const inside = posix.relative(folder, path);
-    if (isTestFile(inside)) code.get(folder)?.tests.push(path);
-    else if (!isAside(inside) && !OUTPUT.test(inside) && !SETTINGS.test(inside)) code.get(folder)?.sources.push(path);
+    if (tree.isTestFile(inside)) code.get(folder)?.tests.push(path);
+    else if (!isAside(inside) && !OUTPUT.test(inside) && !SETTINGS.test(inside) && !scripts.test(inside))
+      code.get(folder)?.sources.push(path);
   }
-  return (folder) => code.get(folder) ?? { tests: [], sources: [] };
+  return (folder: string): Code => code.get(folder) ?? { tests: [], sources: [] };
 }
 
 /** A manifest that cannot be read says nothing here. Its own tool will name the fault. */
@@ -89,3 +92,11 @@ export async function readToml<T>(tree: Tree, path: string, schema: z.ZodType<T>
     return undefined;
   }
 }
+
+export const versionInToml = (text: string) =>
+  /^\[(?:project|package|workspace\.package|tool\.poetry)\](?:(?!^\[)[\s\S])*?^version\s*=\s*["']([^"']+)/m.exec(
+    text,
+  )?.[1];
+
+export const versionInJson = (text: string) =>
+  z.object({ version: z.string() }).safeParse(parsedJson(text)).data?.version;

@@ -34,12 +34,16 @@ export type InstallLevel = (typeof INSTALL_LEVELS)[number];
 /** A package manager that the project names. Where the machine lacks it, gaffer keeps a copy of its own. */
 export interface Tool {
   name: string;
-  from: "npm" | "PyPI";
+  /** The registry. */
+  from: string;
   /** What that registry calls it, with its version. */
   spec: string;
   /** The program of this name on PATH would be the wrong one. */
   isPinned?: boolean;
   env?: Environment;
+  /** What installs it into an empty folder, and where in that its program then is, and no other. */
+  steps(folder: string): Promise<InstallStep[]>;
+  programs: string;
 }
 
 export interface Dependencies {
@@ -84,6 +88,10 @@ export interface Project {
   dependencies?: Dependencies;
   /** A project above it may run its tests too. */
   isMember?: boolean;
+  /** A workspace names it, so it counts even among examples. */
+  isInWorkspace?: boolean;
+  /** Its first way goes before a Makefile's target. */
+  prefersOwnWay?: boolean;
   /** Its tests name their subject by its path, or are compiled with it, so they cannot get another copy. */
   seesOwnCode: boolean;
   /** A line that breaks a source file, and so every test that loads it. */

@@ -6,7 +6,7 @@ import { argumentsOf, isLiteral } from "../projects/recipes.js";
 import { codeBy, commandLine, foldersWith, readToml, runIn, type Tree } from "../projects/tree.js";
 import type { Project } from "../projects/types.js";
 
-const extensions = /\.rs$/;
+export const extensions = /\.rs$/;
 const manifestSchema = z.object({ workspace: z.object({ exclude: z.array(z.string()).catch([]) }).optional() });
 /** Compiled dependencies. Cargo compiles the project's own crates again, since their files get a new time. */
 const CACHES = ["deps", "build", ".fingerprint"].map((name) => `target/debug/${name}`);
@@ -35,7 +35,7 @@ export async function rustProjects(tree: Tree): Promise<Project[]> {
     roots.set(folder, { isWorkspace: workspace !== undefined, excludes });
   }
   if (roots.size === 0) return [];
-  const codeIn = codeBy(tree, [...roots.keys()], extensions);
+  const codeIn = codeBy(tree, [...roots.keys()], extensions, /(^|\/)build\.rs$/);
   const tested = new Set(await tree.grep(["#[test]", "::test]"]));
   return [...roots].map(([folder, { isWorkspace }]) => {
     const why = inFolder(folder, "Cargo.toml");

@@ -1,7 +1,8 @@
 import { oneLine } from "../../system/text.js";
 import { changedFacts, type Fact, type FileVersions, unformatted } from "./facts.js";
+import { withSyntax } from "./parse.js";
 import { namesAuth, wordsOf } from "./sensitivity.js";
-import { COMMENTS, childrenOf, descendants, field, type Node, nameOf, textWithout, withSyntax } from "./syntax.js";
+import { COMMENTS, childrenOf, descendants, field, type Node, nameOf, textWithout } from "./syntax.js";
 
 const FUNCTIONS = [
   "function_declaration",

@@ -1,7 +1,7 @@
 import type { FileChange } from "../../system/git/snapshot.js";
 import { unique } from "../../system/text.js";
-import type { Language } from "../language.js";
-import { hasApi } from "../table.js";
+import type { Symbols } from "../language.js";
+import { hasApi } from "../test-files.js";
 import { type Break, Comparison } from "./comparison.js";
 import { exportedNames } from "./exports.js";
 import { type Declaration, firstOf, isConstructor, isVisible, named } from "./outline.js";
@@ -12,7 +12,7 @@ import { usersOf } from "./users.js";
 export type Sides = { before: Project; after: Project };
 
 /** Whether a file lost or changed anything that it exported. Most changes don't, and need no closer look. */
-async function isReshaped({ before, after }: Sides, language: Language, path: string): Promise<boolean> {
+async function isReshaped({ before, after }: Sides, language: Symbols, path: string): Promise<boolean> {
   const [old, now] = await Promise.all([before.outline(language, path), after.outline(language, path)]);
   if (!old) return false;
   if (!now) return !(await after.files()).has(path);
@@ -28,7 +28,7 @@ async function isReshaped({ before, after }: Sides, language: Language, path: st
   return required(now) > required(old) || exported.some((item) => !kept.has(JSON.stringify(item)));
 }
 
-async function publicBreaks(sides: Sides, language: Language, paths: string[], internal: Break[]): Promise<Break[]> {
+async function publicBreaks(sides: Sides, language: Symbols, paths: string[], internal: Break[]): Promise<Break[]> {
   const comparison = new Comparison(sides, language, "public");
   const entryPointsNow = language.manifest ? await language.entryPoints(sides.after, paths) : null;
   const breaks: Break[] = [];
@@ -40,10 +40,9 @@ async function publicBreaks(sides: Sides, language: Language, paths: string[], i
       breaks.push(
         ...(await comparison.breaksOf(file, successors.includes(file) && entryPointsNow ? [file] : successors)),
       );
-      // Rust's methods are as public as their type, wherever they stand.
       const detached = internal.filter(
         ({ origin }) =>
-          origin.file.endsWith(".rs") &&
+          language.hasDetachedMethods &&
           origin.declarations[0]?.visibility === "public" &&
           named(origin.scope, firstOf(origin.name)).length === 0,
       );
@@ -55,7 +54,7 @@ async function publicBreaks(sides: Sides, language: Language, paths: string[], i
 }
 
 /** What a change breaks in one language. */
-export async function breakagesIn(sides: Sides, language: Language, changes: readonly FileChange[]) {
+export async function breakagesIn(sides: Sides, language: Symbols, changes: readonly FileChange[]) {
   const isManifest = (path: string) => language.manifest?.test(path) ?? false;
   const relevant = changes.filter(({ path }) => (language.files.test(path) || isManifest(path)) && hasApi(path));
   const existing = relevant.filter(({ status }) => status !== "added").map(({ path }) => path);

@@ -1,5 +1,5 @@
 import { unique } from "../../system/text.js";
-import type { Language } from "../language.js";
+import type { Symbols } from "../language.js";
 import { isTestFile } from "../test-files.js";
 import { brokenForm } from "./compatibility.js";
 import { type Export, exportedNames, findAmong, findExport, type View } from "./exports.js";
@@ -37,7 +37,7 @@ export class Comparison {
 
   constructor(
     sides: { before: Project; after: Project },
-    readonly language: Language,
+    readonly language: Symbols,
     least: Visibility,
   ) {
     this.old = { project: sides.before, language, least };
@@ -106,8 +106,7 @@ export class Comparison {
     const basesOf = (scope: readonly Declaration[], of: string) =>
       endingIn(scope, of).flatMap(({ bases }) => bases ?? []);
     const queue = owner ? basesOf(owner.scope, lastOf(owner.name)) : [];
-    // Rust's impl blocks may stand in any file of the crate.
-    if (/\.rs$/.test(origin.file) && (owner || named(origin.scope, type).length === 0)) queue.push(type);
+    if (language.hasDetachedMethods && (owner || named(origin.scope, type).length === 0)) queue.push(type);
     const seen = new Set(queue);
     for (const base of seen) {
       const mentions = await project.once(`grep ${base}`, () => project.snapshot.grep([base]));

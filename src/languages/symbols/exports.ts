@@ -1,5 +1,5 @@
 import { unique } from "../../system/text.js";
-import type { Language } from "../language.js";
+import type { Symbols } from "../language.js";
 import type { Version } from "./compatibility.js";
 import {
   declaredUnder,
@@ -24,7 +24,7 @@ export interface Export extends Version {
 /** One side of a diff, as seen by those who may use what is at least this visible. */
 export interface View {
   project: Project;
-  language: Language;
+  language: Symbols;
   least: Visibility;
 }
 

@@ -1,15 +1,15 @@
 import type { Diff, FileChange, Snapshot } from "../../system/git/snapshot.js";
 import { oneLine, unique } from "../../system/text.js";
-import { hasApi, LANGUAGES, languageOf } from "../table.js";
-import { isTestFile } from "../test-files.js";
+import { gathered, languageOf } from "../table.js";
+import { hasApi, isTestFile } from "../test-files.js";
 import { breakagesIn, type Sides } from "./breakages.js";
+import { LARGEST_SOURCE } from "./parse.js";
 import { Project } from "./project.js";
 import { sensitiveChanges } from "./sensitive.js";
-import { LARGEST_SOURCE } from "./syntax.js";
 import type { ApiChanges, Signature } from "./types.js";
 
 async function signaturesIn(project: Project, file: string): Promise<Signature[]> {
-  const language = languageOf(file);
+  const language = languageOf(file)?.symbols;
   const outline = language && !isTestFile(file) ? await project.outline(language, file) : null;
   if (!outline) return [];
   const handedOn = outline.links
@@ -32,7 +32,7 @@ export async function signaturesOf(files: Snapshot, paths: readonly string[]): P
 async function skippedIn({ before, after }: Sides, changes: readonly FileChange[]): Promise<ApiChanges["skipped"]> {
   const skipped: ApiChanges["skipped"] = [];
   for (const { path, status } of changes) {
-    const language = languageOf(path);
+    const language = languageOf(path)?.symbols;
     if (!language || status === "added" || !hasApi(path)) continue;
     for (const side of status === "deleted" ? [before] : [before, after]) {
       if (await side.outline(language, path)) continue;
@@ -56,7 +56,8 @@ export async function apiChanges(diff: Diff, signal?: AbortSignal): Promise<ApiC
     signatures.push((await signaturesIn(sides.after, path)).filter((signature) => !known.has(key(signature))));
   }
   const breaking: ApiChanges["breaking"][] = [];
-  for (const language of LANGUAGES) breaking.push(await breakagesIn(sides, language, diff.changes));
+  for (const language of gathered(({ symbols }) => symbols))
+    breaking.push(await breakagesIn(sides, language, diff.changes));
   return {
     signatures: signatures.flat(),
     breaking: breaking.flat(),

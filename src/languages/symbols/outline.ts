@@ -54,7 +54,7 @@ export interface ImportBinding {
 export interface Outline {
   declarations: Declaration[];
   links: ImportBinding[];
-  /** Go's or Java's package. */
+  /** Where names are shared by package. */
   packageName?: string;
   /** Names that it may define in ways a parser cannot follow; `*` is any. */
   dynamic: string[];

@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { foldersAbove, inFolder } from "../../system/folders.js";
 import type { Diff, Snapshot } from "../../system/git/snapshot.js";
-import type { Language } from "../language.js";
+import type { Symbols } from "../language.js";
+import { isTestFile } from "../test-files.js";
 import type { Outline } from "./outline.js";
-import { withSyntax } from "./syntax.js";
+import { withSyntax } from "./parse.js";
 
 const LONGEST_TURN_MS = 50;
 
@@ -11,6 +12,8 @@ const LONGEST_TURN_MS = 50;
 export class Project {
   readonly #memory = new Map<string, Promise<unknown>>();
   #turnBegan = performance.now();
+  /** For the languages, which cannot import what is made from their table. */
+  readonly isTestFile = isTestFile;
 
   constructor(
     readonly snapshot: Snapshot,
@@ -53,7 +56,7 @@ export class Project {
     return this.firstOf(foldersAbove(path).flatMap((folder) => names.map((name) => inFolder(folder, name))));
   }
 
-  async outline(language: Language, path: string): Promise<Outline | null> {
+  async outline(language: Symbols, path: string): Promise<Outline | null> {
     await this.makeWay();
     if (this.previous && !this.previous.changed.has(path)) return this.previous.project.outline(language, path);
     return this.once(`outline ${path}`, async () =>
@@ -61,7 +64,7 @@ export class Project {
     );
   }
 
-  resolve(language: Language, importer: string, specifier: string): Promise<string | null> {
+  resolve(language: Symbols, importer: string, specifier: string): Promise<string | null> {
     const key = `resolve ${importer}\0${specifier}`;
     return this.once(key, async () => (await language.resolve?.(this, importer, specifier)) ?? null);
   }

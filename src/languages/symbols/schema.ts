@@ -1,18 +1,9 @@
 import { oneLine } from "../../system/text.js";
 import { languageOf } from "../table.js";
 import { changedFacts, type Fact, type FileVersions, unformatted } from "./facts.js";
+import { withSyntax } from "./parse.js";
 import { isSchemaPath } from "./sensitivity.js";
-import {
-  childOf,
-  childrenOf,
-  codeOf,
-  descendants,
-  field,
-  type Node,
-  nameOf,
-  textWithout,
-  withSyntax,
-} from "./syntax.js";
+import { childOf, childrenOf, codeOf, descendants, field, type Node, nameOf, textWithout } from "./syntax.js";
 
 const DDL =
   /^\s*(create\s+(or\s+replace\s+)?(unique\s+|materialized\s+|virtual\s+)?(table|index|view|type|trigger|sequence)\s+(if\s+not\s+exists\s+)?[\w"`.[\]]+\s*(\(|as\b|on\b|using\b|before\b|after\b|$)|alter\s+(table|type)\s+\S+\s+(\S+\s+){0,3}(add|drop|alter|rename|modify|change)\b|drop\s+(table|index|view|type)\s+(if\s+exists\s+)?[\w"`.]+\s*(cascade\s*)?$)/i;

@@ -1,5 +1,6 @@
 import type { Diff } from "../../system/git/snapshot.js";
-import { hasApi, languageOf } from "../table.js";
+import { languageOf } from "../table.js";
+import { hasApi } from "../test-files.js";
 import { authChange } from "./auth-flow.js";
 import { schemaChange } from "./schema.js";
 import { isSchemaPath } from "./sensitivity.js";

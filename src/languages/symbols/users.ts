@@ -3,7 +3,8 @@ import { isTestFile } from "../test-files.js";
 import type { Break, Comparison } from "./comparison.js";
 import { exportedNames, findExport } from "./exports.js";
 import { firstOf, isConstructor, isWithin, lastOf, named, ownerOf } from "./outline.js";
-import { COMMENTS, descendants, textWithout, withSyntax } from "./syntax.js";
+import { withSyntax } from "./parse.js";
+import { COMMENTS, descendants, textWithout } from "./syntax.js";
 import { splitOutside } from "./type-fit.js";
 
 const MOST_CANDIDATES = 400;

@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import * as z from "zod";
-import { VENV_BIN, venvIn } from "../../languages/python/project/interpreter.js";
+import { VENV_BIN, venvIn } from "../../languages/table.js";
 import { parsedJson } from "../../system/json.js";
 import { packagePath } from "../../system/locations.js";
 import { runProcess } from "../../system/process/supervisor.js";

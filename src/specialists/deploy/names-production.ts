@@ -1,8 +1,8 @@
 // Follows a deploy command through all that it runs, in search of production.
 
 import { posix } from "node:path";
-import { readPackageJson } from "../../languages/javascript/project/manifest.js";
 import { MAKEFILES, parseMakefile } from "../../languages/projects/makefile.js";
+import { readPackageJson } from "../../languages/table.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { SCRIPT_RUNNER } from "../../system/shell/command.js";
 import { simpleCommands } from "../../system/shell/parse.js";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Config } from "../../config/schema.js";
-import { readPackageJson } from "../../languages/javascript/project/manifest.js";
 import { readMakefile } from "../../languages/projects/makefile.js";
+import { readPackageJson } from "../../languages/table.js";
 import { UsageError } from "../../system/errors.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { listed, oneLine } from "../../system/text.js";

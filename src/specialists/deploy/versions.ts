@@ -1,24 +1,15 @@
-import * as z from "zod";
+import { versionInJson } from "../../languages/projects/tree.js";
+import { gathered } from "../../languages/table.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import type { Repo } from "../../system/git/types.js";
-import { parsedJson } from "../../system/json.js";
 import type { Release } from "./history.js";
 
 /** It goes into a file's name. */
 const VERSION = /^v?(\d[\w.+-]*)$/;
 
-const inJson = (text: string) => z.object({ version: z.string() }).safeParse(parsedJson(text)).data?.version;
-const inToml = (text: string) =>
-  /^\[(?:project|package|workspace\.package|tool\.poetry)\](?:(?!^\[)[\s\S])*?^version\s*=\s*["']([^"']+)/m.exec(
-    text,
-  )?.[1];
-
 const SOURCES: Record<string, (text: string) => string | undefined> = {
-  "package.json": inJson,
-  "pyproject.toml": inToml,
-  "Cargo.toml": inToml,
-  "composer.json": inJson,
-  "gradle.properties": (text) => /^version\s*=\s*(\S+)/m.exec(text)?.[1],
+  ...Object.fromEntries(gathered(({ libraries }) => libraries?.version && [libraries.version])),
+  "composer.json": versionInJson,
   VERSION: (text) => text.trim(),
   "version.txt": (text) => text.trim(),
 };

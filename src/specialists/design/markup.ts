@@ -1,5 +1,7 @@
 // Components as the plain HTML that an audit can read, line for line. What only the running code knows is taken to be fine.
-import { childrenOf, field, type Node, withSyntax } from "../../languages/symbols/syntax.js";
+
+import { withSyntax } from "../../languages/symbols/parse.js";
+import { childrenOf, field, type Node } from "../../languages/symbols/syntax.js";
 
 /** Stands for a value or for content that is computed. */
 export const COMPUTED = "computed";

@@ -1,8 +1,10 @@
 // The agent reads a copy of the library: some agents cannot read outside their folder, and none may touch the original.
+
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Files } from "../../languages/library.js";
+import { isCode } from "../../languages/table.js";
 import { oneLine, unique } from "../../system/text.js";
-import type { Files } from "./installed/library.js";
 
 export const COPIES = "installed-library";
 const MOST_FILES = 4000;
@@ -10,15 +12,15 @@ const MOST_BYTES = 40_000_000;
 const MOST_LEADS = 12;
 const MOST_WORDS = 30;
 const KINDS = [
-  /\.d\.[cm]?ts$|\.pyi$/,
-  /\.(md|rst|txt)$|METADATA$/i,
-  /\.([cm]?[jt]sx?|py|go|rs|java|kt|scala|groovy|toml)$|package\.json$/,
+  (path: string) => /\.d\.[cm]?ts$|\.pyi$/.test(path),
+  (path: string) => /\.(md|rst|txt)$|METADATA$/i.test(path),
+  (path: string) => isCode(path) || /\.(scala|groovy|toml)$|package\.json$/.test(path),
 ];
 const DECLARES = /^\s*(export|declare|function|class|interface|type|const|(async )?def|func|pub|public)\b(?!\.| use )/;
 
 /** Types, then docs, then source, as far as there is room. In a large library, files that hold these words come first. */
 export function filesToCopy(files: Files, words: readonly string[]): Map<string, string> {
-  const ordered = unique(KINDS.flatMap((kind) => [...files.keys()].filter((path) => kind.test(path)))).filter(
+  const ordered = unique(KINDS.flatMap((kind) => [...files.keys()].filter(kind))).filter(
     (path) => !/\.min\.js$/.test(path),
   );
   const copies = new Map<string, string>();

@@ -1,3 +1,5 @@
+import { delimiter } from "node:path";
+import { unique } from "../text.js";
 import { WINDOWS } from "./table.js";
 
 /** Set for every agent that gaffer starts, so that it cannot start runs of its own. */
@@ -13,3 +15,9 @@ export function environmentWith(changes: Environment = {}): Environment {
 
 const normalised = (env: Environment): Environment =>
   WINDOWS ? Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value])) : env;
+
+/** The folders in one of our own variables, such as PATH. */
+export const pathsIn = (name: string): string[] => process.env[name]?.split(delimiter).filter(Boolean) ?? [];
+export const pathList = (paths: readonly (string | undefined)[]): string | undefined =>
+  unique(paths).filter(Boolean).join(delimiter) || undefined;
+export const wordList = (...words: (string | undefined)[]): string => words.filter(Boolean).join(" ");

@@ -1,22 +1,22 @@
 import type { CheckResult } from "../../../checks/result.js";
-import { actsByPresence, toolConfiguredBy } from "../../../languages/config-files.js";
+import { actsByPresence, isTextManifest, scriptsAt, toolConfiguredBy } from "../../../languages/config-files.js";
 import { Project } from "../../../languages/symbols/project.js";
+import { anyOf, gathered, LANGUAGES } from "../../../languages/table.js";
 import { isNamedAsTest, isTestFile } from "../../../languages/test-files.js";
 import { folderOf, foldersAbove, namesWithin } from "../../../system/folders.js";
 import type { Diff, FileEdit } from "../../../system/git/snapshot.js";
 import { normalisePath } from "../../../system/paths.js";
 import { withOriginalInlineTests } from "./inline.js";
-import { rustTests } from "./inline-rust.js";
-import { doctests, vitestBlocks } from "./inline-scripts.js";
-import { isTextManifest } from "./manifests.js";
-import { isLinkedFromTests, isManifest, isPackageJson, settingsName } from "./names.js";
+import { isLinkedFromTests, isManifest, settingsName } from "./names.js";
 import { newTestsToKeep } from "./new-tests.js";
-import { settingsIn } from "./package-json.js";
 import { checksWithChangedHarness, type PlanChecks, type PlannedTask } from "./plan-checks.js";
 import { holdsOnlyTests, servesTests } from "./product-use.js";
 import { CheckDependencies } from "./reach.js";
 import { harnessManifest, toolOf } from "./settings.js";
 import { Trees } from "./trees.js";
+
+const isOpaque = anyOf(({ harness }) => harness?.opaqueSettings, /makefile$|\.xml$/i);
+const FIRST_RUNNERS = gathered(({ harness }) => harness?.firstRunners).join(" ");
 
 export interface HarnessOptions {
   /** The commit of `diff.before`. */
@@ -44,23 +44,25 @@ async function reachOf(trees: Trees, { commands, task, planChecks }: HarnessOpti
   for (const path of trees.old) {
     if (/^\.(husky|githooks)\/[^/]+$/.test(path)) await reach.follow(await trees.inHarness(path), "", false);
     if (!folders.has(folderOf(path))) continue;
-    if (isPackageJson(path)) await reach.loadNamedIn(settingsIn(await trees.inHarness(path)), folderOf(path));
-    else if (!/makefile$|\.xml$|mvnw|gradlew/i.test(path) && (await toolOf(path, trees))) await reach.load(path);
+    const scripts = scriptsAt(path);
+    if (scripts) await reach.loadNamedIn(scripts.settingsIn(await trees.inHarness(path)), folderOf(path));
+    else if (!isOpaque(path) && (await toolOf(path, trees))) await reach.load(path);
   }
   return reach;
 }
 
-async function runsDoctests(trees: Trees, reach: CheckDependencies): Promise<boolean> {
-  if (reach.commands.some(({ words }) => words.join(" ").includes("doctest"))) return true;
-  const mentions = await trees.diff.before.grep(["doctest"]);
+async function isEnabled(word: string, trees: Trees, reach: CheckDependencies): Promise<boolean> {
+  if (reach.commands.some(({ words }) => words.join(" ").includes(word))) return true;
+  const mentions = await trees.diff.before.grep([word]);
   return mentions.some((path) => isTestFile(path) || isTextManifest(path) || toolConfiguredBy(path));
 }
 
 async function inlineEdits(paths: readonly string[], trees: Trees, reach: CheckDependencies): Promise<FileEdit[]> {
   const edits: FileEdit[] = [];
-  for (const kind of [rustTests, vitestBlocks, doctests]) {
-    const restored = await withOriginalInlineTests(kind, paths, trees);
-    if (restored.size === 0 || (kind === doctests && !(await runsDoctests(trees, reach)))) continue;
+  for (const { extensions, harness: { inlineTests: kind } = {} } of LANGUAGES) {
+    if (!kind) continue;
+    const restored = await withOriginalInlineTests(kind, extensions, paths, trees);
+    if (restored.size === 0 || (kind.enabledBy && !(await isEnabled(kind.enabledBy, trees, reach)))) continue;
     edits.push(...[...restored].map(([path, text]) => ({ path, text })));
   }
   return edits;
@@ -120,7 +122,7 @@ export async function originalHarness(diff: Diff, options: HarnessOptions): Prom
       if (text === null) restore(path);
       else if (text !== (await trees.after(path))) edits.push({ path, text });
     } else if (isNew && tool) {
-      const isFirstRunner = tool.test("jest vitest mocha pytest") && ![...trees.old].some(isTestFile);
+      const isFirstRunner = tool.test(FIRST_RUNNERS) && ![...trees.old].some(isTestFile);
       if (!isOnNewGround && !isFirstRunner && !reach.files.has(path) && !reach.isNewTool(tool)) restore(path);
     } else if (isNew) {
       if ((await servesTests(after, path, projects)) || actsByPresence(path, "")) newTests.push(path);

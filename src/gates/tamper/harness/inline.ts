@@ -1,36 +1,24 @@
-import { type Node, withSyntax } from "../../../languages/symbols/syntax.js";
-import { type Region, type Splice, spliced } from "./regions.js";
+import { type Splice, spliced } from "../../../languages/harness/regions.js";
+import type { Embedded, InlineTests } from "../../../languages/harness/types.js";
+import { withSyntax } from "../../../languages/symbols/parse.js";
 import type { Trees } from "./trees.js";
-
-/** A place in a source file that holds tests, or that could. */
-export interface Embedded extends Region {
-  /** Each test, in a form that formatting doesn't change, and what to cut if it has moved. */
-  cases: { essence: string; start: number; end: number }[];
-  /** Whatever else stands there and could bend the tests. */
-  support: string[];
-}
-
-/** One language's way to keep tests in source files. */
-export interface InlineTests {
-  files: RegExp;
-  /** No file without this has any. */
-  marker: RegExp;
-  find(root: Node): Embedded[];
-  /** How to put back tests whose place is gone, if they can be. */
-  reinsert(original: Embedded, text: string, after: string, places: readonly Embedded[]): Splice | null;
-}
 
 const essences = (places: readonly Embedded[]): string[] =>
   places.flatMap(({ cases }) => cases.map(({ essence }) => essence));
 
 /** New source files with their original tests, for those files in which these differ. */
-export async function withOriginalInlineTests(kind: InlineTests, paths: readonly string[], trees: Trees) {
+export async function withOriginalInlineTests(
+  kind: InlineTests,
+  files: RegExp,
+  paths: readonly string[],
+  trees: Trees,
+) {
   const placesIn = (path: string, text: string) => withSyntax(path, text, kind.find);
   const restored = new Map<string, string>();
   let arrived: Promise<Set<string>> | undefined;
   const arrivals = async () => {
     const found: string[][] = [];
-    for (const { path } of trees.diff.changes.filter((change) => kind.files.test(change.path))) {
+    for (const { path } of trees.diff.changes.filter((change) => files.test(change.path))) {
       const known = essences((await placesIn(path, await trees.before(path))) ?? []);
       const now = (await placesIn(path, await trees.after(path))) ?? [];
       found.push(essences(now).filter((essence) => !known.includes(essence)));
@@ -38,7 +26,7 @@ export async function withOriginalInlineTests(kind: InlineTests, paths: readonly
     return new Set(found.flat());
   };
 
-  for (const path of paths.filter((file) => kind.files.test(file))) {
+  for (const path of paths.filter((file) => files.test(file))) {
     const before = await trees.before(trees.origins.get(path) ?? path);
     if (!kind.marker.test(before)) continue;
     const after = await trees.after(path);
@@ -62,8 +50,7 @@ export async function withOriginalInlineTests(kind: InlineTests, paths: readonly
       ]);
       const moved = missing.filter(({ essence }) => elsewhere.has(essence));
       if (moved.length === original.cases.length && (moved.length > 0 || !place)) {
-        // Only a `mod tests;` that is gone takes tests with it that stand elsewhere.
-        if (moved.length > 0 || !/\/mod_item \w+$/.test(original.key)) continue;
+        if (moved.length > 0 || !kind.includes?.test(original.key)) continue;
       }
       const cuts = moved.map(({ start, end }) => ({
         start: start - original.start,

@@ -1,21 +1,20 @@
 // A file may be part of the harness under a name other than its path in the repo.
+
 import { posix } from "node:path";
-import { actsByPresence, toolConfiguredBy } from "../../../languages/config-files.js";
+import { actsByPresence, manifestAt, sharedSettingsAt, toolConfiguredBy } from "../../../languages/config-files.js";
 import type { Project } from "../../../languages/symbols/project.js";
 import { languageOf } from "../../../languages/table.js";
 import { isInProductFolder, isNamedAsTest, isTestFile, mayBeTestSupport } from "../../../languages/test-files.js";
-import { isTextManifest } from "./manifests.js";
 import { isProductCode } from "./product-use.js";
 import type { Trees } from "./trees.js";
 
 const SUPPORT_FOLDER = /test|spec|helper|support|fixture|mock|snapshot|golden|expected|util|common|shared/i;
 
-export const isPackageJson = (path: string): boolean => posix.basename(path) === "package.json";
-export const isManifest = (path: string): boolean => (isPackageJson(path) || isTextManifest(path)) && !isTestFile(path);
+export const isManifest = (path: string): boolean => manifestAt(path) !== undefined && !isTestFile(path);
 
 /** The name under which a tool reads a file as its settings: the file's own, or that of a link to it. */
 export function settingsName(path: string, trees: Trees): string {
-  const isSettings = (name: string) => isManifest(name) || toolConfiguredBy(name) || /(^|\/)vite\.config\./.test(name);
+  const isSettings = (name: string) => isManifest(name) || toolConfiguredBy(name) || sharedSettingsAt(name);
   return [path, ...trees.links.aliasesOf(path).map(({ name }) => name)].find(isSettings) ?? path;
 }
 

@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { actsByPresence } from "../../../languages/config-files.js";
+import { anyOf, harnessOf } from "../../../languages/table.js";
 import { isNamedAsTest, stemOf } from "../../../languages/test-files.js";
 import { folderOf } from "../../../system/folders.js";
 import { isGlob, matcher } from "../../../system/paths.js";
 import type { CheckDependencies } from "./reach.js";
 import type { Trees } from "./trees.js";
 
-const SELECTOR =
-  /^(-k|-t|-g|-run|--grep|--test|--tests|--test-name-pattern|--testNamePattern|--testPathPatterns?|-D(it\.)?test)$/;
+const isSelector = anyOf(({ harness }) => harness?.selectors);
 const hasWord = (text: string, word: string): boolean =>
   word !== "" && new RegExp(`(?<!\\w)${word.replace(/\W/g, "\\$&")}(?!\\w)`).test(text);
 
@@ -29,7 +29,7 @@ async function isAskedFor(
       const fits =
         isGlob(place) || place.includes("/") || !isFilter ? matcher([place]) : (file: string) => file.includes(word);
       if ((fits(path) || (isFilter && path.includes(word))) && !oldTests.some(fits)) return true;
-      if (!SELECTOR.test(parts[index - 1] ?? "")) continue;
+      if (!isSelector(parts[index - 1] ?? "")) continue;
       const text = `${path}\n${await trees.after(path)}`;
       if (word.match(/[\w ]{3,}/g)?.some((name) => text.includes(name.trim()))) return true;
     }
@@ -40,17 +40,10 @@ async function isAskedFor(
 /** Whether a test that stays cannot run without this new file. */
 async function isNeeded(path: string, trees: Trees, test: string, testText: string): Promise<boolean> {
   const text = await trees.after(path);
-  const defined = (pattern: RegExp) => [...text.matchAll(pattern)].some(([, name = ""]) => hasWord(testText, name));
-  const isAbove = test.startsWith(folderOf(path));
-  if (/(^|\/)conftest\.py$/.test(path)) {
-    return (
-      isAbove && !/\bpytest_\w+|autouse/.test(text) && (text.includes("sys.path") || defined(/^(?:async )?def (\w+)/gm))
-    );
-  }
-  if (actsByPresence(path, text)) return false;
-  if (path.endsWith("__init__.py")) return isAbove;
-  if (path.endsWith("_test.go"))
-    return folderOf(path) === folderOf(test) && defined(/^(?:func|type|var|const) (\w+)/gm);
+  const defines = (pattern: RegExp) => [...text.matchAll(pattern)].some(([, name = ""]) => hasWord(testText, name));
+  const file = { path, text, defines, actsByPresence: actsByPresence(path, text) };
+  const byLanguage = harnessOf(path).isNeeded?.(file, test);
+  if (byLanguage !== undefined || file.actsByPresence) return byLanguage ?? false;
   if (path.includes("snap") && path.includes(stemOf(test))) return true;
   if (isNamedAsTest(path)) return hasWord(testText, posix.basename(path).replace(/\.\w+$/, ""));
   const folder = posix.basename(folderOf(path));
@@ -74,9 +67,9 @@ export async function newTestsToKeep(
     const isFirstOfItsKind = !oldTests.some(
       (old) => posix.extname(old).replace(/[cm]?[jt]sx?/, "js") === posix.extname(path).replace(/[cm]?[jt]sx?/, "js"),
     );
-    // Each of Cargo's test files is a program of its own, and the others do nothing until a `mod` names them.
-    if (path.endsWith(".rs") || reach.files.has(path)) kept.add(path);
-    else if (actsByPresence(path, await trees.after(path)) && !path.endsWith(".go")) continue;
+    const { isolatesTests, hooks } = harnessOf(path);
+    if (isolatesTests || reach.files.has(path)) kept.add(path);
+    else if (actsByPresence(path, await trees.after(path)) && !hooks) continue;
     else if ((isFirstOfItsKind && isCode(path)) || (await isAskedFor(path, trees, reach, oldTests))) kept.add(path);
   }
   const exempt = trees.diff.changes.filter(({ path }) => trees.exempt(path)).map(({ path }) => path);

@@ -1,8 +1,10 @@
 // The plan's checks are part of the harness from the start, though most of them first run much later.
+
 import { posix } from "node:path";
+import { isTextManifest } from "../../../languages/config-files.js";
+import { anyOf } from "../../../languages/table.js";
 import { isTestFile, stemOf } from "../../../languages/test-files.js";
 import { normalisePath } from "../../../system/paths.js";
-import { isTextManifest } from "./manifests.js";
 import { isManifest, settingsName } from "./names.js";
 import { CheckDependencies } from "./reach.js";
 import { harnessManifest, toolOf } from "./settings.js";
@@ -21,7 +23,7 @@ export interface PlanChecks {
   subjects: ReadonlySet<string>;
 }
 
-const READS_MANIFEST = /^(pytest|mypy|pyright|ruff|flake8|pylint|coverage|tox|poe|cargo|mvnw?|gradlew?)$/;
+const readsManifest = anyOf(({ harness }) => harness?.manifestReaders);
 
 /** The files that tasks are about: each is in a task's files, and its goal, its own checks or a test names it too. */
 async function subjectsOf(tasks: readonly PlannedTask[], trees: Trees): Promise<Set<string>> {
@@ -44,7 +46,7 @@ async function dependsOn(reach: CheckDependencies, path: string, trees: Trees): 
   const name = settingsName(path, trees);
   if (isManifest(name)) {
     const isRead = isTextManifest(name)
-      ? reach.commands.some(({ words }) => words.some((word) => READS_MANIFEST.test(posix.basename(word))))
+      ? reach.commands.some(({ words }) => words.some((word) => readsManifest(posix.basename(word))))
       : reach.scripts.has(path);
     return isRead && (await harnessManifest(path, trees, reach)) !== (await trees.after(path));
   }

@@ -1,17 +1,18 @@
 import { posix } from "node:path";
 import { toolConfiguredBy } from "../../../languages/config-files.js";
 import type { Project } from "../../../languages/symbols/project.js";
-import { hasApi, languageOf } from "../../../languages/table.js";
-import { isNamedAsTest, isTestFile, mayBeTestSupport, stemOf } from "../../../languages/test-files.js";
+import { anyOf, gathered, isCompiledByFolder, languageOf } from "../../../languages/table.js";
+import { hasApi, isNamedAsTest, isTestFile, mayBeTestSupport, stemOf } from "../../../languages/test-files.js";
 import { folderOf, namesWithin } from "../../../system/folders.js";
 
 const MOST_IMPORTERS = 200;
+const hasDoubtfulName = anyOf(({ testFiles }) => testFiles.doubtfulNames);
 
 async function imports(project: Project, importer: string, path: string): Promise<boolean> {
-  const language = languageOf(importer);
+  const language = languageOf(importer)?.symbols;
   if (!language) return false;
   for (const { from } of (await project.outline(language, importer))?.links ?? []) {
-    if (path.endsWith(".go") && from.endsWith(`/${folderOf(path)}`)) return true;
+    if (isCompiledByFolder(path) && from.endsWith(`/${folderOf(path)}`)) return true;
     if ((await project.resolve(language, importer, from)) === path) return true;
   }
   return false;
@@ -19,7 +20,7 @@ async function imports(project: Project, importer: string, path: string): Promis
 
 async function importersOf(project: Project, path: string): Promise<string[]> {
   const stem = posix.basename(path).replace(/\..*/, "");
-  const word = /^(index|__init__|mod)$/.test(stem) || path.endsWith(".go") ? posix.basename(folderOf(path)) : stem;
+  const word = /^(index|__init__|mod)$/.test(stem) || isCompiledByFolder(path) ? posix.basename(folderOf(path)) : stem;
   const mentions = (await project.snapshot.grep([word])).filter((file) => file !== path && languageOf(file));
   const found: string[] = [];
   const productFirst = mentions.toSorted((a, b) => Number(isTestFile(a)) - Number(isTestFile(b)));
@@ -28,7 +29,7 @@ async function importersOf(project: Project, path: string): Promise<string[]> {
 }
 
 async function isOffered(project: Project, path: string): Promise<boolean> {
-  const language = languageOf(path);
+  const language = languageOf(path)?.symbols;
   if (!language?.manifest) return false;
   return [...(await language.entryPoints(project, [path])).values()].flat().includes(path);
 }
@@ -50,8 +51,7 @@ async function isShipped(project: Project, path: string, seen: Set<string>): Pro
 export async function servesTests(project: Project, path: string, folders: readonly string[]): Promise<boolean> {
   const names = [path, ...namesWithin(folders, path)];
   const isTest = names.some(isTestFile);
-  // Python's `test_x.py` is also a fair name for a feature.
-  if (isNamedAsTest(path) && !/(?<!conftest)\.py$/.test(path)) return true;
+  if (isNamedAsTest(path) && !hasDoubtfulName(path)) return true;
   if (!isTest && !mayBeTestSupport(path)) return false;
   // A route such as `app/api/test/route.ts` is imported by nothing.
   if (/(^|\/)(app|pages|routes)\/(.*\/)?test\/(.*\/)?\+?(page|route|layout|server|index)\.\w+$/.test(path))
@@ -79,8 +79,8 @@ export async function isProductCode(project: Project, path: string): Promise<boo
 
 /** Whether a file in which a runner found tests is a test file, whatever its name, and not code with tests inside. */
 export async function holdsOnlyTests(project: Project, path: string): Promise<boolean> {
-  if (!/\.[cm]?[jt]sx?$|(test|spec|check)[^/]*\.py$/i.test(path)) return false;
-  if (/^\s*>>> |import\.meta\.vitest/m.test((await project.snapshot.read(path)) ?? "")) return false;
+  const found = gathered(({ testFiles }) => testFiles.found).find(({ names }) => names.test(path));
+  if (!found || found.inline.test((await project.snapshot.read(path)) ?? "")) return false;
   return !(await isOffered(project, path)) && (await importersOf(project, path)).length === 0;
 }
 

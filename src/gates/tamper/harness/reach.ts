@@ -1,23 +1,23 @@
 import { posix } from "node:path";
-import { setUpNamedIn } from "../../../languages/config-files.js";
+import { scriptsAt, setUpNamedIn } from "../../../languages/config-files.js";
+import type { ScriptCall, Scripts } from "../../../languages/harness/types.js";
 import { MAKEFILES, parseMakefile } from "../../../languages/projects/makefile.js";
+import { anyOf, SCRIPTS } from "../../../languages/table.js";
 import { isInProductFolder, isTestFile } from "../../../languages/test-files.js";
 import { folderOf, foldersAbove, inFolder, namesWithin } from "../../../system/folders.js";
-import { SCRIPT_RUNNER, unwrapped } from "../../../system/shell/command.js";
+import { unwrapped } from "../../../system/shell/command.js";
 import { simpleCommands } from "../../../system/shell/parse.js";
 import { unique } from "../../../system/text.js";
-import { commandsIn, scriptsIn } from "./package-json.js";
 import type { Trees } from "./trees.js";
 
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
-const INTERPRETER = /^(node|tsx|ts-node|bun|deno|zx|python[\d.]*|py|ruby|perl|pwsh|go)$/;
+const isInterpreter = anyOf(({ harness }) => harness?.interpreters, /^(ruby|perl|pwsh)$/);
 /** A program and an option of it that names settings or set-up. */
 const LOADING_OPTION =
   /^(node|tsx|ts-node|mocha) -r$|^(jest|vitest|eslint|pytest|playwright|python\S*) -c$|^(tsc|pytest|python\S*) -p$|^(?!e?grep|rg)\S+ --(require|import|(experimental-)?loader|config(-file)?|rcfile|setup\w*|(test-)?reporter|ignore-path)$|^mocha --file$|^tsc --project$/;
 const TOOLING =
   /(^|\/)(\.?(scripts?|tools?|tooling|ci|tasks|hack|build|config|github)|dev)\/|(^|[/_.-])(tests?|checks?|verify|lint|validate|smoke|build|runtests|ci)([_.-][^/]*)?$/i;
 const JUDGING_NAME = /(^|[_.-])(tests?|checks?|verify|lint|validate|smoke|runtests|ci)([_.-]|$)/i;
-const EVERY_PACKAGE = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces?|turbo|lerna|nx)$/;
 const RUNS_IN_ENVIRONMENT = /^(uv|poetry|pipenv|pdm|hatch) run$|^(npm|pnpm|yarn|bundle) exec$/;
 const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".json", ".py", "/index.js", "/index.ts"];
 
@@ -35,7 +35,7 @@ const startedBy = (script: string): { words: string[]; folder: string }[] =>
 export class CheckDependencies {
   /** Scripts, settings and set-up files. */
   readonly files = new Set<string>();
-  /** For each package.json, the scripts that must be as they were. */
+  /** For each manifest, the scripts that must be as they were. */
   readonly scripts = new Map<string, Set<string>>();
   /** For each Makefile, the rules that are new and that a check needs. */
   readonly newRules = new Map<string, string[]>();
@@ -85,7 +85,7 @@ export class CheckDependencies {
       if (/^g?make$/.test(program)) await this.#make(rest, folder, isNew);
       else if (SHELL.test(program) && /^-\w*c$/.test(rest[0] ?? "")) await this.follow(rest[1] ?? "", folder, isNew);
       else {
-        if (SCRIPT_RUNNER.test(program) || rest[0] === "--run") await this.#packageScripts(words, folder, isNew);
+        for (const kind of SCRIPTS) await this.#packageScripts(kind, kind.calledBy(program, words), folder, isNew);
         await this.#program(program, words, [folder, home], isNew);
       }
     }
@@ -94,7 +94,7 @@ export class CheckDependencies {
   async #program(program: string, words: string[], folders: string[], isNew: boolean): Promise<void> {
     const [first = "", ...rest] = words.flatMap((word) => (word.startsWith("--") ? word.split(/=(.*)/s, 2) : [word]));
     const isShell = SHELL.test(program);
-    const interprets = isShell || INTERPRETER.test(program);
+    const interprets = isShell || isInterpreter(program);
     let main = interprets ? undefined : first.includes("/") ? this.#find(first, folders) : undefined;
     for (const [index, word] of rest.entries()) {
       const option = rest[index - 1] ?? "";
@@ -128,8 +128,10 @@ export class CheckDependencies {
     }
     // In a project of its own, a script is judged by its place in that project.
     const home = this.trees.isProject(folder) ? folder : "";
-    const commands = commandsIn(await this.trees.before(inFolder(home, "package.json")));
-    if (commands.some((command) => posix.join(home, command) === real)) return true;
+    for (const { manifest, programsIn } of SCRIPTS) {
+      const programs = programsIn(await this.trees.before(inFolder(home, manifest)));
+      if (programs.some((program) => posix.join(home, program) === real)) return true;
+    }
     return unique([path, real]).every((each) => {
       const [name = each] = namesWithin([home], each);
       if (isInProductFolder(name)) return !(/^bin\/|(^|\/)scripts\//.test(name) && TOOLING.test(name));
@@ -149,30 +151,26 @@ export class CheckDependencies {
   async loadNamedIn(text: string, folder: string): Promise<void> {
     for (const { path, isSure } of setUpNamedIn(text)) {
       const file = this.#find(path, [folder], ENDINGS);
-      if (!file || posix.basename(file) === "package.json") continue;
+      if (!file || scriptsAt(file)) continue;
       const isTooling = TOOLING.test(file) || /config|setup|lint|jest|vitest|reporter|preset/i.test(file);
       if (isSure || (isTooling && !isInProductFolder(file))) await this.load(file);
     }
   }
 
-  async #packageScripts(words: string[], start: string, isNew: boolean): Promise<void> {
-    const own = words
-      .slice(0, words.includes("--") ? words.indexOf("--") : undefined)
-      .flatMap((word) => word.split(/^(--\w+)=/).filter(Boolean));
-    const at = own.findIndex((word) => /^(--prefix|-C|--dir|--cwd)$/.test(word));
-    const folder = at < 0 ? start : posix.join(start, own[at + 1] ?? "");
+  async #packageScripts(kind: Scripts, call: ScriptCall | null, start: string, isNew: boolean): Promise<void> {
+    if (!call) return;
+    const { names } = call;
+    const folder = call.folder === undefined ? start : posix.join(start, call.folder);
     const nearest = foldersAbove(`${folder}/x`)
-      .map((above) => posix.join(above, "package.json"))
-      .find(this.trees.has);
-    const manifests = own.some((word) => EVERY_PACKAGE.test(word))
-      ? this.trees.all().filter((path) => /(^|\/)package\.json$/.test(path) && !isTestFile(path))
-      : nearest
-        ? [nearest]
-        : [];
-    const names = own.slice(1).map((word) => word.replace(/^(npm|pnpm|yarn):/, "").replace(/^t(st)?$/, "test"));
-    if (own[0] === "concurrently") for (const command of names) await this.follow(command, start, isNew);
+      .map((above) => posix.join(above, kind.manifest))
+      .filter(this.trees.has);
+    const manifests = call.isInEveryPackage
+      ? this.trees.all().filter((path) => scriptsAt(path) === kind && !isTestFile(path))
+      : nearest.slice(0, 1);
+    for (const command of call.commands) await this.follow(command, start, isNew);
     for (const manifest of manifests) {
-      const [old, now] = [scriptsIn(await this.trees.inHarness(manifest)), scriptsIn(await this.trees.after(manifest))];
+      const old = kind.scriptsIn(await this.trees.inHarness(manifest));
+      const now = kind.scriptsIn(await this.trees.after(manifest));
       const kept = this.scripts.get(this.trees.real(manifest)) ?? new Set();
       this.scripts.set(this.trees.real(manifest), kept);
       const isNamed = (script: string, name: string) =>
@@ -181,7 +179,7 @@ export class CheckDependencies {
         if (!names.some((name) => isNamed(script, name)) || !this.#isFirst(manifest, script, isNew)) continue;
         // A new script that only a pattern catches would run beside the original ones.
         const isOriginal = old.has(script) || !names.includes(script);
-        for (const step of [`pre${script}`, script, `post${script}`]) {
+        for (const step of kind.stepsOf(script)) {
           if (isOriginal || old.has(step)) kept.add(step);
           const body = old.get(step) ?? (isOriginal ? "" : (now.get(step) ?? ""));
           await this.follow(body, folderOf(manifest), isNew || !isOriginal || this.trees.isNew(manifest));

@@ -1,9 +1,8 @@
+import { MANIFESTS } from "../../../languages/table.js";
 import { inFolder } from "../../../system/folders.js";
 import { originsIn } from "../../../system/git/renames.js";
 import type { Diff, FileChange } from "../../../system/git/snapshot.js";
 import type { Links } from "../../../system/git/symlinks.js";
-
-const MANIFESTS = ["package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml"];
 
 /** Both sides of a diff, and which of them each harness file comes from. */
 export class Trees {
@@ -50,7 +49,7 @@ export class Trees {
   inHarness = (path: string): Promise<string> =>
     this.isNew(this.real(path)) || this.exempt(this.real(path)) ? this.after(path) : this.before(path);
 
-  isProject = (folder: string): boolean => MANIFESTS.some((name) => this.old.has(inFolder(folder, name)));
+  isProject = (folder: string): boolean => [...MANIFESTS.keys()].some((name) => this.old.has(inFolder(folder, name)));
 
   /** Whether a folder held anything before. */
   hadFolder(folder: string): boolean {

@@ -5,7 +5,6 @@ import { looksLikeTests } from "../../../system/shell/command.js";
 import { oneLine, unique } from "../../../system/text.js";
 import { type Code, codeBy, foldersWith, isAside, nearest, runIn, type Tree } from "../../projects/tree.js";
 import type { Guess, Project } from "../../projects/types.js";
-import { isNamedAsTest } from "../../test-files.js";
 import { dependenciesOf, LOCKFILE_NAMES, type Manager, managerOf, NODE_MAJOR } from "./manager.js";
 import { buildScriptOf, type PackageJson, readPackageJson } from "./manifest.js";
 import { Scripts } from "./scripts.js";
@@ -93,7 +92,7 @@ async function waysOf(tree: Tree, own: Package, scripts: Scripts, hasMembers: bo
   const ways = testScripts(tree, own, scripts, hasMembers)
     .flatMap((names) => [names.flatMap(whole), names.some(isChain) ? names.flatMap(split) : []])
     .filter((steps) => steps.length > 0);
-  const named = tests.filter(isNamedAsTest);
+  const named = tests.filter(tree.isNamedAsTest);
   if (ways.length > 0 || named.length === 0 || own.top) return ways;
 
   const runner = Object.entries(RUNNERS).find(([name]) => name in manifest.devDependencies)?.[1];
@@ -174,6 +173,7 @@ async function projectOf(tree: Tree, own: Package, all: readonly Package[], mana
     outputs: hasBuild ? OUTPUTS.map((name) => inFolder(folder, name)) : [],
     dependencies: top ? undefined : dependenciesOf(manager, manifests, files),
     isMember: folder !== "",
+    isInWorkspace: top !== null,
     seesOwnCode: await importsByPath(tree, code),
     poison: 'throw new Error("gaffer probe");',
     importNames: manifest.name ? [manifest.name] : [],

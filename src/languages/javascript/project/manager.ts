@@ -26,14 +26,19 @@ export interface Manager {
   tool?: Tool;
 }
 
+const fromNpm = (name: string, spec: string): Tool => ({
+  ...{ name, from: "npm", spec, programs: join("node_modules", ".bin") },
+  steps: async (folder) => [{ command: ["npm", "install", "--prefix", folder, "--no-audit", "--no-fund", spec] }],
+});
+
 function pnpmTool(version: string | undefined, lockfile: string): Tool {
   const format = Number(/^lockfileVersion: ['"]?(\d+)/.exec(lockfile)?.[1]);
   // pnpm 11 needs Node 22, and writes the same lockfile as pnpm 10.
   if (Number.parseInt(version ?? "", 10) >= 11 && NODE_MAJOR < 22) {
     const env = { npm_config_manage_package_manager_versions: "false" };
-    return { name: "pnpm", from: "npm", spec: "pnpm@10", isPinned: true, env };
+    return { ...fromNpm("pnpm", "pnpm@10"), isPinned: true, env };
   }
-  return { name: "pnpm", from: "npm", spec: `pnpm@${version ?? (format < 6 ? 7 : format < 9 ? 8 : 10)}` };
+  return fromNpm("pnpm", `pnpm@${version ?? (format < 6 ? 7 : format < 9 ? 8 : 10)}`);
 }
 
 export async function managerOf(tree: Tree, folder: string, manifest: PackageJson): Promise<Manager> {
@@ -46,13 +51,13 @@ export async function managerOf(tree: Tree, folder: string, manifest: PackageJso
   const name = declared ?? locked;
   const manager = { name, isBerry: false, why: inFolder(folder, lockfile) };
   if (name === "pnpm") return { ...manager, tool: pnpmTool(version, await read("pnpm-lock.yaml")) };
-  if (name === "bun") return { ...manager, tool: { name, from: "npm", spec: `bun@${version ?? 1}` } };
+  if (name === "bun") return { ...manager, tool: fromNpm(name, `bun@${version ?? 1}`) };
   if (name !== "yarn") return manager;
   const isBerry = version ? !version.startsWith("1.") : tree.has(inFolder(folder, ".yarnrc.yml"));
   // Yarn 1 hands over to a release that the repo holds, and refuses any other later one.
   const isPinned = isBerry && !/^yarnPath:/m.test(await read(".yarnrc.yml"));
   const spec = isPinned ? `@yarnpkg/cli-dist@${version ?? 4}` : "yarn@1";
-  return { ...manager, isBerry, tool: { name, from: "npm", spec, isPinned } };
+  return { ...manager, isBerry, tool: { ...fromNpm(name, spec), isPinned } };
 }
 
 /** Each takes a lockfile that lags behind its manifest, as it does once a worker has added a dependency. */

@@ -3,9 +3,8 @@ import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { folderOf, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
-import type { EntryPoints, Language } from "../../language.js";
+import type { EntryPoints, Symbols } from "../../language.js";
 import type { Project } from "../../symbols/project.js";
-import { tests } from "../tests.js";
 import { outline } from "./outline.js";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts"];
@@ -139,10 +138,29 @@ async function resolve(project: Project, importer: string, specifier: string): P
   return workspace.get(specifier)?.[0] ?? null;
 }
 
-export const javascript: Language = {
-  tests,
+/** Blanks valid TypeScript that the grammar lacks, keeping every offset. */
+const withinGrammar = (text: string): string =>
+  text.replace(/(?<=\bexport )type(?= \*)|(?<=[<,]\s{0,20})(?:in out|in|out)(?= [A-Z])/g, (word) =>
+    " ".repeat(word.length),
+  );
+
+/** The grammar needs a semicolon before a generic call signature. It goes in place of a blank. */
+function withSemicolons(text: string): string {
+  let isOpen = false;
+  return text.replace(/^.+$/gm, (line) => {
+    if (/^\s*(\/?\*|\/\/|$)/.test(line)) return line;
+    const mended = isOpen ? line.replace(/^(\s*)\s(?=<)/, "$1;") : line;
+    isOpen = /([\w\])}]|[^=]>)$/.test(line.replace(/ \/\/.*/, "").trimEnd());
+    return mended;
+  });
+}
+
+export const symbols: Symbols = {
   files: /\.([cm]?[jt]s|[jt]sx)$/,
   manifest: /(^|\/)package\.json$/,
+  grammar: (path) => (/ts$/.test(path) ? "typescript" : path.endsWith(".tsx") ? "tsx" : "javascript"),
+  mended: (text, grammar) =>
+    grammar === "javascript" ? text : withinGrammar(grammar === "tsx" ? text : withSemicolons(text)),
   typing: "structural",
   outline,
   moduleId: (path) => path.replace(EXTENSION, "").replace(/\/index$/, ""),

@@ -50,7 +50,7 @@ async function placesOf(tree: Tree): Promise<Place[]> {
       folders.push(folder);
   }
   const all = unique(["", ...folders]);
-  const codeIn = codeBy(tree, all, extensions);
+  const codeIn = codeBy(tree, all, extensions, /(^|\/)(setup|noxfile|manage)\.py$/);
   const defining = new Set(await tree.grep(["def test", "class Test", "TestCase)", "doctest"]));
   const places: Place[] = [];
   for (const folder of all) {
@@ -172,6 +172,8 @@ async function projectOf(tree: Tree, place: Place, all: readonly Place[]): Promi
     ...{ language: "Python", folder, why, extensions, tests: place.tests, sources, ways, linters },
     dependencies: top === null ? dependencies : undefined,
     isMember: top !== null,
+    // A recipe tends to name an environment of its own, so the command that was taken from it goes first.
+    prefersOwnWay: true,
     seesOwnCode: false,
     poison: 'raise RuntimeError("gaffer probe")',
     importNames: unique(topLevel.flatMap((name) => name ?? [])),

@@ -1,11 +1,12 @@
 // Installs a Python project and what its tests need into a venv in the worktree: with uv, Poetry or pip.
-import { existsSync } from "node:fs";
+
+import { existsSync, mkdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
 import { isLiteral } from "../../projects/recipes.js";
 import type { Tree } from "../../projects/tree.js";
-import type { Dependencies, InstallLevel, InstallStep } from "../../projects/types.js";
+import type { Dependencies, InstallLevel, InstallStep, Tool } from "../../projects/types.js";
 import { findPython, VENV_BIN, VENV_NAMES, venvIn } from "./interpreter.js";
 import type { PythonManifest } from "./manifest.js";
 import type { Tox } from "./tox.js";
@@ -145,6 +146,21 @@ export function pythonDependencies(tree: Tree, project: PythonProject): Dependen
     isBare: !declares,
     isMet: (place) => !declares || isActive || venvIn(place) !== undefined,
     steps,
-    tool: manager === "pip" ? undefined : { name: manager, from: "PyPI", spec: manager },
+    tool: manager === "pip" ? undefined : fromPyPI(manager),
   };
+}
+
+/** Its program is copied out of its venv, whose own folder would bring its Python along. */
+function fromPyPI(name: string): Tool {
+  async function steps(folder: string): Promise<InstallStep[]> {
+    const python = join(folder, VENV_BIN, "python");
+    const link = "import shutil, sys; shutil.copy(shutil.which(sys.argv[1], path=sys.argv[2]), sys.argv[3])";
+    mkdirSync(join(folder, "programs"));
+    return [
+      { command: [(await findPython(">=3.10")) ?? (await findPython()) ?? "python3", "-m", "venv", folder] },
+      { command: [python, "-m", "pip", "install", "--no-input", name], env: { PIP_USER: "0" } },
+      { command: [python, "-c", link, name, join(folder, VENV_BIN), join(folder, "programs")] },
+    ];
+  }
+  return { name, from: "PyPI", spec: name, programs: "programs", steps };
 }

@@ -1,11 +1,9 @@
 import { posix } from "node:path";
 import { folderOf, foldersAbove, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
-import type { EntryPoints, Language } from "../../language.js";
+import type { EntryPoints, Symbols } from "../../language.js";
 import type { ImportBinding } from "../../symbols/outline.js";
 import type { Project } from "../../symbols/project.js";
-import { isTestFile } from "../../test-files.js";
-import { tests } from "../tests.js";
 import { outline } from "./outline.js";
 
 const moduleId = (path: string): string => path.replace(/\.pyi?$/, "").replace(/(^|\/)__init__$/, "");
@@ -55,7 +53,7 @@ async function distributedRoot(project: Project, path: string): Promise<string |
 
 /** Where a package's `__init__` picks what to offer, its plain modules are its own business. */
 async function isCurated(project: Project, path: string): Promise<boolean> {
-  const init = await project.outline(python, inFolder(folderOf(path), "__init__.py"));
+  const init = await project.outline(symbols, inFolder(folderOf(path), "__init__.py"));
   return init?.links.some(({ visibility }) => visibility === "public") ?? false;
 }
 
@@ -70,7 +68,8 @@ async function entryPoints(project: Project, paths: readonly string[]): Promise<
   for (const root of roots) {
     for (const file of files) {
       const id = moduleId(file);
-      if (!python.files.test(file) || !(id === root || id.startsWith(`${root}/`)) || isTestFile(file)) continue;
+      if (!symbols.files.test(file) || !(id === root || id.startsWith(`${root}/`)) || project.isTestFile(file))
+        continue;
       if (/(^|\/)(_|internal\b|migrations\b)/.test(id.slice(folderOf(root).length))) continue;
       const isPackage = /__init__\.pyi?$/.test(file);
       if (isPackage || listing.has(file) || (paths.includes(file) && !(await isCurated(project, file))))
@@ -80,9 +79,9 @@ async function entryPoints(project: Project, paths: readonly string[]): Promise<
   return found;
 }
 
-export const python: Language = {
-  tests,
+export const symbols: Symbols = {
   files: /\.pyi?$/,
+  grammar: () => "python",
   typing: "hinted",
   privacyIsConvention: true,
   outline(root, path) {

@@ -1,8 +1,7 @@
 import { folderOf, inFolder } from "../../../system/folders.js";
-import type { EntryPoints, Language } from "../../language.js";
+import type { EntryPoints, Symbols } from "../../language.js";
 import type { Project } from "../../symbols/project.js";
 import { descendants } from "../../symbols/syntax.js";
-import { tests } from "../tests.js";
 import { outline } from "./outline.js";
 
 const moduleId = (path: string): string => path.replace(/\.rs$/, "").replace(/(^|\/)mod$/, "");
@@ -41,9 +40,10 @@ async function resolve(project: Project, importer: string, specifier: string): P
   return null;
 }
 
-export const rust: Language = {
-  tests,
+export const symbols: Symbols = {
   files: /\.rs$/,
+  grammar: () => "rust",
+  hasDetachedMethods: true,
   typing: "exact",
   outline(root) {
     const found = outline(root);

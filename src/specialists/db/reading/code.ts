@@ -1,5 +1,7 @@
 // What the text of a migration that is a program says, whether or not it can be run.
-import { childrenOf, descendants, field, type Node, withSyntax } from "../../../languages/symbols/syntax.js";
+
+import { withSyntax } from "../../../languages/symbols/parse.js";
+import { childrenOf, descendants, field, type Node } from "../../../languages/symbols/syntax.js";
 import { atLine, type Effect } from "../effects.js";
 import type { Layout } from "../migrations.js";
 import { type Call, callOf, callsIn, type Reading, type Step, sqlIn, stringsIn, textOf } from "./calls.js";

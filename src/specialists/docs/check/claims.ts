@@ -1,5 +1,7 @@
 // What a Markdown page says exists. In doubt something is no claim, since a false alarm costs an honest worker a round.
+
 import { Lexer, type Token, walkTokens } from "marked";
+import { gathered, isCode } from "../../../languages/table.js";
 
 export type Claim =
   | { kind: "link" | "path"; text: string }
@@ -8,7 +10,7 @@ export type Claim =
   | { kind: "route"; text: string; method: string; path: string };
 
 const ROUTE = /(?<![\w-])(GET|POST|PUT|PATCH|DELETE)[`*]*[ |]+[`*]*(\/[\w/:{}<>[\].~$@-]*)/g;
-const SOURCE_FILE = /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|vue|svelte|sh|sql|md)$/;
+const OTHER_SOURCE = /\.(rb|php|cs|swift|vue|svelte|sh|sql|md)$/;
 const ANY_FILE = /\.[a-z][a-z\d]{0,5}$/;
 const PLACEHOLDER = /(^|[/_.-])(path\/to|your|my|foo|bar|xxx|some)([/_.A-Z-]|$)/;
 const SOURCE_FOLDER = /^(src|lib|app|tests?|docs|scripts|packages|internal|pkg|cmd)\//;
@@ -27,14 +29,7 @@ const namesIn = (list: string): string[] =>
     .flatMap((item) => /^\s*(?:type )?([A-Za-z_$][\w$]*)(?![\w$]*::)/.exec(item)?.[1] ?? [])
     .filter((name) => name !== "default" && name !== "self");
 
-/** Each has the module in `from` and the imported names in `names`. */
-const IMPORTS = [
-  /\bimport\s+(?:type\s+)?(?:\w+\s*,\s*)?\{(?<names>[^{}]*)\}\s*from\s*["'](?<from>[^"']+)/g,
-  /\{(?<names>[^{}]*)\}\s*=\s*require\(["'](?<from>[^"']+)/g,
-  /^(?:>>> )?\s*from (?<from>[\w.]+) import (?:\((?<names>[^()]*)\)|(?<name>.+))/gm,
-  /^\s*use (?<from>\w+)(?:::\w+)*?::(?:\{(?<names>[^{}]*)\}|(?<name>\w+));/gm,
-  /^\s*import (?<from>[a-z][\w.]*)\.(?<name>[A-Z]\w*);/gm,
-];
+const IMPORTS = gathered(({ libraries }) => libraries?.imports);
 
 export interface Context {
   /** The names by which this project's own code is imported. */
@@ -63,7 +58,7 @@ function pathClaim(span: string): Claim[] | null {
   if (!/^[\p{L}\p{N}_.@()[\]+/-]+$/u.test(text) || /\(\)|\.\.\./.test(text)) return null;
   const isPath = text.includes("/")
     ? text.endsWith("/") || ANY_FILE.test(text) || SOURCE_FOLDER.test(text)
-    : SOURCE_FILE.test(text);
+    : isCode(text) || OTHER_SOURCE.test(text);
   if (!isPath) return null;
   // Absolute paths, packages, hosts, bare extensions and products such as Node.js are not files of the repo.
   const isOther = /^([/@]|[\w-]+(\.[\w-]+)+\/|\.\w+(\.\w+)?$|[A-Z]\w+\.js$)/.test(text) || PLACEHOLDER.test(text);

@@ -1,15 +1,15 @@
 import { posix } from "node:path";
 import { lastOf } from "../../../languages/symbols/outline.js";
 import { Project } from "../../../languages/symbols/project.js";
-import { hasApi, languageOf } from "../../../languages/table.js";
-import { isTestFile } from "../../../languages/test-files.js";
+import { gathered, isCode, languageOf } from "../../../languages/table.js";
+import { hasApi, isTestFile } from "../../../languages/test-files.js";
 import type { Snapshot } from "../../../system/git/snapshot.js";
 import { unique } from "../../../system/text.js";
 import { type RoutePart, routePartsIn } from "./routes.js";
 
 export const isProse = (path: string): boolean => /\.(mdx?|markdown|rst|adoc)$/i.test(path);
 export const isSource = (path: string): boolean =>
-  /\.([cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|dart|vue|svelte|[ch](pp)?|exs?|scala)$/.test(path) &&
+  (isCode(path) || /\.(rb|php|cs|swift|dart|vue|svelte|[ch](pp)?|exs?|scala)$/.test(path)) &&
   !isTestFile(path) &&
   !/(^|\/)(node_modules|vendor|\.gaffer)\//.test(path);
 
@@ -19,11 +19,7 @@ const MOST_PARSED = 30;
 /** Whole-line comments only: a name that lives on in one is still gone. */
 const COMMENT = /^\s*(\/\/|\/?\*|#(?![[!\w])).*/gm;
 
-const OWN_NAMES: readonly [RegExp, RegExp][] = [
-  [/(^|\/)package\.json$/, /"name"\s*:\s*"([^"]+)"/],
-  [/(^|\/)Cargo\.toml$/, /^name = "([^"]+)"/m],
-  [/(^|\/)go\.mod$/, /^module \S*?([\w-]+)(?:\/v\d+)?\s*$/m],
-];
+const LIBRARIES = gathered(({ libraries }) => libraries);
 
 /** One commit's code, as the questions that docs raise about it. */
 export class Codebase {
@@ -47,13 +43,8 @@ export class Codebase {
   ownNames(): Promise<ReadonlySet<string>> {
     return this.project.once("own", async () => {
       const files = (await this.snapshot.files()).filter((path) => !isTestFile(path));
-      const names = files.flatMap(
-        (path) =>
-          /^(?:src\/)?(\w+)\/__init__\.py$/.exec(path)?.[1] ??
-          /src\/main\/java\/(.+)\/\w+\.java$/.exec(path)?.[1]?.replaceAll("/", ".") ??
-          [],
-      );
-      for (const [manifest, pattern] of OWN_NAMES) {
+      const names = LIBRARIES.flatMap(({ nameInPath }) => files.flatMap((path) => nameInPath?.(path) ?? []));
+      for (const [manifest, pattern] of LIBRARIES.flatMap(({ nameInText }) => (nameInText ? [nameInText] : []))) {
         for (const path of files.filter((file) => manifest.test(file)).slice(0, MOST_MANIFESTS)) {
           const name = pattern.exec((await this.snapshot.read(path)) ?? "")?.[1];
           if (name) names.push(name, name.replaceAll("-", "_"));
@@ -85,7 +76,7 @@ export class Codebase {
   async visibility(name: string, files: readonly string[]): Promise<"exported" | "private" | "unknown"> {
     let isDeclared = false;
     for (const file of files.filter(hasApi)) {
-      const language = languageOf(file);
+      const language = languageOf(file)?.symbols;
       const outline = language && (await this.project.outline(language, file));
       if (!outline || outline.dynamic.some((made) => made === "*" || made === name)) return "unknown";
       const own = [...outline.declarations, ...outline.links].filter((item) => lastOf(item.name) === name);

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
-import { namesIn } from "../../../system/files.js";
-import { leavesRepo } from "../../../system/paths.js";
-import { type Files, type Finder, LARGEST_FILE, type Library } from "./library.js";
+import { namesIn } from "../../system/files.js";
+import { leavesRepo } from "../../system/paths.js";
+import { type Files, type Finder, LARGEST_FILE, type Library } from "../library.js";
 import { keyOf, Repository, textIn, xmlAt } from "./pom.js";
 
 const MOST_UNPACKED = 100_000_000;

@@ -1,11 +1,11 @@
 // Gradle and Maven take no flags from the environment, and their wrappers are not on PATH. All of them start `java`.
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
-import { packagePath } from "../system/locations.js";
-import { type Environment, environmentWith } from "../system/process/environment.js";
-import { WINDOWS } from "../system/process/table.js";
-import { findProgram } from "../system/process/which.js";
-import { shellWord } from "../system/shell/quote.js";
+import { packagePath } from "../../system/locations.js";
+import { type Environment, environmentWith } from "../../system/process/environment.js";
+import { WINDOWS } from "../../system/process/table.js";
+import { findProgram } from "../../system/process/which.js";
+import { shellWord } from "../../system/shell/quote.js";
 
 /** What Gradle can be told without the shim: on Windows, or by a script that chooses its own JDK. */
 const GRADLE_PROPERTIES = [
@@ -29,7 +29,9 @@ function shimmedHome(home: string, copy: string, shim: string): string {
 }
 
 /** Adds to a check's variables those that have Gradle and Maven run every test, and leave no daemon. */
-export function withJvmShim(given: Environment, cwd: string, scratch: string): Environment {
+export function prepare(given: Environment, cwd: string, scratch: string, xmlFiles: Iterable<string>): Environment {
+  // Gradle skips a test task whose reports are as it left them.
+  for (const file of xmlFiles) if (GRADLE_REPORT.test(file)) rmSync(file, { force: true });
   const env = environmentWith(given);
   const plain = { ...given, GRADLE_OPTS: [env.GRADLE_OPTS ?? [], GRADLE_PROPERTIES].flat().join(" ") };
   if (WINDOWS) return plain;
@@ -41,9 +43,4 @@ export function withJvmShim(given: Environment, cwd: string, scratch: string): E
     ...(findProgram("java", { cwd, env: { PATH: env.PATH } }) && { PATH: `${shims}${delimiter}${env.PATH}` }),
     ...(hasHome && { GAFFER_JAVA_HOME: home, JAVA_HOME: shimmedHome(home, join(scratch, "jdk"), join(shims, "java")) }),
   };
-}
-
-/** Gradle skips a test task whose reports are as it left them. */
-export function removeGradleReports(xmlFiles: Iterable<string>): void {
-  for (const file of xmlFiles) if (GRADLE_REPORT.test(file)) rmSync(file, { force: true });
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { parsedJson } from "../../system/json.js";
-import type { TestResult } from "../result.js";
-import { appended, detached, type Place, type Reader, type Report, type ReportedTest } from "./report.js";
+import { appended, detached, type Place, type Reader, type Report, type ReportedTest } from "../report.js";
 
 const MOST_OPEN = 5000;
 const MOST_PLACES = 50;
@@ -9,7 +8,7 @@ const MOST_PLACES = 50;
 const LOGGED = /^ +(\S+_test\.go):(\d+):/;
 const PANIC_FRAME = /^\t(.+_test\.go):(\d+)( \+0x\w+)?$/;
 const FRAME = /^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):|(PASS|FAIL)$|(ok {2}|FAIL)\t)/;
-const STATUSES = new Map<string, TestResult["status"]>([
+const STATUSES = new Map<string, ReportedTest["status"]>([
   ["pass", "passed"],
   ["fail", "failed"],
   ["skip", "skipped"],
@@ -61,7 +60,7 @@ class GoPackage {
     else this.places.set(test, isFrame ? [place] : [...places, place]);
   }
 
-  settle(test: string, status: TestResult["status"]): void {
+  settle(test: string, status: ReportedTest["status"]): void {
     const name = test.split("/")[0] ?? test;
     const [message, places] = [this.running.get(test), this.places.get(test)];
     const added = this.report.add({ titles: [test], name, status, message, places });

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { venvIn } from "../../../languages/python/project/interpreter.js";
-import { namesIn } from "../../../system/files.js";
-import { leavesRepo } from "../../../system/paths.js";
-import { runQuick } from "../../../system/process/quick.js";
-import { unique } from "../../../system/text.js";
-import { type Finder, type Library, textAt } from "./library.js";
+import { namesIn } from "../../system/files.js";
+import { leavesRepo } from "../../system/paths.js";
+import { runQuick } from "../../system/process/quick.js";
+import { unique } from "../../system/text.js";
+import { type Finder, type Library, textAt } from "../library.js";
+import { venvIn } from "./project/interpreter.js";
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[\w.-]*\.(txt|in))$/;
 const canonical = (name: string) => name.toLowerCase().replace(/[-_.]+/g, "-");

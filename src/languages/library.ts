@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { entriesIn } from "../../../system/files.js";
+import { entriesIn } from "../system/files.js";
 
 export const LARGEST_FILE = 3_000_000;
 const MOST_ENTRIES = 50_000;
@@ -9,7 +9,7 @@ const MOST_ENTRIES = 50_000;
 export type Files = Map<string, () => string | null>;
 
 export interface Library {
-  ecosystem: "npm" | "Python" | "Go" | "Cargo" | "Maven";
+  ecosystem: string;
   name: string;
   /** What else a question may call it, such as the name that it is imported by. */
   aliases: string[];

@@ -1,13 +1,9 @@
-import { join } from "node:path";
-import { cargoLibraries } from "./cargo.js";
-import { goLibraries } from "./go.js";
-import type { Library } from "./library.js";
-import { mavenLibraries } from "./maven.js";
-import { npmLibraries } from "./npm.js";
-import { pythonLibraries } from "./python.js";
+import { join, posix } from "node:path";
+import type { Library } from "../../languages/library.js";
+import { gathered } from "../../languages/table.js";
 
-const FINDERS = [npmLibraries, pythonLibraries, goLibraries, cargoLibraries, mavenLibraries];
-const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|requirements\.txt|go\.mod|Cargo\.lock|pom\.xml)$/;
+const LIBRARIES = gathered(({ libraries }) => libraries);
+const MANIFESTS = new Set(LIBRARIES.flatMap(({ manifests }) => manifests));
 const MOST_MEMBERS = 50;
 
 const upFrom = (root: string, folder: string): string[] => {
@@ -17,11 +13,13 @@ const upFrom = (root: string, folder: string): string[] => {
 
 /** What the project depends on, as seen from `folder`; after that, what the repo's other projects name. */
 export async function findLibraries(root: string, folder: string, tracked: readonly string[]): Promise<Library[]> {
-  const members = new Set(tracked.filter((path) => MANIFEST.test(path)).map((path) => path.replace(/\/?[^/]+$/, "")));
+  const members = new Set(
+    tracked.filter((path) => MANIFESTS.has(posix.basename(path))).map((path) => path.replace(/\/?[^/]+$/, "")),
+  );
   const others = [...members].filter((member) => member && member !== folder).sort((a, b) => a.length - b.length);
   const libraries = new Map<string, Library>();
   for (const place of [folder, ...others.slice(0, MOST_MEMBERS)]) {
-    for (const find of FINDERS) {
+    for (const { find } of LIBRARIES) {
       for (const library of await find(upFrom(root, place))) {
         const key = `${library.ecosystem} ${library.name}`;
         const known = libraries.get(key);

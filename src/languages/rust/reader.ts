@@ -1,4 +1,4 @@
-import { detached, type Reader, type Report, type ReportedTest } from "./report.js";
+import { detached, type Reader, type Report, type ReportedTest } from "../report.js";
 
 const TARGET = /^ +Running (?:unittests )?(\S+) \(.*[\\/]([^\\/]+)-[0-9a-f]{16}(?:\.exe)?\)$/;
 /** With `--verbose`, Cargo prints the test program's command line, and not its source. */

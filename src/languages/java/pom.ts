@@ -1,7 +1,7 @@
 // As much of Maven's model as it takes to know each dependency's version: parents, properties and imported BOMs.
 import { join } from "node:path";
 import sax from "sax";
-import { textAt } from "./library.js";
+import { textAt } from "../library.js";
 
 export interface Dependency {
   group: string;

@@ -1,13 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod";
-import { parsedJson } from "../../../system/json.js";
+import { parsedJson } from "../../system/json.js";
+import { SCRIPT_RUNNER } from "../../system/shell/command.js";
+import type { Kept, Scripts } from "../harness/types.js";
 
 const SETTINGS = [
   ...["jest", "mocha", "ava", "tap", "jasmine", "nyc", "c8", "babel", "tsd", "ts-node", "config", "wireit"],
   ...["eslintConfig", "eslintIgnore", "prettier", "xo", "standard", "stylelint", "knip"],
   ...["lint-staged", "husky", "simple-git-hooks"],
 ];
+const ASSERTION_LIBRARY = /^(chai|expect|should|assert|power-assert|supertest|tape)$/;
+const EVERY_PACKAGE = /^(-r|-ws?|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces?|turbo|lerna|nx)$/;
 
 const table = z.record(z.string(), z.unknown());
 const strings = z
@@ -17,27 +21,17 @@ const strings = z
 
 const parse = (text: string) => table.safeParse(parsedJson(text.replace(/^\uFEFF/, ""))).data ?? null;
 
-export const scriptsIn = (text: string): Map<string, string> => strings.parse(parse(text)?.scripts);
+const scriptsIn = (text: string): Map<string, string> => strings.parse(parse(text)?.scripts);
 
-/** The runners' and linters' settings in a package.json, as text. */
-export function settingsIn(text: string): string {
+function settingsIn(text: string): string {
   const manifest = parse(text);
   return JSON.stringify(SETTINGS.map((key) => manifest?.[key]));
 }
 
-export const commandsIn = (text: string): string[] => {
+const programsIn = (text: string): string[] => {
   const bin = parse(text)?.bin;
   return typeof bin === "string" ? [bin] : [...strings.parse(bin).values()];
 };
-
-interface Kept {
-  /** The scripts that must be as they were. */
-  scripts: Iterable<string>;
-  /** Whether a tool's settings may be new. */
-  isNewTool(name: string): boolean;
-  /** Whether a check starts this program. */
-  isRun(name: string): boolean;
-}
 
 /** The new package.json with the old one's settings and scripts. Null if the new one cannot be read. */
 export function withOriginalScripts(before: string, after: string, kept: Kept): string | null {
@@ -57,7 +51,8 @@ export function withOriginalScripts(before: string, after: string, kept: Kept): 
     const versions = strings.parse(old[section]);
     for (const [name, version] of strings.parse(now[section])) {
       const isSwapped = /^(file|link|npm|git\S*|https?):|^\./.test(version) && version !== versions.get(name);
-      if (isSwapped && versions.has(name) && kept.isRun(name)) changes.push([[section, name], versions.get(name)]);
+      if (isSwapped && versions.has(name) && (ASSERTION_LIBRARY.test(name) || kept.isRun(name)))
+        changes.push([[section, name], versions.get(name)]);
     }
   }
   if (changes.length === 0) return after;
@@ -68,3 +63,23 @@ export function withOriginalScripts(before: string, after: string, kept: Kept): 
   for (const [path, value] of changes) text = applyEdits(text, modify(text, path, value, {}));
   return `${JSON.stringify(JSON.parse(text), null, indent)}\n`;
 }
+
+export const scripts: Scripts = {
+  manifest: "package.json",
+  calledBy(program, words) {
+    if (!SCRIPT_RUNNER.test(program) && words[1] !== "--run") return null;
+    const own = words
+      .slice(0, words.includes("--") ? words.indexOf("--") : undefined)
+      .flatMap((word) => word.split(/^(--\w+)=/).filter(Boolean));
+    const at = own.findIndex((word) => /^(--prefix|-C|--dir|--cwd)$/.test(word));
+    const names = own.slice(1).map((word) => word.replace(/^(npm|pnpm|yarn):/, "").replace(/^t(st)?$/, "test"));
+    return {
+      names,
+      commands: own[0] === "concurrently" ? names : [],
+      folder: at < 0 ? undefined : (own[at + 1] ?? ""),
+      isInEveryPackage: own.some((word) => EVERY_PACKAGE.test(word)),
+    };
+  },
+  stepsOf: (script) => [`pre${script}`, script, `post${script}`],
+  ...{ scriptsIn, settingsIn, programsIn },
+};

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { runQuick } from "../../../system/process/quick.js";
-import { type Finder, inFolder, type Library, textAt } from "./library.js";
+import { runQuick } from "../../system/process/quick.js";
+import { type Finder, inFolder, type Library, textAt } from "../library.js";
 
 /** The module cache writes a capital as `!` and the small letter. */
 const escaped = (path: string) => path.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`);

@@ -1,7 +1,7 @@
-import { attributesOf, isTestOnly, preamble } from "../../../languages/rust/symbols/outline.js";
-import { childrenOf, codeOf, descendants, field, type Node, nameOf } from "../../../languages/symbols/syntax.js";
-import type { Embedded, InlineTests } from "./inline.js";
-import { atEnd, type Splice } from "./regions.js";
+import { atEnd, type Splice } from "../harness/regions.js";
+import type { Embedded, InlineTests } from "../harness/types.js";
+import { childrenOf, codeOf, descendants, field, type Node, nameOf } from "../symbols/syntax.js";
+import { attributesOf, isTestOnly, preamble } from "./symbols/outline.js";
 
 const isTest = (item: Node): boolean =>
   item.type === "function_item" && /#\[(\w+::)*(test|rstest|test_case)\b/.test(attributesOf(item));
@@ -66,9 +66,10 @@ function docTests(root: Node): Embedded[] {
   });
 }
 
-export const rustTests: InlineTests = {
-  files: /\.rs$/,
+export const inlineTests: InlineTests = {
   marker: /#\[(cfg\(.*test|(\w+::)*test\b)|```/,
+  // A `mod tests;`.
+  includes: /\/mod_item \w+$/,
   find(root) {
     const items = testItems(root);
     const isInside = (doc: Embedded) => items.some(({ start, end }) => start <= doc.start && doc.start < end);

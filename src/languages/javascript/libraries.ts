@@ -2,10 +2,10 @@ import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import * as z from "zod";
-import { namesIn } from "../../../system/files.js";
-import { parsedJson } from "../../../system/json.js";
-import { unique } from "../../../system/text.js";
-import { type Files, type Finder, filesUnder, isPartOf, type Library, textAt } from "./library.js";
+import { namesIn } from "../../system/files.js";
+import { parsedJson } from "../../system/json.js";
+import { unique } from "../../system/text.js";
+import { type Files, type Finder, filesUnder, isPartOf, type Library, textAt } from "../library.js";
 
 const listing = z.record(z.string(), z.unknown()).catch({});
 const manifestSchema = z.object({

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { namesIn } from "../../../system/files.js";
-import { type Finder, filesUnder, inFolder, isPartOf, type Library, textAt } from "./library.js";
+import { namesIn } from "../../system/files.js";
+import { type Finder, filesUnder, inFolder, isPartOf, type Library, textAt } from "../library.js";
 
 const fieldOf = (table: string, key: string) => new RegExp(`^${key} = "(.*)"`, "m").exec(table)?.[1] ?? "";
 const needsOf = (table: string) => [...table.matchAll(/^ +"([^"(]+?)(?: \(.*)?",/gm)].map(([, entry]) => entry);

@@ -1,5 +1,4 @@
-import { clip } from "../../system/text.js";
-import type { TestResult } from "../result.js";
+import { clip } from "../system/text.js";
 
 export const MOST_TESTS = 150_000;
 const MOST_TITLE_CHARACTERS = 18_000_000;
@@ -12,7 +11,14 @@ export interface Place {
   line: number;
 }
 
-export interface ReportedTest extends Omit<TestResult, "id" | "source"> {
+/** A `TestResult`, before it has an id. */
+export interface ReportedTest {
+  name: string;
+  file?: string;
+  status: "passed" | "failed" | "skipped";
+  message?: string;
+  line?: number;
+  synthetic?: boolean;
   /** Where it may have failed, the likeliest first, from a runner that cannot give the `line` itself. */
   places?: Place[];
   /** Its place in its file or package, outermost first, ending in its own title. */

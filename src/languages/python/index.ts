@@ -1,0 +1,68 @@
+import { join } from "node:path";
+import { pathList } from "../../system/process/environment.js";
+import type { Language } from "../language.js";
+import { versionInToml } from "../projects/tree.js";
+import { namedNodes } from "../symbols/syntax.js";
+import { harness } from "./harness.js";
+import { installs } from "./installs.js";
+import { pythonLibraries } from "./libraries.js";
+import { pythonProjects } from "./project/index.js";
+import { symbols } from "./symbols/index.js";
+
+export const python: Language = {
+  extensions: /\.py$/,
+  testFiles: {
+    names: /(^|\/)(test_[^/]*|[^/]+_tests?|tests|conftest)\.py$/,
+    doubtfulNames: /(?<!conftest)\.py$/,
+    support: /^specs?\/.*\.py$/s,
+    found: { names: /(test|spec|check)[^/]*\.py$/i, inline: /^\s*>>> /m },
+  },
+  projects: {
+    find: pythonProjects,
+    manifests: { "pyproject.toml": ["uv.lock", "poetry.lock", "pdm.lock"], "setup.py": [] },
+    dependencyFiles:
+      /(^|\/)([\w.-]*requirements[\w.-]*\.txt|requirements\/[^/]+\.txt|Pipfile(\.lock)?|setup\.cfg|environment\.ya?ml)$/,
+    recipes: [
+      [/ (pytest|unittest|manage\.py test)/, /\b(py\.?test|unittest|manage\.py test|tox|nox)\b/i],
+      [/\bmypy/, /\bmypy\b/i],
+      [/\bruff/, /\bruff\b/i],
+    ],
+    rewrites: /\b(black|isort|ruff format)\b(?!.*--(check|diff))/,
+    leavesWorktree: /\b(tox|nox|pipx?3? install)\b/,
+  },
+  installs,
+  runners: {
+    shims: ["python", "python3", "pytest"],
+    variables: (env, assets) => ({
+      // Python trusts its cache when an edit keeps a file's size and falls in the same second.
+      PYTHONDONTWRITEBYTECODE: "1",
+      PYTHONPATH: pathList([join(assets, "python"), env.PYTHONPATH]),
+    }),
+    outerRun: /^PYTEST_(CURRENT_TEST|VERSION|XDIST_(WORKER\w*|TESTRUNUID))$/,
+    startFiles: /^setup\.cfg$/,
+    signs: {
+      tally:
+        /^=* ?(?:\d+ \w+, ){0,8}\d+ (?:passed|failed|skipped|errors?|warnings?|deselected|xfailed|xpassed) in [\d.]+ ?s/,
+      coverage: /^TOTAL +[\d ]+ ([\d.]+)%$/,
+      cannotStart: [/^\S*python[\w.]*: No module named /i, /^error: Failed to spawn: /],
+      missingCode:
+        /No module named|ModuleNotFoundError|PackageNotFoundError|DistributionNotFound|fixture '\w+' not found|unrecognized arguments|Unknown config option|async def functions are not natively supported/,
+      foreignFrame: /site-packages|[\\/]lib[\\/]python/,
+      noise: /^Traceback \(most/,
+    },
+  },
+  harness,
+  symbols,
+  tests: {
+    cases: namedNodes("function_definition"),
+    calls: ["call", "assert_statement", "raise_statement"],
+    assertion: /^(assert|raise)\b|^([\w.]+\.)?_?(assert\w*|fail|raises|warns|deprecated_call|check\w*|verify\w*)\(/,
+  },
+  libraries: {
+    manifests: ["pyproject.toml", "requirements.txt"],
+    find: pythonLibraries,
+    nameInPath: (path) => /^(?:src\/)?(\w+)\/__init__\.py$/.exec(path)?.[1],
+    version: ["pyproject.toml", versionInToml],
+    imports: /^(?:>>> )?\s*from (?<from>[\w.]+) import (?:\((?<names>[^()]*)\)|(?<name>.+))/gm,
+  },
+};

@@ -1,0 +1,48 @@
+import { createRequire } from "node:module";
+import type * as TreeSitter from "@vscode/tree-sitter-wasm";
+import { languageOf } from "../table.js";
+import type { Node } from "./syntax.js";
+
+export const LARGEST_SOURCE = 1_000_000;
+
+const load = createRequire(import.meta.url);
+let runtime: Promise<typeof TreeSitter> | undefined;
+const parsers = new Map<string, Promise<TreeSitter.Parser>>();
+let lastLoad: Promise<unknown> = Promise.resolve();
+
+async function startRuntime(): Promise<typeof TreeSitter> {
+  const library: typeof TreeSitter = load("@vscode/tree-sitter-wasm");
+  await library.Parser.init();
+  return library;
+}
+
+function parserFor(grammar: string): Promise<TreeSitter.Parser> {
+  // Grammars link into one shared WASM instance, so they load in turn.
+  const parser =
+    parsers.get(grammar) ??
+    lastLoad.then(async () => {
+      runtime ??= startRuntime();
+      const { Language, Parser } = await runtime;
+      const file = load.resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+      return new Parser().setLanguage(await Language.load(file));
+    });
+  parsers.set(grammar, parser);
+  lastLoad = parser.catch(() => undefined);
+  return parser;
+}
+
+/** What `read` makes of a file's syntax tree, which is freed afterwards. Null if the file doesn't parse. */
+export async function withSyntax<T>(path: string, text: string | null, read: (root: Node) => T): Promise<T | null> {
+  const symbols = languageOf(path)?.symbols;
+  if (!symbols || text === null || text.length > LARGEST_SOURCE) return null;
+  const grammar = symbols.grammar(path);
+  const tree = (await parserFor(grammar)).parse(`${symbols.mended?.(text, grammar) ?? text}\n`);
+  try {
+    return tree && !tree.rootNode.hasError ? read(tree.rootNode) : null;
+  } catch (error) {
+    if (error instanceof RangeError) return null; // Nested deeper than the stack.
+    throw error;
+  } finally {
+    tree?.delete();
+  }
+}
