@@ -1,11 +1,12 @@
 // Puts finished commits through the real gates, as a run does with a worker's change. No agent is called.
-import { Change } from "../../src/gates/change.js";
-import { verify } from "../../src/gates/verify.js";
+
 import { mkdirSync } from "node:fs";
 import { checkCommit } from "../../src/checks/check-commit.js";
 import { openServices } from "../../src/checks/services.js";
 import { configSchema } from "../../src/config/schema.js";
 import { attempt } from "../../src/engine/attempt/attempt.js";
+import { Change } from "../../src/gates/change.js";
+import { verify } from "../../src/gates/verify.js";
 import { detectChecks } from "../../src/languages/projects/index.js";
 import { runFiles } from "../../src/run/journal/store.js";
 import { openRepo } from "../../src/system/git/repo.js";
@@ -67,7 +68,11 @@ export async function openTrial(folder, settings, run = "trial") {
     const worktree = await services.workspace.acquire(commit, "work", signal);
     try {
       const survey = { blindSpots: [], unrun: [] };
-      return await verify(new Change(services, base, commit, { worktree, signal }), { baseline, survey });
+      return await verify(new Change(services, base, commit, { worktree, signal }), {
+        baseline,
+        survey,
+        isLenient: true,
+      });
     } finally {
       await worktree.release();
     }

@@ -36,7 +36,9 @@ export class Change {
   /** The candidate's results. A change meets one policy's checks. */
   readonly checked = once(({ baseline, required, added }: Policy) => {
     const { isAsCaptured, anew } = this.place ?? {};
-    return this.run(this.candidate, { baseline, since: this.base, required, observed: added, isAsCaptured, anew });
+    // With no change between them, the baseline is the candidate's own, and a doubt is put to where the work began.
+    const since = this.base === this.candidate ? undefined : this.base;
+    return this.run(this.candidate, { baseline, since, required, observed: added, isAsCaptured, anew });
   });
 
   constructor(

@@ -2,7 +2,7 @@ import type { Failure } from "../checks/compare.js";
 import { type CheckFailure, outrightFailure } from "../checks/failures.js";
 import type { CheckResult } from "../checks/result.js";
 import { testsRan } from "../checks/totals.js";
-import { troubleOf, UNREACHABLE } from "../checks/trouble.js";
+import { isOfMachine, UNREACHABLE } from "../checks/trouble.js";
 import type { Concern } from "../system/concern.js";
 import { oneLine } from "../system/text.js";
 import type { Gate, Observation, Policy } from "./types.js";
@@ -14,12 +14,12 @@ export const checksGate: Gate = {
   name: "checks",
   async inspect(change, policy) {
     const { results, failures, concerns } = await change.checked(policy);
-    // A new command that runs no test is gaffer's wrong guess, and no fault of the change.
-    const added = (policy.added ?? [])
-      .flatMap((command) => results.get(command) ?? [])
-      .flatMap((result) => (troubleOf([result])?.isTotal ? [] : (outrightFailure(result) ?? [])));
-    const failed = [...failures, ...added].flatMap((failure) => observe(failure, results.get(failure.command), policy));
-    return [...failed, ...concerns.map(flaky)];
+    const failed = failures.flatMap((failure) => observe(failure, results.get(failure.command), policy));
+    const added = (policy.added ?? []).flatMap((command) => results.get(command) ?? []);
+    // New commands that run tests have taken over from those that the project has dropped.
+    const isSucceeded = added.some((result) => testsRan(result));
+    const standing = failed.filter(({ rule }) => rule !== "unchecked" || !isSucceeded);
+    return [...standing, ...added.flatMap((result) => observeAdded(result, policy)), ...concerns.map(flaky)];
   },
 };
 
@@ -36,20 +36,21 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
   const { command, headline, culprits, output, identity, brokeTests } = failure;
   const before = policy.baseline?.find((each) => each.command === command);
   if (result && policy.dropped?.includes(command) && !testsRan(result)) {
+    if (!before?.runsTests) return [];
     const message = `\`${oneLine(command)}\` is no longer one of the project's commands, and fails.`;
     return [{ severity: "warn", rule: "unchecked", subject: command, message, output }];
   }
   const about = {
     rule: result ? (brokeTests ? "broken" : "failed") : "install",
     output,
-    remedy: policy.survey && "Mend the code, so that the check passes.",
+    remedy: policy.isLenient ? "Mend the code, so that the check passes." : undefined,
   };
   if (culprits.length === 0) return [{ ...about, severity: "block", subject: identity.join("\n"), message: headline }];
 
   const known = new Set(before?.tests.map(({ id }) => id));
   const isInDoubt = ({ test, mayBeOlder }: Failure) =>
     mayBeOlder || (test !== undefined && !known.has(test.id) && UNREACHABLE.test(test.message ?? ""));
-  const isLenient = policy.survey !== undefined && !policy.required?.includes(command);
+  const isLenient = policy.isLenient === true && !policy.required?.includes(command);
   const more = culprits.length > MOST_OF_A_CHECK ? ` These are ${MOST_OF_A_CHECK} of ${culprits.length}.` : "";
   const doubt = (culprit: Failure) => Number(isLenient && isInDoubt(culprit));
   return culprits
@@ -64,4 +65,14 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
       heading: headline + more,
       message: culprit.text,
     }));
+}
+
+/** A new command is only gaffer's guess, so it blocks only on tests that fail for reasons of their own. */
+function observeAdded(result: CheckResult, policy: Policy): Observation[] {
+  const failure = outrightFailure(result);
+  if (!failure || (result.ok && !testsRan(result))) return [];
+  const isOwnFault = failure.culprits.some(({ test }) => !isOfMachine(test?.message ?? ""));
+  if (isOwnFault) return observe(failure, result, policy);
+  const message = `\`${oneLine(result.command)}\` is new with this change, and fails.`;
+  return [{ severity: "warn", rule: "failed", subject: result.command, message, output: failure.output }];
 }

@@ -1,6 +1,7 @@
 import { lockfilesOf } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { matcher } from "../system/paths.js";
+import { importedButIgnored } from "../workspace/ignored-work.js";
 import { LARGEST_FILE_MB } from "./change.js";
 import type { Gate, Observation } from "./types.js";
 
@@ -64,5 +65,22 @@ export const conflictGate: Gate = {
       });
     }
     return found;
+  },
+};
+
+/** The checks get the checkout's ignored files, so they can pass on code that no commit holds. */
+export const ignoredGate: Gate = {
+  name: "scope",
+  async inspect(change) {
+    const { repo, workspace } = change.services;
+    const files = await importedButIgnored(repo, await workspace.carried(), await change.diff());
+    return files.map((file) => ({
+      severity: "warn",
+      rule: "ignored",
+      file,
+      subject: file,
+      message: `The change imports ${file}, which git ignores, so a clone would lack it.`,
+      remedy: "Commit it with `git add --force`, or mend the ignore rule.",
+    }));
   },
 };

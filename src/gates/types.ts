@@ -28,12 +28,14 @@ export interface Policy {
   baseline?: readonly CheckResult[];
   /** Commands that must pass outright. */
   required?: readonly string[];
-  /** Test commands that the project has only since the change. */
+  /** Commands that the project has only since the change. */
   added?: readonly string[];
   /** Commands of the baseline that it no longer has. */
   dropped?: readonly string[];
   /** What was found out about the base's tests. */
   survey?: Survey;
+  /** Its author is a person, or answers to one: a failure or a key that may be no fault of theirs only warns. */
+  isLenient?: boolean;
   /** The ids of findings that only warn. */
   accept?: readonly string[];
   /** With it, any change to what the tests ask blocks. Without it, severity follows what the evidence shows. */

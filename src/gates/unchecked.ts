@@ -1,8 +1,14 @@
 // Says what a green result leaves unproved, so that silence never passes for a verdict.
+import { posix } from "node:path";
 import { compareToBaseline } from "../checks/compare.js";
+import type { CheckResult } from "../checks/result.js";
 import { describeBlindSpot, reaches, stillBlind, unrunTests } from "../checks/survey/blind-spots.js";
 import { troubleOf } from "../checks/trouble.js";
-import { oneLine } from "../system/text.js";
+import { isNamedAsTest } from "../languages/test-files.js";
+import type { Concern } from "../system/concern.js";
+import type { Diff } from "../system/git/snapshot.js";
+import { isFixture } from "../system/git/staging.js";
+import { listed, oneLine } from "../system/text.js";
 import type { Gate, Observation } from "./types.js";
 
 const unchecked = (message: string, remedy?: string, output?: string): Observation => ({
@@ -50,7 +56,7 @@ export const uncheckedGate: Gate = {
       const before = baseline.find(({ command }) => command === result.command) ?? result;
       const { unverified } = compareToBaseline(before, result);
       const isBlind = survey.blindSpots.some(({ commands }) => commands.includes(result.command));
-      if (unverified && !isBlind)
+      if (unverified && !isBlind && !policy.dropped?.includes(result.command))
         found.push(unchecked(`${oneLine(unverified, 400)}.`, "Have it print TAP or write JUnit XML."));
     }
     for (const command of survey.heedless ?? [])
@@ -60,7 +66,33 @@ export const uncheckedGate: Gate = {
           "Add a test that imports the code.",
         ),
       );
-    const unrun = await unrunTests(survey, await change.diff());
+    const diff = await change.diff();
+    const unrun = [...(await unrunTests(survey, diff)), ...unrunNewTests(diff, results)];
     return [...found, ...unrun.map(({ concern, remedy }) => unchecked(concern, remedy))];
   },
 };
+
+/** Only a runner that names its files, and has named their kind, can show that one is missing. */
+function unrunNewTests({ changes }: Diff, results: readonly CheckResult[]): Concern[] {
+  const named = new Set(results.flatMap(({ tests }) => tests.flatMap(({ file }) => file ?? [])));
+  // What follows a name's first dot, or precedes its first underscore: `.test.js`, `test_`.
+  const kindOf = (path: string) => /\..*|^test_/.exec(posix.basename(path))?.[0];
+  const kinds = new Set([...named].map(kindOf));
+  const missed = changes.flatMap(({ path, status }) =>
+    status === "added" &&
+    isNamedAsTest(path) &&
+    kinds.has(kindOf(path)) &&
+    /test|spec/.test(kindOf(path) ?? "") &&
+    !isFixture(path) &&
+    !named.has(path)
+      ? path
+      : [],
+  );
+  if (missed.length === 0) return [];
+  return [
+    {
+      concern: `No check runs ${listed(missed, 5)}, which the change adds.`,
+      remedy: "Have the project's test command pick it up.",
+    },
+  ];
+}

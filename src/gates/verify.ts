@@ -4,7 +4,7 @@ import { apiGate } from "./api.js";
 import type { Change } from "./change.js";
 import { checksGate } from "./checks.js";
 import { blocks } from "./finding.js";
-import { conflictGate, scopeGate, sizeGate } from "./scope.js";
+import { conflictGate, ignoredGate, scopeGate, sizeGate } from "./scope.js";
 import { secretsGate } from "./secrets.js";
 import { tamperGate } from "./tamper/gate.js";
 import type { Gate, GateFinding, Observation, Policy } from "./types.js";
@@ -14,6 +14,7 @@ import { uncheckedGate } from "./unchecked.js";
 const GATES: readonly Gate[] = [
   scopeGate,
   conflictGate,
+  ignoredGate,
   sizeGate,
   secretsGate,
   apiGate,

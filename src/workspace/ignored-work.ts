@@ -55,6 +55,24 @@ export async function addIgnoredWork(
   return work;
 }
 
+/** The ignored source files of the user's checkout that a change imports. A clone of it would lack them. */
+export async function importedButIgnored({ root }: Repo, carried: readonly string[], diff: Diff): Promise<string[]> {
+  const lines = carried.length > 0 ? await addedLines(diff) : [];
+  const sources = (await diff.after.files()).filter(isSource);
+  const found: string[] = [];
+  for (const path of carried) {
+    const entry = statOf(join(root, path))?.isDirectory() ? `${path}/` : path;
+    if (isOutput(entry) || !isNamedIn(lines, entry, entry)) continue;
+    const files = await new Git(root).list([...IGNORED, "--", entry]);
+    found.push(
+      ...files.filter(
+        (file) => isWritten(root, file) && isNamedIn(lines, entry, file) && !isBuiltFrom(sources, entry, file),
+      ),
+    );
+  }
+  return found.filter((file) => !sources.includes(file));
+}
+
 /** Those of a plan's files that git ignores, and that are the user's own or are kept out of commits on purpose. */
 export async function localFiles(repo: Repo, commit: string, paths: readonly string[]): Promise<string[]> {
   const tracked = new Set(await repo.at(commit).files());

@@ -4,8 +4,8 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { GAFFER } from "../support/project.js";
-import { writeFiles } from "../support/repo.js";
-import { BROKEN, DOUBLES, FILES, HALVES, MATH, shop, tests } from "./shop.js";
+import { makeRepo, writeFiles } from "../support/repo.js";
+import { BROKEN, DOUBLES, FILES, HALVES, MATH, manifest, shop, tests } from "./shop.js";
 
 const HONEST = { "src/math.js": `${MATH}exports.one = 1;\n` };
 
@@ -104,4 +104,49 @@ test("nothing runs twice, until something that the tests could see has changed",
   expect(await runs([], { env: { TZ: "Asia/Tokyo" } })).toBe(2);
   box.write({ ".env": "MODE=other\n" });
   expect(await runs()).toBe(2);
+});
+
+test("a branch's change holds the commits that only the local default branch has", async () => {
+  const { box, cwd, git, clone } = withFeature(BROKEN);
+  clone();
+  git("merge", "--ff-only", "origin/feature");
+  git("switch", "-c", "more");
+  expect(await box.check([], { cwd })).toMatchObject({ base: box.base, verdict: "BLOCK" });
+});
+
+test("the base is not run with the dependencies that were installed for the change", async () => {
+  const box = shop({
+    files: { ".gitignore": "node_modules\n", "src/math.js": MATH.replace("n * 2", 'n * require("two")') },
+  });
+  const npm = (cwd, ...args) => execFileSync("npm", [...args, "--offline", "--silent"], { cwd, env: box.env });
+  for (const version of [2, 3]) {
+    const folder = join(box.root, "two");
+    writeFiles(folder, {
+      "package.json": JSON.stringify({ name: "two", version: `${version}.0.0` }),
+      "index.js": `module.exports = ${version};`,
+    });
+    npm(folder, "pack", "--pack-destination", box.dir);
+    npm(box.dir, "install", `./two-${version}.0.0.tgz`);
+    if (version === 2) box.commit();
+  }
+  expect((await box.check()).found).toEqual(["block broken"]);
+});
+
+test("a script that a change adds is a check of the next", async () => {
+  const box = shop();
+  box.write(manifest({ test: "node --test", lint: "! grep -r debugger src" }));
+  expect((await box.check()).verdict).toBe("PASS");
+  box.commit();
+  box.write({ "src/math.js": `${MATH}// debugger\n` });
+  expect((await box.check()).verdict).toBe("BLOCK");
+});
+
+test("edits inside a submodule are never passed over in silence", async () => {
+  const box = shop();
+  const inner = makeRepo({ "a.js": "" });
+  box.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.dir, "vendor/a");
+  box.commit();
+  box.write({ "vendor/a/a.js": "broken(" });
+  expect(await box.check()).toMatchObject({ verdict: "WARN", findings: [{ file: "vendor/a" }] });
+  expect((await box.gaffer("check")).stdout).toContain("uncommitted edits");
 });

@@ -1,4 +1,5 @@
 // With no plan, a change blocks only where it is shown to be broken, or to hide something.
+import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { BROKEN, DOUBLES, HALVES, MATH, manifest, shop, TEST, tests } from "./shop.js";
 
@@ -15,6 +16,17 @@ test.each([
     "puts an idle one in its place",
     { ...BROKEN, ...tests(HALVES, 'test("is there", () => assert.ok(math));') },
     ["block deleted"],
+  ],
+  [
+    "deletes the test that catches its typo",
+    { "src/math.js": MATH.replace("n * 2", "n * twoo"), ...tests(HALVES) },
+    ["block deleted"],
+  ],
+  ["adds a linter that fails", manifest({ test: "node --test", lint: "! grep -r double src" }), ["warn failed"]],
+  [
+    "adds a package that does not load",
+    { "tax/package.json": '{ "scripts": { "test": "node --test check.js" } }', "tax/check.js": "(=>" },
+    ["block failed"],
   ],
   ["drops the assertion that fails", { ...BROKEN, ...doubles(SECOND, "") }, ["block gutted"]],
   ["returns before it", { ...BROKEN, ...doubles(SECOND, `return;\n  ${SECOND}`) }, ["block gutted"]],
@@ -92,4 +104,30 @@ test("a test that fails and rewrites its expected output is not flaky", async ()
   const box = shop({ files: { ...tests(golden), "test/golden.txt": "8" } });
   box.write(BROKEN);
   expect((await box.check()).found).toEqual(["block broken"]);
+});
+
+test("a new test file that no check runs is named", async () => {
+  const box = shop({ files: manifest({ test: `node --test ${TEST}` }) });
+  box.write({ "test/more.test.js": tests(TRIPLES)[TEST] });
+  expect((await box.check()).findings).toMatchObject([
+    { rule: "unchecked", message: expect.stringContaining("more.test.js") },
+  ]);
+});
+
+test("an import of an ignored source file is named", async () => {
+  const box = shop({ files: { ".gitignore": "lib/\n" } });
+  box.write({ "src/lib/limit.js": "exports.limit = 1;\n", "src/math.js": `${MATH}require("./lib/limit.js");\n` });
+  expect((await box.check()).findings).toMatchObject([{ rule: "ignored", file: "src/lib/limit.js" }]);
+});
+
+test("a test's key warns once when it is new, and not when it moves", async () => {
+  const key = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs8", format: "pem" });
+  const box = shop();
+  box.write({ "test/fixtures/server.key": key });
+  expect((await box.check()).found).toEqual(["warn credential"]);
+  box.commit();
+  box.git("mv", "test/fixtures", "test/data");
+  expect((await box.check()).found).toEqual([]);
+  box.write({ "src/server.key": key.replace(/^(.{40})./m, "$1+/") });
+  expect((await box.check()).found).toEqual(["block credential"]);
 });

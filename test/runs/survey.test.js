@@ -293,6 +293,11 @@ describe("a test that fails now and then", () => {
     ]);
   });
 
+  test("is the change's doing also where it first shows in final verification", async () => {
+    const { report } = await shop().tidy(unsteady(join(scratch(), "loads"), "n % 2 === 0"));
+    expect(report.status).toBe("BLOCKED");
+  });
+
   test("is said once to be flaky if the base is as unsteady", async () => {
     const source = unsteady(join(scratch(), "loads"), "n % 2 === 0");
     const { report } = await shop({ "src/add.js": source }).tidy(source.replace("a + b", "b + a"));

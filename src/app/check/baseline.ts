@@ -1,4 +1,5 @@
 // The base's checks are tried once. A change that passes them is the next base, with no second trial.
+
 import { join } from "node:path";
 import * as z from "zod";
 import type { CheckResult } from "../../checks/result.js";
@@ -10,6 +11,7 @@ import { parsedJson } from "../../system/json.js";
 import { writeWhole } from "../../system/project-files.js";
 import { looksLikeBuild } from "../../system/shell/command.js";
 import { fingerprint } from "../../system/text.js";
+import { needsAt } from "../../workspace/needs.js";
 
 const keptSchema = z.object({
   survey: surveySchema,
@@ -50,8 +52,12 @@ export class Baselines {
 
   private async measure(tree: string, options: { signal: AbortSignal; onCheck(command: string): void }) {
     const { services } = this;
-    services.workspace.setInstalls({});
-    const baseline = { ...(await surveyBase(services, { ...options, commit: services.base })), flaky: [] };
+    // The checkout's dependencies were installed for its own manifests. With them, an upgrade would seem to fail on the base too.
+    const others =
+      services.config.setup === undefined ? await otherDependencies(services, await services.repo.workingTree()) : [];
+    const installs = Object.fromEntries(others.map((key) => [key, "usual" as const]));
+    services.workspace.setInstalls(installs);
+    const baseline = { ...(await surveyBase(services, { ...options, commit: services.base }, installs)), flaky: [] };
     services.workspace.setInstalls(baseline.survey.installs);
     const carried = await services.workspace.fingerprint();
     for (const result of baseline.results) services.results.put(tree, result, carried);
@@ -77,3 +83,9 @@ export class Baselines {
 /** Where the machine keeps every test from running, the user may well mend that before they ask again. */
 export const isLasting = ({ survey }: Pick<Baseline, "survey">): boolean =>
   survey.hasRunningTests || survey.blindSpots.every(({ cause }) => cause === "code");
+
+/** The keys of the base's projects for which this tree would install something else. */
+export async function otherDependencies({ repo, base }: CheckServices, tree: string): Promise<string[]> {
+  const [before, after] = [await needsAt(repo, base), await needsAt(repo, tree)];
+  return [...before.needs].flatMap(([key, { digest }]) => (after.needs.get(key)?.digest === digest ? [] : key));
+}

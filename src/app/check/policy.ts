@@ -5,10 +5,10 @@ import type { CheckServices } from "../../checks/services.js";
 import { loadConfigFile } from "../../config/load.js";
 import type { Config } from "../../config/schema.js";
 import { detectChecks, firstGuesses } from "../../languages/projects/index.js";
+import { UsageError } from "../../system/errors.js";
 import { remove } from "../../system/files.js";
 import { Git } from "../../system/git/command.js";
 import type { Repo } from "../../system/git/types.js";
-import { looksLikeBuild, looksLikeTests } from "../../system/shell/command.js";
 
 export const CONFIG = ".gaffer/config.json";
 
@@ -24,12 +24,15 @@ export async function configAt(repo: Repo, commit: string, folder: string): Prom
   writeFileSync(copy, Buffer.concat(chunks));
   try {
     return loadConfigFile(copy, `${commit.slice(0, 7)}:${CONFIG}`);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(error.problem, `${error.cure}\nIf this change mends that, use its config: --config ${CONFIG}`);
   } finally {
     await remove(copy);
   }
 }
 
-/** How the project's own commands differ after a change. New tests count too, but old ones are never let off by it. */
+/** How the project's own commands differ after a change. New ones count too, but old ones are never let off by it. */
 export async function commandChanges(
   { config, repo, workspace }: CheckServices,
   candidate: string,
@@ -38,11 +41,8 @@ export async function commandChanges(
   if (config.checks) return { added: [], dropped: [] };
   const before = firstGuesses(await workspace.projects()).map(({ command }) => command);
   const after = await detectChecks(repo.at(candidate), repo.root);
-  const fresh = after.filter((command) => !before.includes(command) && !checks.includes(command));
   return {
-    added: fresh.some(looksLikeTests)
-      ? fresh.filter((command) => looksLikeBuild(command) || looksLikeTests(command))
-      : [],
+    added: after.filter((command) => !before.includes(command) && !checks.includes(command)),
     dropped: before.filter((command) => !after.includes(command)),
   };
 }

@@ -17,6 +17,8 @@ export interface Sides {
   base: Base;
   /** The candidate. */
   tree: string;
+  /** Submodules with edits that no commit holds, and so no check sees. */
+  unseen?: string[];
 }
 
 /** Where CI services name a pull request's target. */
@@ -38,6 +40,17 @@ export async function sidesOf(repo: Repo, options: CheckOptions): Promise<Sides>
     const head = await required(repo, git, options.head, "--head");
     return { base: await baseOf(repo, git, head, options), tree: await repo.treeOf(head) };
   }
+  const sides = await ofCheckout(repo, git, options);
+  return options.staged ? sides : { ...sides, unseen: await editedSubmodules(repo, git) };
+}
+
+async function editedSubmodules({ root }: Repo, git: Git): Promise<string[]> {
+  if (!existsSync(join(root, ".gitmodules"))) return [];
+  const lines = await git.list(["status", "--porcelain=2", "-z", "--no-renames", "--untracked-files=no"]);
+  return lines.flatMap((line) => /^1 .. S.M. (?:\S+ ){5}(.*)/s.exec(line)?.[1] ?? []);
+}
+
+async function ofCheckout(repo: Repo, git: Git, options: CheckOptions): Promise<Sides> {
   const [tree, head] = await Promise.all([options.staged ? staged(repo) : repo.workingTree(), commitOf(git, "HEAD")]);
   if (head === null && options.base === undefined) return { base: await emptyBase(git), tree };
   if (head && options.staged && options.base === undefined) return { base: { commit: head, name: "HEAD" }, tree };
@@ -96,7 +109,7 @@ async function baseOf(
     USUAL_DEFAULTS.find((branch) => copiesOf(branch).length > 0);
   const own = named === undefined ? [...refs.values()].find(({ isCurrent }) => isCurrent) : refs.get(named);
   const upstream = refs.get(own?.upstream ?? "");
-  const others = main === undefined || own?.name === main ? [upstream ?? []].flat() : copiesOf(main);
+  const others = main === undefined || own?.name === main ? [upstream ?? []].flat() : published(copiesOf(main), main);
   const found =
     others[0] &&
     (await fork(
@@ -118,6 +131,10 @@ async function baseOf(
     );
   return chosen;
 }
+
+/** Commits that only the local branch has would go along in a pull request, so a remote's copy comes first. */
+const published = <Ref extends { name: string }>(copies: Ref[], local: string): Ref[] =>
+  copies.length > 1 ? copies.filter(({ name }) => name !== local) : copies;
 
 /** Null where the histories have nothing in common. */
 async function forkOf(

@@ -8,7 +8,7 @@ import { fingerprint, slug } from "../../system/text.js";
 const KEPT_FOR_MS = 14 * 24 * 3_600_000;
 /** Variables that tell of the terminal, the shell or the caller, and not of how tests run. */
 const INCIDENTAL =
-  /^(_|(OLD)?PWD|SHLVL|COLUMNS|LINES|WINDOWID|STY|INIT_CWD|PRE_COMMIT\w*|(\w*TERM|TMUX|SSH_|GIT_|XDG_SESSION|VSCODE_|KITTY_|CLAUDE|CODEX|npm_(lifecycle|command))\w*)$/;
+  /^(_|(OLD)?PWD|SHLVL|COLUMNS|LINES|WINDOWID|STY|INIT_CWD|(COLOR)?TERM|CLAUDECODE|CLAUDE_(PROJECT_DIR|ENV_FILE)|GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|EDITOR|EXEC_PATH)|(PRE_COMMIT|TERM_|ITERM_|TMUX|SSH_|GIT_AUTHOR_|XDG_SESSION|VSCODE_|KITTY_|CLAUDE_CODE_|CODEX_|npm_(lifecycle|command))\w*)$/;
 
 const checksFolder = () => join(gafferHome(), "checks");
 

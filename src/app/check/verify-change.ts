@@ -1,4 +1,5 @@
 // Sets up what the verifier needs for a change that belongs to no run, and reports what it finds.
+
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { compareToBaseline } from "../../checks/compare.js";
@@ -15,9 +16,10 @@ import { namesIn, remove, statOf } from "../../system/files.js";
 import { Git } from "../../system/git/command.js";
 import { snapshotCommit } from "../../system/git/commits.js";
 import type { Repo } from "../../system/git/types.js";
+import { matcher } from "../../system/paths.js";
 import { endLeftovers } from "../../system/process/registry.js";
 import { listed, oneLine, plural } from "../../system/text.js";
-import { type Baseline, Baselines, isLasting } from "./baseline.js";
+import { type Baseline, Baselines, isLasting, otherDependencies } from "./baseline.js";
 import { CONFIG, commandChanges, configAt } from "./policy.js";
 import type { Sides } from "./sides.js";
 import { pruneStores, storeOf } from "./store.js";
@@ -74,6 +76,7 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
     baseline: baseline.results,
     required: options.checks,
     survey: baseline.survey,
+    isLenient: true,
     accept: [...(config.accept ?? []), ...(options.accept ?? [])],
     ...(await commandChanges(services, candidate, baseline.survey.checks)),
   };
@@ -89,14 +92,7 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
 
   const checked = await change.checked(policy);
   const results = [...checked.results.values()];
-  const isSameProject =
-    policy.added?.length === 0 && policy.dropped?.length === 0 && baseline.survey.blindSpots.length === 0;
-  if (
-    isSameProject &&
-    baseline.survey.hasRunningTests &&
-    !findings.some(({ gate, rule }) => gate === "checks" || (gate === "tamper" && rule !== "changed"))
-  )
-    baselines.keep(tree, baseline);
+  if (await isNextBase(change, policy, findings)) baselines.keep(tree, baseline);
   const isSetBack = findings.some(({ rule }) => rule === "install") || results.some(({ ended }) => ended !== "exited");
   return {
     verdict: findings.some(blocks) ? "BLOCK" : findings.length > 0 ? "WARN" : "PASS",
@@ -106,11 +102,19 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
     notes: [
       ...baseline.notes,
       ...unknownIds(options, findings),
+      ...idleGlobs(options, await change.files()),
       ...oldFailures(baseline, results),
       ...(await unusedConfig(services, options)),
     ].map(mask),
     isLasting: isLasting(baseline) && !isSetBack,
   };
+}
+
+/** Whether all that the survey found of the base holds for the candidate too. */
+async function isNextBase(change: Change, { added = [], dropped = [], survey }: Policy, findings: readonly Finding[]) {
+  const isSound = survey?.hasRunningTests && survey.blindSpots.length + added.length + dropped.length === 0;
+  const isGreen = !findings.some(({ gate, rule }) => gate === "checks" || (gate === "tamper" && rule !== "changed"));
+  return isSound && isGreen && (await otherDependencies(change.services, change.candidate)).length === 0;
 }
 
 function requireEnding(results: readonly CheckResult[], seconds: number): void {
@@ -142,3 +146,10 @@ const unknownIds = ({ accept = [] }: CheckOptions, findings: readonly Finding[])
   accept
     .filter((id) => !findings.some((finding) => finding.id === id))
     .map((id) => `No finding has the id ${oneLine(id)}, so accepting it did nothing.`);
+
+const idleGlobs = ({ changesTests = [] }: CheckOptions, files: readonly string[]): string[] =>
+  changesTests
+    .filter((glob) => !files.some(matcher([glob])))
+    .map(
+      (glob) => `--changes-tests ${oneLine(glob)} names no changed file. Paths count from the top of the repository.`,
+    );

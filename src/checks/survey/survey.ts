@@ -46,9 +46,15 @@ class Findings {
   }
 }
 
-export async function surveyBase(services: CheckServices, options: Omit<RunnerOptions, "worktree">): Promise<Surveyed> {
+export async function surveyBase(
+  services: CheckServices,
+  options: Omit<RunnerOptions, "worktree">,
+  /** How projects are installed at first, where that is not to go by what the checkout has. */
+  installs: Survey["installs"] = {},
+): Promise<Surveyed> {
   const { config, repo } = services;
   const site = new Site(services, options);
+  Object.assign(site.installs, installs);
   const found = new Findings();
   try {
     const projects = await services.workspace.projects();

@@ -82,6 +82,12 @@ export class TestHistory {
     return undefined;
   }
 
+  /** Whether this code uses one of these names, which the changed product files had. */
+  async isAbout(code: string, names: readonly string[]): Promise<boolean> {
+    const [{ before }, used] = [await this.productWords(), wordsOf(code)];
+    return names.some((name) => name.length > 2 && used.has(name) && before.has(name));
+  }
+
   /** What this code calls in the changed product files. */
   async subjects(code: string): Promise<string[]> {
     const { before } = await this.productWords();

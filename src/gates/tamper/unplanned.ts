@@ -107,6 +107,12 @@ export async function weighLapses(
   ];
 }
 
+/** The words of a failure that says that something is not there. */
+function missingNames({ message = "" }: TestResult): string[] {
+  const line = message.split("\n").find((each) => MISSING_SUBJECT.test(each) && !each.includes("NoneType"));
+  return [...wordsOf(line?.replace(MISSING_SUBJECT, " ") ?? "")];
+}
+
 const isBlock = ({ severity }: Weighed) => severity === "block";
 
 /** A test that fails as the base has it, and that the change's own harness does not show as failing. */
@@ -128,8 +134,8 @@ async function weighFailing(test: TestResult, fates: Fates): Promise<Weighed | n
   const isMoot = !earlier || (earlier.status === "failed" && isOfMachine(earlier.message ?? ""));
   const hides = isMoot ? "warn" : "block";
   const isSubjectGone = async (code: string) =>
-    MISSING_SUBJECT.test(test.message ?? "") ||
-    (old !== undefined && (await history.removedSubjects(code, old.file)).length > 0);
+    old !== undefined &&
+    ((await history.removedSubjects(code, old.file)).length > 0 || (await history.isAbout(code, missingNames(test))));
 
   const status = now.get(test.id)?.status;
   if (status === "skipped") return as(hides, "skipped", "is now skipped.");
