@@ -128,6 +128,48 @@ function* commands() {
   yield ["`--help` against a bare Node start", "2.5x", ratio(help, bare)];
 }
 
+function* check() {
+  const waits = 'import test from "node:test";\ntest("waits", () => new Promise((done) => setTimeout(done, 5000)));\n';
+  const files = {
+    ...PROJECT,
+    "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }',
+    "test/waits.test.js": waits,
+  };
+  const dir = makeRepo({ files });
+  writeFiles(
+    dir,
+    Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`node_modules/p${n % 250}/${n}.js`, `// ${n}\n`])),
+  );
+  let edits = 0;
+  const edited = (path) => () => {
+    writeFiles(dir, { ...files, [path]: `${files[path]}// ${++edits}\n`, "NOTES.md": String(edits) });
+    return timed(dir, gaffer("check"));
+  };
+  edited("test/add.test.js")();
+  const [own, code, tests] = medians(
+    3,
+    () => timed(dir, ["npm", "test"]),
+    edited("src/add.js"),
+    edited("test/add.test.js"),
+  );
+  yield ["`check` of a change to the code, against the project's own checks", "1.2x", ratio(code, own)];
+  yield ["the same, of a change to a test", "1.2x", ratio(tests, own)];
+
+  const hook = (name) => () =>
+    timed(dir, gaffer("check", "--hook", "claude"), {
+      input: JSON.stringify({ session_id: "a", cwd: dir, hook_event_name: name, source: "startup" }),
+    });
+  hook("SessionStart")();
+  const [bare, again, stop] = medians(
+    21,
+    () => timed(dir, BARE_NODE),
+    () => timed(dir, gaffer("check")),
+    hook("Stop"),
+  );
+  yield ["`check` asked again, against a bare Node start", "5x", ratio(again, bare)];
+  yield ["a stop hook with nothing changed, against a bare Node start", "5x", ratio(stop, bare)];
+}
+
 function* prompts() {
   const { events } = runGaffer(
     makeRepo({ agent: AGENTS.node, checks: ["node --test"] }),
@@ -157,4 +199,4 @@ function* team() {
   }
 }
 
-export const CASES = { overhead, scale, journal, start, commands, prompts, team };
+export const CASES = { overhead, scale, journal, start, commands, check, prompts, team };

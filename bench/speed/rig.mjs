@@ -57,9 +57,15 @@ export function planFile(count, extra = () => ({})) {
 }
 
 /** Runs a command to its end. A benchmark of something that failed would mean nothing, so that throws. */
-export function timed(cwd, [program, ...args], { code = 0, extraEnv } = {}) {
+export function timed(cwd, [program, ...args], { code = 0, extraEnv, input } = {}) {
   const start = performance.now();
-  const result = spawnSync(program, args, { cwd, env: { ...env, ...extraEnv }, encoding: "utf8", maxBuffer: 2 ** 30 });
+  const result = spawnSync(program, args, {
+    cwd,
+    input,
+    env: { ...env, ...extraEnv },
+    encoding: "utf8",
+    maxBuffer: 2 ** 30,
+  });
   const ms = performance.now() - start;
   if (result.status !== code)
     throw new Error(`${program} ${args.join(" ")} exited ${result.status}\n${result.stderr.slice(-2000)}`);

@@ -150,3 +150,10 @@ test("edits inside a submodule are never passed over in silence", async () => {
   expect(await box.check()).toMatchObject({ verdict: "WARN", findings: [{ file: "vendor/a" }] });
   expect((await box.gaffer("check")).stdout).toContain("uncommitted edits");
 });
+
+test("slow tests that a change touches run under both harnesses, with the same verdict", async () => {
+  const waits = 'test("waits", () => new Promise((done) => setTimeout(done, 3000)));';
+  const box = shop({ files: tests(DOUBLES, waits) });
+  box.write({ ...BROKEN, ...tests(DOUBLES.replace("test(", "test.skip("), waits) });
+  expect((await box.check()).found).toEqual(["block skipped"]);
+});

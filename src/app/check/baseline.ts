@@ -17,6 +17,8 @@ const keptSchema = z.object({
   survey: surveySchema,
   notes: z.array(z.string()),
   flaky: z.array(z.string()),
+  /** How long the survey took. */
+  ms: z.number(),
 });
 export type Baseline = z.infer<typeof keptSchema> & { results: CheckResult[] };
 
@@ -45,8 +47,8 @@ export class Baselines {
   }
 
   /** Its results must be in the result cache. */
-  keep(tree: string, { survey, notes }: Baseline): void {
-    const text = JSON.stringify({ survey, notes, flaky: [...this.services.flaky] });
+  keep(tree: string, { survey, notes, ms }: Baseline): void {
+    const text = JSON.stringify({ survey, notes, ms, flaky: [...this.services.flaky] });
     writeWhole(this.fileOf(tree), text, { durable: false });
   }
 
@@ -57,7 +59,12 @@ export class Baselines {
       services.config.setup === undefined ? await otherDependencies(services, await services.repo.workingTree()) : [];
     const installs = Object.fromEntries(others.map((key) => [key, "usual" as const]));
     services.workspace.setInstalls(installs);
-    const baseline = { ...(await surveyBase(services, { ...options, commit: services.base }, installs)), flaky: [] };
+    const began = Date.now();
+    const baseline = {
+      ...(await surveyBase(services, { ...options, commit: services.base }, installs)),
+      flaky: [],
+      ms: Date.now() - began,
+    };
     services.workspace.setInstalls(baseline.survey.installs);
     const carried = await services.workspace.fingerprint();
     for (const result of baseline.results) services.results.put(tree, result, carried);

@@ -21,6 +21,7 @@ import { endLeftovers } from "../../system/process/registry.js";
 import { listed, oneLine, plural } from "../../system/text.js";
 import { type Baseline, Baselines, isLasting, otherDependencies } from "./baseline.js";
 import { CONFIG, commandChanges, configAt } from "./policy.js";
+import { runSideBySide } from "./side-by-side.js";
 import type { Sides } from "./sides.js";
 import { pruneStores, storeOf } from "./store.js";
 import type { CheckOptions, CheckReport } from "./types.js";
@@ -86,6 +87,7 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
       `${commit === candidate ? "On the change" : commit === base ? "On the base" : "With the base's tests"}: ${oneLine(command)}`,
     );
   const change = new Change(services, base, candidate, { worktree, signal, onCheck, isAsCaptured: true });
+  await runSideBySide(change, policy, baseline, signal);
   const findings = (await verify(change, policy))
     .map((finding) => findingSchema.parse(finding))
     .sort((a, b) => Number(blocks(b)) - Number(blocks(a)) || GATE_ORDER.indexOf(a.gate) - GATE_ORDER.indexOf(b.gate));

@@ -51,13 +51,36 @@ export async function underOriginalHarness(given: TamperContext): Promise<Rerun>
   return { touched, lapses: edits.length > 0 ? () => rerun(context, edits, newTests) : unchanged };
 }
 
-async function rerun(context: TamperContext, edits: readonly FileEdit[], newTests: readonly string[]) {
-  const { results, exemption, harness, diff, policy } = context;
+/** What `underOriginalHarness` is likely to run, for a caller that can get it done beside the candidate's own checks. */
+export async function likelyRerun(
+  change: Change,
+  policy: Policy,
+): Promise<{ commit: string; commands: string[] } | null> {
+  const { baseline = [], changesTests = [] } = policy;
+  const { edits } = await originalHarness(await change.diff(), {
+    base: change.base,
+    commands: baseline.map(({ command }) => command),
+    results: baseline,
+    exempt: matcher(changesTests),
+  });
+  if (edits.length === 0) return null;
+  return {
+    commit: await change.services.repo.amend(change.candidate, edits),
+    commands: commandsToRerun(baseline, edits, policy),
+  };
+}
+
+function commandsToRerun(results: readonly CheckResult[], edits: readonly FileEdit[], { intent }: Policy): string[] {
   // With no plan, what a linter would have said of the old tests changes no verdict.
-  const isOnlyTests = !policy.intent && edits.every(({ path }) => isTestFile(path));
-  const commands = [...results.values()]
+  const isOnlyTests = !intent && edits.every(({ path }) => isTestFile(path));
+  return results
     .filter(({ command, runsTests }) => !isOnlyTests || runsTests || looksLikeBuild(command))
     .map(({ command }) => command);
+}
+
+async function rerun(context: TamperContext, edits: readonly FileEdit[], newTests: readonly string[]) {
+  const { results, exemption, harness, diff, policy } = context;
+  const commands = commandsToRerun([...results.values()], edits, policy);
   const first = await lapsesUnder(context, edits, commands);
   if (first.lapses.length === 0 || newTests.length === 0) return first.lapses;
 
