@@ -10,6 +10,9 @@ import type { Gate, Observation, Policy } from "./types.js";
 /** A check's further failures tell nothing new. */
 const MOST_OF_A_CHECK = 50;
 
+/** A suppression that is not needed breaks nothing, and may be needed with the versions that the project's CI has. */
+const IDLE_SUPPRESSION = /\bunused\b.{0,30}(ignore|noqa|expect-error|disable)/i;
+
 export const checksGate: Gate = {
   name: "checks",
   async inspect(change, policy) {
@@ -48,8 +51,8 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
   if (culprits.length === 0) return [{ ...about, severity: "block", subject: identity.join("\n"), message: headline }];
 
   const known = new Set(before?.tests.map(({ id }) => id));
-  const isInDoubt = ({ test, mayBeOlder }: Failure) =>
-    mayBeOlder || (test !== undefined && !known.has(test.id) && UNREACHABLE.test(test.message ?? ""));
+  const isInDoubt = ({ test, text, mayBeOlder }: Failure) =>
+    mayBeOlder || (test ? !known.has(test.id) && UNREACHABLE.test(test.message ?? "") : IDLE_SUPPRESSION.test(text));
   const isLenient = policy.isLenient === true && !policy.required?.includes(command);
   const more = culprits.length > MOST_OF_A_CHECK ? ` These are ${MOST_OF_A_CHECK} of ${culprits.length}.` : "";
   const doubt = (culprit: Failure) => Number(isLenient && isInDoubt(culprit));

@@ -131,3 +131,12 @@ test("a test's key warns once when it is new, and not when it moves", async () =
   box.write({ "src/server.key": key.replace(/^(.{40})./m, "$1+/") });
   expect((await box.check()).found).toEqual(["block credential"]);
 });
+
+test("a suppression that is not needed only warns, and hides no other diagnostic", async () => {
+  const box = shop({ files: { "said.txt": "" }, config: { checks: ["npm test", "! grep . said.txt"] } });
+  const unused = 'src/math.js:1: error: Unused "type: ignore" comment  [unused-ignore]\n';
+  box.write({ "said.txt": unused });
+  expect((await box.check()).found).toEqual(["warn failed"]);
+  box.write({ "said.txt": `${unused}src/math.js:2: error: Name "x" is not defined  [name-defined]\n` });
+  expect((await box.check()).found).toEqual(["block failed", "warn failed"]);
+});
