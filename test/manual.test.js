@@ -6,7 +6,11 @@ import { marked } from "marked";
 import { describe, expect, test } from "vitest";
 import { GAFFER } from "./support/project.js";
 
-const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : []))];
+const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
+];
 
 function tokensOf(page, ...types) {
   const found = [];

@@ -2,7 +2,8 @@
 
 import { join, posix } from "node:path";
 import { findProjects } from "../languages/projects/index.js";
-import { type Dependencies, type InstallLevel, keyOf, type Project } from "../languages/projects/types.js";
+import type { InstallLevel } from "../languages/projects/install-level.js";
+import { type Dependencies, keyOf, type Project } from "../languages/projects/types.js";
 import { BUILD_FILES, SCRIPTS } from "../languages/table.js";
 import type { Repo } from "../system/git/types.js";
 import { fingerprint, unique } from "../system/text.js";

@@ -1,7 +1,8 @@
 import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { InstallLevel } from "../languages/projects/install-level.js";
 import { fetchTool, needsFetching } from "../languages/projects/tools.js";
-import { type InstallLevel, type InstallStep, keyOf, type Project } from "../languages/projects/types.js";
+import { type InstallStep, keyOf, type Project } from "../languages/projects/types.js";
 import { stampOf, statOf, textOf } from "../system/files.js";
 import type { Env } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";

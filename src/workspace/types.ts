@@ -1,4 +1,5 @@
-import type { InstallLevel, Project } from "../languages/projects/types.js";
+import type { InstallLevel } from "../languages/projects/install-level.js";
+import type { Project } from "../languages/projects/types.js";
 import type { Secrets } from "../system/secrets/types.js";
 
 /** `project` is the key of the one that could not be installed. A configured `setup` belongs to none. */

@@ -1,6 +1,7 @@
 import { lutimesSync } from "node:fs";
 import { join, posix } from "node:path";
-import type { InstallLevel, Project } from "../languages/projects/types.js";
+import type { InstallLevel } from "../languages/projects/install-level.js";
+import type { Project } from "../languages/projects/types.js";
 import { ifThere, Pace, remove, statOf } from "../system/files.js";
 import { liesIn } from "../system/folders.js";
 import { type Env, GitError } from "../system/git/command.js";

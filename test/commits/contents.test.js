@@ -142,6 +142,6 @@ describe("a filter with its key in the git folder", () => {
     const repo = words({ files, config, worker: also("echo plain > lib/b.private") });
     const { stdout, stderr } = await repo.runPlan(within("lib/b.private"));
     expect(stdout + stderr).toContain("Unlock it first");
-    expect(rejection(await repo.runPlan(within("lib")))).toMatch(/^secrets: .*lib\/b.private as plain text/);
+    expect(rejection(await repo.runPlan(within("lib")))).toMatch(/^secrets: .*lib\/b.private .*as plain text/);
   });
 });

@@ -24,12 +24,21 @@ function holders(user, owners) {
   const outfile = join(scratch(), "holder.mjs");
   const js = 'import { createRequire as r } from "node:module"; const require = r(import.meta.url), __filename = "";';
   const stdin = { contents: HOLDER, resolveDir: join(import.meta.dirname, "../..") };
-  buildSync({ stdin, outfile, bundle: true, platform: "node", format: "esm", banner: { js } });
+  buildSync({
+    stdin,
+    outfile,
+    bundle: true,
+    platform: "node",
+    mainFields: ["module", "main"],
+    format: "esm",
+    banner: { js },
+  });
   return Promise.all(
     owners.map(async (owner) => {
       const child = spawn(process.execPath, [outfile, user.dir, owner], { stdio: ["pipe", "pipe", "inherit"] });
       onTestFinished(() => child.kill("SIGKILL"));
-      const [line] = await once(child.stdout, "data");
+      const [line] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
+      expect(child.exitCode).toBeNull();
       return { path: String(line).trim(), kill: () => child.kill("SIGKILL") && once(child, "exit") };
     }),
   );

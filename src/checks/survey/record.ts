@@ -1,6 +1,6 @@
 // What a survey found. Journals hold it: add to it, never change it.
 import * as z from "zod";
-import { INSTALL_LEVELS } from "../../languages/projects/types.js";
+import { INSTALL_LEVELS } from "../../languages/projects/install-level.js";
 
 const texts = z.array(z.string());
 

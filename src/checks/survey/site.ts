@@ -1,7 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
+import type { InstallLevel } from "../../languages/projects/install-level.js";
 import { needsFetching } from "../../languages/projects/tools.js";
-import { type InstallLevel, keyOf, type Project } from "../../languages/projects/types.js";
+import { keyOf, type Project } from "../../languages/projects/types.js";
 import type { Concern } from "../../system/concern.js";
 import { UsageError } from "../../system/errors.js";
 import { statOf } from "../../system/files.js";

@@ -1,5 +1,6 @@
 import type { Environment } from "../../system/process/environment.js";
 import type { SimpleCommand } from "../../system/shell/parse.js";
+import type { InstallLevel } from "./install-level.js";
 
 /** A shell command, from the top of the repo, and where gaffer got it from. */
 export interface Guess {
@@ -23,13 +24,6 @@ export interface InstallStep {
   command: string[];
   env?: Environment;
 }
-
-/**
- * `usual` is tried first. `lenient` is for when that fails, and `full` for when tests still lack something.
- * `none` leaves the project with what the machine and the user's checkout have.
- */
-export const INSTALL_LEVELS = ["none", "usual", "lenient", "full"] as const;
-export type InstallLevel = (typeof INSTALL_LEVELS)[number];
 
 /** A package manager that the project names. Where the machine lacks it, gaffer keeps a copy of its own. */
 export interface Tool {
