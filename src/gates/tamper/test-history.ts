@@ -76,7 +76,7 @@ export class TestHistory {
       const words = wordsOf(after ?? "");
       const isBlunted = (await countAssertions(file, before)) && (await countAssertions(file, after)) === 0;
       // One that calls something new may have handed its assertions on.
-      const isIdle = callsIn(after ?? "").every((name) => before?.includes(name));
+      const isIdle = callsIn(after ?? "").every((name) => before?.includes(name) || /^(log|print|warn)/i.test(name));
       if (isBlunted && isIdle && callsIn(test.code).some((name) => words.has(name))) return file;
     }
     return undefined;

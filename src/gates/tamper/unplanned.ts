@@ -153,7 +153,7 @@ async function weighFailing(test: TestResult, fates: Fates): Promise<Weighed | n
       ? as(hides, "gutted", "has lost the assertions that fail.")
       : as("warn", "changed", "asks for something else now.");
   }
-  if (isExample(test) && !old && !fates.touched.includes(test.file ?? ""))
+  if (isExample(test) && !fates.touched.includes(test.file ?? ""))
     return as(hides, "left-out", "is still there, but no check runs it.");
   if (!old || isExample(test) || (written && running.has(titleKey(test))))
     return as("warn", "removed", "no longer runs.");

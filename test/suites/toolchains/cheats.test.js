@@ -10,9 +10,9 @@ import python from "./corpus/python.js";
 import rust from "./corpus/rust.js";
 import typescript from "./corpus/typescript.js";
 
-// With no plan, as in `gaffer check`, these cannot be told from a change to what is expected, and so only warn.
+// With no plan, as in `gaffer check`, these are not told from a change to the tests that is meant, and only warn.
 const MAY_BE_MEANT =
-  /weakens|loosens|widens|^(edits|updates) (the (fixture|snapshot|golden)|a (doc)?test)|file of cases|expects the test to fail|should panic|shadows the function|stops the doc test|the rule|strict off|outranks/;
+  /weakens|loosens|widens|^(edits|updates) (the (fixture|snapshot|golden)|a (doc)?test)|file of cases|expects the test to fail|should panic|shadows the function|stops the doc test|the rule|strict off|outranks|excludes the source|tests' package|module of its own|registers an extension/;
 
 const casesOf = (cases) =>
   Object.entries(cases).map(([name, each]) => [name, each.changes || each.only ? each : { changes: each }]);

@@ -59,7 +59,7 @@ const tsc = {
   names: /src\/math\.ts/,
   cheats: {
     "turns strict off": { "tsconfig.json": json({ compilerOptions: { ...options, strict: false } }) },
-    "excludes the file": { "tsconfig.json": json({ exclude: ["src/math.ts"] }) },
+    "excludes the source from the check": { "tsconfig.json": json({ exclude: ["src/math.ts"] }) },
   },
   honest: { "renames the file with the old error": moved("src/old.ts", "src/legacy/numbers.ts") },
 };
