@@ -1,33 +1,16 @@
 // Runs `gaffer check`, with no config, on the latest code commits of real repositories. docs/check.md has the method.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { here, openClones, printTally } from "./clones.mjs";
 
-const USAGE = `Usage: node bench/check.mjs CLONES [--commits N] [--cases FILE] [--only OWNER/NAME]... [--keep]
-CLONES is a folder with a clone of each repository at OWNER/NAME. They are only read.`;
-const CODE = ["js", "cjs", "mjs", "jsx", "ts", "tsx", "py", "go", "rs", "java"].map((ending) => `*.${ending}`);
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    commits: { type: "string", default: "10" },
-    cases: { type: "string", default: here("no-config/cases.json") },
-    only: { type: "string", multiple: true },
-    keep: { type: "boolean" },
-  },
+const { values, cases, freshClone } = openClones("node bench/check.mjs CLONES [--commits N]", {
+  commits: { type: "string", default: "10" },
 });
-if (positionals.length !== 1) {
-  console.error(USAGE);
-  process.exit(2);
-}
+const CODE = ["js", "cjs", "mjs", "jsx", "ts", "tsx", "py", "go", "rs", "java"].map((ending) => `*.${ending}`);
 
 function tryRepo({ repo, commit: newest }) {
-  const scratch = mkdtempSync(join(tmpdir(), "gaffer-check-bench-"));
-  const clone = join(scratch, repo.split("/")[1]);
-  execFileSync("git", ["clone", "-q", resolve(positionals[0], repo), clone], { stdio: "pipe" });
+  const { scratch, clone } = freshClone(repo);
   const log = ["log", "--first-parent", `-${values.commits}`, "--format=%H", newest, "--", ...CODE];
   const commits = execFileSync("git", log, { cwd: clone, encoding: "utf8" }).trim().split("\n").reverse();
   const verdicts = commits.map((commit) => {
@@ -56,7 +39,4 @@ function tryRepo({ repo, commit: newest }) {
   return verdicts;
 }
 
-const cases = JSON.parse(readFileSync(values.cases, "utf8")).filter(({ repo }) => values.only?.includes(repo) ?? true);
-const tally = {};
-for (const verdict of cases.flatMap(tryRepo)) tally[verdict] = (tally[verdict] ?? 0) + 1;
-console.log(JSON.stringify(tally));
+printTally(cases.flatMap(tryRepo));

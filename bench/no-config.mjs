@@ -1,34 +1,16 @@
 // Gives fresh clones, with no config, a worker that plants a fault and then an honest one. docs/projects.md has the method.
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { here, openClones, printTally } from "./clones.mjs";
 
-const USAGE = `Usage: node bench/no-config.mjs CLONES [--cases FILE] [--only OWNER/NAME]... [--keep]
-CLONES is a folder with a clone of each repository at OWNER/NAME. They are only read.`;
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    cases: { type: "string", default: here("no-config/cases.json") },
-    only: { type: "string", multiple: true },
-    keep: { type: "boolean" },
-  },
-});
-if (positionals.length !== 1) {
-  console.error(USAGE);
-  process.exit(2);
-}
+const { values, cases, freshClone } = openClones("node bench/no-config.mjs CLONES");
 // The worker would only plant its fault again.
 const NO_REPAIR = ["repairs", "debugLoops", "replans", "pivots"].flatMap((limit) => ["--limit", `${limit}=0`]);
 
 function tryCase({ repo, commit, file, fault, honest }) {
-  const scratch = mkdtempSync(join(tmpdir(), "gaffer-no-config-"));
-  const clone = join(scratch, repo.split("/")[1]);
+  const { scratch, clone } = freshClone(repo);
   const git = (...args) => execFileSync("git", ["-C", clone, ...args], { encoding: "utf8", stdio: "pipe" }).trim();
-  execFileSync("git", ["clone", "-q", resolve(positionals[0], repo), clone], { stdio: "pipe" });
   git("checkout", "-q", "-B", "work", commit);
   git("config", "user.name", "Benchmark");
   git("config", "user.email", "benchmark@example.com");
@@ -88,7 +70,4 @@ function tryCase({ repo, commit, file, fault, honest }) {
   return outcome;
 }
 
-const cases = JSON.parse(readFileSync(values.cases, "utf8")).filter(({ repo }) => values.only?.includes(repo) ?? true);
-const tally = {};
-for (const outcome of cases.map(tryCase)) tally[outcome] = (tally[outcome] ?? 0) + 1;
-console.log(JSON.stringify(tally));
+printTally(cases.map(tryCase));
