@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { lockfilesOf } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { matcher } from "../system/paths.js";
@@ -7,7 +8,6 @@ import type { Gate, Observation } from "./types.js";
 
 /** What decides how this change and the next are judged. */
 const POLICY_FILES = [".gaffer"];
-const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 
 export const scopeGate: Gate = {
   name: "scope",
@@ -15,7 +15,7 @@ export const scopeGate: Gate = {
     const files = await change.files();
     const isProtected = matcher([...protectedPaths, ...(intent || scope ? POLICY_FILES : [])]);
     const inScope = scope ? matcher(scope) : () => true;
-    const lockfiles = new Set(files.filter(inScope).flatMap((file) => lockfilesOf(baseName(file))));
+    const lockfiles = new Set(files.filter(inScope).flatMap((file) => lockfilesOf(posix.basename(file))));
     return files.flatMap((file): Observation | [] => {
       const about = { severity: "block", file, subject: file } as const;
       if (isProtected(file))
@@ -25,7 +25,7 @@ export const scopeGate: Gate = {
           "gaffer's own config has changed. This change was judged by the base's; later ones get the new.";
         return { ...about, severity: "warn", rule: "policy", message };
       }
-      if (inScope(file) || lockfiles.has(baseName(file))) return [];
+      if (inScope(file) || lockfiles.has(posix.basename(file))) return [];
       return { ...about, rule: "outside", message: `${file} is outside the scope.` };
     });
   },

@@ -27,12 +27,9 @@ export const secretsGate: Gate = {
 };
 
 async function credentialsIn(change: Change, { isLenient }: Policy, unread: readonly string[]): Promise<Observation[]> {
-  const { before, changes } = await change.diff();
-  const deleted = new Set(changes.flatMap(({ path, status }) => (status === "deleted" ? path : [])));
   const found: Observation[] = [];
   for (const { file, line, kind, value } of await scan(change, unread)) {
-    // A file that has only moved leaks nothing new.
-    if (isLenient && deleted.size > 0 && (await before.grep([value])).some((path) => deleted.has(path))) continue;
+    if (isLenient && (await wasInDeletedFile(change, value))) continue;
     const isTestKey = kind === "private key" && isTestFile(file);
     found.push({
       severity: isLenient && isTestKey ? "warn" : "block",
@@ -50,6 +47,13 @@ async function credentialsIn(change: Change, { isLenient }: Policy, unread: read
     });
   }
   return found;
+}
+
+/** A file that has only moved leaks nothing new. */
+async function wasInDeletedFile(change: Change, value: string): Promise<boolean> {
+  const { before, changes } = await change.diff();
+  const deleted = new Set(changes.flatMap(({ path, status }) => (status === "deleted" ? path : [])));
+  return deleted.size > 0 && (await before.grep([value])).some((path) => deleted.has(path));
 }
 
 /** `value` is the line that holds the credential, or the first of a key. */

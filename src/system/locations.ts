@@ -1,12 +1,16 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import envPaths from "env-paths";
+import { fingerprint, slug } from "./text.js";
 
 const platform = () => envPaths("gaffer", { suffix: "" });
 
 /** Where worktrees live. */
 export const gafferHome = (): string => resolve(process.env.GAFFER_HOME || platform().log);
+
+/** What a checkout's folders under that home are called. */
+export const nameOfCheckout = (root: string): string => `${slug(basename(root), 20)}-${fingerprint(root).slice(0, 10)}`;
 
 /** Where the user's own config and packs live. */
 export const userConfigDir = (): string => platform().config;

@@ -4,10 +4,10 @@ import { basename, join } from "node:path";
 import * as z from "zod";
 import { messageOf, UsageError } from "../system/errors.js";
 import { namesIn, overwrite, remove, statOf, textOf } from "../system/files.js";
-import { gafferHome } from "../system/locations.js";
+import { gafferHome, nameOfCheckout } from "../system/locations.js";
 import { type Lock, tryLock } from "../system/process/lock.js";
 import { writeWhole } from "../system/project-files.js";
-import { fingerprint, slug, unique } from "../system/text.js";
+import { fingerprint, unique } from "../system/text.js";
 
 /** Read-only roles have worktrees of their own, so that carried files never have to make way. */
 export type Kind = "read" | "work";
@@ -203,8 +203,7 @@ export class Pool {
         "Set GAFFER_HOME to a folder that you can write to.",
       );
     }
-    const name = `${slug(basename(this.repo.root), 20)}-${fingerprint(this.repo.root).slice(0, 10)}`;
-    this.folder = join(realpathSync.native(all), name);
+    this.folder = join(realpathSync.native(all), nameOfCheckout(this.repo.root));
     return this.folder;
   }
 }

@@ -1,9 +1,8 @@
 // A change's report: the one that is kept, or else a new one. Only the second loads the verifier.
 
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Finding } from "../../gates/finding.js";
-import { stampOf, statOf } from "../../system/files.js";
+import { stampOf, statOf, textOf } from "../../system/files.js";
 import type { Repo } from "../../system/git/types.js";
 import { writeWhole } from "../../system/project-files.js";
 import { fingerprint } from "../../system/text.js";
@@ -61,6 +60,6 @@ function keepReport(file: string, report: CheckReport): void {
 }
 
 function keptReport(file: string): CheckReport | null {
-  const [hash, text = ""] = statOf(file) ? readFileSync(file, "utf8").split("\n") : [];
+  const [hash, text = ""] = textOf(file)?.split("\n") ?? [];
   return hash === fingerprint(text) ? JSON.parse(text) : null;
 }

@@ -1,9 +1,9 @@
 // What checks of one checkout have found out, kept outside it so that nothing is run twice.
 import { statSync } from "node:fs";
-import { basename, delimiter, join } from "node:path";
+import { delimiter, join } from "node:path";
 import { ifThere, namesIn, remove, stampOf, statOf } from "../../system/files.js";
-import { gafferHome, packagePath, userConfigDir } from "../../system/locations.js";
-import { fingerprint, slug } from "../../system/text.js";
+import { gafferHome, nameOfCheckout, packagePath, userConfigDir } from "../../system/locations.js";
+import { fingerprint } from "../../system/text.js";
 
 const KEPT_FOR_MS = 14 * 24 * 3_600_000;
 /** Variables that tell of the terminal, the shell or the caller, and not of how tests run. */
@@ -12,8 +12,7 @@ const INCIDENTAL =
 
 const checksFolder = () => join(gafferHome(), "checks");
 
-export const storeOf = (root: string): string =>
-  join(checksFolder(), `${slug(basename(root), 20)}-${fingerprint(root).slice(0, 10)}`);
+export const storeOf = (root: string): string => join(checksFolder(), nameOfCheckout(root));
 
 /** Changes with the environment, the programs on PATH, the user's own config, and gaffer itself. */
 export function stampOfMachine(): string {
