@@ -84,6 +84,14 @@ const page = await build({
   logLevel: "warning",
 });
 
+// Read only once a price is needed. Without the part that takes newer prices from the network.
+const prices = await build({
+  ...forNode,
+  stdin: { contents: `export { calcPrice, findProvider } from "@pydantic/genai-prices";`, resolveDir: "." },
+  outfile: "dist/prices.cjs",
+  minify: true,
+});
+
 await buildPacks();
 
 // sql.js installs 31 MB of builds. The db specialist needs one of them, which is under 1 MB.
@@ -91,4 +99,4 @@ cpSync("node_modules/sql.js/dist/sql-wasm.js", "dist/sqlite/sql-wasm.cjs");
 cpSync("node_modules/sql.js/dist/sql-wasm.wasm", "dist/sqlite/sql-wasm.wasm");
 cpSync("node_modules/sql.js/LICENSE", "dist/sqlite/LICENSE");
 
-writeFileSync("dist/THIRD-PARTY-LICENCES.txt", bundledLicences([program, page]));
+writeFileSync("dist/THIRD-PARTY-LICENCES.txt", bundledLicences([program, prices, page]));

@@ -40,8 +40,6 @@ export interface Driver {
   readOther?(line: string): void;
   steer?(text: string): void;
   interrupt?(): void;
-  /** It has spent money, and will tell how much if it is left a moment longer. */
-  owesCost?(): boolean;
   /** The last chance to report, once the agent is gone. */
   onExit?(exit: Exit): void;
   /** For an agent that may take the end of its input as an order to drop everything. */

@@ -22,7 +22,12 @@ export const agentEventSchema = z.discriminatedUnion("type", [
     type: z.literal("usage"),
     inputTokens: count,
     outputTokens: count,
+    cachedInputTokens: count.optional(),
+    cacheWriteTokens: count.optional(),
     costUsd: count.nullish(),
+    model: z.string().optional(),
+    /** How many requests to the model the figures are the sum of, where an agent tells only sums. */
+    requests: count.optional(),
     contextWindow: count.optional(),
   }),
   z.object({
@@ -40,6 +45,8 @@ export type AgentEvent =
   | z.infer<typeof agentEventSchema>
   /** Output that means nothing to gaffer, kept for the transcript. */
   | { type: "log"; line: string }
+  /** Whether the model is at work on `requests` (one, by default) whose tokens are yet to be told. */
+  | { type: "turn"; isOpen: boolean; model?: string; tier?: string; requests?: number; contextTokens?: number }
   /** A sign of life with nothing to record, such as a streamed fragment. */
   | { type: "alive" };
 

@@ -2,16 +2,25 @@ import * as z from "zod";
 import { type Adapter, GRACE_MS } from "./driver.js";
 import { type AgentError, agentEventSchema } from "./events.js";
 import { failure } from "./failures.js";
+import { maybe } from "./json.js";
 import { shortenValue } from "./tools.js";
 import { figure, type Usage } from "./usage.js";
 
-const usageFigures = z.object({ inputTokens: figure, outputTokens: figure, costUsd: figure, contextWindow: figure });
+const usageFigures = z.object({
+  inputTokens: figure,
+  outputTokens: figure,
+  cachedInputTokens: figure,
+  cacheWriteTokens: figure,
+  costUsd: figure,
+  contextWindow: figure,
+  model: maybe(z.string().min(1)),
+});
 /** Such as one with a bare NaN, which Python writes and JSON does not allow. */
 const BROKEN_USAGE = /^\s*\{.*["']type["']\s*:\s*["']usage["']/;
 
 /** A figure that is missing counts as unreadable where it seems to be there under another name. */
 function usageOf(message: Record<string, unknown>): Usage {
-  const { inputTokens, outputTokens, costUsd, contextWindow } = usageFigures.parse(message);
+  const { inputTokens, outputTokens, costUsd, ...optional } = usageFigures.parse(message);
   const others = Object.keys(message).filter((key) => message[key] && !(key in usageFigures.shape));
   const isMisnamed = (key: string, like: RegExp) => !(key in message) && others.some((other) => like.test(other));
   const cost = "costUsd" in message ? costUsd : undefined;
@@ -20,7 +29,11 @@ function usageOf(message: Record<string, unknown>): Usage {
     inputTokens: isMisnamed("inputTokens", /^(input|prompt|(total_?)?tokens|usage)/i) ? Number.NaN : inputTokens,
     outputTokens: isMisnamed("outputTokens", /^(output|completion)/i) ? Number.NaN : outputTokens,
     costUsd: isMisnamed("costUsd", /cost|usd/i) ? Number.NaN : cost,
-    contextWindow: contextWindow || undefined,
+    // Tokens that are not known to be cached are priced in full, so these cannot open the budget.
+    cachedInputTokens: optional.cachedInputTokens || undefined,
+    cacheWriteTokens: optional.cacheWriteTokens || undefined,
+    contextWindow: optional.contextWindow || undefined,
+    model: optional.model,
   };
 }
 

@@ -14,6 +14,8 @@ const assistantMessage = z.object({
   content: z.unknown(),
   stopReason: z.string().catch("stop"),
   errorMessage: maybe(z.string()),
+  provider: maybe(z.string()),
+  model: maybe(z.string()),
   usage: figures({
     input: figure,
     output: figure,
@@ -31,7 +33,9 @@ const toolEvent = z.object({
 });
 const state = z
   .object({
-    model: maybe(z.object({ contextWindow: z.number().positive() })),
+    model: maybe(
+      z.object({ provider: maybe(z.string()), id: maybe(z.string()), contextWindow: maybe(z.number().positive()) }),
+    ),
     isStreaming: maybe(z.boolean()),
     isCompacting: maybe(z.boolean()),
   })
@@ -47,6 +51,8 @@ const TOOL_KINDS = new Map<string, ToolStep["kind"]>([
 ]);
 const SETTLE_MS = 250;
 
+const modelName = (provider?: string, id?: string) => (provider && id ? `${provider}/${id}` : id);
+
 const piLaunch = ({ readOnly, model }: AgentRequest): Launch => ({
   args: [
     ...["--mode", "rpc", "--no-session", "--no-extensions", "--no-skills", "--no-prompt-templates"],
@@ -60,6 +66,7 @@ const piLaunch = ({ readOnly, model }: AgentRequest): Launch => ({
 export const pi: Adapter = ({ agent, request, tools, send, emit, finish, after }) => {
   let onGreeted = () => {};
   let contextWindow: number | undefined;
+  let firstModel: string | undefined;
   let last: z.infer<typeof assistantMessage> | undefined;
   let resting = false;
 
@@ -76,7 +83,17 @@ export const pi: Adapter = ({ agent, request, tools, send, emit, finish, after }
     if (text) emit({ type: "text", text });
     const { input, cacheRead, cacheWrite, output, cost } = message.usage;
     const inputTokens = input + cacheRead + cacheWrite;
-    emit({ type: "usage", inputTokens, outputTokens: output, costUsd: unlessZero(cost.total), contextWindow });
+    emit({
+      type: "usage",
+      inputTokens,
+      cachedInputTokens: cacheRead,
+      cacheWriteTokens: cacheWrite,
+      outputTokens: output,
+      costUsd: unlessZero(cost.total),
+      model: modelName(message.provider, message.model),
+      contextWindow,
+    });
+    if (inputTokens > 0) emit({ type: "turn", isOpen: false });
   }
 
   function readTool(message: unknown, ended: boolean): void {
@@ -106,6 +123,7 @@ export const pi: Adapter = ({ agent, request, tools, send, emit, finish, after }
     if (id === "greet" && !success) finish(unusable(agent, `rejects gaffer's get_state request: ${textOf(error)}`));
     if (id === "greet") {
       contextWindow = model?.contextWindow;
+      firstModel = modelName(model?.provider, model?.id);
       onGreeted();
     }
     if (id === "settled" && resting) (isStreaming || isCompacting ? rest : settle)();
@@ -119,7 +137,10 @@ export const pi: Adapter = ({ agent, request, tools, send, emit, finish, after }
         onGreeted = resolve;
         send({ id: "greet", type: "get_state" });
       }),
-    begin: () => send({ id: "prompt", type: "prompt", message: asMessage(promptWithSchema(request)) }),
+    begin() {
+      emit({ type: "turn", isOpen: true, model: firstModel });
+      send({ id: "prompt", type: "prompt", message: asMessage(promptWithSchema(request)) });
+    },
     read(message) {
       switch (message.type) {
         case "response":
@@ -138,8 +159,10 @@ export const pi: Adapter = ({ agent, request, tools, send, emit, finish, after }
           return false;
         }
         case "agent_start":
+        case "turn_start":
         case "compaction_start":
           resting = false;
+          emit({ type: "turn", isOpen: true });
           return true;
         case "agent_end":
         case "compaction_end":

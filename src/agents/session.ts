@@ -15,8 +15,6 @@ import type { AgentRequest, AgentSession } from "./types.js";
 import { countable, isReadable, type Usage } from "./usage.js";
 
 const INTERRUPT_MS = 400;
-/** On a busy machine, an agent that was interrupted can take this much longer to tell its cost. */
-const COST_WAIT = { everyMs: 100, times: 40 };
 // Parsing a line takes many times its size.
 const LONGEST_LINE = 8 * 1024 * 1024;
 const LONGEST_LOG_LINE = 8000;
@@ -168,11 +166,8 @@ export class Session implements AgentSession {
     }
   }
 
-  private endAfter(ms: number, waits = COST_WAIT.times): void {
-    this.after(ms, () => {
-      if (waits > 0 && this.driver.owesCost?.()) this.endAfter(COST_WAIT.everyMs, waits - 1);
-      else void this.tree?.end();
-    });
+  private endAfter(ms: number): void {
+    this.after(ms, () => void this.tree?.end());
   }
 
   private after(ms: number, action: () => void): void {

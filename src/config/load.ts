@@ -12,7 +12,7 @@ import { readUserText } from "../system/user-files/text.js";
 import { inFile, LineFault } from "../system/user-files/tree.js";
 import { type Config, type ConfigInput, configSchema, type Limits, limitsSchema } from "./schema.js";
 
-const MERGED_BY_KEY = ["limits", "agents", "roles", "hud"] as const;
+const MERGED_BY_KEY = ["limits", "agents", "roles", "prices", "hud"] as const;
 const REPO_PATHS = ["protected", "carry"] as const;
 
 /** The user's own config, under the repo's, under flags. */

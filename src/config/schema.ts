@@ -31,6 +31,17 @@ const agentSpecSchema = z.strictObject({
 /** An agent as gaffer starts it. For a built-in protocol, `command` is the program and gaffer adds the flags. */
 export type AgentSpec = z.infer<typeof agentSpecSchema> & { name: string };
 
+const rate = z.number().nonnegative();
+/** In US dollars for a million tokens. */
+const priceSchema = z.strictObject({
+  input: rate,
+  output: rate,
+  cachedInput: rate.optional(),
+  cacheWrite: rate.optional(),
+});
+export type Price = z.infer<typeof priceSchema>;
+export const pricesSchema = z.record(z.string(), priceSchema).default({});
+
 const agentChoice = z.strictObject({ agent: name.optional(), model: name.optional() });
 
 const builtInStageSchema = z.enum(["ralplan", "team-exec", "ralph-verify"]);
@@ -100,6 +111,8 @@ export const configSchema = z.strictObject({
   /** For light roles under `--eco`. */
   cheap: agentChoice.optional(),
   fallback: name.optional(),
+  /** By model, or by agent for all its models. */
+  prices: pricesSchema,
   checks: z.array(name).optional(),
   setup: z.string().optional(),
   carry: z.array(name).optional(),

@@ -100,6 +100,7 @@ export class Coordinator implements RemoteExecutor {
       },
       protected: config.protected,
       limits,
+      prices: config.prices,
       setup: config.setup,
       carry: config.carry,
     };

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { deviationSchema } from "../agents/answers.js";
 import { checkResultSchema } from "../checks/result.js";
-import { limitsSchema } from "../config/schema.js";
+import { limitsSchema, pricesSchema } from "../config/schema.js";
 import type { AttemptSpec, Verdict } from "../engine/attempt/types.js";
 import { taskSchema } from "../plan/schema.js";
 import * as records from "../run/records.js";
@@ -57,6 +57,7 @@ export const orderSchema = z.object({
   spec: specSchema,
   protected: texts,
   limits: limitsSchema,
+  prices: pricesSchema,
   /** For a worker whose own config has none. */
   setup: text.optional(),
   carry: texts.optional(),

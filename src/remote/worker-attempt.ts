@@ -5,8 +5,8 @@ import { attempt } from "../engine/attempt/attempt.js";
 import type { AttemptSpec } from "../engine/attempt/types.js";
 import type { CallChannel, Progress } from "../engine/calls/types.js";
 import type { RunServices } from "../engine/services.js";
-import { addSpend } from "../run/evolve-calls.js";
 import type { AgentChoice } from "../run/policy/agent-choice.js";
+import { addCharge } from "../run/spend.js";
 import { noSpend } from "../run/state.js";
 import { messageOf, RecoverableError, UsageError } from "../system/errors.js";
 import { faultInUrl, GitRemote } from "../system/git/remote.js";
@@ -160,7 +160,7 @@ class WorkerAttempt {
   private take(progress: Progress): void {
     const { pulse, reply } = this;
     if (progress.type === "began") pulse.phase = "working";
-    else if (progress.type === "usage") addSpend(pulse.spend, progress);
+    else if (progress.type === "usage") addCharge(pulse.spend, progress);
     else if (progress.type === "steered") pulse.steered = progress.count;
     else if (progress.type === "saved") reply.saved = progress.commit;
     else if (progress.type === "activity" && pulse.phase === "working") pulse.steps++;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { diagnosisSchema } from "../agents/answers.js";
+import { estimateSchema } from "../agents/cost/estimate.js";
 import { configSchema, limitsSchema } from "../config/schema.js";
 import { planSchema, taskSchema } from "../plan/schema.js";
 import { concernSchema } from "../system/concern.js";
@@ -95,7 +96,13 @@ export const journalEventSchema = z.discriminatedUnion("type", [
     /** For an attempt: where its work is until it is saved. */
     workplace: z.object({ base: text, worktree: text.nullable() }).optional(),
   }),
-  event("call.metered", { call, inputTokens: z.number(), outputTokens: z.number(), costUsd: z.number().nullable() }),
+  event("call.metered", {
+    call,
+    inputTokens: z.number(),
+    outputTokens: z.number(),
+    costUsd: z.number().nullable(),
+    estimate: estimateSchema.optional(),
+  }),
   // Its agent has now been given this many of the user's directions.
   event("call.steered", { call, directions: z.number() }),
   event("call.finished", { call, end: callEndSchema }),

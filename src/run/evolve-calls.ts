@@ -1,6 +1,7 @@
 import type { EventOf } from "./events.js";
 import { backOffMs } from "./policy/service.js";
-import { type CallState, directionFrom, noSpend, type RunState, type Spend, taskOf } from "./state.js";
+import { addCharge, countEstimate } from "./spend.js";
+import { type CallState, directionFrom, noSpend, type RunState, taskOf } from "./state.js";
 
 /** How often a fresh call goes on from one whose context overflowed, before the work counts as too large. */
 const MAX_CONTINUATIONS = 1;
@@ -22,7 +23,7 @@ export function evolveCalls(
   if (!call) throw new Error(`call ${event.call} never started`);
   if (event.type === "call.finished") finish(state, call, event);
   else if (event.type === "call.steered") hear(state, call, event.directions);
-  else for (const spend of [call, state.spend]) addSpend(spend, event);
+  else addCharge(call, event, [state.spend]);
 }
 
 function hear(state: RunState, call: CallState, directions: number): void {
@@ -32,19 +33,12 @@ function hear(state: RunState, call: CallState, directions: number): void {
   state.unheard = state.unheard.filter((text) => later.includes(directionFrom(text)));
 }
 
-export function addSpend(spend: Spend, { inputTokens, outputTokens, costUsd }: Omit<Spend, "turns">): void {
-  // A cost that an agent reports at its end comes without tokens, and is no turn.
-  if (inputTokens + outputTokens > 0) spend.turns++;
-  spend.inputTokens += inputTokens;
-  spend.outputTokens += outputTokens;
-  if (costUsd !== null) spend.costUsd = (spend.costUsd ?? 0) + costUsd;
-}
-
 function finish(state: RunState, call: CallState, { end, at, seq }: EventOf<"call.finished">): void {
   const { key, agent } = call.start;
   call.end = end;
   call.endedAt = at;
   state.liveCalls.delete(call);
+  countEstimate(call, [state.spend]);
   if (end.kind === "stopped") return;
 
   const outage = state.outages.get(agent);

@@ -1,4 +1,5 @@
 import type { Deviation, Diagnosis } from "../agents/answers.js";
+import type { Estimate } from "../agents/cost/estimate.js";
 import type { Limits } from "../config/schema.js";
 import type { Breakage } from "../languages/symbols/types.js";
 import type { Plan, Task } from "../plan/schema.js";
@@ -68,11 +69,18 @@ export interface Spend {
   turns: number;
   inputTokens: number;
   outputTokens: number;
-  /** Null until a cost is reported. */
+  /** Null until a cost is reported or estimated. */
   costUsd: number | null;
+  /** The part of the cost that is an estimate. */
+  estimatedUsd: number;
 }
 
-export interface CallState extends Spend {
+export interface CallSpend extends Spend {
+  estimate?: Estimate;
+  end?: CallEnd | null;
+}
+
+export interface CallState extends CallSpend {
   start: EventOf<"call.started">;
   end: CallEnd | null;
   endedAt: number | null;
@@ -161,7 +169,7 @@ export interface RunState {
 
 export const directionFrom = (text: string): string => `The user said: ${text}`;
 
-export const noSpend = (): Spend => ({ turns: 0, inputTokens: 0, outputTokens: 0, costUsd: null });
+export const noSpend = (): Spend => ({ turns: 0, inputTokens: 0, outputTokens: 0, costUsd: null, estimatedUsd: 0 });
 export const noDecay = (): RunState["decay"] => ({ fixes: 0, score: 0, stopped: false });
 
 export function initialState(start: EventOf<"run.started">): RunState {

@@ -17,6 +17,7 @@ export interface RunSummary {
   startedAt: number;
   percent: number;
   costUsd: number | null;
+  estimatedUsd: number;
 }
 
 export interface RunList {

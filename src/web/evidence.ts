@@ -25,7 +25,15 @@ const MOST_REPORT_OUTPUT_BYTES = 2_000_000;
 const LAST_ENTRY_BYTES = 64_000;
 const COMMIT = /^[0-9a-f]{40,64}$/;
 
-export const callDetail = ({ start, end, turns, inputTokens, outputTokens, costUsd }: CallState): CallDetail => ({
+export const callDetail = ({
+  start,
+  end,
+  turns,
+  inputTokens,
+  outputTokens,
+  costUsd,
+  estimatedUsd,
+}: CallState): CallDetail => ({
   call: start.call,
   name: callName(start),
   agent: start.model ? `${start.agent} (${start.model})` : start.agent,
@@ -34,6 +42,7 @@ export const callDetail = ({ start, end, turns, inputTokens, outputTokens, costU
   inputTokens,
   outputTokens,
   costUsd,
+  estimatedUsd,
 });
 
 export async function attemptDetail(repo: Repo, run: StoredRun, attempt: Attempt): Promise<AttemptDetail> {

@@ -83,7 +83,16 @@ export class RunCache {
       const run = this.follow(id);
       summary = run && summaryOf(run);
     } catch {
-      summary = { id, kind: "run", goal: id, standing: "damaged", startedAt: file.mtimeMs, percent: 0, costUsd: null };
+      summary = {
+        id,
+        kind: "run",
+        goal: id,
+        standing: "damaged",
+        startedAt: file.mtimeMs,
+        percent: 0,
+        costUsd: null,
+        estimatedUsd: 0,
+      };
     }
     this.summaries.set(id, { version, summary });
     return summary;

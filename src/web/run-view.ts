@@ -23,6 +23,7 @@ export const summaryOf = (run: StoredRun): RunSummary => ({
   startedAt: run.state.start.at,
   percent: percentDone(run.state),
   costUsd: totalCost(run.state),
+  estimatedUsd: run.state.spend.estimatedUsd,
 });
 
 export function runView(root: string, run: StoredRun, history: History): RunView {

@@ -1,6 +1,6 @@
 // What a blocked run needs before a resume can get anywhere. Without it, the run would stop again in the same instant.
 import type { Limits } from "../config/schema.js";
-import { dollars } from "../run/policy/budget.js";
+import { markedDollars } from "../run/policy/budget.js";
 import type { RunState } from "../run/state.js";
 import { countText, durationText } from "../run/views/format.js";
 import { UsageError } from "../system/errors.js";
@@ -42,7 +42,7 @@ export function refuseFutileResume(state: RunState, text = "", raised: Raised = 
 function refuseSpentBudget({ spend, workedMs }: RunState, wanted: Limits): void {
   const [cost, tokens] = [spend.costUsd ?? 0, spend.inputTokens + spend.outputTokens];
   const used = [
-    cost >= wanted.costUsd && `the ${dollars(cost)} that it has spent`,
+    cost >= wanted.costUsd && `the ${markedDollars(cost, spend.estimatedUsd)} that it has spent`,
     tokens >= wanted.tokens && `the ${countText(tokens)} tokens that it has used`,
     workedMs >= wanted.minutes * 60_000 && `the ${durationText(workedMs)} that it has worked`,
   ].filter(Boolean);

@@ -171,8 +171,8 @@ test("Claude Code: tokens that were never streamed are counted from its totals",
   const source = `hear(({ type, request_id }) =>
     type === "user" ? say(...${json(stream)}) : say({ type: "control_response", response: { request_id } }))`;
   expect((await call(program("claude", source))).events).toEqual([
-    { type: "usage", inputTokens: 100, outputTokens: 20 },
-    { type: "usage", inputTokens: 7, outputTokens: 3 },
+    { type: "usage", inputTokens: 100, cachedInputTokens: 10, cacheWriteTokens: 0, outputTokens: 20 },
+    { type: "usage", inputTokens: 7, outputTokens: 3, costUsd: 0 },
     { type: "usage", inputTokens: 0, outputTokens: 0, costUsd: 0.5 },
     { type: "result", value: "Prose" },
   ]);

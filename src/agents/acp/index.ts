@@ -68,6 +68,7 @@ export const acp: Adapter = (link) => {
     if (update.sessionUpdate === "tool_call") {
       endMessage();
       meter.noteToolCall();
+      if (!opencode) meter.openTurn();
     }
     if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") calls.read(update);
     if (update.sessionUpdate === "usage_update") readUsage(update);
@@ -89,6 +90,8 @@ export const acp: Adapter = (link) => {
 
   function prompt(text: string): void {
     prompts++;
+    if (opencode) emit({ type: "turn", isOpen: true, model: meter.model });
+    else meter.openTurn();
     rpc.ask("session/prompt", { sessionId, prompt: [{ type: "text", text }] }, (reply) => {
       if (--prompts > 0 && !reply.error) return;
       if (opencode) opencode.whenCaughtUp(() => endTurn(reply));
@@ -165,7 +168,9 @@ export const acp: Adapter = (link) => {
       sessionId = session.sessionId;
       const refusal = request.model && (await chooseModel(session, request.model));
       if (refusal) return finish(failure(agent, "setup", `cannot use the model ${request.model}: ${refusal}`));
-      await opencode?.listen(request.model ?? modelOption(session)?.currentValue);
+      meter.model =
+        request.model ?? modelOption(session)?.currentValue ?? (textOf(session.models?.currentModelId) || undefined);
+      await opencode?.listen(meter.model);
       prompt(asMessage(promptWithSchema(request)));
     },
     read: rpc.read,

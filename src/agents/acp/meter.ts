@@ -23,6 +23,7 @@ const outputOf = (usage: TurnUsage): number => Math.max(usage.outputTokens, usag
 
 /** Reports each of an ACP agent's tokens and dollars once. */
 export class Meter {
+  model: string | undefined;
   private contextWindow: number | undefined;
   private contextUsed = 0;
   private toolCalls = 0;
@@ -44,6 +45,12 @@ export class Meter {
     this.toolCalls++;
   }
 
+  /** Tokens are told only when the prompt is answered, and till then each tool call has brought another request. */
+  openTurn(): void {
+    const requests = this.cost.reported > 0 ? 1 : this.toolCalls + 1;
+    this.emit({ type: "turn", isOpen: true, model: this.model, requests, contextTokens: this.contextUsed });
+  }
+
   reportCost(): void {
     const costUsd = this.cost.total - this.cost.reported;
     this.cost.reported = this.cost.total;
@@ -57,9 +64,21 @@ export class Meter {
     const before = this.isPerTurn ? undefined : this.last?.usage;
     const inputTokens = inputOf(usage) - (before ? inputOf(before) : 0);
     const outputTokens = Math.max(0, outputOf(usage) - (before ? outputOf(before) : 0));
-    this.last = { usage, context: this.contextUsed || inputTokens / (this.toolCalls + 1) };
+    const requests = this.toolCalls + 1;
+    this.last = { usage, context: this.contextUsed || inputTokens / requests };
     this.toolCalls = 0;
-    this.emit({ type: "usage", inputTokens, outputTokens, contextWindow: this.contextWindow });
+    this.emit({
+      type: "usage",
+      inputTokens,
+      cachedInputTokens: usage.cachedReadTokens - (before?.cachedReadTokens ?? 0),
+      cacheWriteTokens: usage.cachedWriteTokens - (before?.cachedWriteTokens ?? 0),
+      outputTokens,
+      // An agent that tells its cost has told it for these too.
+      costUsd: this.cost.reported > 0 ? 0 : undefined,
+      requests,
+      contextWindow: this.contextWindow,
+    });
+    if (inputTokens > 0) this.emit({ type: "turn", isOpen: false });
   }
 
   /**

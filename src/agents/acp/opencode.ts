@@ -129,6 +129,8 @@ export class Opencode {
       emit({
         type: "usage",
         inputTokens,
+        cachedInputTokens: cache.read,
+        cacheWriteTokens: cache.write,
         outputTokens: output + reasoning,
         costUsd: unlessZero(part.cost),
         contextWindow,

@@ -48,11 +48,17 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
   let earlier: { value: unknown } | undefined;
   let lastOffered: unknown;
   let resetsAt: number | undefined;
-  let owesCost = false;
   let settling = false;
+  let isInterrupted = false;
 
   const control = (subtype: string, extra?: object) =>
     send({ type: "control_request", request_id: subtype, request: { subtype, ...extra } });
+
+  const openTurn = (model?: unknown) => emit({ type: "turn", isOpen: true, model: textOf(model) || undefined });
+
+  function closeTurn(): void {
+    if (meter.endTurn()) emit({ type: "turn", isOpen: false });
+  }
 
   function say(text: string): void {
     untaken++;
@@ -62,7 +68,10 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
   function readBlocks(message: unknown, fromModel: boolean): void {
     for (const part of content.parse(message).content) {
       if (part?.type === "text" && fromModel) emit({ type: "text", text: part.text });
-      if (part?.type === "tool_result") tools.end(part.tool_use_id, textOf(part.content), part.is_error);
+      if (part?.type === "tool_result") {
+        tools.end(part.tool_use_id, textOf(part.content), part.is_error);
+        if (!isInterrupted) openTurn();
+      }
       if (part?.type !== "tool_use") continue;
       if (part.name === "StructuredOutput") lastOffered = part.input;
       else if (part.name === "Bash") tools.start(part.id, shellCall(part.name, textOf(part.input.command)));
@@ -73,12 +82,12 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
   function readStream(value: unknown): void {
     const event = streamEvent.safeParse(value).data;
     if (event?.type === "message_start") {
-      owesCost = true;
       meter.endTurn();
+      openTurn(event.message?.model);
       tools.endAll();
     }
     meter.note(event?.usage ?? event?.message?.usage);
-    if (event?.type === "message_stop") meter.endTurn();
+    if (event?.type === "message_stop") closeTurn();
     emit({ type: "alive" });
   }
 
@@ -93,7 +102,6 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
 
   function readResult(message: unknown): void {
     settling = untaken === 0;
-    owesCost = false;
     meter.settle(message);
     const outcome = outcomeOf(message);
     if (outcome.type === "result" && untaken > 0) {
@@ -104,7 +112,10 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
   }
 
   function readSystem(message: Record<string, unknown>): boolean {
-    if (message.subtype === "init") turns++;
+    if (message.subtype === "init") {
+      turns++;
+      openTurn(message.model);
+    }
     const failed = message.subtype === "api_retry" && hopelessRetry(agent, message, untilEpochSeconds(resetsAt));
     if (failed) {
       // Interrupting brings a `result`, which holds the cost so far.
@@ -171,8 +182,10 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
     steer(text) {
       if (!settling) say(asSteer(text));
     },
-    interrupt: () => control("interrupt"),
-    owesCost: () => owesCost,
-    onExit: () => meter.endTurn(),
+    interrupt() {
+      isInterrupted = true;
+      control("interrupt");
+    },
+    onExit: closeTurn,
   };
 };

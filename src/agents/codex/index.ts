@@ -10,9 +10,15 @@ import { toolItems } from "./tool-items.js";
 
 const identified = z.object({ id: z.string() });
 const started = z.object({ thread: maybe(identified), turn: maybe(identified) }).catch({});
+const chosen = z.object({ model: maybe(z.string()), serviceTier: maybe(z.string()) }).catch({});
 const agentMessage = z.object({ type: z.literal("agentMessage"), text: z.string() });
 const turnEnd = z.object({ status: z.string(), error: maybe(turnError) });
-const turnTokens = figures({ inputTokens: figure, outputTokens: figure });
+const turnTokens = figures({
+  inputTokens: figure,
+  cachedInputTokens: figure,
+  cacheWriteInputTokens: figure,
+  outputTokens: figure,
+});
 const tokenUsage = figures({
   total: turnTokens,
   last: turnTokens,
@@ -24,7 +30,8 @@ export const codex: Adapter = (link) => {
   const { agent, request, emit, finish } = link;
   const items = toolItems(link.tools);
   const rpc = rpcPeer(link.send, { notified });
-  const counted = new Map<unknown, { inputTokens: number; outputTokens: number }>();
+  const counted = new Map<unknown, z.infer<typeof turnTokens>>();
+  let choice: z.infer<typeof chosen> = {};
   let threadId: string | undefined;
   let turnId: string | undefined;
   let lastText = "";
@@ -43,6 +50,9 @@ export const codex: Adapter = (link) => {
       case "thread/tokenUsage/updated":
         count(params.threadId, params.tokenUsage);
         return true;
+      case "model/rerouted":
+        if (ours && typeof params.toModel === "string") emit({ type: "turn", isOpen: true, model: params.toModel });
+        return false;
       case "account/rateLimits/updated":
         resetsAt = resetOf(params.rateLimits);
         return true;
@@ -68,10 +78,18 @@ export const codex: Adapter = (link) => {
   /** From the totals, since Codex repeats its last figures when only the limits have changed. */
   function count(thread: unknown, value: unknown): void {
     const { total, last, modelContextWindow: contextWindow } = tokenUsage.parse(value);
-    const before = counted.get(thread) ?? { inputTokens: 0, outputTokens: 0 };
-    const added = (key: keyof typeof total) => (total[key] === 0 ? last[key] : Math.max(0, total[key] - before[key]));
+    const before = counted.get(thread);
+    const added = (key: keyof typeof total) =>
+      total[key] === 0 ? last[key] : Math.max(0, total[key] - (before?.[key] ?? 0));
     counted.set(thread, total);
-    emit({ type: "usage", inputTokens: added("inputTokens"), outputTokens: added("outputTokens"), contextWindow });
+    emit({
+      type: "usage",
+      inputTokens: added("inputTokens"),
+      cachedInputTokens: added("cachedInputTokens"),
+      cacheWriteTokens: added("cacheWriteInputTokens"),
+      outputTokens: added("outputTokens"),
+      contextWindow,
+    });
   }
 
   function endTurn(value: unknown): boolean {
@@ -101,9 +119,12 @@ export const codex: Adapter = (link) => {
       if (config.error) return refuse("config/read", config.error);
       const thread = await rpc.request("thread/start", threadParams(request, config.result));
       threadId = started.parse(thread.result).thread?.id;
+      choice = chosen.parse(thread.result);
       if (!threadId) refuse("thread/start", thread.error);
     },
     async begin() {
+      // One is open to the end, since Codex may tell a turn's tokens only once its tools have run.
+      emit({ type: "turn", isOpen: true, model: choice.model, tier: choice.serviceTier });
       const turn = await rpc.request("turn/start", { threadId, ...turnParams(link) });
       turnId = started.parse(turn.result).turn?.id;
       if (!turnId) refuse("turn/start", turn.error);

@@ -1,4 +1,5 @@
 import type { JournalEvent } from "../../run/events.js";
+import { callCost } from "../../run/policy/budget.js";
 import type { Stop } from "../../run/records.js";
 import { noSpend, type RunState } from "../../run/state.js";
 import type { PipelineEventBody, PipelineResult } from "./types.js";
@@ -19,8 +20,10 @@ export function publishedEvent(event: JournalEvent, state: RunState): PipelineEv
     case "call.started":
       return { type: event.type, call: event.call, role: event.role, task: event.task ?? null, agent: event.agent };
     case "call.finished": {
-      const { inputTokens, outputTokens, costUsd } = state.calls.get(event.call) ?? noSpend();
-      return { type: event.type, call: event.call, inputTokens, outputTokens, costUsd };
+      const call = state.calls.get(event.call);
+      const { inputTokens, outputTokens, estimatedUsd } = call ?? noSpend();
+      const costUsd = call ? callCost(call) : null;
+      return { type: event.type, call: event.call, inputTokens, outputTokens, costUsd, estimatedUsd };
     }
     case "attempt.rejected":
       return { type: "task.rejected", task: event.task, gate: event.rejection.gate, detail: event.rejection.detail };

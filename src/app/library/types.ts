@@ -128,7 +128,14 @@ export type PipelineEventBody =
   | { type: "stage.finished"; stage: string; status: StageResult["status"]; durationMs: number }
   | { type: "phase.entered"; phase: string }
   | { type: "call.started"; call: number; role: string; task: string | null; agent: string }
-  | { type: "call.finished"; call: number; inputTokens: number; outputTokens: number; costUsd: number | null }
+  | {
+      type: "call.finished";
+      call: number;
+      inputTokens: number;
+      outputTokens: number;
+      costUsd: number | null;
+      estimatedUsd: number;
+    }
   | { type: "task.rejected"; task: string; gate: string; detail: string }
   | { type: "task.landed"; task: string; commit: string }
   | { type: "run.stopped"; status: PipelineResult["status"] };
@@ -170,5 +177,5 @@ export interface Report {
       | "stage";
     detail: string;
   } | null;
-  usage: { calls: number; inputTokens: number; outputTokens: number; costUsd: number | null };
+  usage: { calls: number; inputTokens: number; outputTokens: number; costUsd: number | null; estimatedUsd: number };
 }

@@ -43,7 +43,7 @@ export async function runs(flags: OutputFlags): Promise<void> {
   output(flags, rows, () => {
     const lines = rows.map(
       ({ run, kind, state, status, goal, usage }) =>
-        `${run}  ${kind.padEnd(7)} ${(status ?? state).padEnd(18)} ${costText(usage.costUsd).padStart(7)}  ${oneLine(goal, 60)}`,
+        `${run}  ${kind.padEnd(7)} ${(status ?? state).padEnd(18)} ${costText(usage.costUsd, usage.estimatedUsd).padStart(7)}  ${oneLine(goal, 60)}`,
     );
     return lines.join("\n") || 'There is no run in this repo yet. Start one: gaffer run "your goal"';
   });

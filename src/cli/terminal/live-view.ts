@@ -1,5 +1,5 @@
 import type { Run } from "../../engine/run.js";
-import { dollars } from "../../run/policy/budget.js";
+import { dollars, markedDollars } from "../../run/policy/budget.js";
 import { isSettled, type TaskState } from "../../run/state.js";
 import { countText, durationText } from "../../run/views/format.js";
 import type { Line } from "../../run/views/narration.js";
@@ -64,7 +64,10 @@ export class LiveView {
     const { phase, spend, limits, tasks } = run.state;
     const width = (this.out.columns || 80) - 1;
     const entries = [...tasks.values()];
-    const spent = spend.costUsd === null ? "cost unknown" : `${dollars(spend.costUsd)} of ${dollars(limits.costUsd)}`;
+    const spent =
+      spend.costUsd === null
+        ? "cost unknown"
+        : `${markedDollars(spend.costUsd, spend.estimatedUsd)} of ${dollars(limits.costUsd)}`;
     const tokens = `${countText(spend.inputTokens + spend.outputTokens)} tokens`;
     const facts = [
       ...(entries.length > 0 ? [`${entries.filter(isSettled).length}/${entries.length} tasks`] : []),

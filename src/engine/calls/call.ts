@@ -1,3 +1,4 @@
+import { Bill } from "../../agents/cost/bill.js";
 import type { AgentError, AgentEvent, ToolStep } from "../../agents/events.js";
 import { resolveAgent, startAgent } from "../../agents/index.js";
 import { parseAnswer } from "../../agents/parse-answer.js";
@@ -57,6 +58,7 @@ function spoiltByFullDisk(services: RunServices, spec: CallSpec, place: Place, e
 class LiveCall {
   private readonly now = awakeClock();
   private readonly watchdog: Watchdog;
+  private readonly bill: Bill;
   private readonly startedAt = Date.now();
   private session: AgentSession | null = null;
   private result: { value: unknown } | null = null;
@@ -73,6 +75,7 @@ class LiveCall {
     private readonly transcript: Transcript,
   ) {
     this.watchdog = new Watchdog(services.limits, spec.readOnly, this.now());
+    this.bill = new Bill(services.config.prices, spec, (charge) => link.report({ type: "usage", ...charge }));
   }
 
   async finish(): Promise<CallEnd> {
@@ -106,12 +109,14 @@ class LiveCall {
     clearInterval(watch);
     stopListening();
     link.signal.removeEventListener("abort", stop);
+    this.bill.close();
     await this.inspections;
     return this.conclude();
   }
 
   private take(event: AgentEvent): void {
-    const { transcript, link } = this;
+    const { transcript } = this;
+    this.bill.take(event);
     switch (event.type) {
       case "result":
         this.result = { value: event.value };
@@ -119,11 +124,6 @@ class LiveCall {
       case "error":
         this.error ??= event;
         break;
-      case "usage": {
-        const { inputTokens, outputTokens, costUsd = null } = event;
-        link.report({ type: "usage", inputTokens, outputTokens, costUsd });
-        break;
-      }
       case "log":
         transcript.add({ type: "log", text: event.line });
         break;

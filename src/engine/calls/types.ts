@@ -1,3 +1,4 @@
+import type { Charge } from "../../agents/cost/bill.js";
 import type { CallEnd } from "../../run/records.js";
 
 /** One agent call, as plain data. The agent is named, and resolved on the machine that makes the call. */
@@ -21,7 +22,7 @@ export interface CallSpec {
 export type Progress =
   /** `worktree` is null where it is on another machine. */
   | { type: "began"; worktree: string | null }
-  | { type: "usage"; inputTokens: number; outputTokens: number; costUsd: number | null }
+  | ({ type: "usage" } & Charge)
   | { type: "activity"; text: string }
   /** How many of the messages from `onSteer` the agent has taken so far. */
   | { type: "steered"; count: number }

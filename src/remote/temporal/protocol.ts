@@ -1,6 +1,7 @@
 // All that passes through Temporal: ids and numbers. Text and code go through the git remote.
 import { createHash } from "node:crypto";
 import * as z from "zod";
+import { estimateSchema } from "../../agents/cost/estimate.js";
 import { isObjectId } from "../../system/git/command.js";
 
 /** In the queues' names, so that a run never meets a worker that would misread it. */
@@ -46,6 +47,8 @@ export const spendSchema = z.object({
   inputTokens: z.number().nonnegative(),
   outputTokens: z.number().nonnegative(),
   costUsd: z.number().nonnegative().nullable(),
+  estimatedUsd: z.number().nonnegative().default(0),
+  estimate: estimateSchema.optional(),
 });
 
 /** A heartbeat, and an attempt's result. Its figures are totals, so one that is lost or doubled changes nothing. */

@@ -1,5 +1,5 @@
 import { oneLine } from "../../system/text.js";
-import { dollars } from "../policy/budget.js";
+import { markedDollars } from "../policy/budget.js";
 import type { HudPreset, HudSnapshot } from "./snapshot.js";
 
 type Paint = (style: "bold" | "dim" | "red" | "yellow" | "cyan", text: string) => string;
@@ -47,7 +47,7 @@ export function hudLine([run, ...others]: readonly HudSnapshot[], { preset, now,
   ];
   if (size !== "minimal") {
     parts.push(
-      costUsd !== null && capped(dollars(costUsd), costUsd / run.maxCostUsd),
+      costUsd !== null && capped(markedDollars(costUsd, run.estimatedUsd), costUsd / run.maxCostUsd),
       paint("dim", `last:${ageText(now - run.lastAt)} ago`),
     );
   }

@@ -31,6 +31,8 @@ export interface HudSnapshot {
   turns: number;
   totalTurns: number;
   costUsd: number | null;
+  /** Absent from a snapshot that an earlier release wrote. */
+  estimatedUsd?: number;
   maxCostUsd: number;
   eco: boolean;
   /** When anything last happened, in epoch milliseconds. */
@@ -61,6 +63,7 @@ const FIELDS: Record<keyof HudSnapshot, Check> = {
   turns: number,
   totalTurns: number,
   costUsd: orNull(number),
+  estimatedUsd: (value) => value === undefined || number(value),
   maxCostUsd: number,
   eco: (value) => typeof value === "boolean",
   lastAt: number,

@@ -1,6 +1,5 @@
 import { oneLine } from "../../system/text.js";
 import type { JournalEvent } from "../events.js";
-import { totalCost } from "../policy/budget.js";
 import type { Stop } from "../records.js";
 import { isSettled, plannedTasks, type RunState } from "../state.js";
 import type { Counter, HudSnapshot } from "./snapshot.js";
@@ -15,7 +14,7 @@ export class HudTally {
   constructor(private readonly state: RunState) {
     this.countPlan();
     for (const [id, entry] of state.tasks) if (entry.state === "running") this.begun.add(id);
-    this.hasUnknownCost = totalCost(state) === null && [...state.calls.values()].some(({ end, turns }) => end && turns);
+    this.hasUnknownCost = [...state.calls.values()].some(({ end, turns, costUsd }) => end && turns && costUsd === null);
   }
 
   /** Takes an event that the state has already taken. */
@@ -50,6 +49,7 @@ export class HudTally {
       turns: [...liveCalls].reduce((sum, { turns }) => sum + turns, 0),
       totalTurns: spend.turns,
       costUsd: this.hasUnknownCost ? null : spend.costUsd,
+      estimatedUsd: spend.estimatedUsd,
       maxCostUsd: limits.costUsd,
       eco: start.options.eco,
       lastAt,

@@ -1,9 +1,10 @@
 import { oneLine } from "../../system/text.js";
-import { dollars } from "../policy/budget.js";
+import { markedDollars } from "../policy/budget.js";
 
 export const UNKNOWN = "unknown";
 
-export const costText = (costUsd: number | null): string => (costUsd === null ? UNKNOWN : dollars(costUsd));
+export const costText = (costUsd: number | null, estimatedUsd = 0): string =>
+  costUsd === null ? UNKNOWN : markedDollars(costUsd, estimatedUsd);
 
 export const countText = (count: number | null): string =>
   count === null ? UNKNOWN : String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");

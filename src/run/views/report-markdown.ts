@@ -20,7 +20,9 @@ export function reviewsText({ reviews }: Report): string {
 
 export function usageText({ usage, workedMs, calls }: Report): string {
   const tokens = calls.some((call) => call.tokens !== null) ? usage.inputTokens + usage.outputTokens : null;
-  return `calls ${usage.calls}, tokens ${countText(tokens)}, cost ${costText(usage.costUsd)}, time ${durationText(workedMs)}`;
+  const cost =
+    costText(usage.costUsd, usage.estimatedUsd) + (usage.costUsd && usage.estimatedUsd ? " (estimated)" : "");
+  return `calls ${usage.calls}, tokens ${countText(tokens)}, cost ${cost}, time ${durationText(workedMs)}`;
 }
 
 export const callName = ({
@@ -40,7 +42,7 @@ const efficiencyRow = (call: CallReport): string[] => [
   countText(call.tokens),
   countText(call.turns),
   countText(call.tokens && call.turns ? call.tokens / call.turns : null),
-  costText(call.costUsd),
+  costText(call.costUsd, call.estimatedUsd),
 ];
 
 const READINGS: Record<string, string> = {

@@ -3,7 +3,8 @@ import type { Concern } from "../../system/concern.js";
 import { clip, oneLine, unique } from "../../system/text.js";
 import { sortConcerns } from "../concerns.js";
 import { withCure } from "../cure.js";
-import { totalCost } from "../policy/budget.js";
+import { callCost, totalCost } from "../policy/budget.js";
+import { priceNotes } from "../policy/price-notes.js";
 import type { Blocker, Question, Rejection, Stop, Verification } from "../records.js";
 import { reviewConcerns, verdictOf } from "../review.js";
 import { type CallState, isSettled, plannedTasks, type RunState, skippedTasks, type TaskState } from "../state.js";
@@ -19,6 +20,8 @@ export interface CallReport {
   turns: number | null;
   tokens: number | null;
   costUsd: number | null;
+  /** How much of what counts against the budget is an estimate. */
+  estimatedUsd: number;
   durationMs: number | null;
 }
 
@@ -33,7 +36,7 @@ export interface Report {
   concerns: Concern[];
   question: Question | null;
   blocker: Omit<Blocker, "cure"> | null;
-  usage: { calls: number; inputTokens: number; outputTokens: number; costUsd: number | null };
+  usage: { calls: number; inputTokens: number; outputTokens: number; costUsd: number | null; estimatedUsd: number };
 
   kind: string;
   goal: string;
@@ -110,18 +113,22 @@ function statusOf(stop: Stop | null, concerns: readonly Concern[]): Status | nul
   return stop?.kind === "waiting" ? "NEEDS_CONTEXT" : null;
 }
 
-const callReport = ({ start, turns, inputTokens, outputTokens, costUsd, endedAt }: CallState): CallReport => ({
-  call: start.call,
-  role: start.role,
-  purpose: start.purpose ?? null,
-  task: start.task ?? null,
-  agent: start.agent,
-  model: start.model ?? null,
-  turns: turns || null,
-  tokens: turns ? inputTokens + outputTokens : null,
-  costUsd,
-  durationMs: endedAt === null ? null : endedAt - start.at,
-});
+function callReport(call: CallState): CallReport {
+  const { start, turns, inputTokens, outputTokens, estimate, estimatedUsd, endedAt } = call;
+  return {
+    call: start.call,
+    role: start.role,
+    purpose: start.purpose ?? null,
+    task: start.task ?? null,
+    agent: start.agent,
+    model: estimate?.model ?? start.model ?? null,
+    turns: turns || null,
+    tokens: turns ? inputTokens + outputTokens : null,
+    costUsd: callCost(call),
+    estimatedUsd,
+    durationMs: endedAt === null ? null : endedAt - start.at,
+  };
+}
 
 /** `isLive`: a process holds the run's lock. */
 export function buildReport(state: RunState, isLive: boolean): Report {
@@ -149,6 +156,7 @@ export function buildReport(state: RunState, isLive: boolean): Report {
       inputTokens: spend.inputTokens,
       outputTokens: spend.outputTokens,
       costUsd: totalCost(state),
+      estimatedUsd: spend.estimatedUsd,
     },
     kind: start.kind,
     goal: clip(start.goal, 2000),
@@ -170,7 +178,7 @@ export function buildReport(state: RunState, isLive: boolean): Report {
     reviews:
       state.review?.reviewers.map((reviewer) => ({ purpose: reviewer.purpose, verdict: verdictOf(reviewer) })) ?? null,
     decisions: [...state.decisions].map(([decision, reason]) => ({ decision, reason })),
-    notes: [...state.notes, ...sortConcerns(state).settled],
+    notes: [...state.notes, ...sortConcerns(state).settled, ...priceNotes(state)],
     calls: [...state.calls.values()].map(callReport).sort((a, b) => a.call - b.call),
   };
 }

@@ -20,7 +20,7 @@ export function startCall(agent, request = {}, onEvent = () => {}) {
   const events = [];
   const whole = { role: "worker", prompt: "Do the task.", schema: SCHEMA, readOnly: false, ...request };
   const session = startAgent(agent, { ...whole, cwd: request.cwd ?? scratch() }, (event) => {
-    if (event.type !== "alive") events.push(event);
+    if (event.type !== "alive" && event.type !== "turn") events.push(event);
     if (process.env.SHOW_EVENTS && event.type !== "alive") console.log(JSON.stringify(event).slice(0, 600));
     onEvent(event, session);
   });

@@ -46,7 +46,7 @@ describe.each(["codex", "claude"])("%s", (name) => {
     ]);
     expect(report.calls.map(({ role }) => role).slice(0, 4)).toEqual(["scout", "planner", "worker", "worker"]);
     expect(report.usage.inputTokens).toBe(1200 * model.requests.length);
-    expect(report.usage.costUsd === null).toBe(name === "codex");
+    expect([report.usage.costUsd > 0, report.usage.estimatedUsd > 0]).toEqual([true, name === "codex"]);
     expect(repo.git("status", "--porcelain")).toBe("");
   });
 
@@ -91,6 +91,35 @@ describe.each(["codex", "claude"])("%s", (name) => {
     expect([code, report.blocker.reason, report.usage.calls]).toEqual([1, "auth", 1]);
     expect(report.blocker.detail).toContain("gaffer resume");
   });
+});
+
+test("the dollar cap stops Codex, which tells no cost", async () => {
+  const { model, repo } = await withAgent("codex", ({ turn }) => ({ shell: `sleep 0.3; echo ${turn}` }), {
+    checks: [],
+  });
+  const { report } = await repo.runPlan([addTask("one")], "--max-cost", "0.015");
+  expect(report.blocker).toMatchObject({ reason: "budget", detail: expect.stringContaining("spent an estimated") });
+  const [{ model: name, turns, costUsd, estimatedUsd }] = report.calls;
+  expect([name, estimatedUsd, report.notes]).toEqual(["gpt-5.5", costUsd, []]);
+  // A turn is 1,000 tokens at $5 a million, 200 cached at $0.50 and 50 out at $30. The one in flight is mostly cached.
+  expect(costUsd).toBeCloseTo(turns * 0.0066 + 0.00235, 6);
+  expect(turns).toBeGreaterThanOrEqual(3);
+  expect(model.requests.length).toBeLessThanOrEqual(5);
+});
+
+test.each(["codex", "claude", "pi", "opencode"])("a call counts when gaffer is killed under %s", async (name) => {
+  const script = ({ turn }) => (turn === 0 ? { shell: "true" } : new Promise(() => {}));
+  const { model, repo } = await withAgent(name, script, { checks: [] });
+  const run = repo.startPlan([addTask("one")]);
+  await until(() => model.requests.length === 2, "the second turn");
+  await until(async () => (await repo.gaffer("hud")).stdout.includes("turns:1"), "the first turn's tokens");
+  run.child.kill("SIGKILL");
+  await run.done;
+  const told = (await repo.gaffer("status", "--json")).report.usage.costUsd;
+  const { report } = await repo.gaffer("resume", "--max-cost", "0.001", "--json");
+  expect(told).toBeGreaterThan(0);
+  expect(report.usage.costUsd).toBeGreaterThan(told);
+  expect([report.blocker.reason, report.calls]).toMatchObject(["budget", [{ model: expect.any(String) }]]);
 });
 
 test("one run mixes four vendors' agents", async () => {

@@ -52,7 +52,10 @@ export function SpendChart({ run }: { run: RunView }) {
   const line = usage.map((point) => `L${(100 * point.at) / Math.max(1, run.workedMs)} ${y(totalAt(point))}`).join("");
   const share = `${Math.round((100 * total) / budget)}% of the ${format(budget)}${isMoney ? "" : " token"} budget`;
   return (
-    <Card title="Spend" tools={usage.length > 0 && <span class="quiet">{share}</span>}>
+    <Card
+      title={spend.estimatedUsd > 0 ? "Spend (estimated)" : "Spend"}
+      tools={usage.length > 0 && <span class="quiet">{share}</span>}
+    >
       {usage.length === 0 ? (
         <NoUsage run={run} />
       ) : (

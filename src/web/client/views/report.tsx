@@ -103,7 +103,7 @@ export function ReportTab({ run }: { run: RunView }) {
           countText(call.turns),
           countText(call.tokens),
           countText(call.tokens && call.turns ? call.tokens / call.turns : null),
-          costText(call.costUsd),
+          costText(call.costUsd, call.estimatedUsd),
         ])}
       />
     </div>

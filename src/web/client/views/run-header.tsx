@@ -66,9 +66,9 @@ export function RunHeader({ run, isTicking }: { run: RunView; isTicking: boolean
           isBudget={false}
         />
         <Gauge
-          name="Spend"
+          name={spend.estimatedUsd > 0 ? "Spend (estimated)" : "Spend"}
           // Where some calls reported no cost, the sum is only a floor.
-          value={`${run.costUsd === null && spend.costUsd !== null ? "≥ " : ""}${costText(spend.costUsd)}`}
+          value={`${run.costUsd === null && spend.costUsd !== null && spend.estimatedUsd === 0 ? "≥ " : ""}${costText(spend.costUsd, spend.estimatedUsd)}`}
           of={`of ${costText(limits.costUsd).replace(".00", "")}`}
           share={(spend.costUsd ?? 0) / limits.costUsd}
         />

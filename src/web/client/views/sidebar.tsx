@@ -39,7 +39,7 @@ export function Sidebar({ list, current, onOlder }: { list?: RunList; current?: 
         </button>
       </header>
       <nav aria-label="Runs">
-        {list?.runs.map(({ id, kind, goal, standing, percent, startedAt, costUsd }) => (
+        {list?.runs.map(({ id, kind, goal, standing, percent, startedAt, costUsd, estimatedUsd }) => (
           <a
             key={id}
             href={linkTo({ run: id })}
@@ -53,7 +53,7 @@ export function Sidebar({ list, current, onOlder }: { list?: RunList; current?: 
                 standing === "running" ? `${percent}%` : STANDINGS[standing].label,
                 kind !== "run" && kind,
                 dateText(startedAt),
-                costUsd !== null && costText(costUsd),
+                costUsd !== null && costText(costUsd, estimatedUsd),
               ]
                 .filter(Boolean)
                 .join(" · ")}

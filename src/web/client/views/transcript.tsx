@@ -69,7 +69,7 @@ export function Transcript({ run, call }: { run: RunView; call: CallDetail }) {
       <header>
         <span class="name">{call.name}</span>
         <span class="quiet">
-          {[call.agent, ...usage, ...(costUsd === null ? [] : [costText(costUsd)])].join(" · ")}
+          {[call.agent, ...usage, ...(costUsd === null ? [] : [costText(costUsd, call.estimatedUsd)])].join(" · ")}
         </span>
       </header>
       {!read && <Pending />}
