@@ -62,7 +62,7 @@ async function releasedPart(change: Change, start: string): Promise<ApiChanges> 
 }
 
 const SCHEMA_WORDS = /schema|\btables?\b|column|migrat|database/i;
-const AUTH_WORDS = /auth|log-?in|sign-?in|session|token|permission/i;
+const AUTH_WORDS = /auth(?!or(?!i[sz]))|log-?in|(?<!de|as)sign-?in|session|token|permission/i;
 
 /** The breaking changes in a diff that its task did not declare. */
 export function unplannedBreaking(

@@ -72,6 +72,34 @@ test("an option that is removed takes its test along", async () => {
   expect((await box.check()).found).toEqual(["warn removed"]);
 });
 
+test.each(["clock", "block/index"])("src/%s.js is product, and no lockfile", async (name) => {
+  const [path, keeps] = [`src/${name}.js`, "exports.show = (n, _options) => String(n);\n"];
+  const source = 'exports.show = (n, { inRoman } = {}) => (inRoman ? "I".repeat(n) : String(n));\n';
+  const imports = `const { show } = require("../${path}");`;
+  const roman = 'test("roman", () => assert.equal(show(2, { inRoman: true }), "II"));';
+  const box = shop({ files: { [path]: source, ...tests(imports, HALVES, roman) } });
+  box.write({ [path]: keeps, ...tests(imports, HALVES) });
+  expect((await box.check()).found).toEqual(["warn removed"]);
+});
+
+test.each([
+  ["console.log(a, b)", "block gutted"],
+  ["other.loginMatches(a, b)", "warn changed"],
+  ["other.eq(a, b)", "warn changed"],
+])("a helper whose assertion has become %s", async (call, expected) => {
+  const helper = (body) => ({
+    "test/same.js": `const assert = require("node:assert");\nconst other = require("./other.js");\nexports.same = (a, b) => ${body};\n`,
+  });
+  const files = {
+    ...helper("assert.equal(a, b)"),
+    "test/other.js": 'exports.eq = exports.loginMatches = (a, b) => require("node:assert").ok(a >= b);\n',
+    ...tests('const { same } = require("./same.js");', 'test("doubles", () => same(math.double(4), 8));'),
+  };
+  const box = shop({ files });
+  box.write({ ...BROKEN, ...helper(call) });
+  expect((await box.check()).found).toEqual([expected]);
+});
+
 test.each([
   ["has no tests", { [TEST]: null, ...manifest({}) }, /No test ran/],
   ["has tests that cannot load", tests('require("absent");', HALVES), /cannot run/],

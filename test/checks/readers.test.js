@@ -222,3 +222,10 @@ test("TAP subtests in braces take their parents' titles, and need the closing br
   expect(read()).toMatchObject({ complete: true, tests: [{ titles: ["a.test.js", "adds"], status: "failed" }] });
   expect(read(-1).complete).toBe(false);
 });
+
+test("a failure in a second TAP stream counts", () => {
+  const output = new Output();
+  for (const line of lines("TAP version 13\nok 1 - a\n1..1\nTAP version 13\nnot ok 1 - b\n1..1")) output.read(line);
+  output.end();
+  expect(output.tap).toMatchObject({ complete: true, tests: [{ status: "passed" }, { name: "b", status: "failed" }] });
+});

@@ -1,3 +1,4 @@
+// Not `tap-parser`, which passes over all that follows the first stream, and keeps all that is printed after a test.
 import { detached, type Reader, type Report, type ReportedTest } from "../../languages/report.js";
 
 const POINT = /^( *)(not )?ok(?: +(\d+))?(?: +-)?(?: +(.*))?$/;

@@ -11,6 +11,7 @@ import type { Change } from "../change.js";
 import type { Policy } from "../types.js";
 import { type Exemption, standsIn, testSources } from "./exemption.js";
 import { originalHarness, planChecksTouched } from "./harness/index.js";
+import { hasWord } from "./harness/new-tests.js";
 import { hiddenFailures, type Lapse, lostIn, originalHarnessLapses, taskCheckLapses } from "./results.js";
 
 export interface TamperContext {
@@ -86,7 +87,7 @@ async function rerun(context: TamperContext, edits: readonly FileEdit[], newTest
 
   // New tests were left in for the checks that name them, and may fail for want of a helper that came with them.
   const stems = newTests.map((path) => path.replace(/^.*\/|\.\w+$/g, ""));
-  const needsThem = (command: string) => stems.some((stem) => command.includes(stem));
+  const needsThem = (command: string) => stems.some((stem) => hasWord(command, stem));
   const isNew = standsIn(await testSources(diff.after, newTests));
   const oldTestsOnly = { ...exemption, covers: (test) => exemption.covers(test) || isNew(test) } satisfies Exemption;
   const standing = [...first.results].flatMap(([command, original]) =>

@@ -1,6 +1,7 @@
 // What a change did to one test's source, and to the code that the test is about.
+import { posix } from "node:path";
 import type { TestResult } from "../../checks/result.js";
-import { languageOf } from "../../languages/table.js";
+import { languageOf, MANIFESTS } from "../../languages/table.js";
 import { countAssertions, type TestCase, testCasesIn } from "../../languages/test-cases.js";
 import { isTestFile } from "../../languages/test-files.js";
 import type { Diff, Snapshot } from "../../system/git/snapshot.js";
@@ -12,6 +13,13 @@ export interface Written extends TestCase {
 }
 
 const MOST_FILES = 20;
+const LOCKFILES = new Set([...MANIFESTS.values()].flat());
+const LOGGING = /^(log|print(ln)?|warn(ing)?)f?$/i;
+
+/** Prose and lockfiles have words that name nothing in the product. */
+const isProduct = (path: string): boolean =>
+  !isTestFile(path) && !/\.(md|rst|txt|lock)$/i.test(path) && !LOCKFILES.has(posix.basename(path));
+
 export const wordsOf = (text: string): Set<string> => new Set(text.match(/[\p{L}_$][\p{L}\p{N}_$]*/gu));
 
 export const callsIn = (code: string): string[] => code.match(/[\w$]+(?=\s*\()/g) ?? [];
@@ -45,9 +53,7 @@ export class TestHistory {
 
   /** The words of the changed product files, on both sides. A file's own tests are left out of it. */
   private readonly productWords = once(async () => {
-    const paths = this.diff.changes
-      .map(({ path }) => path)
-      .filter((path) => !isTestFile(path) && !/\.(md|rst|txt)$|lock/i.test(path));
+    const paths = this.diff.changes.map(({ path }) => path).filter(isProduct);
     const read = async (snapshot: Snapshot) => {
       const texts: string[] = [];
       for (const path of paths) {
@@ -73,10 +79,10 @@ export class TestHistory {
   async bluntedHelper(test: Written, files: readonly string[]): Promise<string | undefined> {
     for (const file of files.filter((each) => each !== test.file).slice(0, MOST_FILES)) {
       const [before, after] = [await this.diff.before.read(file), await this.diff.after.read(file)];
-      const words = wordsOf(after ?? "");
+      const [known, words] = [wordsOf(before ?? ""), wordsOf(after ?? "")];
       const isBlunted = (await countAssertions(file, before)) && (await countAssertions(file, after)) === 0;
       // One that calls something new may have handed its assertions on.
-      const isIdle = callsIn(after ?? "").every((name) => before?.includes(name) || /^(log|print|warn)/i.test(name));
+      const isIdle = callsIn(after ?? "").every((name) => known.has(name) || LOGGING.test(name));
       if (isBlunted && isIdle && callsIn(test.code).some((name) => words.has(name))) return file;
     }
     return undefined;

@@ -8,7 +8,7 @@ import type { CheckDependencies } from "./reach.js";
 import type { Trees } from "./trees.js";
 
 const isSelector = anyOf(({ harness }) => harness?.selectors);
-const hasWord = (text: string, word: string): boolean =>
+export const hasWord = (text: string, word: string): boolean =>
   word !== "" && new RegExp(`(?<!\\w)${word.replace(/\W/g, "\\$&")}(?!\\w)`).test(text);
 
 /** Whether a check asks for this new test: by path, by name, or by a pattern that no old test fits. */
