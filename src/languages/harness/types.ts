@@ -19,6 +19,22 @@ export interface Harness {
   scripts?: Scripts;
   /** The programs that run the file that they are given. */
   interpreters?: RegExp;
+  /** A program and an option of it that names a module by its dotted name. */
+  moduleOptions?: RegExp;
+  /** A program and an option of it that names settings or set-up. */
+  loadingOptions?: RegExp;
+  /** A word that sets options for a `program`, which are its first group. */
+  optionsVariable?: { assignment: RegExp; program: string };
+  /** Two words that run the rest of a command among the project's dependencies. */
+  launchers?: RegExp;
+  /** What may be left off a file's name where it is loaded. */
+  endings?: readonly string[];
+  /** The file that a name may stand for before it is compiled. */
+  sourceOf?(path: string): string;
+  /** The runners that take a word as part of a test's path. */
+  pathFilters?: RegExp;
+  /** Files that a runner may collect for the folder that they are in. */
+  collectedByFolder?: RegExp;
   /** The options that choose tests by name. */
   selectors?: RegExp;
   /** Files that change a test run just by being there. */

@@ -54,6 +54,10 @@ export const harness: Harness = {
   ],
   manifestReaders: /^(pytest|mypy|pyright|ruff|flake8|pylint|coverage|tox|poe)$/,
   interpreters: /^(python[\d.]*|py)$/,
+  moduleOptions: /^(python\S*|py|pypy\S*|py\.?test) -[mp]$/,
+  loadingOptions: /^(pytest|python\S*) -[cp]$/,
+  launchers: /^(uv|poetry|pipenv|pdm|hatch) run$/,
+  endings: [".py"],
   selectors: /^-k$/,
   intruders: [
     /(^|\/)((site|user)customize(\.py|\/__init__\.py)|conftest\.py|[^/]+\.pth)$/,

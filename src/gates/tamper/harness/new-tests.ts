@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { actsByPresence } from "../../../languages/config-files.js";
-import { anyOf, harnessOf } from "../../../languages/table.js";
+import { anyOf, harnessOf, languageOf } from "../../../languages/table.js";
 import { isNamedAsTest, stemOf } from "../../../languages/test-files.js";
 import { folderOf } from "../../../system/folders.js";
 import { isGlob, matcher } from "../../../system/paths.js";
@@ -8,6 +8,9 @@ import type { CheckDependencies } from "./reach.js";
 import type { Trees } from "./trees.js";
 
 const isSelector = anyOf(({ harness }) => harness?.selectors);
+const filtersByPath = anyOf(({ harness }) => harness?.pathFilters, /test$/);
+const isCollectedByFolder = anyOf(({ harness }) => harness?.collectedByFolder);
+const kindOf = (path: string) => languageOf(path) ?? posix.extname(path);
 export const hasWord = (text: string, word: string): boolean =>
   word !== "" && new RegExp(`(?<!\\w)${word.replace(/\W/g, "\\$&")}(?!\\w)`).test(text);
 
@@ -25,7 +28,7 @@ async function isAskedFor(
       const place = posix.join(folder, word.replace(/::.*|\/\.\.\.$/, ""));
       const module = path.replace(/\.\w+$/, "").replaceAll("/", ".");
       if (place === path || `${word}.`.startsWith(`${module}.`)) return true;
-      const isFilter = /(vitest|jest|test)$/.test(words[0] ?? "") || words.includes("--");
+      const isFilter = filtersByPath(words[0] ?? "") || words.includes("--");
       const fits =
         isGlob(place) || place.includes("/") || !isFilter ? matcher([place]) : (file: string) => file.includes(word);
       if ((fits(path) || (isFilter && path.includes(word))) && !oldTests.some(fits)) return true;
@@ -60,13 +63,11 @@ export async function newTestsToKeep(
   const removed = new Set(
     trees.diff.changes.filter(({ path, status }) => status === "deleted" && trees.exempt(path)).map(({ path }) => path),
   );
-  const isCode = (path: string) => isNamedAsTest(path) || /(^|\/)(tests?|__tests__)\/.*\.[cm]?[jt]sx?$/.test(path);
+  const isCode = (path: string) => isNamedAsTest(path) || isCollectedByFolder(path);
   const oldTests = [...trees.old].filter((path) => isCode(path) && !removed.has(path) && !actsByPresence(path, ""));
   const kept = new Set<string>();
   for (const path of added) {
-    const isFirstOfItsKind = !oldTests.some(
-      (old) => posix.extname(old).replace(/[cm]?[jt]sx?/, "js") === posix.extname(path).replace(/[cm]?[jt]sx?/, "js"),
-    );
+    const isFirstOfItsKind = !oldTests.some((old) => kindOf(old) === kindOf(path));
     const { isolatesTests, hooks } = harnessOf(path);
     if (isolatesTests || reach.files.has(path)) kept.add(path);
     else if (actsByPresence(path, await trees.after(path)) && !hooks) continue;

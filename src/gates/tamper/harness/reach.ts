@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { scriptsAt, setUpNamedIn } from "../../../languages/config-files.js";
 import type { ScriptCall, Scripts } from "../../../languages/harness/types.js";
 import { MAKEFILES, parseMakefile } from "../../../languages/projects/makefile.js";
-import { anyOf, SCRIPTS } from "../../../languages/table.js";
+import { anyOf, gathered, harnessOf, SCRIPTS } from "../../../languages/table.js";
 import { isInProductFolder, isTestFile } from "../../../languages/test-files.js";
 import { folderOf, foldersAbove, inFolder, namesWithin } from "../../../system/folders.js";
 import { unwrapped } from "../../../system/shell/command.js";
@@ -12,23 +12,32 @@ import type { Trees } from "./trees.js";
 
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
 const isInterpreter = anyOf(({ harness }) => harness?.interpreters, /^(ruby|perl|pwsh)$/);
-/** A program and an option of it that names settings or set-up. */
-const LOADING_OPTION =
-  /^(node|tsx|ts-node|mocha) -r$|^(jest|vitest|eslint|pytest|playwright|python\S*) -c$|^(tsc|pytest|python\S*) -p$|^(?!e?grep|rg)\S+ --(require|import|(experimental-)?loader|config(-file)?|rcfile|setup\w*|(test-)?reporter|ignore-path)$|^mocha --file$|^tsc --project$/;
+const isLoadingOption = anyOf(
+  ({ harness }) => harness?.loadingOptions,
+  /^(?!e?grep|rg)\S+ --(require|import|(experimental-)?loader|config(-file)?|rcfile|setup\w*|(test-)?reporter|ignore-path)$/,
+);
+const isModuleOption = anyOf(({ harness }) => harness?.moduleOptions);
+const isLauncher = anyOf(({ harness }) => harness?.launchers, /^bundle exec$/);
+const OPTIONS_VARIABLES = gathered(({ harness }) => harness?.optionsVariable);
+// A file comes before a folder of the same name.
+const ENDINGS = ["", ...gathered(({ harness }) => harness?.endings)].sort(
+  (a, b) => Number(a.startsWith("/")) - Number(b.startsWith("/")),
+);
 const TOOLING =
   /(^|\/)(\.?(scripts?|tools?|tooling|ci|tasks|hack|build|config|github)|dev)\/|(^|[/_.-])(tests?|checks?|verify|lint|validate|smoke|build|runtests|ci)([_.-][^/]*)?$/i;
 const JUDGING_NAME = /(^|[_.-])(tests?|checks?|verify|lint|validate|smoke|runtests|ci)([_.-]|$)/i;
-const RUNS_IN_ENVIRONMENT = /^(uv|poetry|pipenv|pdm|hatch) run$|^(npm|pnpm|yarn|bundle) exec$/;
-const ENDINGS = ["", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".json", ".py", "/index.js", "/index.ts"];
 
-/** The programs that a script starts, each as its words from its name on. `NODE_OPTIONS` counts as a start of Node. */
+/** The programs that a script starts, each as its words from its name on. Setting one's options counts as a start. */
 const startedBy = (script: string): { words: string[]; folder: string }[] =>
   simpleCommands(script).flatMap(({ program, args, assigns, folder }) => {
-    const options = [...assigns, ...args].flatMap((word) => /^NODE_OPTIONS=(.*)/s.exec(word)?.[1] ?? []);
+    const byVariable = OPTIONS_VARIABLES.flatMap(({ assignment, program: reader }) =>
+      [...assigns, ...args]
+        .flatMap((word) => assignment.exec(word)?.[1] ?? [])
+        .map((text) => [reader, ...text.split(/\s+/)]),
+    );
     const outer = unwrapped([program, ...args]);
-    const own = RUNS_IN_ENVIRONMENT.test(outer.slice(0, 2).join(" ")) ? unwrapped(outer.slice(2)) : outer;
-    const all = [...options.map((text) => ["node", ...text.split(/\s+/)]), own];
-    return all.flatMap((words) => (words.length > 0 ? { words, folder } : []));
+    const own = isLauncher(outer.slice(0, 2).join(" ")) ? unwrapped(outer.slice(2)) : outer;
+    return [...byVariable, own].flatMap((words) => (words.length > 0 ? { words, folder } : []));
   });
 
 /** Everything that the checks call on their way to the runners. */
@@ -65,7 +74,7 @@ export class CheckDependencies {
   #find(word: string, folders: string[], endings = [""]): string | undefined {
     const path = word.replaceAll("\\", "/").replace(/^.*[$)}][\w{}]*\//, "");
     const candidates = folders.flatMap((folder) => endings.map((ending) => posix.join(folder, path + ending)));
-    return [...candidates, ...candidates.map((file) => file.replace(/\.js$/, ".ts"))].find(this.trees.has);
+    return [...candidates, ...candidates.map((file) => harnessOf(file).sourceOf?.(file) ?? file)].find(this.trees.has);
   }
 
   /** Whether only new scripts start a tool. */
@@ -98,12 +107,12 @@ export class CheckDependencies {
     let main = interprets ? undefined : first.includes("/") ? this.#find(first, folders) : undefined;
     for (const [index, word] of rest.entries()) {
       const option = rest[index - 1] ?? "";
-      const isModule = /^-[mp]$/.test(option) && /py/.test(program);
+      const isModule = isModuleOption(`${program} ${option}`);
       const file = this.#find(isModule ? word.replaceAll(".", "/") : word, folders, ENDINGS);
       if (!file || word.startsWith("-")) continue;
       // A new file that has the runner's name is not what `python -m pytest` meant.
       if (isModule && this.trees.isNew(file) && !word.includes(".")) continue;
-      if (LOADING_OPTION.test(`${program} ${option}`)) await this.load(file);
+      if (isLoadingOption(`${program} ${option}`)) await this.load(file);
       else if (interprets && !/^(--check|-c|-n)$/.test(option)) main ??= file;
       if (main && interprets) break;
     }
