@@ -1,3 +1,4 @@
+// Not `json-rpc-2.0`, which gives a reply only after the lines behind it, so that later text would join a turn's answer.
 import * as z from "zod";
 import { fields, maybe } from "./json.js";
 

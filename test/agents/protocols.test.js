@@ -48,6 +48,11 @@ describe("ACP", () => {
     expect((await call(agent)).outcomes()).toEqual([{ type: "result", value: "Went on" }]);
   });
 
+  test("text that comes right behind a turn's end is no part of its answer", async () => {
+    const agent = acpAgent(`process.stdout.cork(); speak("Done"); end(); speak("Bye"); process.stdout.uncork();`);
+    expect((await call(agent)).outcomes()).toEqual([{ type: "result", value: "Done" }]);
+  });
+
   test("a steer is the next turn, and a running total of cost is counted once", async () => {
     const agent = acpAgent(`
       update("usage_update", { size: 9000, cost: { amount: turns / 4, currency: "USD" } });
