@@ -37,15 +37,13 @@ export async function addIgnoredWork(
   const work: IgnoredWork = { added: [], misplaced: [] };
   if (entries.length === 0) return work;
 
-  const lines = await addedLines(diff);
-  const sources = (await diff.after.files()).filter(isSource);
+  const imports = await importsOf(diff);
   for (const entry of entries) {
-    // The user's folders may be large, and one that no new line names holds nothing that is imported.
-    if (isUsers(entry) && (isOutput(entry) || !isNamedIn(lines, entry, entry))) continue;
+    if (isUsers(entry) && !imports.mayReach(entry)) continue;
     const all = entry.endsWith("/") ? await git.list([...IGNORED, "--", entry]) : [entry];
     const files = all.filter((path) => !LOCAL_FILE.test(path) && !path.endsWith("/") && !isUsers(path));
     const written = files.filter((path) => isWritten(worktree, path));
-    const imported = written.filter((path) => isNamedIn(lines, entry, path) && !isBuiltFrom(sources, entry, path));
+    const imported = written.filter((path) => imports.has(entry, path));
     if (isUsers(entry)) work.misplaced.push(...imported);
     // The files of one folder import each other.
     else work.added.push(...files.filter((path) => isPlanned(scope, entry, path)), ...(imported.length ? written : []));
@@ -57,20 +55,27 @@ export async function addIgnoredWork(
 
 /** The ignored source files of the user's checkout that a change imports. A clone of it would lack them. */
 export async function importedButIgnored({ root }: Repo, carried: readonly string[], diff: Diff): Promise<string[]> {
-  const lines = carried.length > 0 ? await addedLines(diff) : [];
-  const sources = (await diff.after.files()).filter(isSource);
+  if (carried.length === 0) return [];
+  const imports = await importsOf(diff);
+  const entries = carried.map((path) => (statOf(join(root, path))?.isDirectory() ? `${path}/` : path));
   const found: string[] = [];
-  for (const path of carried) {
-    const entry = statOf(join(root, path))?.isDirectory() ? `${path}/` : path;
-    if (isOutput(entry) || !isNamedIn(lines, entry, entry)) continue;
+  for (const entry of entries.filter(imports.mayReach)) {
     const files = await new Git(root).list([...IGNORED, "--", entry]);
-    found.push(
-      ...files.filter(
-        (file) => isWritten(root, file) && isNamedIn(lines, entry, file) && !isBuiltFrom(sources, entry, file),
-      ),
-    );
+    found.push(...files.filter((file) => isWritten(root, file) && imports.has(entry, file)));
   }
-  return found.filter((file) => !sources.includes(file));
+  return found.filter((file) => !imports.sources.includes(file));
+}
+
+/** What a change's new lines import from an `entry`, which is an ignored file or folder. */
+async function importsOf(diff: Diff) {
+  const lines = await addedLines(diff);
+  const sources = (await diff.after.files()).filter(isSource);
+  return {
+    sources,
+    /** The user's folders may be large, and one that no new line names holds nothing that is imported. */
+    mayReach: (entry: string) => !isOutput(entry) && isNamedIn(lines, entry, entry),
+    has: (entry: string, path: string) => isNamedIn(lines, entry, path) && !isBuiltFrom(sources, entry, path),
+  };
 }
 
 /** Those of a plan's files that git ignores, and that are the user's own or are kept out of commits on purpose. */

@@ -32,7 +32,18 @@ export interface Install extends Need {
   level: Exclude<InstallLevel, "none">;
 }
 
+/** The base, a candidate and the trees that are made from it are each asked about several times. */
+const MOST_KEPT = 4;
+const kept = new WeakMap<Repo, Needs[]>();
+
 export async function needsAt(repo: Repo, commit: string): Promise<Needs> {
+  const tree = await repo.treeOf(commit);
+  const needs = kept.get(repo)?.find((each) => each.tree === tree) ?? (await findNeeds(repo, commit, tree));
+  kept.set(repo, unique([needs, ...(kept.get(repo) ?? [])]).slice(0, MOST_KEPT));
+  return needs;
+}
+
+async function findNeeds(repo: Repo, commit: string, tree: string): Promise<Needs> {
   const snapshot = repo.at(commit);
   const projects = await findProjects(snapshot, repo.root);
   const needs = new Map<string, Need>();
@@ -50,7 +61,7 @@ export async function needsAt(repo: Repo, commit: string): Promise<Needs> {
   }
   const builds = unique(projects.flatMap(({ folder }) => BUILDS.map((name) => posix.join(folder, name))));
   const texts = await Promise.all(builds.map((path) => snapshot.read(path)));
-  return { tree: await repo.treeOf(commit), projects, needs, installsHooks: HOOKS.test(texts.join("\n")) };
+  return { tree, projects, needs, installsHooks: HOOKS.test(texts.join("\n")) };
 }
 
 /** How a project is installed for the base: as `levels` says, or else only if the user's checkout has no install. */
