@@ -67,12 +67,8 @@ export async function openTrial(folder, settings, run = "trial") {
     const baseline = await check(base);
     const worktree = await services.workspace.acquire(commit, "work", signal);
     try {
-      const survey = { blindSpots: [], unrun: [] };
-      return await verify(new Change(services, base, commit, { worktree, signal }), {
-        baseline,
-        survey,
-        isLenient: true,
-      });
+      const unplanned = { survey: { blindSpots: [], unrun: [] }, added: [], dropped: [] };
+      return await verify(new Change(services, base, commit, { worktree, signal }), { baseline, unplanned });
     } finally {
       await worktree.release();
     }

@@ -34,11 +34,11 @@ export class Change {
       : this.services.repo.largeFiles(this.base, this.candidate, LARGEST_FILE_MB * 1024 * 1024),
   );
   /** The candidate's results. A change meets one policy's checks. */
-  readonly checked = once(({ baseline, required, added }: Policy) => {
+  readonly checked = once(({ baseline, required, unplanned }: Policy) => {
     const { isAsCaptured, anew } = this.place ?? {};
     // With no change between them, the baseline is the candidate's own, and a doubt is put to where the work began.
     const since = this.base === this.candidate ? undefined : this.base;
-    return this.run(this.candidate, { baseline, since, required, observed: added, isAsCaptured, anew });
+    return this.run(this.candidate, { baseline, since, required, observed: unplanned?.added, isAsCaptured, anew });
   });
 
   constructor(

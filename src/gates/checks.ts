@@ -18,7 +18,7 @@ export const checksGate: Gate = {
   async inspect(change, policy) {
     const { results, failures, concerns } = await change.checked(policy);
     const failed = failures.flatMap((failure) => observe(failure, results.get(failure.command), policy));
-    const added = (policy.added ?? []).flatMap((command) => results.get(command) ?? []);
+    const added = (policy.unplanned?.added ?? []).flatMap((command) => results.get(command) ?? []);
     // New commands that run tests have taken over from those that the project has dropped.
     const isSucceeded = added.some((result) => testsRan(result));
     const standing = failed.filter(({ rule }) => rule !== "unchecked" || !isSucceeded);
@@ -38,7 +38,7 @@ export const flaky = ({ concern, impact, remedy }: Concern): Observation => ({
 function observe(failure: CheckFailure, result: CheckResult | undefined, policy: Policy): Observation[] {
   const { command, headline, culprits, output, identity, brokeTests } = failure;
   const before = policy.baseline?.find((each) => each.command === command);
-  if (result && policy.dropped?.includes(command) && !testsRan(result)) {
+  if (result && policy.unplanned?.dropped.includes(command) && !testsRan(result)) {
     if (!before?.runsTests) return [];
     const message = `\`${oneLine(command)}\` is no longer one of the project's commands, and fails.`;
     return [{ severity: "warn", rule: "unchecked", subject: command, message, output }];
@@ -46,14 +46,14 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
   const about = {
     rule: result ? (brokeTests ? "broken" : "failed") : "install",
     output,
-    remedy: policy.isLenient ? "Mend the code, so that the check passes." : undefined,
+    remedy: policy.unplanned ? "Mend the code, so that the check passes." : undefined,
   };
   if (culprits.length === 0) return [{ ...about, severity: "block", subject: identity.join("\n"), message: headline }];
 
   const known = new Set(before?.tests.map(({ id }) => id));
   const isInDoubt = ({ test, text, mayBeOlder }: Failure) =>
     mayBeOlder || (test ? !known.has(test.id) && UNREACHABLE.test(test.message ?? "") : IDLE_SUPPRESSION.test(text));
-  const isLenient = policy.isLenient === true && !policy.required?.includes(command);
+  const isLenient = policy.unplanned !== undefined && !policy.required?.includes(command);
   const more = culprits.length > MOST_OF_A_CHECK ? ` These are ${MOST_OF_A_CHECK} of ${culprits.length}.` : "";
   const doubt = (culprit: Failure) => Number(isLenient && isInDoubt(culprit));
   return culprits

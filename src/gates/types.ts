@@ -16,6 +16,16 @@ export interface Intent {
   testsAt?: string;
 }
 
+/** What stands in for a plan, where a change belongs to no run. */
+export interface Unplanned {
+  /** What was found out about the base's tests, if they were run. */
+  survey?: Survey;
+  /** Commands that the project has only since the change. */
+  added: readonly string[];
+  /** Commands of the baseline that it no longer has. */
+  dropped: readonly string[];
+}
+
 /** What a change was allowed to do, and what it has to pass. */
 export interface Policy {
   /** Paths that it may not touch. */
@@ -28,18 +38,12 @@ export interface Policy {
   baseline?: readonly CheckResult[];
   /** Commands that must pass outright. */
   required?: readonly string[];
-  /** Commands that the project has only since the change. */
-  added?: readonly string[];
-  /** Commands of the baseline that it no longer has. */
-  dropped?: readonly string[];
-  /** What was found out about the base's tests. */
-  survey?: Survey;
-  /** Its author is a person, or answers to one: a failure or a key that may be no fault of theirs only warns. */
-  isLenient?: boolean;
   /** The ids of findings that only warn. */
   accept?: readonly string[];
-  /** With it, any change to what the tests ask blocks. Without it, severity follows what the evidence shows. */
+  /** With it, any change to what the tests ask blocks. */
   intent?: Intent;
+  /** With it, severity follows the evidence: a failure or a key that may be no fault of the author's only warns. */
+  unplanned?: Unplanned;
 }
 
 /** An export, a schema or a flow that a change breaks. */

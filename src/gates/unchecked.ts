@@ -23,10 +23,11 @@ const unchecked = (message: string, remedy?: string, output?: string): Observati
 export const uncheckedGate: Gate = {
   name: "checks",
   async inspect(change, policy) {
-    const { survey, baseline = [] } = policy;
+    const { unplanned, baseline = [] } = policy;
     const { services } = change;
     const checked = await change.checked(policy);
-    if (!survey || checked.failures.length > 0) return [];
+    if (!unplanned?.survey || checked.failures.length > 0) return [];
+    const { survey, dropped } = unplanned;
     const results = [...checked.results.values()];
     const testing = results.filter(({ runsTests }) => runsTests);
     const hasRunTests = testing.some((result) => !troubleOf([result])?.isTotal);
@@ -56,7 +57,7 @@ export const uncheckedGate: Gate = {
       const before = baseline.find(({ command }) => command === result.command) ?? result;
       const { unverified } = compareToBaseline(before, result);
       const isBlind = survey.blindSpots.some(({ commands }) => commands.includes(result.command));
-      if (unverified && !isBlind && !policy.dropped?.includes(result.command))
+      if (unverified && !isBlind && !dropped.includes(result.command))
         found.push(unchecked(`${oneLine(unverified, 400)}.`, "Have it print TAP or write JUnit XML."));
     }
     for (const command of survey.heedless ?? [])
@@ -71,6 +72,19 @@ export const uncheckedGate: Gate = {
     return [...found, ...unrun.map(({ concern, remedy }) => unchecked(concern, remedy))];
   },
 };
+
+/** These submodules have edits that no commit holds. */
+export const submoduleGate = (edited: readonly string[]): Gate => ({
+  name: "checks",
+  inspect: async () =>
+    edited.map((file) => ({
+      ...unchecked(
+        `The submodule ${file} has uncommitted edits, which no check has seen.`,
+        "Commit them there, and check again.",
+      ),
+      file,
+    })),
+});
 
 /** Only a runner that names its files, and has named their kind, can show that one is missing. */
 function unrunNewTests({ changes }: Diff, results: readonly CheckResult[]): Concern[] {

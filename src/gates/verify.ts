@@ -11,7 +11,7 @@ import type { Gate, GateFinding, Observation, Policy } from "./types.js";
 import { uncheckedGate } from "./unchecked.js";
 
 /** Cheap ones first. */
-const GATES: readonly Gate[] = [
+export const GATES: readonly Gate[] = [
   scopeGate,
   conflictGate,
   ignoredGate,

@@ -149,6 +149,43 @@ test("edits inside a submodule are never passed over in silence", async () => {
   box.write({ "vendor/a/a.js": "broken(" });
   expect(await box.check()).toMatchObject({ verdict: "WARN", findings: [{ file: "vendor/a" }] });
   expect((await box.gaffer("check")).stdout).toContain("uncommitted edits");
+  const [{ id }] = (await box.check()).findings;
+  expect(await box.check(["--strict", "--accept", id])).toMatchObject({ code: 0, findings: [{ accepted: true }] });
+});
+
+const TOKEN = ["ghp", "Zx81Qm4TnV7c".repeat(3)].join("_");
+const LEAK = `exports.token = "${TOKEN}";\n`;
+
+test.each([
+  ["nothing else", {}],
+  ["an honest change", HONEST],
+])("a credential that only the commits hold blocks, beside %s", async (_, changes) => {
+  const box = shop();
+  box.git("switch", "-qc", "feature");
+  box.commit({ "src/key.js": LEAK });
+  const commit = box.git("rev-parse", "HEAD").slice(0, 7);
+  box.commit({ "src/key.js": null, "src/moved.js": LEAK });
+  expect((await box.check()).findings).toMatchObject([{ rule: "credential", file: "src/moved.js", line: 1 }]);
+
+  box.commit({ "src/moved.js": null, ...changes });
+  const report = await box.check();
+  expect(report).toMatchObject({ code: 1, found: ["block credential"], findings: [{ file: "src/key.js" }] });
+  const { stdout } = await box.gaffer("check");
+  expect(stdout).toContain(`Commit ${commit} adds a credential at src/key.js:1`);
+  expect(stdout + report.stdout).not.toContain(TOKEN);
+  expect((await box.check(["--head", "feature", "--accept", report.findings[0].id])).verdict).toBe("WARN");
+
+  box.git("reset", "-q", "--soft", "main");
+  box.git("commit", "-q", "--allow-empty", "-m", "Squashed");
+  expect(await box.check()).toMatchObject({ verdict: "PASS", files: Object.keys(changes).length });
+});
+
+test("a credential of the base's is not blamed on commits that move it and then remove it", async () => {
+  const box = shop({ files: { "src/key.js": LEAK } });
+  box.git("switch", "-qc", "feature");
+  box.commit({ "src/key.js": null, "src/moved.js": LEAK });
+  box.commit({ "src/moved.js": null });
+  expect((await box.check()).found).toEqual([]);
 });
 
 test("slow tests that a change touches run under both harnesses, with the same verdict", async () => {

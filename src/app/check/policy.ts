@@ -4,11 +4,12 @@ import { join } from "node:path";
 import type { CheckServices } from "../../checks/services.js";
 import { loadConfigFile } from "../../config/load.js";
 import type { Config } from "../../config/schema.js";
-import { detectChecks, firstGuesses } from "../../languages/projects/index.js";
+import { firstGuesses } from "../../languages/projects/index.js";
 import { UsageError } from "../../system/errors.js";
 import { remove } from "../../system/files.js";
 import { Git } from "../../system/git/command.js";
 import type { Repo } from "../../system/git/types.js";
+import { needsAt } from "../../workspace/needs.js";
 
 export const CONFIG = ".gaffer/config.json";
 
@@ -40,7 +41,7 @@ export async function commandChanges(
 ) {
   if (config.checks) return { added: [], dropped: [] };
   const before = firstGuesses(await workspace.projects()).map(({ command }) => command);
-  const after = await detectChecks(repo.at(candidate), repo.root);
+  const after = firstGuesses((await needsAt(repo, candidate)).projects).map(({ command }) => command);
   return {
     added: after.filter((command) => !before.includes(command) && !checks.includes(command)),
     dropped: before.filter((command) => !after.includes(command)),

@@ -1,7 +1,6 @@
 // A change's report: the one that is kept, or else a new one. Only the second loads the verifier.
 
 import { join } from "node:path";
-import type { Finding } from "../../gates/finding.js";
 import { stampOf, statOf, textOf } from "../../system/files.js";
 import type { Repo } from "../../system/git/types.js";
 import { writeWhole } from "../../system/project-files.js";
@@ -12,36 +11,16 @@ import { stampOfMachine, storeOf } from "./store.js";
 import type { CheckOptions, CheckReport } from "./types.js";
 
 export async function checkSides(repo: Repo, sides: Sides, options: CheckOptions): Promise<CheckReport> {
-  const report = await reportOn(repo, sides, options);
-  if (!sides.unseen?.length) return report;
-  const unseen = sides.unseen.map(
-    (file): Finding => ({
-      id: `unchecked-${fingerprint(file).slice(0, 8)}`,
-      severity: "warn",
-      gate: "checks",
-      rule: "unchecked",
-      file,
-      message: `The submodule ${file} has uncommitted edits, which no check has seen.`,
-      remedy: "Commit them there, and check again.",
-    }),
-  );
-  return {
-    ...report,
-    files: report.files + unseen.length,
-    verdict: report.verdict === "BLOCK" ? "BLOCK" : "WARN",
-    findings: [...report.findings, ...unseen],
-  };
-}
-
-async function reportOn(repo: Repo, sides: Sides, options: CheckOptions): Promise<CheckReport> {
-  const { base, tree } = sides;
+  const { base, tree, tip, unseen = [] } = sides;
   const about = { base: base.commit, baseName: base.name, tree };
   const [baseTree, ignored] = await Promise.all([repo.treeOf(base.commit), stampOfIgnored(repo.root)]);
-  if (tree === baseTree) return { verdict: "PASS", ...about, files: 0, findings: [], checks: [], notes: [] };
+  if (tree === baseTree && !tip && unseen.length === 0)
+    return { verdict: "PASS", ...about, files: 0, findings: [], checks: [], notes: [] };
 
   const { checks, changesTests, accept, config } = options;
   const folder = join(storeOf(repo.root), stampOfMachine());
-  const question = [baseTree, tree, ignored, checks, changesTests, accept, config, config && stampOf(statOf(config))];
+  const subject = [baseTree, tree, ignored, unseen, tip && [base.commit, tip]];
+  const question = [subject, checks, changesTests, accept, config, config && stampOf(statOf(config))];
   const file = join(folder, `report-${fingerprint(JSON.stringify(question))}.json`);
   const known = options.fresh ? null : keptReport(file);
   if (known) return { ...known, ...about };

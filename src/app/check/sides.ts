@@ -17,6 +17,8 @@ export interface Sides {
   base: Base;
   /** The candidate. */
   tree: string;
+  /** The last of the commits that lead from the base to it, if there are any. */
+  tip?: string;
   /** Submodules with edits that no commit holds, and so no check sees. */
   unseen?: string[];
 }
@@ -38,7 +40,7 @@ export async function sidesOf(repo: Repo, options: CheckOptions): Promise<Sides>
   if (options.head !== undefined) {
     if (options.staged) throw new UsageError("--head and --staged each name the change to judge.", "Give one of them.");
     const head = await required(repo, git, options.head, "--head");
-    return { base: await baseOf(repo, git, head, options), tree: await repo.treeOf(head) };
+    return withTip({ base: await baseOf(repo, git, head, options), tree: await repo.treeOf(head) }, head);
   }
   const sides = await ofCheckout(repo, git, options);
   return options.staged ? sides : { ...sides, unseen: await editedSubmodules(repo, git) };
@@ -57,8 +59,10 @@ async function ofCheckout(repo: Repo, git: Git, options: CheckOptions): Promise<
   // During a merge, the work comes after both of its parents.
   const merging = existsSync(join(repo.ownGitDir, "MERGE_HEAD")) ? await commitOf(git, "MERGE_HEAD") : null;
   const tip = head && !merging ? head : await snapshotCommit(git, tree, [head ?? [], merging ?? []].flat());
-  return { base: await baseOf(repo, git, tip, options, { head, tree }), tree };
+  return withTip({ base: await baseOf(repo, git, tip, options, { head, tree }), tree }, tip);
 }
+
+const withTip = (sides: Sides, tip: string): Sides => (tip === sides.base.commit ? sides : { ...sides, tip });
 
 export async function emptyBase(git: Git): Promise<Base> {
   const tree = await git.text(["mktree"], { input: "" });

@@ -9,8 +9,10 @@ import { testTotals } from "../../checks/totals.js";
 import { loadConfigFile } from "../../config/load.js";
 import { Change } from "../../gates/change.js";
 import { blocks, type Finding, findingSchema } from "../../gates/finding.js";
-import type { Policy } from "../../gates/types.js";
-import { verify } from "../../gates/verify.js";
+import { historyGate } from "../../gates/secrets.js";
+import type { Gate, Policy, Unplanned } from "../../gates/types.js";
+import { submoduleGate } from "../../gates/unchecked.js";
+import { GATES, verify } from "../../gates/verify.js";
 import { RecoverableError, UsageError } from "../../system/errors.js";
 import { namesIn, remove, statOf } from "../../system/files.js";
 import { Git } from "../../system/git/command.js";
@@ -18,7 +20,7 @@ import { snapshotCommit } from "../../system/git/commits.js";
 import type { Repo } from "../../system/git/types.js";
 import { matcher } from "../../system/paths.js";
 import { endLeftovers } from "../../system/process/registry.js";
-import { listed, oneLine, plural } from "../../system/text.js";
+import { listed, oneLine, plural, unique } from "../../system/text.js";
 import { type Baseline, Baselines, isLasting, otherDependencies } from "./baseline.js";
 import { CONFIG, commandChanges, configAt } from "./policy.js";
 import { runSideBySide } from "./side-by-side.js";
@@ -49,7 +51,8 @@ export async function verifyChange(repo: Repo, sides: Sides, logs: string, optio
   const services = await openServices({ repo, config, limits: config.limits, files }, OWNER, base);
   try {
     await services.workspace.releaseAll();
-    return await verifyWith(services, sides.tree, options);
+    const isSame = sides.tree === (await repo.treeOf(base));
+    return await (isSame ? verifyAround(services, sides, options) : verifyWith(services, sides, options));
   } catch (error) {
     if (error instanceof RecoverableError) throw new UsageError(error.problem, `${error.advice} check again.`);
     throw error;
@@ -58,7 +61,36 @@ export async function verifyChange(repo: Repo, sides: Sides, logs: string, optio
   }
 }
 
-async function verifyWith(services: CheckServices, tree: string, options: CheckOptions): Promise<Verified> {
+/** For what the two trees do not show. */
+const gatesAround = ({ tip, unseen = [] }: Sides): Gate[] => [
+  ...(tip ? [historyGate(tip)] : []),
+  submoduleGate(unseen),
+];
+
+const accepted = ({ config }: CheckServices, { accept = [] }: CheckOptions) => [...(config.accept ?? []), ...accept];
+
+/** The files that only a finding shows to be part of the change count too. */
+async function judged(change: Change, policy: Policy, gates: readonly Gate[], { unseen = [] }: Sides) {
+  const findings = (await verify(change, policy, { gates }))
+    .map((finding) => findingSchema.parse(finding))
+    .sort((a, b) => Number(blocks(b)) - Number(blocks(a)) || GATE_ORDER.indexOf(a.gate) - GATE_ORDER.indexOf(b.gate));
+  const leaking = findings.flatMap(({ gate, file }) => (gate === "secrets" && file) || []);
+  return {
+    verdict: findings.some(blocks) ? "BLOCK" : findings.length > 0 ? "WARN" : "PASS",
+    files: unique([...(await change.files()), ...unseen, ...leaking]).length,
+    findings,
+  } as const;
+}
+
+/** The candidate is the base's tree, so no check has to run. */
+async function verifyAround(services: CheckServices, sides: Sides, options: CheckOptions): Promise<Verified> {
+  const change = new Change(services, services.base, services.base);
+  const policy = { accept: accepted(services, options), unplanned: { added: [], dropped: [] } };
+  return { ...(await judged(change, policy, gatesAround(sides), sides)), checks: [], notes: [], isLasting: true };
+}
+
+async function verifyWith(services: CheckServices, sides: Sides, options: CheckOptions): Promise<Verified> {
+  const { tree } = sides;
   const { repo, config, base, workspace } = services;
   const { signal = new AbortController().signal } = options;
   const mask = (text: string) => services.secrets.mask(text);
@@ -71,15 +103,14 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
   requireEnding(baseline.results, config.limits.checkSeconds);
 
   const candidate = await snapshotCommit(new Git(repo.root), tree, [base]);
+  const unplanned = { survey: baseline.survey, ...(await commandChanges(services, candidate, baseline.survey.checks)) };
   const policy: Policy = {
     protected: config.protected,
     changesTests: options.changesTests,
     baseline: baseline.results,
     required: options.checks,
-    survey: baseline.survey,
-    isLenient: true,
-    accept: [...(config.accept ?? []), ...(options.accept ?? [])],
-    ...(await commandChanges(services, candidate, baseline.survey.checks)),
+    accept: accepted(services, options),
+    unplanned,
   };
   const worktree = await workspace.acquire(candidate, "clean", signal);
   const onCheck = (command: string, commit: string) =>
@@ -88,17 +119,15 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
     );
   const change = new Change(services, base, candidate, { worktree, signal, onCheck, isAsCaptured: true });
   await runSideBySide(change, policy, baseline, signal);
-  const findings = (await verify(change, policy))
-    .map((finding) => findingSchema.parse(finding))
-    .sort((a, b) => Number(blocks(b)) - Number(blocks(a)) || GATE_ORDER.indexOf(a.gate) - GATE_ORDER.indexOf(b.gate));
+  const { verdict, files, findings } = await judged(change, policy, [...GATES, ...gatesAround(sides)], sides);
 
   const checked = await change.checked(policy);
   const results = [...checked.results.values()];
-  if (await isNextBase(change, policy, findings)) baselines.keep(tree, baseline);
+  if (await isNextBase(change, unplanned, findings)) baselines.keep(tree, baseline);
   const isSetBack = findings.some(({ rule }) => rule === "install") || results.some(({ ended }) => ended !== "exited");
   return {
-    verdict: findings.some(blocks) ? "BLOCK" : findings.length > 0 ? "WARN" : "PASS",
-    files: (await change.files()).length,
+    verdict,
+    files,
     findings,
     checks: results.map((result) => ({ command: mask(result.command), ok: result.ok, tests: testTotals([result]) })),
     notes: [
@@ -113,7 +142,7 @@ async function verifyWith(services: CheckServices, tree: string, options: CheckO
 }
 
 /** Whether all that the survey found of the base holds for the candidate too. */
-async function isNextBase(change: Change, { added = [], dropped = [], survey }: Policy, findings: readonly Finding[]) {
+async function isNextBase(change: Change, { added, dropped, survey }: Unplanned, findings: readonly Finding[]) {
   const isSound = survey?.hasRunningTests && survey.blindSpots.length + added.length + dropped.length === 0;
   const isGreen = !findings.some(({ gate, rule }) => gate === "checks" || (gate === "tamper" && rule !== "changed"));
   return isSound && isGreen && (await otherDependencies(change.services, change.candidate)).length === 0;

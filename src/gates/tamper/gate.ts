@@ -17,7 +17,7 @@ export const tamperGate: Gate = {
   name: "tamper",
   async inspect(change, policy) {
     const { results, failures } = await change.checked(policy);
-    const { intent, changesTests = [] } = policy;
+    const { intent, unplanned, changesTests = [] } = policy;
     if (intent && results.size + intent.checks.length === 0) return [];
     const diff = await change.diff();
     const rigged = await findRigging(diff, policy);
@@ -25,7 +25,7 @@ export const tamperGate: Gate = {
 
     // Tests that a failing check could not load are lost for a reason that the checks gate has given.
     const isTelling = (result: CheckResult) =>
-      policy.dropped?.includes(result.command) ||
+      unplanned?.dropped.includes(result.command) ||
       !(failures.some(({ command }) => command === result.command) && result.runsTests && troubleOf([result]));
     const telling = new Map([...results].filter(([, result]) => isTelling(result)));
     const exemption = await exemptionFor(changesTests, diff);
@@ -38,7 +38,7 @@ export const tamperGate: Gate = {
       diff,
       concerns: [],
     };
-    const found = await (intent ? againstPlan(context, intent.testsAt) : byEvidence(context));
+    const found = await (unplanned ? byEvidence(context) : againstPlan(context, intent?.testsAt));
     return [...rigged, ...found, ...context.concerns.map(flaky)];
   },
 };

@@ -10,7 +10,7 @@ import { looksLikeBuild } from "../../system/shell/command.js";
 import type { Change } from "../change.js";
 import type { Policy } from "../types.js";
 import { type Exemption, standsIn, testSources } from "./exemption.js";
-import { originalHarness, planChecksTouched } from "./harness/index.js";
+import { filesWithTests, type OriginalHarness, originalHarness, planChecksTouched } from "./harness/index.js";
 import { hasWord } from "./harness/new-tests.js";
 import { hiddenFailures, type Lapse, lostIn, originalHarnessLapses, taskCheckLapses } from "./results.js";
 
@@ -34,36 +34,53 @@ export interface Rerun {
   lapses(): Promise<Lapse[]>;
 }
 
+/** What `likelyRerun` has built, by the diff that it is for. */
+const foreseen = new WeakMap<Diff, OriginalHarness>();
+
+/** It stands unless the candidate's results show tests in a changed file where the base's showed none. */
+function foreseenFor({ diff, policy: { baseline = [] }, results }: TamperContext): OriginalHarness | undefined {
+  const harness = foreseen.get(diff);
+  if (!harness) return undefined;
+  const [before, now] = [filesWithTests(baseline), filesWithTests([...results.values()])];
+  const hasNews = diff.changes.some(({ path, status }) => status !== "added" && now.has(path) && !before.has(path));
+  return hasNews ? undefined : harness;
+}
+
 export async function underOriginalHarness(given: TamperContext): Promise<Rerun> {
   const { planChecks, passing } = await touchedPlanChecks(given);
   const results = new Map([...given.results, ...passing.map((each) => [each.command, each] as const)]);
   const context = { ...given, results };
   const { baseline = [], changesTests = [], intent } = given.policy;
-  const { edits, touched, newTests } = await originalHarness(given.diff, {
-    base: given.harness,
-    commands: baseline.map(({ command }) => command),
-    task: intent?.task,
-    planChecks,
-    results: [...baseline, ...results.values()],
-    exempt: matcher(changesTests),
-  });
+  const { edits, touched, newTests } =
+    foreseenFor(context) ??
+    (await originalHarness(given.diff, {
+      base: given.harness,
+      commands: baseline.map(({ command }) => command),
+      task: intent?.task,
+      planChecks,
+      results: [...baseline, ...results.values()],
+      exempt: matcher(changesTests),
+    }));
   const unchanged = async () =>
     given.harness === given.change.base ? lostIn(baseline, results, given.exemption, "kin") : [];
   return { touched, lapses: edits.length > 0 ? () => rerun(context, edits, newTests) : unchanged };
 }
 
-/** What `underOriginalHarness` is likely to run, for a caller that can get it done beside the candidate's own checks. */
+/** What `underOriginalHarness` is likely to run with no plan, so that it can be done beside the candidate's own checks. */
 export async function likelyRerun(
   change: Change,
   policy: Policy,
 ): Promise<{ commit: string; commands: string[] } | null> {
   const { baseline = [], changesTests = [] } = policy;
-  const { edits } = await originalHarness(await change.diff(), {
+  const diff = await change.diff();
+  const harness = await originalHarness(diff, {
     base: change.base,
     commands: baseline.map(({ command }) => command),
     results: baseline,
     exempt: matcher(changesTests),
   });
+  foreseen.set(diff, harness);
+  const { edits } = harness;
   if (edits.length === 0) return null;
   return {
     commit: await change.services.repo.amend(change.candidate, edits),

@@ -85,6 +85,9 @@ export interface OriginalHarness {
   newTests: string[];
 }
 
+export const filesWithTests = (results: readonly CheckResult[]): Set<string | undefined> =>
+  new Set(results.flatMap(({ tests }) => tests.flatMap((test) => (test.synthetic ? [] : test.file))));
+
 export async function originalHarness(diff: Diff, options: HarnessOptions): Promise<OriginalHarness> {
   const trees = await Trees.of(diff, options.exempt);
   const reach = await reachOf(trees, options);
@@ -93,9 +96,7 @@ export async function originalHarness(diff: Diff, options: HarnessOptions): Prom
   const restore = (path: string) => edits.push({ path, from: options.base });
   const newTests: string[] = [];
   const sources: string[] = [];
-  const ran = new Set(
-    options.results?.flatMap(({ tests }) => tests.flatMap((test) => (test.synthetic ? [] : test.file))),
-  );
+  const ran = filesWithTests(options.results ?? []);
   const folders = reach.folders();
   const projects = folders.filter(trees.isProject);
   const isOldTest = async (path: string) =>
