@@ -20,10 +20,12 @@ export interface PlanningRequest {
   brief?: GivenBrief;
   flags: ModeFlags;
   config?: ConfigInput;
+  byHost?: boolean;
 }
 
-export async function startPlanning({ cwd, goal, review, brief, flags, config }: PlanningRequest): Promise<Started> {
-  const common = { cwd, kind: "plan", config, options: { yes: flags.yes, brief }, readOnly: true };
+export async function startPlanning(request: PlanningRequest): Promise<Started> {
+  const { cwd, goal, review, brief, flags, config, byHost } = request;
+  const common = { cwd, kind: "plan", config, byHost, options: { yes: flags.yes, brief }, readOnly: true };
   if (review === undefined) {
     if (goal.trim() === "")
       throw new UsageError("The goal is empty.", 'Say what you want planned: gaffer plan "add a --verbose flag"');
@@ -51,19 +53,18 @@ const handOverStage: Stage = {
 };
 
 async function createSuccessor(planning: Run, { plan, workers }: z.infer<typeof handOverSchema>): Promise<string> {
-  const { start, limits, spend } = planning.state;
-  // The budget was given for the job, so planning and the work share it. Some agents report tokens and no cost.
-  const left = {
-    costUsd: Math.max(0.01, limits.costUsd - (spend.costUsd ?? 0)),
-    tokens: Math.max(1, limits.tokens - spend.inputTokens - spend.outputTokens),
-    minutes: Math.max(1 / 60, limits.minutes - planning.clock.read() / 60_000),
-  };
+  const { start, limits } = planning.state;
+  // With no budget left it is planning that blocks, so that its `resume --max-cost` hands over.
+  planning.enforceBudget();
+  planning.signal.throwIfAborted();
   const { run, notices } = await startRun({
     cwd: planning.services.repo.root,
     goal: start.goal,
     plan,
     options: { brief: start.options.brief },
-    config: { ...start.config, workers: workers ?? start.config.workers, limits: { ...limits, ...left } },
+    config: { ...start.config, workers: workers ?? start.config.workers, limits },
+    plannedBy: planning.state,
+    byHost: planning.sharedBudget !== null,
   });
   run.close();
   for (const notice of [...notices, `Handed over to run ${run.id}`]) planning.note(notice);

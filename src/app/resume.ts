@@ -9,6 +9,8 @@ import { stopOf } from "../run/views/report.js";
 import { formGiven } from "../run/wording.js";
 import { UsageError } from "../system/errors.js";
 import { openRepo } from "../system/git/repo.js";
+import { refuseRaise, UNITS } from "./budget/amounts.js";
+import { HostBudget } from "./budget/host-budget.js";
 import { hireWorkers } from "./remote.js";
 import { selectRun } from "./select.js";
 import { refuseInsideRun } from "./start.js";
@@ -19,6 +21,8 @@ export interface ResumeRequest {
   /** Guidance, or the answer if the run waits for one. */
   text?: string;
   limits?: Partial<Limits>;
+  /** A host's model asks for it, not the user, so it cannot raise a budget. */
+  byHost?: boolean;
   /** The form of commit messages from now on. */
   commitMessage?: string;
   onWait?: OnWait;
@@ -70,6 +74,7 @@ async function reopen(
   try {
     const events = eventsFor(run.state);
     if (run.state.stop?.kind === "done") return run;
+    settleBudget(run, request);
     await hireWorkers(run, request.onWait);
     if (request.commitMessage) events.push(formGiven(request.commitMessage));
     run.record(...events, { type: "run.resumed", limits: run.services.limits });
@@ -78,4 +83,13 @@ async function reopen(
     run.close();
     throw error;
   }
+}
+
+/** A run that a host started stays on hosts' budget until the user names one for it. */
+function settleBudget(run: Run, { limits = {}, byHost }: ResumeRequest): void {
+  if (byHost) refuseRaise(limits, run.state.limits);
+  const shared = new HostBudget(run.services.repo);
+  if (!shared.covers(run.id)) return;
+  if (!byHost && UNITS.some((unit) => limits[unit] !== undefined)) shared.release(run);
+  else shared.cover(run);
 }

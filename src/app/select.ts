@@ -55,6 +55,12 @@ export function allRuns(root: string): { runs: StoredRun[]; damaged: string[] } 
   return { runs: [...recentRuns(root, (error) => damaged.push(error.problem), Infinity)], damaged };
 }
 
+/** The newest run that fits, however old. */
+export function findRun(root: string, fits: (run: StoredRun) => boolean): StoredRun | undefined {
+  for (const run of recentRuns(root, () => {}, Infinity)) if (fits(run)) return run;
+  return undefined;
+}
+
 export const reportOf = ({ state, isLive }: StoredRun): Report => buildReport(state, isLive);
 
 /** Recent runs that are paused or wait for an answer. */

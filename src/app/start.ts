@@ -12,6 +12,7 @@ import type { Plan } from "../plan/schema.js";
 import type { OnWait } from "../remote/connection.js";
 import { agentsNamedIn } from "../run/policy/agent-choice.js";
 import { runOptionsSchema } from "../run/records.js";
+import type { RunState } from "../run/state.js";
 import { inspectPlan } from "../stages/plan/faults.js";
 import { UsageError } from "../system/errors.js";
 import { isInGafferWorktree } from "../system/git/checkout.js";
@@ -19,6 +20,9 @@ import { openRepo } from "../system/git/repo.js";
 import type { Repo } from "../system/git/types.js";
 import { INSIDE_RUN } from "../system/process/environment.js";
 import { bullets, listed, oneLine, plural } from "../system/text.js";
+import { refuseRaise } from "./budget/amounts.js";
+import { HostBudget } from "./budget/host-budget.js";
+import { afterPlanning, plannerOf, savedFor } from "./budget/planning-spend.js";
 import { keepHouse } from "./clean.js";
 import { configuredStages } from "./library/configured.js";
 import { hireWorkers } from "./remote.js";
@@ -33,6 +37,12 @@ export interface RunRequest {
   goal: string;
   /** The user's own plan. */
   plan?: Plan;
+  /** Where that plan was read from. */
+  planFile?: string;
+  /** The planning run that hands its job over to this one. */
+  plannedBy?: RunState;
+  /** A host's model asks for it, not the user. It cannot raise a budget, and shares one with others like it. */
+  byHost?: boolean;
   input?: Record<string, unknown>;
   /** Laid over the config files. */
   config?: ConfigInput;
@@ -60,11 +70,8 @@ export async function startRun(request: RunRequest): Promise<Started> {
   const head = await repo.head();
   if (!readOnly) await repo.identity();
   const options = runOptionsSchema.parse(request.options ?? {});
-  const config = await withAgents(
-    loadConfig(repo.root, request.config),
-    request.agentOptional ?? false,
-    Boolean(options.remote),
-  );
+  const budgeted = withBudget(request, repo);
+  const config = await withAgents(budgeted.config, request.agentOptional ?? false, Boolean(options.remote));
   if (options.eco && !config.cheap) {
     throw new UsageError(
       "--eco needs to know which model is the cheap one.",
@@ -93,12 +100,32 @@ export async function startRun(request: RunRequest): Promise<Started> {
   );
   await keepHouse(repo);
   const run = await createRun(repo, { kind, goal, input, base, config, options, checks, plan });
-  await hireWorkers(run, request.onWait).catch((error) => {
+  try {
+    if (request.byHost) new HostBudget(repo).cover(run);
+    await hireWorkers(run, request.onWait);
+  } catch (error) {
     run.close();
     rmSync(run.services.files.folder, { recursive: true, force: true });
     throw error;
-  });
-  return { run, notices: [...(unseen ? [unseen] : []), ...others] };
+  }
+  return { run, notices: [...(unseen ? [unseen] : []), ...budgeted.notices, ...others] };
+}
+
+/** The run's config, with the limits that are left to it. */
+function withBudget(request: RunRequest, repo: Repo): { config: Config; notices: string[] } {
+  const { kind = "run", goal, plan, planFile, plannedBy, byHost } = request;
+  const config = loadConfig(repo.root, request.config);
+  // A hand-over has the limits that its planning was allowed, and stops at its first call if hosts' budget is gone.
+  if (byHost && !plannedBy) {
+    const { limits } = loadConfig(repo.root);
+    refuseRaise(config.limits, limits);
+    new HostBudget(repo).requireRoom(limits);
+  }
+  if (kind !== "run") return { config, notices: [] };
+  const planning = plannedBy ?? plannerOf(repo.root, plan ? planFile : savedFor(repo.root, goal));
+  if (!planning) return { config, notices: [] };
+  const { limits, notice } = afterPlanning(config.limits, planning);
+  return { config: { ...config, limits }, notices: [notice] };
 }
 
 /** The folder counts too, since a host may start its MCP servers with a bare environment. */

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
-import { codeOf, messageOf, UsageError } from "../system/errors.js";
+import { explain } from "../app/explain.js";
+import { UsageError } from "../system/errors.js";
 import { packagePath } from "../system/locations.js";
 import { printable } from "../system/text.js";
 import { addCheckCommand } from "./commands/check.js";
@@ -44,25 +45,20 @@ async function buildProgram(): Promise<Command> {
 export async function main(argv: readonly string[]): Promise<void> {
   // A reader that has gone, such as `head` or a closed terminal, must not take a run down with it.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  // Node would open its debugger on loopback, and an agent could then read the dashboard's token or act as gaffer.
+  process.on("SIGUSR1", () => {});
   try {
     await (await buildProgram()).parseAsync(argv);
   } catch (error) {
     process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
-    if (!(error instanceof CommanderError)) process.stderr.write(`gaffer: ${printable(explain(error))}\n`);
+    if (!(error instanceof CommanderError)) process.stderr.write(`gaffer: ${printable(errorText(error))}\n`);
   }
 }
 
-const CURES: Record<string, string> = {
-  ENOSPC: "Free some disk space, and try again.",
-  EACCES: "Check who owns that path and may write to it.",
-  EROFS: "That path is on a read-only file system. Set GAFFER_HOME, or work in a writable clone.",
-};
-
-function explain(error: unknown): string {
-  if (error instanceof UsageError) return error.message;
-  if (process.env.GAFFER_DEBUG && error instanceof Error) return error.stack ?? error.message;
+function errorText(error: unknown): string {
+  if (process.env.GAFFER_DEBUG && error instanceof Error && !(error instanceof UsageError))
+    return error.stack ?? error.message;
   const cure =
-    CURES[codeOf(error) ?? ""] ??
     "Nothing is lost: `gaffer status` shows where a run stands. Set GAFFER_DEBUG=1 to see where this came from.";
-  return `${messageOf(error)}\n${cure}`;
+  return explain(error, cure).message;
 }

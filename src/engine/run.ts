@@ -33,6 +33,8 @@ export class Run {
   readonly taskAborts = new Map<string, AbortController>();
   /** Null where attempts are carried out on this machine. */
   remote: RemoteExecutor | null = null;
+  /** Says when a budget that it shares with other runs is used up. */
+  sharedBudget: (() => Blocker | null) | null = null;
   private readonly listeners = new Set<Listener>();
   private readonly controller = new AbortController();
   private lastCall: number;
@@ -105,7 +107,7 @@ export class Run {
   }
 
   enforceBudget(): void {
-    const blocker = exhaustedBudget(this.state, this.clock.read());
+    const blocker = exhaustedBudget(this.state, this.clock.read()) ?? this.sharedBudget?.();
     if (blocker) this.abort(new Halt({ kind: "blocked", blocker }));
   }
 

@@ -33,7 +33,7 @@ function nextStep(
   if (state === "running") return `Call status with run "${run}" and waitSeconds to follow it.`;
   if (state !== "finished") return `If the user wants it to go on, call resume with run "${run}".`;
   if (blocker?.reason === "budget")
-    return "It is not done. Only the user can raise a budget: show them the blocker, which has the command.";
+    return `It is not done. Only the user can raise a budget: tell them, and call resume with run "${run}", which asks them.`;
   if (status === "BLOCKED") return "It is not done. Tell the user why, and call resume if they give guidance.";
   const merging = canMerge ? ` They can merge it with: gaffer merge --run ${run}` : "";
   return `Tell the user the result, with every concern.${merging}`;

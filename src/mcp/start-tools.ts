@@ -2,16 +2,14 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { detach } from "../app/detach.js";
 import { startPlanning } from "../app/planning.js";
-import { type Started, startRun } from "../app/start.js";
-import { loadConfig } from "../config/load.js";
-import type { ConfigInput } from "../config/schema.js";
+import { type RunRequest, type Started, startRun } from "../app/start.js";
 import { shellLine } from "../hosts/launcher.js";
 import { normalisePlan } from "../plan/check.js";
 import { readPlanFile } from "../plan/file/index.js";
 import { namedRun } from "../run/journal/store.js";
-import { dollars } from "../run/policy/budget.js";
 import { planSummary } from "../run/views/plan-summary.js";
 import { UsageError } from "../system/errors.js";
+import { offerRenewal } from "./budget.js";
 import { runView } from "./run-view.js";
 import type { Call, Toolbox } from "./toolbox.js";
 
@@ -32,14 +30,12 @@ const SETTINGS = {
   maxCostUsd: z.number().positive().optional().describe("A lower budget than the user's config gives"),
 };
 
-function configFor(root: string, agent: string | undefined, maxCostUsd: number | undefined): ConfigInput {
-  const { costUsd } = loadConfig(root).limits;
-  if (maxCostUsd !== undefined && maxCostUsd > costUsd)
-    throw new UsageError(
-      `The budget is ${dollars(costUsd)}, and only the user can raise it. Nothing was started.`,
-      "Leave out maxCostUsd. If the run reaches its budget, it stops with its work kept and tells the user how to go on.",
-    );
-  return { agent, limits: { costUsd: maxCostUsd } };
+type Settings = Pick<RunRequest, "cwd" | "config" | "byHost">;
+
+/** Where the budget is used up and the user gives no more, starting the run fails and says so. */
+function settingsFor(call: Call, agent: string | undefined, costUsd: number | undefined): Settings {
+  offerRenewal(call);
+  return { cwd: call.root, config: { agent, limits: { costUsd } }, byHost: true };
 }
 
 async function inBackground(root: string, { run, notices }: Started): Promise<object> {
@@ -48,13 +44,13 @@ async function inBackground(root: string, { run, notices }: Started): Promise<ob
 }
 
 /** On the command line a plan file counts as approved. Here the model may have written it, so the user sees it first. */
-async function runPlanFile({ root, user }: Call, path: string, config: ConfigInput): Promise<object> {
+async function runPlanFile({ root, user }: Call, path: string, settings: Settings): Promise<object> {
   const file = resolve(root, path);
   const plan = readPlanFile(file);
   const text = planSummary(normalisePlan(plan), [], []);
   const reply = user.ask(JSON.stringify(plan), { text, options: ["approve", "reject"] });
   if (reply?.decision === "approve")
-    return inBackground(root, await startRun({ cwd: root, goal: plan.goal, plan, config }));
+    return inBackground(root, await startRun({ ...settings, goal: plan.goal, plan, planFile: file }));
   const command = shellLine(["gaffer", "run", "--plan", file]);
   return {
     started: false,
@@ -78,12 +74,12 @@ export function addStartTools(tools: Toolbox): void {
       },
     },
     async ({ goal = "", planFile, agent, maxCostUsd, ...brief }, call) => {
-      const config = configFor(call.root, agent, maxCostUsd);
+      const settings = settingsFor(call, agent, maxCostUsd);
       if (planFile === undefined)
-        return inBackground(call.root, await startRun({ cwd: call.root, goal, config, options: { brief } }));
+        return inBackground(call.root, await startRun({ ...settings, goal, options: { brief } }));
       if (goal !== "" || Object.values(brief).some((section) => section.length > 0))
         throw new UsageError("A plan file has its own goal and brief.", "Give either those or planFile.");
-      return runPlanFile(call, planFile, config);
+      return runPlanFile(call, planFile, settings);
     },
   );
 
@@ -98,11 +94,11 @@ export function addStartTools(tools: Toolbox): void {
         ...SETTINGS,
       },
     },
-    async ({ goal, mode, agent, maxCostUsd, ...brief }, { root }) => {
-      const config = configFor(root, agent, maxCostUsd);
+    async ({ goal, mode, agent, maxCostUsd, ...brief }, call) => {
+      const settings = settingsFor(call, agent, maxCostUsd);
       return inBackground(
-        root,
-        await startPlanning({ cwd: root, goal, brief, config, flags: mode ? { [mode]: true } : {} }),
+        call.root,
+        await startPlanning({ ...settings, goal, brief, flags: mode ? { [mode]: true } : {} }),
       );
     },
   );

@@ -8,6 +8,7 @@ import { namedRun } from "../run/journal/store.js";
 import { stopOf } from "../run/views/report.js";
 import { UsageError } from "../system/errors.js";
 import { lockHolder } from "../system/process/lock.js";
+import { moreBudget } from "./budget.js";
 import { answerCommand, isModelsKind, isUsersAlone, runView } from "./run-view.js";
 import type { Toolbox } from "./toolbox.js";
 import { usersReply } from "./user.js";
@@ -75,15 +76,23 @@ export function addSteerTools(tools: Toolbox): void {
     "resume",
     {
       description:
-        "Let a paused, interrupted or blocked run go on, within the limits that it has. Not one that was cancelled.",
+        "Let a paused, interrupted or blocked run go on, within the limits that it has. Where its budget stopped it, this tool asks the user for more. Not one that was cancelled.",
       input: { guidance: z.string().optional().describe("What the user wants done differently"), run: runId },
     },
-    async ({ guidance, run }, { root }) => {
+    async ({ guidance, run }, call) => {
+      const { root } = call;
       const stored = selectRun(root, run, "resume");
       const { id, state } = stored;
-      if (!isModelsKind(state.start.kind) || reportOf(stored).blocker?.reason === "cancelled")
+      const reason = reportOf(stored).blocker?.reason;
+      if (!isModelsKind(state.start.kind) || reason === "cancelled")
         throw new UsageError(`Run ${id} is the user's own to resume.`, `Tell them: gaffer resume --run ${id}`);
-      await detach(await resumeRun({ cwd: root, run: id, text: guidance, mayAnswer: false }));
+      const limits = reason === "budget" ? moreBudget(call, state) : {};
+      if (!limits)
+        return {
+          ...(await runView(root, stored)),
+          next: "The user has not agreed to a larger budget, so the run stays stopped. Show them the blocker, which has the command for a terminal of their own. Don't run it yourself.",
+        };
+      await detach(await resumeRun({ cwd: root, run: id, text: guidance, limits, mayAnswer: false }));
       return runView(root, namedRun(root, id));
     },
   );

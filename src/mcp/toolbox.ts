@@ -5,6 +5,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
+import { explain } from "../app/explain.js";
 import { refuseInsideRun } from "../app/start.js";
 import { locate } from "../system/git/locate.js";
 import { AskFirst, type User, userBehind } from "./user.js";
@@ -12,6 +13,7 @@ import { AskFirst, type User, userBehind } from "./user.js";
 export interface Call {
   /** The top of the user's checkout. */
   root: string;
+  gitDir: string;
   user: User;
   /** Aborts when the client gives up on the call. */
   signal: AbortSignal;
@@ -45,14 +47,14 @@ export class Toolbox {
     const annotations = { readOnlyHint: readOnly, destructiveHint: false };
     this.server.registerTool(name, { description, inputSchema, annotations }, async (args, context) => {
       if (!readOnly) refuseInsideRun(this.cwd);
-      const { root } = await locate(this.cwd);
+      const { root, gitDir } = await locate(this.cwd);
       const user = userBehind(context, this.canShowForms(context));
-      const call = { root, user, signal: context.mcpReq.signal, progress: progressTo(context) };
+      const call = { root, gitDir, user, signal: context.mcpReq.signal, progress: progressTo(context) };
       try {
         return asResult(await handle(schema.parse(args), call));
       } catch (error) {
         if (error instanceof AskFirst) return error.request;
-        throw error;
+        throw explain(error, "Tell the user. `gaffer status` shows where a run stands.");
       }
     });
   }

@@ -49,7 +49,7 @@ function checked<T>(value: object, schema: z.ZodType<T>): T {
 }
 
 /** The routes that act on a run. Each does what the command of its name does. */
-export function controls(cwd: string, runs: RunCache): Hono {
+export function controls(cwd: string, runs: RunCache, byHost: boolean): Hono {
   /** The run goes on in a process of its own, so closing the dashboard never stops it. */
   async function goOn(id: string, open: () => Promise<Run>): Promise<void> {
     // A run shows its question a moment before its process lets go of it.
@@ -82,7 +82,7 @@ export function controls(cwd: string, runs: RunCache): Hono {
       refuseFutileResume(state, text, limits);
       checked(limits ?? {}, limitsSchema);
       // Guidance must not be taken as the answer to a question that the user may not have seen.
-      await goOn(id, () => resumeRun({ cwd, run: id, text, limits, mayAnswer: false }));
+      await goOn(id, () => resumeRun({ cwd, run: id, text, limits, byHost, mayAnswer: false }));
       return context.json({ run: id, reply: wasDone ? "It is finished already." : "Resumed." });
     });
 }

@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { type Context, Hono } from "hono";
+import { explain } from "../app/explain.js";
 import { isMerged } from "../app/merged.js";
 import { transcriptPath } from "../run/journal/store.js";
 import { readTranscriptFrom } from "../run/journal/transcript.js";
-import { messageOf, UsageError } from "../system/errors.js";
+import { UsageError } from "../system/errors.js";
 import type { Repo } from "../system/git/types.js";
 import { packagePath } from "../system/locations.js";
 import { printable } from "../system/text.js";
@@ -11,7 +12,7 @@ import type { MergeView, Problem, TranscriptPage } from "./api.js";
 import { controls } from "./controls.js";
 import { planView } from "./documents.js";
 import { attemptDetail, callDetail, doingNow, reportView } from "./evidence.js";
-import { needsToken, ownPageOnly } from "./guard.js";
+import { firstBrowserSteers, needsToken, nobodySteers, ownPageOnly } from "./guard.js";
 import { NotFound, RunCache } from "./run-cache.js";
 import { runView } from "./run-view.js";
 
@@ -73,23 +74,30 @@ function views(repo: Repo, runs: RunCache): Hono {
     });
 }
 
-export function routes(repo: Repo, token: string): Hono {
+export interface Access {
+  /** The link is in a file, so it must not steer. */
+  watchOnly: boolean;
+  /** A host's model has the link, so it must not raise a budget. */
+  byHost: boolean;
+}
+
+export function routes(repo: Repo, token: string, { watchOnly, byHost }: Access): Hono {
   const runs = new RunCache(repo.root);
-  const app = new Hono().use(ownPageOnly).use("/api/*", needsToken(token));
+  const app = new Hono()
+    .use(ownPageOnly)
+    .use("/api/*", needsToken(token))
+    .use(watchOnly ? nobodySteers : firstBrowserSteers(token));
   for (const [path, name, type] of PAGE_FILES) {
     const text = readFileSync(packagePath("dist", "web", name), "utf8");
     app.get(path, (context) => context.body(text, 200, { "Content-Type": `${type}; charset=utf-8` }));
   }
   return app
     .route("/api/runs", views(repo, runs))
-    .route("/api/runs", controls(repo.root, runs))
+    .route("/api/runs", controls(repo.root, runs, byHost))
     .notFound((context) => context.json<Problem>({ problem: "There is no such page.", cure: "Go to /." }, 404))
-    .onError((error, context) =>
-      error instanceof UsageError
-        ? context.json<Problem>({ problem: error.problem, cure: error.cure }, error instanceof NotFound ? 404 : 400)
-        : context.json<Problem>(
-            { problem: messageOf(error), cure: "`gaffer status` shows where the run stands." },
-            500,
-          ),
-    );
+    .onError((error, context) => {
+      const { problem, cure } = explain(error, "`gaffer status` shows where the run stands.");
+      const status = error instanceof NotFound ? 404 : error instanceof UsageError ? 400 : 500;
+      return context.json<Problem>({ problem, cure }, status);
+    });
 }

@@ -1,18 +1,20 @@
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
+import { refuseInsideRun } from "../app/start.js";
 import { codeOf, messageOf, UsageError } from "../system/errors.js";
 import { openRepo } from "../system/git/repo.js";
-import { routes } from "./routes.js";
+import { newSecret } from "./guard.js";
+import { type Access, routes } from "./routes.js";
 
 const HOST = "127.0.0.1";
 const USUAL_PORT = 4233;
 
 /** Serves the dashboard of the repo that holds `cwd` for as long as this process lives, and returns its address. */
-export async function serveDashboard(cwd: string, port?: number): Promise<string> {
-  const token = randomBytes(24).toString("base64url");
-  const app = routes(await openRepo(cwd), token);
+export async function serveDashboard(cwd: string, access: Access, port?: number): Promise<string> {
+  refuseInsideRun(cwd);
+  const token = newSecret();
+  const app = routes(await openRepo(cwd), token, access);
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
     const taken = await listen(server, port ?? USUAL_PORT).catch((error) => {

@@ -1,4 +1,5 @@
 // What a blocked run needs before a resume can get anywhere. Without it, the run would stop again in the same instant.
+import { UNITS } from "../app/budget/amounts.js";
 import type { Limits } from "../config/schema.js";
 import { markedDollars } from "../run/policy/budget.js";
 import type { RunState } from "../run/state.js";
@@ -6,13 +7,12 @@ import { countText, durationText } from "../run/views/format.js";
 import { UsageError } from "../system/errors.js";
 import type { RaisableLimit, WayOn } from "./api.js";
 
-const BUDGETS = ["costUsd", "tokens", "minutes"] as const;
 const COUNTS = ["fixes", "qualityLoops", "iterations"] as const;
 
 /** Read from the arguments of `gaffer resume` that the blocker's cure offers. */
 export function wayOn({ stop }: RunState): WayOn {
   const blocker = stop?.kind === "blocked" ? stop.blocker : null;
-  if (blocker?.reason === "budget") return { limits: [...BUDGETS], guidance: false };
+  if (blocker?.reason === "budget") return { limits: [...UNITS], guidance: false };
   const offered = blocker?.cure?.resume ?? [];
   const limits = COUNTS.filter((name) => offered.includes(`--limit ${name}=N`));
   const quoted = offered.filter((args) => args.startsWith('"'));

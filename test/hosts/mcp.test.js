@@ -1,13 +1,12 @@
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { usersReply } from "../../src/mcp/user.js";
 import { gateReply, keywordIntent } from "../../src/run/keywords.js";
 import { HIDDEN_BREAK, hangs, isAlive, wordsProject } from "../check/support.js";
-import { GAFFER, project } from "../support/project.js";
+import { project } from "../support/project.js";
 import { scratch, until } from "../support/repo.js";
 import { addTask, WORDS, writes } from "../support/words.js";
+import { connect, picks } from "./support.js";
 
 const PLAN = { goal: "Add a", tasks: [addTask("a")] };
 const newProject = (roles) =>
@@ -16,29 +15,6 @@ const newProject = (roles) =>
     config: { checks: [] },
     roles: { planner: () => ({ plan: PLAN }), worker: writes("right"), ...roles },
   });
-const picks = (decision, words) => ({ action: "accept", content: { decision, ...(words && { words }) } });
-
-/** The official client. With `replies` it can show forms, and gives these in turn. */
-async function connect(app, { replies, mode = "legacy", cwd = app.dir, env } = {}) {
-  const capabilities = replies ? { elicitation: { form: {} } } : {};
-  const client = new Client({ name: "test", version: "1" }, { capabilities, versionNegotiation: { mode } });
-  const forms = [];
-  if (replies) client.setRequestHandler("elicitation/create", ({ params }) => replies[forms.push(params) - 1]);
-  const server = { command: process.execPath, args: [GAFFER, "mcp"], cwd, env: { ...app.env, ...env } };
-  await client.connect(new StdioClientTransport(server));
-  onTestFinished(() => client.close());
-  async function call(name, input = {}) {
-    const { isError, content } = await client.callTool({ name, arguments: input });
-    return isError ? { error: content[0].text } : JSON.parse(content[0].text);
-  }
-  async function stopped(run) {
-    for (;;) {
-      const view = await call("status", { run, waitSeconds: 30 });
-      if (view.state !== "running") return view;
-    }
-  }
-  return { client, call, stopped, forms };
-}
 
 test.each(["legacy", "auto"])("a brief becomes a run that the user approves (%s protocol)", async (mode) => {
   const app = newProject();

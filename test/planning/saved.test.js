@@ -67,3 +67,39 @@ test('"run it" starts the run, with the tokens that planning has left', async ()
   const { report } = await box.json("answer", "run it");
   expect([report.kind, report.blocker.detail]).toEqual(["run", expect.stringContaining("600 of its 400 tokens")]);
 });
+
+test("what planning spent comes off a later run of its plan, by file or by goal", async () => {
+  const spends = (costUsd, fields) => (call) => {
+    call.emit({ type: "usage", inputTokens: 1, outputTokens: 0, costUsd });
+    return fields ?? call.ended;
+  };
+  const box = planningProject(
+    { planner: spends(0.6, { plan: soundPlan() }), worker: spends(0.5) },
+    { config: { limits: { costUsd: 1 } } },
+  );
+  const { file, run } = (await box.json("plan", GOAL, "--consensus")).report;
+  for (const job of [
+    ["--plan", file],
+    [GOAL, "--yes"],
+  ]) {
+    const { report, stderr } = await box.json("run", ...job);
+    expect(stderr).toContain(`Planning (run ${run}) counts against the budget`);
+    expect(report.blocker.detail).toContain("$0.50 of its $0.40");
+  }
+  const refused = await box.json("run", "--plan", file, "--max-cost", "0.5");
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("used $0.60")]);
+});
+
+test("planning with nothing left hands over only once it is given more", async () => {
+  const planner = (call) => {
+    call.emit({ type: "usage", inputTokens: 1, outputTokens: 0, costUsd: 0.6 });
+    return { plan: soundPlan() };
+  };
+  const box = planningProject({ planner });
+  await box.json("plan", GOAL, "--interactive");
+  await box.json("answer", "skip review");
+  const { report } = await box.json("answer", "run", "--max-cost", "0.6");
+  expect([report.kind, report.blocker.reason, box.calls("worker")]).toEqual(["plan", "budget", []]);
+  const resumed = await box.json("resume", "--run", report.run, "--max-cost", "2");
+  expect(resumed.report).toMatchObject({ kind: "run", status: "DONE" });
+});

@@ -1,6 +1,7 @@
 import { clean as cleanRuns } from "../../app/clean.js";
 import { type Merged, mergeRun } from "../../app/merge.js";
 import { say as sayToRun } from "../../app/say.js";
+import { refuseInsideRun } from "../../app/start.js";
 import { UsageError } from "../../system/errors.js";
 import { plural, printable } from "../../system/text.js";
 import { type OutputFlags, output, tellOfWait } from "../output.js";
@@ -35,6 +36,7 @@ function mergeText({ branch, commit, already, fastForward, checks, failure }: Me
 }
 
 export async function clean(flags: OutputFlags): Promise<void> {
+  refuseInsideRun(process.cwd());
   const cleaned = await cleanRuns(process.cwd());
   const kept = cleaned.kept.length > 0 ? ` Left alone, since they have not ended: ${cleaned.kept.join(", ")}.` : "";
   const checks = { removed: " What `gaffer check` had kept is gone too.", "in use": " A live check keeps its files." };

@@ -1,5 +1,6 @@
 import { startPlanning } from "../../app/planning.js";
 import type { ModeFlags } from "../../stages/planning/mode.js";
+import { isHostsShell } from "../host-shell.js";
 import { attend } from "./attend.js";
 import { type AgentFlags, configFrom } from "./flags.js";
 
@@ -9,6 +10,7 @@ export async function plan(words: string[], flags: AgentFlags & ModeFlags & { re
     goal: words.join(" "),
     review: flags.review,
     flags,
+    byHost: isHostsShell(),
     config: configFrom(flags),
   });
   await attend(run, flags, notices);

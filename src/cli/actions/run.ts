@@ -2,6 +2,7 @@ import { remoteFrom } from "../../app/remote.js";
 import { answerRun, resumeRun } from "../../app/resume.js";
 import { startRun } from "../../app/start.js";
 import { UsageError } from "../../system/errors.js";
+import { isHostsShell } from "../host-shell.js";
 import { tellOfWait } from "../output.js";
 import { attend } from "./attend.js";
 import { type AgentFlags, type BudgetFlags, configFrom, formFrom, limitsFrom } from "./flags.js";
@@ -31,6 +32,8 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
     cwd: process.cwd(),
     goal: plan?.goal ?? words.join(" "),
     plan,
+    planFile: flags.plan,
+    byHost: isHostsShell(),
     onWait: tellOfWait,
     config: {
       ...configFrom(flags),
@@ -57,6 +60,7 @@ const request = (words: string[], flags: ResumeFlags) => ({
   run: flags.run,
   text: words.join(" "),
   limits: limitsFrom(flags),
+  byHost: isHostsShell(),
   commitMessage: formFrom(flags),
   onWait: tellOfWait,
 });

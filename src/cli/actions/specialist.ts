@@ -1,6 +1,7 @@
 import { startRun } from "../../app/start.js";
 import { specialistOf } from "../../specialists/catalog.js";
 import { openRepo } from "../../system/git/repo.js";
+import { isHostsShell } from "../host-shell.js";
 import { attend } from "./attend.js";
 import { type AgentFlags, configFrom } from "./flags.js";
 
@@ -16,6 +17,7 @@ export async function runSpecialist(
     ...request,
     cwd,
     kind,
+    byHost: isHostsShell(),
     config: configFrom(flags),
     options: { yes: flags.yes },
   });

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { HUD_PRESETS } from "../../run/hud/snapshot.js";
-import { examples, withJson } from "./options.js";
+import { examples, money, repeated, withJson } from "./options.js";
 
 export function addHostCommands(program: Command): void {
   program.commandsGroup("Work from Codex, Claude Code or your prompt:");
@@ -34,6 +34,16 @@ export function addHostCommands(program: Command): void {
     .option("--dry-run", "show what would change, and write nothing")
     .option("--undo", "take back what gaffer wrote")
     .action(async (flags) => (await import("../actions/setup.js")).setup(flags));
+
+  withJson(program.command("budget").summary("show or renew the budget of hosts' runs"))
+    .description(
+      "Show the one budget of all the runs that coding agents start in this repo, over MCP or in their shell.",
+    )
+    .option("--renew", "start the count again, with the config's limits")
+    .option("--max-cost <usd>", "with --renew: this much money", money)
+    .option("--limit <key=n>", "with --renew: this many tokens or minutes (repeatable)", repeated)
+    .addHelpText("after", examples("gaffer budget", "gaffer budget --renew --max-cost 100"))
+    .action(async (flags) => (await import("../actions/budget.js")).budget(flags));
 
   withJson(program.command("doctor").description("check git, agents, billing, checks and config")).action(
     async (flags) => (await import("../actions/doctor.js")).doctor(flags),

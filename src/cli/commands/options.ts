@@ -7,7 +7,7 @@ export function wholeNumber(value: string): number {
   return Number(value);
 }
 
-function money(value: string): number {
+export function money(value: string): number {
   const amount = Number(value.replace(/^\$/, ""));
   if (!(amount > 0 && Number.isFinite(amount)))
     throw new InvalidArgumentError("Give an amount of US dollars above 0, such as 5 or 2.50.");

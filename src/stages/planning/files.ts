@@ -1,17 +1,20 @@
 // Where a goal's plans are kept. All the files of one planning session share a stem, which says whose they are.
 
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import type { Run } from "../../engine/run.js";
+import type { RunState } from "../../run/state.js";
 import { codeOf } from "../../system/errors.js";
 import { failpoint } from "../../system/failpoints.js";
+import { ifThere } from "../../system/files.js";
 import { ensureGafferDir, gafferPath, writeWhole } from "../../system/project-files.js";
 import { fingerprint, slug } from "../../system/text.js";
 import { outcomesOf } from "./outcome.js";
 
 const KINDS = ["plan", "prd", "test-spec", "deep-interview"] as const;
 type FileKind = (typeof KINDS)[number];
+const STEM_STEP = "plan stem:";
 
 /** A slug alone would not do: it is cut short, and has nothing of a script other than Latin. */
 export function stemOf(goal: string): string {
@@ -75,9 +78,22 @@ function claimStem(root: string, goal: string, run: string): string {
 /** A run has one draft. A plan that it has handed out is the user's, so the next one gets a new stem. */
 function stemFor(run: Run, kind: FileKind | "draft"): Promise<string> {
   const edition = kind === "draft" ? 0 : outcomesOf(run.state).filter(({ file }) => file !== null).length;
-  return run.step(`plan stem:${edition}`, z.string(), () =>
+  return run.step(STEM_STEP + edition, z.string(), () =>
     claimStem(run.services.repo.root, run.state.start.goal, run.id),
   );
+}
+
+/** The stems that a run has saved its files under. */
+export const stemsOf = ({ steps }: RunState): unknown[] =>
+  [...steps].flatMap(([key, stem]) => (key.startsWith(STEM_STEP) ? [stem] : []));
+
+/** The stem of a file that planning saved, or of a draft, by whichever path it is named. */
+export function stemOfSaved(root: string, file: string): string | undefined {
+  const real = (path: string) => ifThere(() => realpathSync.native(path)) ?? path;
+  const path = real(file);
+  if (dirname(path) === real(gafferPath(root, "drafts"))) return basename(path, ".md");
+  if (dirname(path) !== real(gafferPath(root, "plans"))) return undefined;
+  return new RegExp(`^(?:${KINDS.join("|")})-(.+)\\.md$`).exec(basename(path))?.[1];
 }
 
 /** The path of one of this run's files. */
