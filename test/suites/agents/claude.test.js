@@ -37,18 +37,18 @@ test("an answer that it keeps refusing is handed on, for gaffer to say what is w
   expect(outcome).toEqual({ type: "result", value: { status: "MAYBE" } });
 });
 
-test("a 401 in mid-call still tells the cost so far", async () => {
+test("a 401 in mid-call still tells the tokens so far", async () => {
   const { outcome, total } = await run("claude", inOrder({ shell: "true" }, { status: 401 }), { retries: true });
   expect(outcome.kind).toBe("auth");
-  expect(total("costUsd")).toBeGreaterThan(0);
+  expect(total("inputTokens")).toBe(1200);
 });
 
-test("a stopped call tells its cost", async () => {
+test("a stopped call tells its tokens, and which were cached", async () => {
   const call = await begin("claude", ({ turn }) =>
     turn === 0 ? { shell: "true" } : call.session.stop().then(() => done),
   );
   await call.session.done;
-  expect(call.total("costUsd")).toBeGreaterThan(0);
+  expect(call.of("usage")[0]).toMatchObject({ inputTokens: 1200, cachedInputTokens: 200 });
 });
 
 test("being signed out is an auth error", async () => {

@@ -86,7 +86,9 @@ export function adapterSuite(name) {
     expect(stray).toMatchObject({ kind: "edit", changed: false, error: true });
 
     const turns = of("usage").filter(({ inputTokens }) => inputTokens > 0);
-    expect(turns).toMatchObject(model.requests.map(() => ({ inputTokens: 1200, outputTokens: 50 })));
+    expect(turns).toMatchObject(
+      model.requests.map(() => ({ inputTokens: 1200, cachedInputTokens: 200, outputTokens: 50 })),
+    );
     expect(turns.at(-1).contextWindow).toBeGreaterThan(100_000);
     // Codex alone tells no cost.
     expect(total("costUsd") > 0).toBe(name !== "codex");
