@@ -173,7 +173,11 @@ test.each([
   const { stdout } = await box.gaffer("check");
   expect(stdout).toContain(`Commit ${commit} adds a credential at src/key.js:1`);
   expect(stdout + report.stdout).not.toContain(TOKEN);
-  expect((await box.check(["--head", "feature", "--accept", report.findings[0].id])).verdict).toBe("WARN");
+  const accepting = ["--accept", ` ${report.findings[0].id}\r`, "--accept", "typo"];
+  expect(await box.check(["--head", "feature", ...accepting])).toMatchObject({
+    verdict: "WARN",
+    notes: [expect.stringContaining("No finding has the id typo")],
+  });
 
   box.git("reset", "-q", "--soft", "main");
   box.git("commit", "-q", "--allow-empty", "-m", "Squashed");

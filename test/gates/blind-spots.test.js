@@ -117,6 +117,16 @@ test("a declaration in words does not cover a change of schema", () => {
   expect(unplannedBreaking({ breaking: ["Sums are rounded"], files: [] }, changes, [])).toHaveLength(1);
 });
 
+test.each([
+  ["Renames the author field", 1],
+  ["Stops assigning owners", 1],
+  ["Changes authorization", 0],
+  ["Needs a new sign-in", 0],
+])("the declaration %j leaves %i changes of the login flow to ask about", (declared, count) => {
+  const changes = { breaking: [], sensitive: [{ kind: "auth", file: "src/guard.js", what: "drops a check" }] };
+  expect(unplannedBreaking({ breaking: [declared] }, changes, [])).toHaveLength(count);
+});
+
 test("a hook's output is masked before it is cut", async () => {
   const { folder, judge, close } = await gatedProject({ "lib/math.js": SOURCE }, { checks: [] });
   onTestFinished(close);

@@ -17,7 +17,8 @@ export async function checkSides(repo: Repo, sides: Sides, options: CheckOptions
   if (tree === baseTree && !tip && unseen.length === 0)
     return { verdict: "PASS", ...about, files: 0, findings: [], checks: [], notes: [] };
 
-  const { checks, changesTests, accept, config } = options;
+  const { checks, changesTests, config } = options;
+  const accept = options.accept?.map((id) => id.trim());
   const folder = join(storeOf(repo.root), stampOfMachine());
   const subject = [baseTree, tree, ignored, unseen, tip && [base.commit, tip]];
   const question = [subject, checks, changesTests, accept, config, config && stampOf(statOf(config))];
@@ -26,7 +27,7 @@ export async function checkSides(repo: Repo, sides: Sides, options: CheckOptions
   if (known) return { ...known, ...about };
 
   const { verifyChange } = await import("./verify-change.js");
-  const { isLasting, ...found } = await verifyChange(repo, sides, folder, options);
+  const { isLasting, ...found } = await verifyChange(repo, sides, folder, { ...options, accept });
   const report = { ...about, ...found };
   if (isLasting) keepReport(file, report);
   return report;

@@ -86,7 +86,9 @@ async function judged(change: Change, policy: Policy, gates: readonly Gate[], { 
 async function verifyAround(services: CheckServices, sides: Sides, options: CheckOptions): Promise<Verified> {
   const change = new Change(services, services.base, services.base);
   const policy = { accept: accepted(services, options), unplanned: { added: [], dropped: [] } };
-  return { ...(await judged(change, policy, gatesAround(sides), sides)), checks: [], notes: [], isLasting: true };
+  const found = await judged(change, policy, gatesAround(sides), sides);
+  const notes = unknownIds(options, found.findings).map((note) => services.secrets.mask(note));
+  return { ...found, checks: [], notes, isLasting: true };
 }
 
 async function verifyWith(services: CheckServices, sides: Sides, options: CheckOptions): Promise<Verified> {
