@@ -193,3 +193,15 @@ test("a remote with a relative path means the same from any folder of a clone", 
   expect(code, stderr).toBe(0);
   expect(readdirSync(join(worker.home, "state/worker"))).not.toContain("clones");
 });
+
+test("a worker prices tokens by the run's own prices, and the estimate meets the cap", async () => {
+  const worker = (call) => {
+    for (const _ of [1, 2]) call.emit({ type: "usage", inputTokens: 600, model: "house" });
+    return call.ended;
+  };
+  const c = cluster({ config: { prices: { house: { input: 1000, output: 0 } } }, roles: { worker } });
+  await c.startWorker("w1");
+  const { report } = await c.runRemote([addTask("a")], "--max-cost", "1");
+  expect([report.blocker.reason, report.usage]).toMatchObject(["budget", { costUsd: 1.2, estimatedUsd: 1.2 }]);
+  expect(report.calls).toMatchObject([{ model: "house", turns: 2 }]);
+});
