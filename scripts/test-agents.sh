@@ -3,6 +3,7 @@
 # environment and a scratch home, and the pid namespace ends whatever they leave. Linux only.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+bash scripts/need-bubblewrap.sh
 
 cache="$PWD/.cache/agents"
 packages=(

@@ -3,6 +3,7 @@
 # the rest is fetched into .cache/. Arguments go to vitest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+bash scripts/need-bubblewrap.sh
 
 NPM_PACKAGES="jest@30.5.2 mocha@12.0.3 eslint@10.17.0 tape@5.11.0 pnpm@10.28.0 yarn@1.22.22 knex@3.3.0"
 NPM_PACKAGES+=" ava@6.4.1 @commitlint/cli@21.3.0 @commitlint/config-conventional@21.3.0"

@@ -83,6 +83,7 @@ export class Session implements AgentSession {
       cwd: request.cwd,
       env: { ...agent.env, ...request.env, ...launch?.env },
       registry: request.registry,
+      sandbox: request.sandbox,
     });
     this.tree = tree;
     readLines(tree.stdout, (line) => this.guard(() => this.readOutput(line)), LONGEST_LINE);

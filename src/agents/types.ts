@@ -14,6 +14,8 @@ export interface AgentRequest {
   cwd: string;
   env?: Record<string, string | undefined>;
   registry?: string;
+  /** What goes in front of the agent's command to confine it. */
+  sandbox?: readonly string[];
 }
 
 export interface AgentSession {

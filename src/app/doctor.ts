@@ -21,6 +21,7 @@ import { gafferPath } from "../system/project-files.js";
 import { createSecrets } from "../system/secrets/index.js";
 import { looksLikeTests } from "../system/shell/command.js";
 import { plural, unique } from "../system/text.js";
+import { openSandbox } from "../workspace/sandbox.js";
 
 /** A `problem` keeps a run from starting or from getting anywhere. */
 export type Finding = { area: string; text: string } & (
@@ -39,6 +40,7 @@ export async function examine(cwd: string): Promise<Finding[]> {
   const root = repo?.root ?? cwd;
   const config = await exam.config(root);
   exam.worktrees();
+  if (repo && config) await exam.sandbox(repo, config);
   await exam.agents(config ?? configSchema.parse({}));
   if (repo && config) await exam.checks(repo, config);
   for (const host of installedHosts()) exam.host(host);
@@ -107,6 +109,22 @@ class Examination {
     } catch {
       this.fault("worktrees", "problem", `${folder} cannot be written to.`, "Set GAFFER_HOME to a folder that can.");
     }
+  }
+
+  async sandbox(repo: Repo, config: Config): Promise<void> {
+    const sandbox = await this.attempt("sandbox", "problem", () => openSandbox(repo, config.sandbox));
+    if (!sandbox) return;
+    const { lack, notice, hasNetwork, opened } = sandbox;
+    if (notice) {
+      const text = `There is none, so agents and checks run with all your rights: ${lack?.problem ?? "it is turned off"}.`;
+      this.fault("sandbox", "warning", text, lack?.cure ?? 'To have one, take "sandbox": "off" out of the config.');
+      return;
+    }
+    const writable = ["their worktree", "temporary folders", "toolchain caches", ...opened.write].join(", ");
+    this.ok(
+      "sandbox",
+      `Agents and checks can write only to: ${writable}.${hasNetwork ? "" : " Checks have no network."}`,
+    );
   }
 
   async agents(config: Config): Promise<void> {

@@ -8,7 +8,6 @@ import { poll } from "../remote/temporal/worker.js";
 import { runWorkerAttempt, type Station } from "../remote/worker-attempt.js";
 import { remoteUrl } from "../system/git/remote.js";
 import { gafferHome } from "../system/locations.js";
-import { startReaper } from "../system/process/reaper.js";
 import { listed, unique } from "../system/text.js";
 import { refuseInsideRun } from "./start.js";
 
@@ -38,7 +37,6 @@ export async function serveAsWorker(request: WorkerRequest): Promise<void> {
   const sites = new Sites(folder, cwd, config);
   const station: Station = { name: `${process.pid}@${hostname()}`, sites, remotes, choice: { agent, model }, log };
   await sites.endLeftovers();
-  await startReaper(sites.processes);
   try {
     await poll({
       address,

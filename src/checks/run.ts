@@ -15,6 +15,7 @@ import { CappedLog } from "./log.js";
 import { Output } from "./readers/output.js";
 import { readInjected, readJunit, stampOf, survey } from "./reports.js";
 import type { CheckResult } from "./result.js";
+import { standInHome } from "./stand-in-home.js";
 
 const LONGEST_LINE = 16_000;
 
@@ -25,10 +26,12 @@ export interface CheckOptions extends SpawnOptions {
   /** Aborting ends the check, and the call then rejects. */
   signal?: AbortSignal;
   secrets: Secrets;
+  /** The entries of the home folder that it may write to, in a stand-in. */
+  inHome?: ReadonlySet<string>;
 }
 
 async function runAndRead(command: string, env: Environment, options: CheckOptions) {
-  const { cwd, registry, timeoutMs, signal, secrets } = options;
+  const { cwd, registry, sandbox, timeoutMs, signal, secrets } = options;
   const output = new Output();
   const masks = { stdout: secrets.maskLines(), stderr: secrets.maskLines() };
   const log = new CappedLog(options.log);
@@ -41,7 +44,16 @@ async function runAndRead(command: string, env: Environment, options: CheckOptio
   };
   try {
     const maxLineBytes = 4 * LONGEST_LINE;
-    const exit = await runProcess(shell(command), { cwd, env, registry, timeoutMs, signal, onLine, maxLineBytes });
+    const exit = await runProcess(shell(command), {
+      cwd,
+      env,
+      registry,
+      sandbox,
+      timeoutMs,
+      signal,
+      onLine,
+      maxLineBytes,
+    });
     output.end();
     return { exit, output };
   } finally {
@@ -75,7 +87,7 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
   const reports = mkdtempSync(join(tmpdir(), "gaffer-check-"));
   try {
     const before = survey(cwd, command);
-    let given = options.env ?? {};
+    let given = { ...options.env, ...standInHome(reports, options.inHome ?? new Set()) };
     for (const build of before.builds) given = build.prepare(given, cwd, reports, before.xml.keys());
     const { exit, output } = await runAndRead(command, checkEnvironment(cwd, reports, given), options);
     const { xml, projects } = survey(cwd, command);

@@ -3,14 +3,18 @@ import { join } from "node:path";
 import { LANGUAGES } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { failpoint } from "../system/failpoints.js";
-import { Git } from "../system/git/command.js";
-import { differences } from "../system/git/staging.js";
+import { textOf } from "../system/files.js";
 import { looksLikeBuild } from "../system/shell/command.js";
 import type { Refreshed, Worktree } from "../workspace/types.js";
+import { compareToBaseline } from "./compare.js";
 import { assertDiskSpace } from "./disk-space.js";
 import type { CheckResult } from "./result.js";
 import { runCheck } from "./run.js";
 import type { CheckServices } from "./services.js";
+import { wantedInHome } from "./stand-in-home.js";
+import { complaintsOf } from "./trouble.js";
+
+const MOST_HOMES_TRIED = 4;
 
 export interface RunnerOptions {
   worktree: Worktree;
@@ -43,7 +47,6 @@ export class CheckRunner {
     const tracked = await this.services.repo.at(commit).files();
     for (const { runners } of LANGUAGES) runners?.removeStaleOutput?.(worktree.path, tracked);
     const setup = await worktree.refresh(signal, onCheck);
-    if (setup.ok) await worktree.shieldGit();
     if (setup.ok) return setup;
     assertDiskSpace(this.services, setup.output);
     return { ...setup, output: this.services.secrets.mask(setup.output) };
@@ -60,12 +63,32 @@ export class CheckRunner {
   private async hasRewrittenFiles(): Promise<boolean> {
     const { path } = this.options.worktree;
     if (!existsSync(join(path, ".git"))) return false;
-    const { changed, untracked } = await differences(new Git(path), []);
+    const { changed, untracked } = await this.options.worktree.differences();
     return changed.length > 0 || untracked.some((file) => isTestFile(file) && !file.includes("__pycache__"));
   }
 
   /** `alone` is for a second opinion: nothing else runs meanwhile, and the files are as they were for the first. */
-  async run(command: string, { alone = false } = {}): Promise<Observed> {
+  async run(command: string, { alone = false, isUnconfined = false } = {}): Promise<Observed> {
+    const { sandbox, inHome } = this.services;
+    if (isUnconfined || !sandbox.isOn) return this.runOnce(command, alone, null);
+    let entries = inHome.get(command) ?? new Set<string>();
+    let best = await this.runOnce(command, alone, entries);
+    // Each refusal shows one more place in the home folder that it wants.
+    for (let last = best, round = 0; !last.result.ok && round < MOST_HOMES_TRIED; round++) {
+      const said = `${complaintsOf([last.result])}\n${textOf(last.result.log) ?? ""}`;
+      const wanted = wantedInHome(said).filter((entry) => !entries.has(entry));
+      if (wanted.length === 0) break;
+      entries = new Set([...entries, ...wanted]);
+      last = await this.runOnce(command, true, entries);
+      if (compareToBaseline(best.result, last.result).brokeTests) continue;
+      best = last;
+      inHome.set(command, entries);
+    }
+    return best;
+  }
+
+  /** `inHome` is null outside the sandbox. */
+  private async runOnce(command: string, alone: boolean, inHome: ReadonlySet<string> | null): Promise<Observed> {
     const { services, options } = this;
     const { worktree, commit, signal, label = "", onCheck } = options;
     const round = this.runs.get(command) ?? 0;
@@ -84,6 +107,7 @@ export class CheckRunner {
         timeoutMs: services.limits.checkSeconds * 1000,
         signal,
         secrets: services.secrets,
+        ...(inHome && { inHome, sandbox: services.sandbox.forCheck(worktree.path) }),
       });
     let turn = await services.turns.take(alone, once);
     // Someone has deleted the worktree, so that was no verdict on the code.

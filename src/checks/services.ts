@@ -1,6 +1,7 @@
 import type { Config, Limits } from "../config/schema.js";
 import type { Repo } from "../system/git/types.js";
 import { createSecrets, type Secrets } from "../system/secrets/index.js";
+import { openSandbox, type Sandbox } from "../workspace/sandbox.js";
 import type { Workspace } from "../workspace/types.js";
 import { openWorkspace } from "../workspace/workspace.js";
 import { ResultCache } from "./result-cache.js";
@@ -15,6 +16,7 @@ export interface CheckServices {
   files: { logs: string; processes: string };
   workspace: Workspace;
   secrets: Secrets;
+  sandbox: Sandbox;
   results: ResultCache;
   /** The commit that the work started from. */
   base: string;
@@ -23,6 +25,8 @@ export interface CheckServices {
   turns: Turns;
   /** The tests that have been seen to fail by chance without the change. */
   flaky: Set<string>;
+  /** By command, the entries of the home folder that it writes to, and so gets a stand-in home without. */
+  inHome: Map<string, ReadonlySet<string>>;
 }
 
 export async function openServices<Parts extends Pick<CheckServices, "repo" | "config" | "limits" | "files">>(
@@ -33,7 +37,7 @@ export async function openServices<Parts extends Pick<CheckServices, "repo" | "c
   base: string,
 ): Promise<Parts & CheckServices> {
   const { repo, config, limits, files } = parts;
-  const secrets = await createSecrets(repo.root);
+  const [secrets, sandbox] = await Promise.all([createSecrets(repo.root), openSandbox(repo, config.sandbox)]);
   const workspace = openWorkspace(repo, {
     owner,
     carry: config.carry,
@@ -43,7 +47,19 @@ export async function openServices<Parts extends Pick<CheckServices, "repo" | "c
     registry: files.processes,
     logDir: files.logs,
     secrets,
+    sandbox,
   });
   const results = new ResultCache(files.logs);
-  return { ...parts, workspace, secrets, results, base, builds: [], turns: new Turns(), flaky: new Set() };
+  return {
+    ...parts,
+    workspace,
+    secrets,
+    sandbox,
+    results,
+    base,
+    builds: [],
+    turns: new Turns(),
+    flaky: new Set(),
+    inHome: new Map(),
+  };
 }

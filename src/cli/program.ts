@@ -34,10 +34,8 @@ async function buildProgram(): Promise<Command> {
   addDashboardCommand(program);
   addHostCommands(program);
   addWorkerCommand(program);
-  // Started by `gaffer worker`, never by a user.
-  program
-    .command("reap <registry>", { hidden: true })
-    .action(async (registry: string) => (await import("../system/process/reaper.js")).reap(registry));
+  // Started by the reaper, never by a user.
+  program.command("reap", { hidden: true }).action(async () => (await import("../system/process/reap.js")).reap());
   await addSpecialistCommands(program);
   return program;
 }

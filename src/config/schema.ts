@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { messageFormSchema } from "./message-form.js";
+import { sandboxSchema } from "./sandbox.js";
 
 export const BUILT_IN_AGENTS = ["codex", "claude", "pi", "opencode"] as const;
 
@@ -116,6 +117,7 @@ export const configSchema = z.strictObject({
   checks: z.array(name).optional(),
   setup: z.string().optional(),
   carry: z.array(name).optional(),
+  sandbox: sandboxSchema.default("auto"),
   commitMessage: messageFormSchema.optional(),
   protected: z.array(name).default([]),
   /** The ids of findings that `gaffer check` only warns of. */

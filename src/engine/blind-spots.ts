@@ -20,7 +20,7 @@ function tasksOf(state: RunState): Task[] | null {
 
 /** Whether the run's very goal is to make these tests run. It is then held to that at the end. */
 export function isMeantToBeMended(state: RunState, spot: BlindSpot): boolean {
-  if (spot.cause === "worktree") return false;
+  if (spot.cause === "worktree" || spot.cause === "sandbox") return false;
   const tasks = tasksOf(state) ?? [];
   const words = [state.start.goal, ...tasks.map(({ goal }) => goal)].join("\n");
   const required = [...state.start.options.finalChecks, ...tasks.flatMap(({ checks = [] }) => checks)];

@@ -4,7 +4,8 @@ import { commitMessages } from "../run/commit-message.js";
 import { messageForm } from "../run/wording.js";
 import { CommitFault, withAcceptedMessage } from "../workspace/commit-fault.js";
 import { type CommitPolicy, hasCommitHooks, readCommitPolicy } from "../workspace/commit-policy.js";
-import { tryHooks, trySigner } from "../workspace/trial-commit.js";
+import { tryHooks } from "../workspace/trial-commit.js";
+import { writeAsUser } from "../workspace/users-git.js";
 import { baselineAt } from "./baseline.js";
 import { Halt } from "./halt.js";
 import type { Run } from "./run.js";
@@ -57,10 +58,13 @@ async function tryCommit(run: Run, policy: CommitPolicy): Promise<void> {
   const worktree = await services.workspace.acquire(state.tip, "work", signal);
   try {
     const { path, env, checkout } = worktree;
-    const options = { timeoutMs: services.limits.checkSeconds * 1000, registry: services.files.processes };
+    const options = {
+      timeoutMs: services.limits.checkSeconds * 1000,
+      registry: services.files.processes,
+      sandbox: services.sandbox,
+    };
     const site = { repo: services.repo, path, env, checkout, policy, options, signal };
-    const unsigned = policy.signs && (await trySigner(site, state.tip));
-    if (unsigned) throw unsigned;
+    if (policy.signs) await writeAsUser(site, await services.repo.treeOf(state.tip), { parents: [], message: "Trial" });
     // A failing `setup` is reported, with its own cure, before the first worker is called.
     if (!hasHooks(policy) || !(await worktree.refresh(signal)).ok) return;
     await withAcceptedMessage(await likelyMessages(run), async (message) => {

@@ -3,6 +3,7 @@
 import type { Snapshot } from "../system/git/snapshot.js";
 import type { Environment } from "../system/process/environment.js";
 import type { SimpleCommand } from "../system/shell/parse.js";
+import type { Cache } from "./caches.js";
 import type { Harness } from "./harness/types.js";
 import type { Finder } from "./library.js";
 import type { Tree } from "./projects/tree.js";
@@ -72,6 +73,8 @@ export interface Installs {
   relocatedScript?(text: string, relocate: (text: string) => string): string | undefined;
   /** The part of a manifest or lockfile that decides what is installed, if that is not all of it. */
   dependenciesIn?(name: string, text: string): string | undefined;
+  /** Where its tools write outside the project. */
+  caches?(): Cache[];
   /** Variables for commands in a worktree. A `PATH` goes in front of the rest. */
   environment?(place: WorktreePlace): Environment;
   /** The `folder` of installed programs, the `manifests` that name them, and those that come with one of some files. */

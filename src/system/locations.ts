@@ -1,10 +1,20 @@
 import { existsSync } from "node:fs";
+import { homedir, userInfo } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import envPaths from "env-paths";
-import { fingerprint, slug } from "./text.js";
+import { fingerprint, slug, unique } from "./text.js";
 
 const platform = () => envPaths("gaffer", { suffix: "" });
+
+/** Some programs, such as ssh and Java, go by the account's home whatever HOME says. */
+export function homes(): string[] {
+  try {
+    return unique([homedir(), userInfo().homedir]);
+  } catch {
+    return [homedir()]; // A container's user may have no account.
+  }
+}
 
 /** Where worktrees live. */
 export const gafferHome = (): string => resolve(process.env.GAFFER_HOME || platform().log);

@@ -1,32 +1,21 @@
 // Git commands that make a commit as the user would: with their hooks and their signature.
 
 import { liesIn } from "../system/folders.js";
-import { asMessage } from "../system/git/commits.js";
+import { Git } from "../system/git/command.js";
+import { asMessage, readCommit } from "../system/git/commits.js";
 import { traceHooks } from "../system/git/hook-trace.js";
-import type { Repo } from "../system/git/types.js";
-import type { RunResult } from "../system/process/types.js";
 import { listed } from "../system/text.js";
 import type { Checkout } from "./checkout.js";
 import { CommitFault, missingTool } from "./commit-fault.js";
 import { failureOf } from "./setup.js";
 import { faultOf, tryHooks } from "./trial-commit.js";
 import type { Committed } from "./types.js";
-import { COMMIT, runUsersGit, type UsersGit } from "./users-git.js";
+import { COMMIT, runWithHooks, type UsersGit, writeAsUser } from "./users-git.js";
 
 /** A worktree, as far as committing in it goes. */
-export interface CommitSite extends Omit<UsersGit, "path"> {
-  repo: Repo;
+export interface CommitSite extends UsersGit {
   files: Checkout;
   carried: readonly string[];
-}
-
-export function gitAsUser(
-  site: CommitSite,
-  [verb, ...args]: [string, ...string[]],
-  input?: string,
-): Promise<RunResult> {
-  const signing = site.policy.signs ? "-S" : "--no-gpg-sign";
-  return runUsersGit({ ...site, path: site.files.slot.path }, [verb, signing, ...args], input);
 }
 
 /**
@@ -44,7 +33,11 @@ export async function commitAsUser(
   let commit: string | undefined;
   try {
     const { result, failedHook } = await traceHooks((env) =>
-      gitAsUser({ ...site, env: { ...site.env, ...env } }, ["commit", ...COMMIT], asMessage(message)),
+      runWithHooks(
+        { ...site, env: { ...site.env, ...env } },
+        ["commit", "--no-gpg-sign", ...COMMIT],
+        asMessage(message),
+      ),
     );
     if (result.code !== 0) {
       site.signal.throwIfAborted();
@@ -54,12 +47,15 @@ export async function commitAsUser(
       await requireWorkingHook(site, { candidate, parent, message }, output);
       return { ok: false, output };
     }
-    const made = await files.git.text(["rev-parse", "HEAD"]);
+    const made = await new Git(site.path).text(["rev-parse", "HEAD"]);
+    await files.standIn.publish(made, [candidate, parent]);
     const { changes } = await repo.diff(candidate, made);
     const leaked = changes.map(({ path }) => path).filter((path) => liesIn(new Set(site.carried), path));
     if (leaked.length > 0)
       return { ok: false, output: `A commit hook added ${listed(leaked)}, which must stay ignored.` };
-    commit = made;
+    commit = site.policy.signs
+      ? await writeAsUser(site, await repo.treeOf(made), await readCommit(files.git, made))
+      : made;
     return { ok: true, commit };
   } finally {
     await files.moveHead(commit ?? parent);
@@ -93,6 +89,6 @@ async function requireWorkingHook(
     await files.moveHead(commit);
     await files.reset(commit);
   };
-  const fault = await tryHooks({ ...site, path: files.slot.path, checkout }, parent, message);
+  const fault = await tryHooks({ ...site, checkout }, parent, message);
   if (fault?.kind === "hook") throw fault;
 }

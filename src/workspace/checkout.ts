@@ -15,6 +15,8 @@ import type { Repo } from "../system/git/types.js";
 import { fileSystemSettings } from "./file-system.js";
 import type { Slot } from "./pool.js";
 import { detach, isRegistered, register } from "./registration.js";
+import type { Sandbox } from "./sandbox.js";
+import { StandInGit } from "./stand-in-git.js";
 import { resetSubmodules, strandedSubmodules, withoutSubmodules } from "./submodules.js";
 
 /** Every file is present, and every change to one is seen. */
@@ -34,6 +36,7 @@ export const WHOLE_TREE = settings(
  */
 export class Checkout {
   readonly git: Git;
+  readonly standIn: StandInGit;
   head = "";
   /** Untracked paths that are never captured and never cleaned away. */
   kept: readonly string[] = [];
@@ -42,16 +45,16 @@ export class Checkout {
   /** The last `stage` left out no file, so that the files were then exactly `tree`'s. */
   private stagedAll = false;
   private readonly index: string;
-  private readonly agentsIndex: string;
   private published = "";
 
   constructor(
     private readonly repo: Repo,
     readonly slot: Slot,
     mark: Env,
+    private readonly sandbox: Sandbox,
   ) {
     this.index = join(slot.gitDir, "gaffer-index");
-    this.agentsIndex = join(slot.gitDir, "index");
+    this.standIn = new StandInGit(repo, slot.path);
     const env = { ...mark, GIT_DIR: slot.gitDir, GIT_WORK_TREE: slot.path, GIT_INDEX_FILE: this.index };
     this.git = new Git(slot.path, env, [...WHOLE_TREE, ...fileSystemSettings(dirname(dirname(slot.path)))]);
   }
@@ -77,7 +80,10 @@ export class Checkout {
   /** Detaches HEAD at a commit and leaves the files alone. */
   async moveHead(commit: string): Promise<void> {
     this.head = isObjectId(commit) ? commit : await this.repo.git(["rev-parse", "--verify", `${commit}^{commit}`]);
-    if (!isRegistered(this.slot)) {
+    const wasRegistered = isRegistered(this.slot);
+    // First, since git prunes a worktree that has no `.git`.
+    await this.standIn.reset(this.head);
+    if (!wasRegistered) {
       this.tree = undefined;
       await register(this.repo, this.slot, this.head);
     }
@@ -100,7 +106,7 @@ export class Checkout {
       // A stray ignore file hides others until it is gone itself.
       while (/^Removing .*\.gitignore"?$/m.test(await this.git.raw(clean, options)));
     }
-    await resetSubmodules(this.git, this.repo.root, pace?.signal);
+    await resetSubmodules(this.git, this.repo.root, this.sandbox, pace?.signal);
     this.publish();
   }
 
@@ -122,7 +128,7 @@ export class Checkout {
     }
     if (executable.length > 0) await this.makeExecutable(executable);
     this.tree ??= await this.git.text(["write-tree"]);
-    await resetSubmodules(this.git, this.repo.root);
+    await resetSubmodules(this.git, this.repo.root, this.sandbox);
     this.publish();
     return this.tree;
   }
@@ -163,7 +169,7 @@ export class Checkout {
   /** Ignored files that the agent added on purpose. */
   private async forcedByAgent(): Promise<string[]> {
     if (this.indexStamps() === this.published) return [];
-    const theirs = this.git.with({ GIT_INDEX_FILE: this.agentsIndex });
+    const theirs = this.git.with({ GIT_INDEX_FILE: this.standIn.index });
     const { stdout } = await theirs.attempt(["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
     const kept = new Set(this.kept);
     const forced = fields(stdout).filter((path) => !liesIn(kept, path) && this.holdsFile(path));
@@ -173,7 +179,7 @@ export class Checkout {
   /** By `git add --chmod=+x`, which is the way where git does not look at the files' own bits. */
   private async madeExecutableByAgent(): Promise<string[]> {
     if (this.indexStamps() === this.published) return [];
-    const theirs = this.git.with({ GIT_INDEX_FILE: this.agentsIndex });
+    const theirs = this.git.with({ GIT_INDEX_FILE: this.standIn.index });
     const { stdout } = await theirs.attempt(["diff-index", "--cached", "--no-renames", "-z", this.tree ?? this.head]);
     return [...stdout.matchAll(/:(?!100755)\d+ 100755 [^\0]*\0([^\0]+)\0/g)].map(([, path = ""]) => path);
   }
@@ -195,12 +201,12 @@ export class Checkout {
   }
 
   private indexStamps(): string {
-    return `${stampOf(statOf(this.index))} ${stampOf(statOf(this.agentsIndex))}`;
+    return `${stampOf(statOf(this.index))} ${stampOf(statOf(this.standIn.index))}`;
   }
 
   private publish(): void {
     if (this.indexStamps() === this.published) return;
-    copyIndex(this.index, this.agentsIndex);
+    copyIndex(this.index, this.standIn.index);
     this.published = this.indexStamps();
   }
 }

@@ -3,12 +3,12 @@ import { UsageError } from "../system/errors.js";
 import { textOf } from "../system/files.js";
 import { Git } from "../system/git/command.js";
 import { traceHooks } from "../system/git/hook-trace.js";
-import type { RunResult } from "../system/process/types.js";
 import { listed } from "../system/text.js";
-import { type CommitSite, gitAsUser } from "./as-user.js";
+import type { CommitSite } from "./as-user.js";
+import { CommitFault } from "./commit-fault.js";
 import { failureOf } from "./setup.js";
 import { FAILING_SIGNER } from "./trial-commit.js";
-import { runUsersGit } from "./users-git.js";
+import { runWithHooks, writeAsUser } from "./users-git.js";
 
 /**
  * Merges a branch's commit into the one that is checked out, and gives the merge commit. The user's hooks may refuse
@@ -16,11 +16,11 @@ import { runUsersGit } from "./users-git.js";
  * step, and that step is taken apart.
  */
 export async function mergeAsUser(site: CommitSite, branch: string, commit: string): Promise<string> {
-  const { files } = site;
-  const { path, gitDir } = files.slot;
-  const refused = (result: RunResult) =>
+  const { files, path } = site;
+  const gitDir = files.standIn.folder;
+  const refused = (output: string) =>
     new UsageError(
-      `Git would not merge ${branch}, and nothing was changed:\n${failureOf("`git merge`", result)}`,
+      `Git would not merge ${branch}, and nothing was changed:\n${output}`,
       "Mend what git names, then merge again.",
     );
   let { head } = files;
@@ -28,9 +28,9 @@ export async function mergeAsUser(site: CommitSite, branch: string, commit: stri
     const flags = ["-S", "--no-ff", "--commit", "--no-squash", "--no-edit", "--no-autostash"];
     const args = [...FAILING_SIGNER, "merge", ...flags, "-m", `Merge branch '${branch}'`, commit];
     const { result, failedHook } = await traceHooks((env) =>
-      runUsersGit({ ...site, path, env: { ...site.env, ...env } }, args),
+      runWithHooks({ ...site, env: { ...site.env, ...env } }, args),
     );
-    const git = new Git(path);
+    const git = new Git(path, {}, [], site.options.sandbox.forCheck(path));
     const conflicts = await git.list(["diff", "-z", "--name-only", "--diff-filter=U"]);
     if (conflicts.length > 0) {
       throw new UsageError(
@@ -39,16 +39,13 @@ export async function mergeAsUser(site: CommitSite, branch: string, commit: stri
       );
     }
     const message = textOf(join(gitDir, "MERGE_MSG"));
-    if (failedHook || !message || !textOf(join(gitDir, "MERGE_HEAD"))) throw refused(result);
-    const made = await gitAsUser(
-      site,
-      ["commit-tree", "-p", head, "-p", commit, await git.text(["write-tree"])],
-      message,
-    );
-    const id = /^[0-9a-f]{40,64}$/m.exec(made.tail)?.[0];
-    if (made.code !== 0 || !id) throw refused(made);
-    head = id;
-    return id;
+    if (failedHook || !message || !textOf(join(gitDir, "MERGE_HEAD"))) throw refused(failureOf("`git merge`", result));
+    const tree = await git.text(["write-tree"]);
+    await files.standIn.publish(tree, [head, commit]);
+    head = await writeAsUser(site, tree, { parents: [head, commit], message });
+    return head;
+  } catch (error) {
+    throw error instanceof CommitFault ? refused(error.output) : error;
   } finally {
     await files.moveHead(head);
     await files.reset(head);

@@ -1,16 +1,12 @@
 // What the projects of a commit need installed.
 
-import { join, posix } from "node:path";
+import { join } from "node:path";
 import { findProjects } from "../languages/projects/index.js";
 import type { InstallLevel } from "../languages/projects/install-level.js";
 import { type Dependencies, keyOf, type Project } from "../languages/projects/types.js";
-import { BUILD_FILES, SCRIPTS } from "../languages/table.js";
 import type { Repo } from "../system/git/types.js";
-import { fingerprint, unique } from "../system/text.js";
+import { fingerprint } from "../system/text.js";
 import { digestOf } from "./manifests.js";
-
-const BUILDS = [...SCRIPTS.map(({ manifest }) => manifest), ...BUILD_FILES, "Makefile"];
-const HOOKS = /husky|lefthook|hooksPath|git.?(build.?)?hooks?|pre-commit install|git config/i;
 
 export interface Need {
   project: Project;
@@ -22,8 +18,6 @@ export interface Need {
 export interface Needs {
   tree: string;
   projects: readonly Project[];
-  /** A script or build of theirs may install git hooks. */
-  installsHooks: boolean;
   /** By the key of its project. */
   needs: ReadonlyMap<string, Need>;
 }
@@ -59,9 +53,7 @@ async function findNeeds(repo: Repo, commit: string, tree: string): Promise<Need
     const digest = fingerprint((await Promise.all(dependencies.inputs.map(digestAt))).join("\n"));
     needs.set(keyOf(project), { project, dependencies, digest });
   }
-  const builds = unique(projects.flatMap(({ folder }) => BUILDS.map((name) => posix.join(folder, name))));
-  const texts = await Promise.all(builds.map((path) => snapshot.read(path)));
-  return { tree, projects, needs, installsHooks: HOOKS.test(texts.join("\n")) };
+  return { tree, projects, needs };
 }
 
 /** How a project is installed for the base: as `levels` says, or else only if the user's checkout has no install. */

@@ -1,5 +1,6 @@
 // A worktree is registered by the few files that gitrepository-layout(5) describes. Writing them here, rather than by
 // `git worktree add`, makes it appear in one step and lets it be mended without a prune that could hit the user's own.
+// Only gaffer's own git commands use that folder. All others find the stand-in.
 
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
@@ -13,8 +14,8 @@ import type { Slot } from "./pool.js";
 const usesReftable = (repo: Repo) => existsSync(join(repo.gitDir, "reftable"));
 const forGit = (path: string) => (process.platform === "win32" ? path.replaceAll("\\", "/") : path);
 
-/** Everything else in a worktree's git folder is a lock, a log or an unfinished operation that someone left. */
-const LASTING = new Set(["HEAD", "commondir", "gitdir", "index", "gaffer-index", "reftable", "refs"]);
+/** Everything else in a worktree's git folder is a lock, a log or an unfinished operation that git left. */
+const LASTING = new Set(["HEAD", "commondir", "gitdir", "gaffer-index", "reftable", "refs"]);
 
 export const isRegistered = (slot: Slot): boolean =>
   statOf(slot.path)?.isDirectory() === true && ["commondir", "gitdir"].every((name) => textOf(join(slot.gitDir, name)));
@@ -24,29 +25,19 @@ export async function register(repo: Repo, slot: Slot, head: string): Promise<vo
   const draft = join(repo.gitDir, basename(slot.gitDir));
   await remove(draft);
   await remove(slot.gitDir);
-  mkdirSync(slot.path, { recursive: true });
   mkdirSync(join(draft, "refs"), { recursive: true });
   if (usesReftable(repo)) mkdirSync(join(draft, "reftable"));
   writeFileSync(join(draft, "HEAD"), usesReftable(repo) ? "ref: refs/heads/.invalid\n" : `${head}\n`);
   writeFileSync(join(draft, "commondir"), "../..\n");
   writeFileSync(join(draft, "gitdir"), `${forGit(join(slot.path, ".git"))}\n`);
-  await linkBack(slot);
   mkdirSync(dirname(slot.gitDir), { recursive: true });
   failpoint("worktree drafted");
   renameSync(draft, slot.gitDir);
   failpoint("worktree registered");
 }
 
-async function linkBack(slot: Slot): Promise<void> {
-  const [file, link] = [join(slot.path, ".git"), `gitdir: ${forGit(slot.gitDir)}\n`];
-  if (textOf(file) === link) return;
-  await remove(file);
-  writeFileSync(file, link);
-}
-
-/** Detaches HEAD at a commit, and forgets all that an agent or a killed git left in the git folder. */
+/** Detaches HEAD at a commit, and forgets all that a killed git left in the git folder. */
 export async function detach(repo: Repo, slot: Slot, git: Git, commit: string): Promise<void> {
-  await linkBack(slot);
   const linked = await linkFilterState(repo, slot.gitDir);
   for (const name of namesIn(slot.gitDir))
     if (!LASTING.has(name) && !linked.has(name)) await remove(join(slot.gitDir, name));

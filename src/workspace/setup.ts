@@ -8,11 +8,12 @@ import type { Env } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";
 import { runProcess, shell } from "../system/process/supervisor.js";
 import type { RunResult } from "../system/process/types.js";
+import { isWithin } from "../system/sandbox/confinement.js";
 import { printable, unique } from "../system/text.js";
 import type { Checkout } from "./checkout.js";
 import { digestOf, manifestsAmong } from "./manifests.js";
 import { dueAtBase, type Install, type Need, type Needs, needsAt } from "./needs.js";
-import { standInForGit } from "./stand-in-git.js";
+import { withOpening } from "./refusals.js";
 import type { Refreshed, WorkspaceOptions } from "./types.js";
 
 const LOG_BYTES = 16 * 1024 * 1024;
@@ -124,7 +125,7 @@ export class Setup {
   }
 
   async run({ lacking, installs }: SetupPlan, { env, signal, onStep }: RunOptions): Promise<Refreshed> {
-    const { logDir, timeoutMs, registry, setup } = this.context.options;
+    const { logDir, timeoutMs, registry, setup, sandbox } = this.context.options;
     const { path } = this.checkout.slot;
     mkdirSync(logDir, { recursive: true });
     const log = openSync(join(logDir, `setup-${basename(dirname(path))}.log`), "a", 0o600);
@@ -137,8 +138,16 @@ export class Setup {
       onLine(`$ ${name}`);
       onStep?.(name);
       const place = { cwd, env: { ...env(), ...NO_HARD_LINKS, ...step.env } };
-      const result = await runProcess(step.command, { ...place, signal, timeoutMs, registry, onLine });
-      return result.code === 0 ? null : `${failureOf(`\`${name}\``, result)}.`;
+      const confined = sandbox.forInstall(isWithin(cwd, path) ? path : cwd);
+      const result = await runProcess(step.command, {
+        ...place,
+        sandbox: confined,
+        signal,
+        timeoutMs,
+        registry,
+        onLine,
+      });
+      return result.code === 0 ? null : withOpening(sandbox, `${failureOf(`\`${name}\``, result)}.`);
     };
     try {
       for (const { project, dependencies } of lacking) {
@@ -146,8 +155,6 @@ export class Setup {
         // A configured setup may bring the tool in its own way.
         if (output !== null && setup === undefined) return { ok: false, output, project: keyOf(project) };
       }
-      // A setup that calls git itself, for submodules or large files, needs the real one.
-      if (!/\bgit\b/.test(setup ?? "")) await standInForGit(this.context.repo, this.checkout);
       const output = setup?.trim() ? await run({ command: [...shell(setup)] }, path, setup) : null;
       if (output !== null) return { ok: false, output };
       for (const { project, dependencies, level } of installs) {

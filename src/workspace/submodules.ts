@@ -6,12 +6,18 @@ import { withoutDroppings } from "../system/git/staging.js";
 import { SUBMODULE } from "../system/git/trees.js";
 import type { Repo } from "../system/git/types.js";
 import { isSource, saysGenerated } from "./ignored-rules.js";
+import type { Sandbox } from "./sandbox.js";
 
 /**
  * Checks out, from the user's own clones, the submodules that `git`'s index names. Whatever was changed inside one
  * is undone, since no commit of this repo could hold it.
  */
-export async function resetSubmodules(git: Git, usersRoot: string, signal?: AbortSignal): Promise<void> {
+export async function resetSubmodules(
+  git: Git,
+  usersRoot: string,
+  sandbox: Sandbox,
+  signal?: AbortSignal,
+): Promise<void> {
   for (const { path, commit } of await submodulesOf(git)) {
     const [source, target] = [join(usersRoot, path), join(git.cwd, path)];
     if (!isRealFolder(target)) continue;
@@ -20,7 +26,12 @@ export async function resetSubmodules(git: Git, usersRoot: string, signal?: Abor
       if (!existsSync(join(target, ".git"))) for (const name of namesIn(target)) await remove(join(target, name));
       continue;
     }
-    const inner = new Git(target, { GIT_DIR: join(target, ".git"), GIT_WORK_TREE: target });
+    const inner = new Git(
+      target,
+      { GIT_DIR: join(target, ".git"), GIT_WORK_TREE: target },
+      [],
+      sandbox.forCheck(git.cwd),
+    );
     const checkOut = async () =>
       statOf(join(target, ".git"))?.isDirectory() &&
       (await inner.attempt(["checkout", "-q", "-f", "--detach", commit], { signal })).code === 0;
@@ -31,7 +42,7 @@ export async function resetSubmodules(git: Git, usersRoot: string, signal?: Abor
       if (!(await checkOut())) continue;
     }
     await inner.raw(["clean", "-ffdxq"], { signal });
-    await resetSubmodules(inner, source, signal);
+    await resetSubmodules(inner, source, sandbox, signal);
   }
 }
 
@@ -58,21 +69,28 @@ export async function submodulesAt(repo: Repo, commit: string): Promise<string[]
 }
 
 /** What an agent has changed inside the submodules of `base`. Of new files only source counts, since builds leave others. */
-export async function editsInSubmodules(repo: Repo, base: string, worktree: string): Promise<string[]> {
+export async function editsInSubmodules(
+  repo: Repo,
+  base: string,
+  worktree: string,
+  sandbox: Sandbox,
+): Promise<string[]> {
   const edits: string[] = [];
   for (const path of await submodulesAt(repo, base)) {
     const [source, target] = [join(repo.root, path), join(worktree, path)];
     // Removing a submodule is a change to this repo.
     if (!isRealFolder(target) || !textOf(join(worktree, ".gitmodules"))?.includes(path)) continue;
-    const names = existsSync(join(target, ".git")) ? await changedIn(target) : namesIn(target);
+    const names = existsSync(join(target, ".git"))
+      ? await changedIn(new Git(target, {}, [], sandbox.forCheck(target)))
+      : namesIn(target);
     edits.push(...names.map((name) => `${path}/${name}`));
     if (existsSync(join(source, ".git")) && (await isStranded(source, target))) edits.push(path);
   }
   return edits;
 }
 
-async function changedIn(clone: string): Promise<string[]> {
-  const git = new Git(clone);
+async function changedIn(git: Git): Promise<string[]> {
+  const clone = git.cwd;
   const { stdout } = await git.attempt(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
   const paths = (isNew: boolean) =>
     fields(stdout)

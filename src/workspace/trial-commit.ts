@@ -1,4 +1,4 @@
-// Commits that are tried and never made, to learn what the user's hooks and signer say to code that no agent changed.
+// Commits that are tried and never made, to learn what the user's hooks say to code that no agent changed.
 
 import { Git, settings } from "../system/git/command.js";
 import { asMessage } from "../system/git/commits.js";
@@ -6,14 +6,13 @@ import { traceHooks } from "../system/git/hook-trace.js";
 import type { Repo } from "../system/git/types.js";
 import { CommitFault, missingTool } from "./commit-fault.js";
 import { failureOf } from "./setup.js";
-import { COMMIT, runUsersGit, type UsersGit } from "./users-git.js";
+import { COMMIT, runWithHooks, type UsersGit } from "./users-git.js";
 
 /** Git signs after the hooks that may refuse. Failing there, it moves no ref and runs no post-commit hook. */
 export const FAILING_SIGNER = settings("gpg.format=openpgp", "gpg.program=false", "gpg.openpgp.program=false");
 const MOST_FILES_STAGED = 20;
 
 export interface TrialSite extends UsersGit {
-  repo: Repo;
   /** Makes HEAD, the index and the files this commit's. */
   checkout(commit: string): Promise<void>;
 }
@@ -27,12 +26,6 @@ export async function tryHooks(site: TrialSite, base: string, message: string): 
   return fault?.kind === "hook" ? tryCommit(site, base, base, message) : fault;
 }
 
-export async function trySigner(site: TrialSite, base: string): Promise<CommitFault | null> {
-  const result = await runUsersGit(site, ["commit-tree", "-S", await site.repo.treeOf(base)], "Trial\n");
-  site.signal.throwIfAborted();
-  return result.code === 0 ? null : new CommitFault("git", failureOf("Signing", result));
-}
-
 /** What it means that this hook refused a commit of code that is not at fault. */
 export function faultOf(hook: string, output: string): CommitFault {
   if (hook !== "pre-commit") return new CommitFault("message", output);
@@ -44,7 +37,7 @@ async function tryCommit(site: TrialSite, base: string, parent: string, message:
   try {
     await new Git(site.path).raw(["update-ref", "--no-deref", "HEAD", parent]);
     const { result, failedHook } = await traceHooks((env) =>
-      runUsersGit(
+      runWithHooks(
         { ...site, env: { ...site.env, ...env } },
         [...FAILING_SIGNER, "commit", "-S", ...COMMIT],
         asMessage(message),

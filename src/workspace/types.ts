@@ -1,6 +1,8 @@
 import type { InstallLevel } from "../languages/projects/install-level.js";
 import type { Project } from "../languages/projects/types.js";
+import type { Differences } from "../system/git/staging.js";
 import type { Secrets } from "../system/secrets/types.js";
+import type { Sandbox } from "./sandbox.js";
 
 /** `project` is the key of the one that could not be installed. A configured `setup` belongs to none. */
 export type Refreshed = { ok: true } | { ok: false; output: string; project?: string };
@@ -18,6 +20,7 @@ export interface WorkspaceOptions {
   registry?: string;
   logDir: string;
   secrets: Secrets;
+  sandbox: Sandbox;
 }
 
 /**
@@ -43,8 +46,8 @@ export interface Worktree {
   pick(commit: string): Promise<Outcome<{ commit: string }>>;
   /** Installs what is missing: in a new worktree, or when a manifest or lockfile differs from the last install's. */
   refresh(signal: AbortSignal, onStep?: (command: string) => void): Promise<Refreshed>;
-  /** Until HEAD is next moved, keeps scripts that install git hooks away from the user's hooks and config. */
-  shieldGit(): Promise<void>;
+  /** How the files differ from the last checkout or capture. */
+  differences(): Promise<Differences>;
   /**
    * One commit on `parent`, under no ref and without hooks, of the files as they stand, with whatever the agent
    * committed folded in. `parent` itself where nothing differs. HEAD is detached at `parent` afterwards.

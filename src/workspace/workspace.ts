@@ -96,7 +96,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       refresh: async (...args) => live().refresh(...args),
       capture: async (parent, message) => live().capture(parent, message),
       commit: async (...args) => live().commit(...args),
-      shieldGit: async () => live().shieldGit(),
+      differences: async () => live().differences(),
       merge: async (...args) => live().merge(...args),
       release() {
         released ??= giveBack(worktree, lock).finally(() => {
@@ -143,7 +143,8 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
 
     projects: async () => (await shared.baseNeeds()).projects,
     carried: shared.carried,
-    fingerprint: async () => fingerprint(`${await carriedStamp()} ${JSON.stringify(shared.installs)}`),
+    fingerprint: async () =>
+      fingerprint(`${await carriedStamp()} ${JSON.stringify([shared.installs, options.sandbox.terms])}`),
 
     setInstalls(levels) {
       shared.installs = { ...levels };

@@ -6,7 +6,7 @@ import { ifThere, Pace, remove, statOf } from "../system/files.js";
 import { liesIn } from "../system/folders.js";
 import { type Env, GitError } from "../system/git/command.js";
 import { readCommit, writeCommit } from "../system/git/commits.js";
-import { differences } from "../system/git/staging.js";
+import { type Differences, differences } from "../system/git/staging.js";
 import type { Repo } from "../system/git/types.js";
 import type { Mark } from "../system/process/mark.js";
 import { unique } from "../system/text.js";
@@ -22,8 +22,8 @@ import { mirror } from "./mirror.js";
 import { dueAtBase, type Needs } from "./needs.js";
 import type { Slot } from "./pool.js";
 import { Setup } from "./setup.js";
-import { standInForGit } from "./stand-in-git.js";
 import type { Committed, Outcome, Refreshed, Withheld, WorkspaceOptions, Worktree } from "./types.js";
+import { writeAsUser } from "./users-git.js";
 
 /** What the worktrees of one workspace share. Each is found out once. */
 export interface Shared {
@@ -62,7 +62,7 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
   ) {
     this.repo = shared.repo;
     this.path = slot.path;
-    this.files = new Checkout(shared.repo, slot, shared.mark.env);
+    this.files = new Checkout(shared.repo, slot, shared.mark.env, shared.options.sandbox);
   }
 
   /** Leaves nothing of earlier use but, for work, true copies of the carried and installed files, and build caches. */
@@ -147,19 +147,21 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     signal.throwIfAborted();
     const site = await this.commitSite(signal);
     const { policy } = site;
-    if (policy.signs || policy.configuredHooks || hasCommitHooks(hooksFor(policy, this.path))) {
+    if (policy.configuredHooks || hasCommitHooks(hooksFor(policy, this.path))) {
       await this.checkout(candidate, signal);
       return commitAsUser(site, candidate, parent, message);
     }
     const tree = await this.repo.treeOf(candidate);
-    const commit = await this.repo.commitTree(tree, parent, message);
+    const commit = policy.signs
+      ? await writeAsUser(site, tree, { parents: [parent], message })
+      : await this.repo.commitTree(tree, parent, message);
     if (this.files.holds(tree)) await this.files.moveHead(commit);
     else await this.checkout(commit, signal);
     return { ok: true, commit };
   }
 
-  async shieldGit(): Promise<void> {
-    if ((await this.shared.baseNeeds()).installsHooks) await standInForGit(this.repo, this.files);
+  differences(): Promise<Differences> {
+    return differences(this.files.git, []);
   }
 
   async merge(branch: string, commit: string, signal: AbortSignal): Promise<string> {
@@ -183,6 +185,7 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     await mirror([repo.root, this.path], hooks, new Pace(signal));
     return {
       repo,
+      path: this.path,
       files,
       env,
       carried: [...carried, ...(this.stored?.paths ?? [])],
@@ -279,7 +282,9 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
 
   private updateEnv(): Env {
     for (const name of Object.keys(this.env)) delete this.env[name];
-    const env = environmentFor(this.repo.root, this.path, this.setup?.projects ?? []);
+    const projects = this.setup?.projects ?? [];
+    const env = environmentFor(this.repo.root, this.path, projects);
+    this.shared.options.sandbox.provideFor(projects, env);
     return Object.assign(this.env, env, this.shared.withheld?.env);
   }
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { openRepo } from "../../src/system/git/repo.js";
 import { createDetector } from "../../src/system/secrets/detector.js";
+import { openSandbox } from "../../src/workspace/sandbox.js";
 import { openWorkspace } from "../../src/workspace/workspace.js";
 import { makeRepo, scratch, writeFiles } from "./repo.js";
 
@@ -36,6 +37,7 @@ export async function project(files = { "a.txt": "a\n" }, home = join(scratch(),
   const user = makeRepo(files, join(scratch(), "my répo"));
   const repo = await openRepo(user.dir);
   const logDir = join(home, "logs");
+  const sandbox = await openSandbox(repo, "auto");
   let runs = 0;
   const open = (options) =>
     openWorkspace(repo, {
@@ -44,6 +46,7 @@ export async function project(files = { "a.txt": "a\n" }, home = join(scratch(),
       timeoutMs: 120_000,
       logDir,
       secrets: createDetector([]),
+      sandbox,
       ...options,
     });
   const acquire = async (workspace = open(), use = "work", commit = user.base) => {

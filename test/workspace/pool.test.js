@@ -10,11 +10,12 @@ import { inside, project, signal } from "../support/workspace.js";
 
 const HOLDER = `
 import { openRepo } from "./src/system/git/repo.js";
+import { openSandbox } from "./src/workspace/sandbox.js";
 import { openWorkspace } from "./src/workspace/workspace.js";
 const [cwd, owner] = process.argv.slice(2);
 const repo = await openRepo(cwd);
 const base = await repo.head();
-const workspace = openWorkspace(repo, { owner, base, timeoutMs: 1000, logDir: cwd });
+const workspace = openWorkspace(repo, { owner, base, timeoutMs: 1000, logDir: cwd, sandbox: await openSandbox(repo, "auto") });
 console.log((await workspace.acquire(base, "work", new AbortController().signal)).path);
 process.stdin.resume();
 `;

@@ -21,7 +21,8 @@ export function threadParams(request: AgentRequest, configRead: unknown): object
   return {
     ephemeral: true,
     approvalPolicy: "never",
-    sandbox: request.readOnly ? "read-only" : "workspace-write",
+    // Inside gaffer's sandbox, Codex's own could not start on macOS, and would keep tests from loopback and caches.
+    sandbox: request.sandbox?.length ? "danger-full-access" : request.readOnly ? "read-only" : "workspace-write",
     model: request.model,
     experimentalRawEvents: true,
     config: {

@@ -133,6 +133,7 @@ async function verifyWith(services: CheckServices, sides: Sides, options: CheckO
     findings,
     checks: results.map((result) => ({ command: mask(result.command), ok: result.ok, tests: testTotals([result]) })),
     notes: [
+      ...(services.sandbox.lack ? [services.sandbox.notice ?? ""] : []),
       ...baseline.notes,
       ...unknownIds(options, findings),
       ...idleGlobs(options, await change.files()),

@@ -9,7 +9,8 @@ import type { Concern } from "../../system/concern.js";
 import { folderOf } from "../../system/folders.js";
 import type { Diff } from "../../system/git/snapshot.js";
 import { listed, oneLine, unique } from "../../system/text.js";
-import type { CheckResult } from "../result.js";
+import { failedTests } from "../failures.js";
+import type { CheckResult, TestResult } from "../result.js";
 import type { CheckServices } from "../services.js";
 import { troubleOf } from "../trouble.js";
 import type { BlindSpot, Survey } from "./record.js";
@@ -51,8 +52,8 @@ export async function reaches(
     (await files.grep(names)).some((path) => own.extensions.test(path) && isInProject(path))
   )
     return true;
-  if (spot.cause !== "code" || spot.files.length === 0 || !spot.files.every((file) => tracked.has(file)))
-    return paths.length > 0;
+  const isOfFiles = spot.cause === "code" || spot.cause === "sandbox";
+  if (!isOfFiles || spot.files.length === 0 || !spot.files.every((file) => tracked.has(file))) return paths.length > 0;
 
   // By names alone, which finds too much rather than too little.
   const reached = new Set(paths);
@@ -75,6 +76,12 @@ export async function reaches(
 /** What is still wrong with a blind spot's tests in these results. Null where they now run. */
 export function stillBlind(spot: BlindSpot, results: readonly CheckResult[]): string | null {
   const own = results.filter(({ command }) => spot.commands.includes(command));
+  if (spot.cause === "sandbox") {
+    const isAmongThem = ({ id }: TestResult) => spot.tests?.includes(id);
+    const isMended = (result: CheckResult) =>
+      result.ok || (spot.tests?.length && !failedTests(result).some(isAmongThem));
+    return own.length > 0 && own.every(isMended) ? null : spot.output;
+  }
   const trouble = troubleOf(own.length > 0 ? own : results.filter(({ runsTests }) => runsTests));
   if (own.length === 0 && spot.commands.length > 0) return spot.output;
   return trouble && (trouble.output || spot.output);
@@ -90,6 +97,13 @@ export function describeBlindSpot(spot: BlindSpot, projects: readonly Project[])
           3,
         )})`
       : "";
+  if (spot.cause === "sandbox") {
+    const files = listed(
+      spot.files.map((file) => oneLine(file)),
+      3,
+    );
+    return `${files ? `Tests in ${files}` : whose}${commands} fail only in gaffer's sandbox`;
+  }
   return spot.files.length > 0
     ? `${listed(
         spot.files.map((file) => oneLine(file)),

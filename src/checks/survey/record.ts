@@ -13,7 +13,9 @@ const blindSpotSchema = z.object({
   /** The files that do not load. Empty where no test of these checks runs. */
   files: texts,
   /** `code`: the commit's own fault. `machine`: something is missing here. `worktree`: the checkout would have run them. */
-  cause: z.enum(["code", "machine", "worktree"]),
+  cause: z.enum(["code", "machine", "worktree", "sandbox"]),
+  /** Where the sandbox is the cause: the tests that fail only inside it, if they can be told. */
+  tests: texts.optional(),
   /** Modules and symbols that they ask for, and that no file is named after. */
   unknown: texts,
   /** What the runner said. */

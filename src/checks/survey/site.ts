@@ -13,6 +13,8 @@ import type { CheckResult } from "../result.js";
 import { CheckRunner, type RunnerOptions } from "../runner.js";
 import { steadyBaseline } from "../second-opinion.js";
 import type { CheckServices } from "../services.js";
+import { blameSandbox } from "./confined.js";
+import type { BlindSpot } from "./record.js";
 
 /** The worktree in which a repo's checks are tried out on the base, and how it is installed so far. */
 export class Site {
@@ -21,6 +23,8 @@ export class Site {
   readonly failedInstalls = new Map<string, string>();
   /** By command. Only those of the checks that are chosen count. */
   readonly concerns = new Map<string, Concern[]>();
+  /** By command, what the sandbox keeps from passing. */
+  readonly confined = new Map<string, BlindSpot | null>();
   private place: { worktree: Worktree; runner: CheckRunner } | null = null;
   private results = new Map<string, CheckResult>();
 
@@ -54,7 +58,9 @@ export class Site {
     const { runner } = await this.open();
     for (const command of commands) {
       if (this.results.has(command)) continue;
-      const { result, concerns } = await steadyBaseline(this.services, runner, command);
+      const { result: inside, concerns } = await steadyBaseline(this.services, runner, command);
+      const { result, spot } = await blameSandbox(this.services.sandbox, runner, inside);
+      this.confined.set(command, spot);
       this.results.set(command, result);
       this.concerns.set(command, concerns);
     }

@@ -6,7 +6,7 @@ import type { Concern } from "../../system/concern.js";
 import { UsageError } from "../../system/errors.js";
 import { isUnder } from "../../system/folders.js";
 import { looksLikeBuild, looksLikeTests } from "../../system/shell/command.js";
-import { oneLine, unique } from "../../system/text.js";
+import { listed, oneLine, unique } from "../../system/text.js";
 import { missingProgram } from "../exists.js";
 import type { CheckResult } from "../result.js";
 import type { RunnerOptions } from "../runner.js";
@@ -76,6 +76,19 @@ export async function surveyBase(
           `The usual install of ${describeProject(project)} failed, ${how}: ${oneLine(failure.slice(-300), 300)}`,
         );
     }
+    for (const command of found.results.keys()) {
+      const spot = site.confined.get(command);
+      if (!spot || found.blindSpots.some(({ commands }) => commands.includes(command))) continue;
+      const concern = `\`${oneLine(command)}\` fails only in gaffer's sandbox, so it checks nothing there.`;
+      found.concerns.push({ concern, impact: oneLine(spot.output, 300), remedy: `${spot.cure}.` });
+      found.notes.push(`${concern} ${spot.cure}.`);
+    }
+    for (const [command, entries] of services.inHome) {
+      const places = listed([...entries].map((entry) => `~/${oneLine(entry)}`));
+      found.notes.push(
+        `\`${oneLine(command)}\` writes to ${places}, so the sandbox gives it a home that is thrown away.`,
+      );
+    }
     const results = [...found.results.values()];
     const ordered = [...results.filter(({ command }) => looksLikeBuild(command)), ...results];
     const checks = unique(ordered.map(({ command }) => command));
@@ -118,7 +131,12 @@ async function conclude(
 ) {
   const { trouble, sees, way } = outcome;
   const isEmpty = trouble?.isTotal && !suite.subjects.some(hasTests);
-  const spot = isEmpty ? null : await blindSpotOf(services, around, suite, outcome);
+  const project = suite.project && keyOf(suite.project);
+  const confined = way.flatMap(({ command }) => around.site.confined.get(command) ?? []);
+  found.blindSpots.push(...confined.map((spot) => ({ ...spot, project })));
+  // Where the sandbox keeps all of them from running, nothing else about them can be known.
+  const isExplained = isEmpty || (confined.length > 0 && trouble?.isTotal);
+  const spot = isExplained ? null : await blindSpotOf(services, around, suite, outcome);
   if (spot) found.blindSpots.push(spot);
   found.hasRunningTests ||= !trouble?.isTotal && sees !== "copy";
   if (sees !== "nothing") return;

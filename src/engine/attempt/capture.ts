@@ -22,7 +22,7 @@ export async function captureWork(
   base: string,
 ): Promise<Captured> {
   // First, since a capture undoes them.
-  const undone = await editsInSubmodules(services.repo, base, worktree.path);
+  const undone = await editsInSubmodules(services.repo, base, worktree.path, services.sandbox);
   const capture = () => worktree.capture(base, `wip: ${task.id}`);
   return complete(services, { path: worktree.path, task, base, undone, first: await capture(), capture });
 }
@@ -34,7 +34,7 @@ export async function salvageWork(
   task: Task,
   base: string,
 ): Promise<Captured | null> {
-  const undone = await editsInSubmodules(services.repo, base, path);
+  const undone = await editsInSubmodules(services.repo, base, path, services.sandbox);
   const capture = () => services.workspace.salvage(path, base);
   const first = await capture();
   return first === null ? null : complete(services, { path, task, base, undone, first, capture });

@@ -1,6 +1,7 @@
 import { Bill } from "../../agents/cost/bill.js";
 import type { AgentError, AgentEvent, ToolStep } from "../../agents/events.js";
 import { resolveAgent, startAgent } from "../../agents/index.js";
+import { ownPlacesOf } from "../../agents/own-places.js";
 import { parseAnswer } from "../../agents/parse-answer.js";
 import type { AgentSession } from "../../agents/types.js";
 import { diskSpaceFault } from "../../checks/disk-space.js";
@@ -88,9 +89,9 @@ class LiveCall {
       registry: services.files.processes,
     };
     try {
-      this.session = startAgent(resolveAgent(services.config, spec.agent || undefined), request, (event) =>
-        this.take(event),
-      );
+      const agent = resolveAgent(services.config, spec.agent || undefined);
+      const sandbox = services.sandbox.forAgent(place.path, ownPlacesOf(agent, spec.model), spec.readOnly);
+      this.session = startAgent(agent, { ...request, sandbox }, (event) => this.take(event));
     } catch (error) {
       if (error instanceof UsageError) return { kind: "service", fault: "setup", detail: error.message };
       throw error;

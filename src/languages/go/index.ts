@@ -4,6 +4,7 @@ import { WINDOWS } from "../../system/process/table.js";
 import { PATCHES } from "../harness/types.js";
 import type { Language } from "../language.js";
 import { namedNodes } from "../symbols/syntax.js";
+import { caches } from "./caches.js";
 import { goLibraries } from "./libraries.js";
 import { extensions, goProjects } from "./project.js";
 import { goJsonReader, goVerboseReader } from "./readers.js";
@@ -24,6 +25,7 @@ export const go: Language = {
     rewrites: /\b(gofmt|goimports|gofumpt)\b.* -w\b|\bgo fmt\b(?!.*--(check|diff))/,
     leavesWorktree: /\bgo install\b/,
   },
+  installs: { caches },
   runners: {
     shims: ["go"],
     variables: (env) => (WINDOWS ? { GOFLAGS: wordList(env.GOFLAGS, "-test.v=true") } : {}),

@@ -2,6 +2,7 @@
 
 import type { Language } from "../language.js";
 import { namedNodes } from "../symbols/syntax.js";
+import { caches } from "./caches.js";
 import { harness } from "./harness.js";
 import { javaProjects } from "./project.js";
 import { runners } from "./runners.js";
@@ -18,6 +19,7 @@ export const java: Language = {
     recipes: [[/mvn|gradle/, /mvn|gradle/i]],
     leavesWorktree: /\bmvnw?\b.* install\b/,
   },
+  installs: { caches },
   runners,
   harness,
   symbols,

@@ -4,6 +4,7 @@ import { isRecord } from "../../system/json.js";
 import { pathList, pathsIn } from "../../system/process/environment.js";
 import type { SimpleCommand } from "../../system/shell/parse.js";
 import type { Installs } from "../language.js";
+import { caches, pnpmStore } from "./caches.js";
 import { readPackageJson } from "./project/manifest.js";
 
 type Json = Record<string, unknown>;
@@ -50,6 +51,7 @@ async function missingScript(
 }
 
 export const installs: Installs = {
+  caches,
   isInstall: (folder) => basename(folder) === "node_modules",
   isNeeded: (_root, path) => /(^|\/)(\.pnp\.[^/]+|\.yarn(\/[^/]+)?)$/.test(path),
   namesItsPlace: (folder, path) =>
@@ -58,7 +60,14 @@ export const installs: Installs = {
     if (name === "package.json") return fromJson(text, packageDependencies);
     return name === "package-lock.json" || name === "npm-shrinkwrap.json" ? fromJson(text, lockedPackages) : undefined;
   },
-  environment: ({ here }) => ({ NODE_PATH: pathList(pathsIn("NODE_PATH").map((entry) => here(entry) ?? entry)) }),
+  environment: ({ here, projects }) => ({
+    NODE_PATH: pathList(pathsIn("NODE_PATH").map((entry) => here(entry) ?? entry)),
+    // In a sandbox pnpm cannot link to its store, takes it for another disk's, and would start one in the worktree.
+    ...(projects.some(({ dependencies }) => dependencies?.tool?.name === "pnpm") && {
+      npm_config_store_dir: pnpmStore(),
+      pnpm_config_store_dir: pnpmStore(),
+    }),
+  }),
   programs: {
     folder: join("node_modules", ".bin"),
     manifests: ["package.json"],

@@ -4,6 +4,7 @@ import { namesIn, textOf } from "../../system/files.js";
 import { type Environment, pathList, pathsIn } from "../../system/process/environment.js";
 import { unique } from "../../system/text.js";
 import type { Installs, WorktreePlace } from "../language.js";
+import { caches } from "./caches.js";
 import { isVenv, VENV_BIN, venvIn } from "./project/interpreter.js";
 
 const PYTHON_MODULE = /\.(pyi?|so|pyd|dylib)$/;
@@ -78,6 +79,7 @@ function pyprojectDependencies(text: string): string {
 }
 
 export const installs: Installs = {
+  caches,
   isInstall: isVenv,
   isNeeded: (root, path) =>
     /(^|\/)(\.?venv|[^/]+\.egg-info)$/.test(path) ||

@@ -1,9 +1,9 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { textOf } from "../../system/files.js";
 import type { Language } from "../language.js";
 import { versionInToml } from "../projects/tree.js";
 import { namedNodes } from "../symbols/syntax.js";
+import { caches, cargoHome } from "./caches.js";
 import { harness } from "./harness.js";
 import { cargoLibraries } from "./libraries.js";
 import { extensions, rustProjects } from "./project.js";
@@ -13,7 +13,7 @@ import { symbols } from "./symbols/index.js";
 /** Cargo goes by the times of files, so a folder that it shares with other checkouts would serve their code. */
 const sharesCargoTarget = () =>
   Boolean(process.env.CARGO_TARGET_DIR ?? process.env.CARGO_BUILD_TARGET_DIR) ||
-  /^\s*target-dir\b/m.test(textOf(join(process.env.CARGO_HOME ?? join(homedir(), ".cargo"), "config.toml")) ?? "");
+  /^\s*target-dir\b/m.test(textOf(join(cargoHome(), "config.toml")) ?? "");
 
 export const rust: Language = {
   extensions,
@@ -27,6 +27,7 @@ export const rust: Language = {
     leavesWorktree: /\bcargo install\b/,
   },
   installs: {
+    caches,
     environment({ worktree, projects }) {
       const own = projects.find(({ language }) => language === "Rust");
       return own && sharesCargoTarget() ? { CARGO_TARGET_DIR: join(worktree, own.folder, "target") } : {};

@@ -70,6 +70,7 @@ export async function transcribe(programs: Programs, root: string, options: Host
     timeoutMs: options.seconds * 1000,
     signal: options.signal,
     registry: options.registry,
+    sandbox: options.sandbox,
     onLine(line, stream) {
       last[stream] = line.trim() || last[stream];
     },

@@ -1,3 +1,4 @@
+import { tmpdir } from "node:os";
 import * as z from "zod";
 import type { Run } from "../../engine/run.js";
 import type { RunState } from "../../run/state.js";
@@ -30,7 +31,7 @@ export const lossKey = (loss: string): string => `data-loss:${loss}`;
 
 export function judge({ state, services, signal }: Run, migration: Migration): Promise<Judgement> {
   const seconds = Math.min(state.limits.checkSeconds, LONGEST_PROOF_SECONDS);
-  const options = { seconds, signal, registry: services.files.processes };
+  const options = { seconds, signal, registry: services.files.processes, sandbox: services.sandbox.forCheck(tmpdir()) };
   const court: Court = {
     files: services.repo.at(state.tip),
     dialect: inputOf(state).dialect,

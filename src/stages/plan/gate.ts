@@ -63,6 +63,14 @@ export async function planGate(run: Run, plan: Plan): Promise<string | null> {
   const curated =
     planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
   const doubts = agentsConcerns(run.state).map((concern) => oneLine(concernText(concern), 600));
-  const remarks = [...lowers, ...curated, ...doubts, ...splits, ...(await measurePlan(plan, { mode: "plain", files }))];
+  const unconfined = run.services.sandbox.notice ?? [];
+  const remarks = [
+    ...lowers,
+    ...[unconfined].flat(),
+    ...curated,
+    ...doubts,
+    ...splits,
+    ...(await measurePlan(plan, { mode: "plain", files })),
+  ];
   return askApproval(run, `plan-gate:${plansAdopted}`, planSummary(plan, checksOf(run.state), remarks));
 }

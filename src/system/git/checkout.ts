@@ -1,5 +1,5 @@
 // What can be told about a checkout without starting git.
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 /** The top of the checkout that holds this folder. */
@@ -10,12 +10,10 @@ export function checkoutRoot(folder: string): string | null {
   }
 }
 
-/** Whether this folder is in a worktree that gaffer made for its agents, by the name that it is registered under. */
+/** A file in the `.git` of each worktree that gaffer makes for its agents. */
+export const WORKTREE_MARK = "gaffer-worktree";
+
 export function isInGafferWorktree(folder: string): boolean {
   const root = checkoutRoot(folder);
-  try {
-    return root !== null && /\/worktrees\/gaffer-[0-9a-f]{16}\s*$/.test(readFileSync(join(root, ".git"), "utf8"));
-  } catch {
-    return false; // In a main checkout, `.git` is a folder.
-  }
+  return root !== null && existsSync(join(root, ".git", WORKTREE_MARK));
 }

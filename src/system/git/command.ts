@@ -5,7 +5,7 @@ import { askResident } from "../process/resident.js";
 export type Env = Record<string, string | undefined>;
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Uint8Array;
   env?: Env;
   signal?: AbortSignal;
 }
@@ -57,10 +57,12 @@ export class Git {
     readonly cwd: string,
     private readonly env: Env = {},
     private readonly flags: readonly string[] = [],
+    /** For a repo whose config an agent may have written, since that can name programs. */
+    private readonly sandbox: readonly string[] = [],
   ) {}
 
   with(env: Env, flags: readonly string[] = []): Git {
-    return new Git(this.cwd, { ...this.env, ...env }, [...this.flags, ...flags]);
+    return new Git(this.cwd, { ...this.env, ...env }, [...this.flags, ...flags], this.sandbox);
   }
 
   /** For commands whose exit code is an answer. */
@@ -122,8 +124,8 @@ export class Git {
     if (!("trailer" in reply)) throw new GitError(args, reply.startError ?? withCause(stderr, reply));
   }
 
-  private command(args: readonly string[]): [string, ...string[]] {
-    return ["git", ...PLAIN, ...this.flags, ...args];
+  private command(args: readonly string[]): string[] {
+    return [...this.sandbox, "git", ...PLAIN, ...this.flags, ...args];
   }
 
   private place(env?: Env) {

@@ -7,6 +7,7 @@ import { codeOf, messageOf } from "../errors.js";
 import { type Environment, environmentWith } from "./environment.js";
 import { WINDOWS, windowsTool } from "./table.js";
 import type { Exit } from "./types.js";
+import { findProgram } from "./which.js";
 
 const CMD = [windowsTool("cmd.exe"), "/d", "/s", "/c"];
 const DRAIN_MS = 300;
@@ -19,6 +20,7 @@ interface LaunchOptions {
   env?: Environment;
   stdio?: StdioOptions;
   outlivesUs?: boolean;
+  sandbox?: readonly string[];
 }
 
 export type Child = ChildProcess & { pid: number };
@@ -30,15 +32,22 @@ export interface Launched {
 }
 
 /** Starts a program away from our terminal, so that Ctrl-C reaches us alone. Never throws. */
-export function launch(command: readonly string[], { cwd, env, stdio, outlivesUs }: LaunchOptions): Launched {
-  const [program = "", ...args] = command;
+export function launch(command: readonly string[], options: LaunchOptions): Launched {
+  const { cwd, env, stdio, outlivesUs, sandbox = [] } = options;
+  const [program = ""] = command;
+  const [first = "", ...args] = [...sandbox, ...command];
   const failure = (error: unknown): Exit => ({
     code: null,
     signal: null,
     startError: whyNotStarted(error, program, cwd),
   });
   try {
-    const child = spawn(program, args, {
+    // A sandbox would start, and then fail as any program may.
+    if (sandbox.length > 0 && !findProgram(program, { cwd, env }))
+      throw Object.assign(new Error(), {
+        code: program.includes("/") && existsSync(resolve(cwd, program)) ? "EACCES" : "ENOENT",
+      });
+    const child = spawn(first, args, {
       cwd,
       // Some programs trust PWD over their real directory.
       env: environmentWith({ PWD: WINDOWS ? undefined : resolve(cwd), ...env }),

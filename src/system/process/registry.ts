@@ -1,5 +1,6 @@
 // One file for each living tree. Its first line is written before the root starts, so the marker in the environment
 // finds the tree whenever we die. Each later line adds what has been learnt since.
+
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
@@ -7,6 +8,7 @@ import { codeOf } from "../errors.js";
 import { parsedJson } from "../json.js";
 import { endFamily, type Family } from "./family.js";
 import { fateOf, isIdentity, ownIdentity, type ProcessIdentity } from "./identity.js";
+import { reapAfterDeath } from "./reaper.js";
 
 const RECORD_NAME = /^([0-9a-f-]{36})\.tree$/;
 const TORN_AFTER_MS = 60_000;
@@ -29,6 +31,7 @@ export function recordTree(registry: string, family: Family): TreeRecord {
   const line = (members: [number, number][], owner?: ProcessIdentity) =>
     `${JSON.stringify({ owner, since: family.since, pipes: family.pipes, members })}\n`;
   mkdirSync(registry, { recursive: true });
+  reapAfterDeath(registry);
   writeFileSync(path, line([], ownIdentity()));
   let written = new Map<number, number>();
   return {

@@ -44,11 +44,11 @@ function learnRoot(family: Family, pid: number, forksBefore: number): void {
 }
 
 /** Starts a program whose descendants all end with it. Throws only when the registry cannot be written. */
-export function spawnTree(command: readonly string[], { cwd, env, registry }: SpawnOptions): ProcessTree {
+export function spawnTree(command: readonly string[], { cwd, env, registry, sandbox }: SpawnOptions): ProcessTree {
   const { family, env: marker } = newFamily();
   const record = registry === undefined ? undefined : recordTree(registry, family);
   const forksBefore = forkCount();
-  const { child, exit } = launch(command, { cwd, env: { ...env, ...marker } });
+  const { child, exit } = launch(command, { cwd, env: { ...env, ...marker }, sandbox });
   failpoint("process started");
   if (child) learnRoot(family, child.pid, forksBefore);
   record?.update();

@@ -6,6 +6,8 @@ export interface SpawnOptions {
   env?: Record<string, string | undefined>;
   /** A folder in which the tree is recorded while it lives, so that `endLeftovers` finds it after a crash. */
   registry?: string;
+  /** What goes in front of the command to confine it. */
+  sandbox?: readonly string[];
 }
 
 export interface Exit {

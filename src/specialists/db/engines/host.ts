@@ -12,6 +12,8 @@ export interface HostOptions {
   seconds: number;
   signal: AbortSignal;
   registry?: string;
+  /** For a migration that is a program. */
+  sandbox?: readonly string[];
 }
 
 export interface Host {

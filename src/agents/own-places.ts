@@ -1,0 +1,55 @@
+// What each built-in agent needs of the user's files to run in a sandbox.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { AgentSpec } from "../config/schema.js";
+import { textOf } from "../system/files.js";
+import { type Environment, environmentWith } from "../system/process/environment.js";
+import type { OwnPlaces } from "../workspace/sandbox.js";
+import { type BuiltIn, builtInOf } from "./catalog.js";
+
+const inFolder = (folder: string, names: string) => names.split(" ").map((name) => join(folder, name));
+
+/** `read` has what the agent would act on in the user's own sessions, outside any sandbox. */
+const PLACES: Record<BuiltIn, (env: Environment, home: string) => OwnPlaces> = {
+  codex({ CODEX_HOME }, home) {
+    const folder = CODEX_HOME || join(home, ".codex");
+    return { write: [folder], read: inFolder(folder, "config.toml hooks.json AGENTS.md rules prompts plugins") };
+  },
+  claude({ CLAUDE_CONFIG_DIR }, home) {
+    const folder = CLAUDE_CONFIG_DIR || join(home, ".claude");
+    const settings = inFolder(folder, "settings.json CLAUDE.md hooks commands agents skills plugins local");
+    return { write: [folder], read: [...settings, join(CLAUDE_CONFIG_DIR || home, ".claude.json")] };
+  },
+  pi({ PI_CODING_AGENT_DIR }, home) {
+    const folder = PI_CODING_AGENT_DIR || join(home, ".pi", "agent");
+    return { write: [folder], read: inFolder(folder, "settings.json models.json AGENTS.md extensions skills prompts") };
+  },
+  opencode({ XDG_DATA_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME }, home) {
+    const folders = [XDG_DATA_HOME || join(home, ".local", "share"), XDG_STATE_HOME || join(home, ".local", "state")];
+    const config = join(XDG_CONFIG_HOME || join(home, ".config"), "opencode");
+    return {
+      write: [...folders.map((folder) => join(folder, "opencode")), config],
+      read: inFolder(config, "opencode.json opencode.jsonc AGENTS.md plugin plugins agent agents command commands"),
+    };
+  },
+};
+
+/** A model that a cloud serves is paid for with that cloud's sign-in. */
+const CLOUDS: [sign: RegExp, store: string][] = [
+  [/bedrock/i, ".aws"],
+  [/vertex/i, ".config/gcloud"],
+  [/foundry|azure.openai/i, ".azure"],
+];
+
+/** Null for an agent of the user's own. */
+export function ownPlacesOf(agent: AgentSpec, model = ""): OwnPlaces | null {
+  const builtIn = builtInOf(agent);
+  if (!builtIn) return null;
+  const env = environmentWith(agent.env);
+  const home = env.HOME || homedir();
+  const { write, read } = PLACES[builtIn](env, home);
+  const settings = read.filter((path) => /(settings|models|opencode)\.jsonc?$|\.toml$/.test(path)).map(textOf);
+  const said = [model, ...Object.keys(env), ...settings].join("\n");
+  const clouds = CLOUDS.flatMap(([sign, store]) => (sign.test(said) ? join(home, store) : []));
+  return { write: [...write, ...clouds], read };
+}

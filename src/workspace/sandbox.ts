@@ -1,0 +1,198 @@
+// What each kind of command may touch, outside the folder that it runs in.
+import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import type { SandboxSetting } from "../config/sandbox.js";
+import { type Cache, cachesOf } from "../languages/caches.js";
+import type { Project } from "../languages/projects/types.js";
+import { gathered, LANGUAGES } from "../languages/table.js";
+import { UsageError } from "../system/errors.js";
+import { ifThere, namesIn, statOf, textOf } from "../system/files.js";
+import type { Repo } from "../system/git/types.js";
+import { gafferHome, packagePath, userCacheDir, userConfigDir } from "../system/locations.js";
+import type { Environment } from "../system/process/environment.js";
+import { findProgram } from "../system/process/which.js";
+import { isWithin, type Place, placesWith } from "../system/sandbox/confinement.js";
+import { gitSignIns, keyStores, registrySignIns, sshSettings } from "../system/sandbox/credentials.js";
+import { type Confine, type NoSandbox, systemSandbox } from "../system/sandbox/index.js";
+
+/** A built-in agent's own: its state, and the settings and sign-ins that it only reads. */
+export interface OwnPlaces {
+  write: readonly string[];
+  read: readonly string[];
+}
+
+/** Of toolchains that gaffer has no language for. */
+const OTHER_CACHES = ".ccache .nuget/packages .bundle/cache .gem/specs .composer/cache .pub-cache .hex/packages";
+
+export async function openSandbox(repo: Repo, setting: SandboxSetting): Promise<Sandbox> {
+  if (setting === "off") return new Sandbox(repo, {}, null);
+  const opened = setting === "auto" ? {} : setting === "strict" ? { network: false } : setting;
+  const system = await systemSandbox();
+  if ("problem" in system && opened.network === false)
+    throw new UsageError(`"sandbox" is to keep checks off the network, but ${system.problem}.`, system.cure);
+  return new Sandbox(repo, opened, system);
+}
+
+/** Each method gives what goes in front of a command, which is nothing where there is no sandbox. */
+export class Sandbox {
+  /** Why there is none, unless the user has turned it off. */
+  readonly lack: NoSandbox | null;
+  readonly hasNetwork: boolean;
+  readonly opened: { write: string[]; read: string[] };
+  private readonly confine: Confine | null;
+  private readonly guarded: string[];
+  private readonly caches: Cache[];
+  private readonly provided = new Set<unknown>();
+
+  constructor(
+    repo: Repo,
+    { write = [], read = [], network = true }: Exclude<SandboxSetting, string>,
+    system: { confine: Confine } | NoSandbox | null,
+  ) {
+    this.lack = system && "problem" in system ? system : null;
+    this.confine = system && "confine" in system ? system.confine : null;
+    this.hasNetwork = network;
+    this.opened = { write: write.map(expanded), read: read.map(expanded) };
+    this.guarded = guardedPlaces(repo);
+    this.caches = [
+      ...cachesOf("sh", process.env.XDG_CACHE_HOME || "~/.cache"),
+      ...cachesOf(undefined, "~/Library/Caches", ...OTHER_CACHES.split(" ").map((path) => `~/${path}`)),
+      ...gathered(({ installs }) => installs?.caches?.()),
+    ].filter(({ path }) => isAbsolute(path));
+    for (const path of this.opened.write) this.refuseGuarded(path);
+  }
+
+  get isOn(): boolean {
+    return this.confine !== null;
+  }
+
+  /** All that a check's result may depend on. */
+  get terms(): unknown {
+    return [this.isOn, this.hasNetwork, this.opened];
+  }
+
+  /** For the report, the plan gate and `gaffer check`. */
+  get notice(): string | null {
+    if (this.isOn) return null;
+    const why = this.lack ? `${this.lack.problem}. ${this.lack.cure}` : '"sandbox" is "off".';
+    return `There is no sandbox, so agents and checks run with all your rights: ${why}`;
+  }
+
+  /** What a worker or a check may write to, besides its own folder. */
+  get writable(): string[] {
+    return [...this.caches.flatMap(({ path, isForInstalls }) => (isForInstalls ? [] : path)), ...this.opened.write];
+  }
+
+  /** Checks and commit hooks. */
+  forCheck(folder: string): string[] {
+    const hidden = [...keyStores(), ...registrySignIns(), ...gitSignIns()];
+    return this.around(placesWith("none", hidden), [folder, "write"], this.hasNetwork);
+  }
+
+  /** It may fetch private packages, so it has the sign-ins for that, and ssh's agent. */
+  forInstall(folder: string): string[] {
+    const toolchains = this.caches.flatMap(({ path, isForInstalls }) => (isForInstalls ? path : []));
+    const places = [
+      placesWith("write", toolchains),
+      placesWith("none", keyStores()),
+      placesWith("read", sshSettings()),
+    ];
+    return this.around(places.flat(), [folder, "write"], true);
+  }
+
+  /** `own` is null for an agent of the user's own, of whose needs gaffer knows nothing. */
+  forAgent(folder: string, own: OwnPlaces | null, isReadOnly: boolean): string[] {
+    if (!this.confine) return [];
+    if (!own) {
+      // Only a place that is there can be guarded.
+      for (const path of [userConfigDir(), userCacheDir()]) make({ path });
+      const places = [
+        placesWith("write", [tmpdir()]),
+        placesWith("read", this.guarded),
+        placesWith("write", [folder]),
+      ].flat();
+      return this.confine({ elsewhere: "write", places, hasNetwork: true });
+    }
+    for (const path of own.write) make({ path });
+    const isOwn = (path: string) => [...own.write, ...own.read].some((place) => isWithin(path, place));
+    const hidden = [...keyStores(), ...gitSignIns()].filter((path) => !isOwn(path));
+    const places = [placesWith("none", hidden), placesWith("write", own.write), placesWith("read", own.read)];
+    return this.around(places.flat(), [folder, isReadOnly ? "read" : "write"], true);
+  }
+
+  /** Makes the caches that these projects' tools may need, since a command cannot make them from inside. */
+  provideFor(projects: readonly Project[], env: Environment): void {
+    for (const language of this.confine ? LANGUAGES : []) {
+      const own = projects.filter(({ sources, tests }) =>
+        [...sources, ...tests].some((path) => language.extensions.test(path)),
+      );
+      if (own.length === 0 || this.provided.has(language)) continue;
+      this.provided.add(language);
+      // gaffer fetches the package manager that a project names.
+      const isAtHand = (program: string) =>
+        own.some(({ dependencies }) => dependencies?.tool?.name === program) || findProgram(program, { env });
+      for (const cache of language.installs?.caches?.() ?? [])
+        if (isAbsolute(cache.path) && cache.program && isAtHand(cache.program)) make(cache);
+    }
+  }
+
+  private around(special: readonly Place[], own: Place, hasNetwork: boolean): string[] {
+    if (!this.confine) return [];
+    for (const path of [this.caches[0]?.path ?? [], this.opened.write].flat()) make({ path });
+    const places: Place[] = [
+      // A home that lies in a temporary folder is a home all the same.
+      [homedir(), "read"],
+      ...placesWith("write", [...temporaryFolders(), ...this.writable]),
+      ...special,
+      ...placesWith("read", this.opened.read),
+      ...placesWith("write", this.opened.write),
+      ...placesWith("read", this.guarded),
+      own,
+    ];
+    return this.confine({ elsewhere: "read", places, hasNetwork });
+  }
+
+  private refuseGuarded(path: string): void {
+    const real = (place: string) => ifThere(() => realpathSync.native(place)) ?? place;
+    const guard = this.guarded.find((place) => isWithin(real(path), real(place)));
+    if (guard === undefined) return;
+    throw new UsageError(
+      `"sandbox" opens ${path}, but nothing that gaffer confines may write in ${guard}.`,
+      'Take it out of "write". A command can always write in its own worktree, by a relative path.',
+    );
+  }
+}
+
+const expanded = (path: string): string => resolve(path.replace(/^~/, () => homedir()));
+
+/** On macOS the folder above TMPDIR also holds the system's caches for the user. */
+const temporaryFolders = (): string[] => [
+  ...["/tmp", "/var/tmp", tmpdir()],
+  ...(/^(\/private)?\/var\/folders\/.*\/T$/.test(tmpdir()) ? [dirname(tmpdir())] : []),
+];
+
+/** The user's work, git's settings, and all that gaffer goes by. */
+function guardedPlaces({ root, gitDir }: Repo): string[] {
+  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env;
+  const linked = namesIn(join(gitDir, "worktrees")).flatMap((name) => {
+    const link = name.startsWith("gaffer-") ? undefined : textOf(join(gitDir, "worktrees", name, "gitdir"));
+    return link ? dirname(resolve(gitDir, "worktrees", name, link.trim())) : [];
+  });
+  return [
+    ...[root, gitDir, ...linked, ...(basename(gitDir) === ".git" ? [dirname(gitDir)] : [])],
+    ...[join(homedir(), ".gitconfig"), join(XDG_CONFIG_HOME || join(homedir(), ".config"), "git")],
+    ...(GIT_CONFIG_GLOBAL && statOf(GIT_CONFIG_GLOBAL)?.isFile() ? [GIT_CONFIG_GLOBAL] : []),
+    ...[gafferHome(), userConfigDir(), userCacheDir(), packagePath()],
+  ];
+}
+
+function make({ path, isFile }: Cache): void {
+  if (statOf(path)) return;
+  try {
+    mkdirSync(isFile ? dirname(path) : path, { recursive: true });
+    if (isFile) writeFileSync(path, "", { flag: "a" });
+  } catch {
+    // No command could have made it either.
+  }
+}
