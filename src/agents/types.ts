@@ -16,6 +16,8 @@ export interface AgentRequest {
   registry?: string;
   /** What goes in front of the agent's command to confine it. */
   sandbox?: readonly string[];
+  /** Where there is none, what an agent's own sandbox must leave open for the project's tools. */
+  writable?: readonly string[];
 }
 
 export interface AgentSession {

@@ -56,8 +56,7 @@ export class Sandbox {
     this.opened = { write: write.map(expanded), read: read.map(expanded) };
     this.guarded = guardedPlaces(repo);
     this.caches = [
-      ...cachesOf("sh", process.env.XDG_CACHE_HOME || "~/.cache"),
-      ...cachesOf(undefined, "~/Library/Caches", ...OTHER_CACHES.split(" ").map((path) => `~/${path}`)),
+      ...cachesOf(undefined, cacheHome(), "~/Library/Caches", ...OTHER_CACHES.split(" ").map((path) => `~/${path}`)),
       ...gathered(({ installs }) => installs?.caches?.()),
     ].filter(({ path }) => isAbsolute(path));
     for (const path of this.opened.write) this.refuseGuarded(path);
@@ -123,11 +122,12 @@ export class Sandbox {
 
   /** Makes the caches that these projects' tools may need, since a command cannot make them from inside. */
   provideFor(projects: readonly Project[], env: Environment): void {
-    for (const language of this.confine ? LANGUAGES : []) {
+    for (const language of LANGUAGES) {
+      if (this.provided.has(language)) continue;
       const own = projects.filter(({ sources, tests }) =>
         [...sources, ...tests].some((path) => language.extensions.test(path)),
       );
-      if (own.length === 0 || this.provided.has(language)) continue;
+      if (own.length === 0) continue;
       this.provided.add(language);
       // gaffer fetches the package manager that a project names.
       const isAtHand = (program: string) =>
@@ -139,7 +139,7 @@ export class Sandbox {
 
   private around(special: readonly Place[], own: Place, hasNetwork: boolean): string[] {
     if (!this.confine) return [];
-    for (const path of [this.caches[0]?.path ?? [], this.opened.write].flat()) make({ path });
+    for (const path of [cacheHome(), this.opened.write].flat()) make({ path });
     const places: Place[] = [
       // A home that lies in a temporary folder is a home all the same.
       [homedir(), "read"],
@@ -164,6 +164,7 @@ export class Sandbox {
   }
 }
 
+const cacheHome = (): string => process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
 const expanded = (path: string): string => resolve(path.replace(/^~/, () => homedir()));
 
 /** On macOS the folder above TMPDIR also holds the system's caches for the user. */

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
@@ -14,14 +14,18 @@ const LONGEST_INPUT = 1_000_000;
 const FEATURES_OFF = ["hooks", "plugins", "apps", "browser_use", "computer_use", "memories", "goals", "multi_agent"];
 
 const userConfig = z.object({ config: z.object({ mcp_servers: fields }) });
+const userRoots = z.object({
+  config: z.object({ sandbox_workspace_write: z.object({ writable_roots: z.array(z.string()) }) }),
+});
 
 /** No `cwd`: Codex would record it as trusted in the user's config. It uses its process's folder. */
 export function threadParams(request: AgentRequest, configRead: unknown): object {
   const servers = Object.keys(userConfig.safeParse(configRead).data?.config.mcp_servers ?? {});
+  const roots = userRoots.safeParse(configRead).data?.config.sandbox_workspace_write.writable_roots ?? [];
   return {
     ephemeral: true,
     approvalPolicy: "never",
-    // Inside gaffer's sandbox, Codex's own could not start on macOS, and would keep tests from loopback and caches.
+    // Inside gaffer's sandbox, Codex's own could not start on macOS, and would add nothing.
     sandbox: request.sandbox?.length ? "danger-full-access" : request.readOnly ? "read-only" : "workspace-write",
     model: request.model,
     experimentalRawEvents: true,
@@ -29,6 +33,9 @@ export function threadParams(request: AgentRequest, configRead: unknown): object
       // MCP servers run outside the sandbox, and gaffer's own would start gaffer inside gaffer.
       mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])),
       notify: [],
+      // Tests listen on loopback, which Codex allows only with the rest of the network.
+      "sandbox_workspace_write.network_access": true,
+      "sandbox_workspace_write.writable_roots": [...roots, ...(request.writable ?? []).filter(existsSync)],
       features: {
         ...Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
         // Or a steer would drop the model call under way, whose tokens are then never told.

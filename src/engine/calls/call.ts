@@ -87,6 +87,7 @@ class LiveCall {
       cwd: place.path,
       env: { ...place.env, [INSIDE_RUN]: services.run },
       registry: services.files.processes,
+      writable: services.sandbox.writable,
     };
     try {
       const agent = resolveAgent(services.config, spec.agent || undefined);
