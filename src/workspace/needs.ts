@@ -5,7 +5,7 @@ import { findProjects } from "../languages/projects/index.js";
 import type { InstallLevel } from "../languages/projects/install-level.js";
 import { type Dependencies, keyOf, type Project } from "../languages/projects/types.js";
 import type { Repo } from "../system/git/types.js";
-import { fingerprint } from "../system/text.js";
+import { fingerprint, unique } from "../system/text.js";
 import { digestOf } from "./manifests.js";
 
 export interface Need {
