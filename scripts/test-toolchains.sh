@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 bash scripts/need-bubblewrap.sh
 
 NPM_PACKAGES="jest@30.5.2 mocha@12.0.3 eslint@10.17.0 tape@5.11.0 pnpm@10.28.0 yarn@1.22.22 knex@3.3.0"
-NPM_PACKAGES+=" ava@6.4.1 @commitlint/cli@21.3.0 @commitlint/config-conventional@21.3.0"
+NPM_PACKAGES+=" ava@6.4.1 @commitlint/cli@21.3.0 @commitlint/config-conventional@21.3.0 husky@9.1.7 lint-staged@15.5.2"
 PYTHON_PACKAGES="pytest==9.2.0 pytest-xdist==3.9.0 pytest-cov==7.1.0 ruff==0.17.8 mypy==2.5.0 alembic==1.20.1"
 tools="$PWD/.cache/toolchains"
 
@@ -14,9 +14,9 @@ for program in go cargo mvn make python3; do
   command -v "$program" >/dev/null || { echo "The toolchain tests need $program on PATH." >&2; exit 2; }
 done
 
-if ! command -v git-crypt >/dev/null; then
+if ! command -v git-crypt >/dev/null || ! command -v git-lfs >/dev/null; then
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq git-crypt
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq git-crypt git-lfs
 fi
 
 if [ "$(cat "$tools/installed" 2>/dev/null)" != "$NPM_PACKAGES $PYTHON_PACKAGES" ]; then

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { AgentSpec } from "../config/schema.js";
-import { textOf } from "../system/files.js";
+import { statOf, textOf } from "../system/files.js";
 import { type Environment, environmentWith } from "../system/process/environment.js";
 import type { OwnPlaces } from "../workspace/sandbox.js";
 import { type BuiltIn, builtInOf } from "./catalog.js";
@@ -34,11 +34,11 @@ const PLACES: Record<BuiltIn, (env: Environment, home: string) => OwnPlaces> = {
   },
 };
 
-/** A model that a cloud serves is paid for with that cloud's sign-in. */
-const CLOUDS: [sign: RegExp, store: string][] = [
-  [/bedrock/i, ".aws"],
-  [/vertex/i, ".config/gcloud"],
-  [/foundry|azure.openai/i, ".azure"],
+/** A model that a cloud serves is paid for with that cloud's sign-in, of which only the tokens are renewed. */
+const CLOUDS = [
+  { sign: /bedrock/i, store: ".aws", tokens: "sso/cache cli/cache" },
+  { sign: /vertex/i, store: ".config/gcloud", tokens: "access_tokens.db" },
+  { sign: /foundry|azure.openai/i, store: ".azure", tokens: "msal_token_cache.json msal_http_cache.bin" },
 ];
 
 /** Null for an agent of the user's own. */
@@ -49,7 +49,12 @@ export function ownPlacesOf(agent: AgentSpec, model = ""): OwnPlaces | null {
   const home = env.HOME || homedir();
   const { write, read } = PLACES[builtIn](env, home);
   const settings = read.filter((path) => /(settings|models|opencode)\.jsonc?$|\.toml$/.test(path)).map(textOf);
-  const said = [model, ...Object.keys(env), ...settings].join("\n");
-  const clouds = CLOUDS.flatMap(([sign, store]) => (sign.test(said) ? join(home, store) : []));
-  return { write: [...write, ...clouds], read };
+  const switches = Object.keys(builtIn === "claude" ? env : {}).filter(
+    (name) => name.startsWith("CLAUDE_CODE_USE_") && /^(1|true)$/i.test(env[name] ?? ""),
+  );
+  const clouds = CLOUDS.filter(({ sign }) => sign.test([model, ...switches, ...settings].join("\n")));
+  return {
+    write: [...write, ...clouds.flatMap(({ store, tokens }) => inFolder(join(home, store), tokens)).filter(statOf)],
+    read: [...read, ...clouds.map(({ store }) => join(home, store))],
+  };
 }

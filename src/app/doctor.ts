@@ -123,7 +123,7 @@ class Examination {
     const writable = ["their worktree", "temporary folders", "toolchain caches", ...opened.write].join(", ");
     this.ok(
       "sandbox",
-      `Agents and checks can write only to: ${writable}.${hasNetwork ? "" : " Checks have no network."}`,
+      `Checks and built-in agents can write only to: ${writable}. Your own agents are kept from your checkout.${hasNetwork ? "" : " Checks have no network."}`,
     );
   }
 

@@ -70,9 +70,10 @@ export class CheckRunner {
   /** `alone` is for a second opinion: nothing else runs meanwhile, and the files are as they were for the first. */
   async run(command: string, { alone = false, isUnconfined = false } = {}): Promise<Observed> {
     const { sandbox, inHome } = this.services;
-    if (isUnconfined || !sandbox.isOn) return this.runOnce(command, alone, null);
     let entries = inHome.get(command) ?? new Set<string>();
-    let best = await this.runOnce(command, alone, entries);
+    if (isUnconfined) this.options.onCheck?.(`${command} (outside the sandbox)`);
+    let best = await this.runOnce(command, alone, entries, isUnconfined);
+    if (isUnconfined || !sandbox.isOn) return best;
     // Each refusal shows one more place in the home folder that it wants.
     for (let last = best, round = 0; !last.result.ok && round < MOST_HOMES_TRIED; round++) {
       const said = `${complaintsOf([last.result])}\n${textOf(last.result.log) ?? ""}`;
@@ -87,8 +88,12 @@ export class CheckRunner {
     return best;
   }
 
-  /** `inHome` is null outside the sandbox. */
-  private async runOnce(command: string, alone: boolean, inHome: ReadonlySet<string> | null): Promise<Observed> {
+  private async runOnce(
+    command: string,
+    alone: boolean,
+    inHome: ReadonlySet<string>,
+    isUnconfined = false,
+  ): Promise<Observed> {
     const { services, options } = this;
     const { worktree, commit, signal, label = "", onCheck } = options;
     const round = this.runs.get(command) ?? 0;
@@ -107,7 +112,8 @@ export class CheckRunner {
         timeoutMs: services.limits.checkSeconds * 1000,
         signal,
         secrets: services.secrets,
-        ...(inHome && { inHome, sandbox: services.sandbox.forCheck(worktree.path) }),
+        sandbox: isUnconfined ? [] : services.sandbox.forCheck(worktree.path),
+        inHome,
       });
     let turn = await services.turns.take(alone, once);
     // Someone has deleted the worktree, so that was no verdict on the code.

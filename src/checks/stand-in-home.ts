@@ -5,10 +5,8 @@ import { join, sep } from "node:path";
 import { moved, namesIn } from "../system/files.js";
 import type { Environment } from "../system/process/environment.js";
 import { unique } from "../system/text.js";
-import { refusedWrites } from "../workspace/refusals.js";
+import { refusedWrites, SHARED } from "../workspace/refusals.js";
 
-/** Folders that many programs share, in which each has an entry of its own. */
-const SHARED = ["", ".config", ".local", ".local/share", ".local/state", "Library", "Library/Application Support"];
 const VARIABLES = ["HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"];
 
 /** The entries of the home folder that a command was refused a write to. */

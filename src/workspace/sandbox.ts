@@ -1,7 +1,8 @@
 // What each kind of command may touch, outside the folder that it runs in.
+
 import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { dirname, isAbsolute, join, resolve } from "node:path";
 import type { SandboxSetting } from "../config/sandbox.js";
 import { type Cache, cachesOf } from "../languages/caches.js";
 import type { Project } from "../languages/projects/types.js";
@@ -13,8 +14,16 @@ import { gafferHome, packagePath, userCacheDir, userConfigDir } from "../system/
 import type { Environment } from "../system/process/environment.js";
 import { findProgram } from "../system/process/which.js";
 import { isWithin, type Place, placesWith } from "../system/sandbox/confinement.js";
-import { gitSignIns, keyStores, registrySignIns, sshSettings } from "../system/sandbox/credentials.js";
+import {
+  gitSignIns,
+  keyStores,
+  registrySettings,
+  registrySignIns,
+  sshSettings,
+} from "../system/sandbox/credentials.js";
 import { type Confine, type NoSandbox, systemSandbox } from "../system/sandbox/index.js";
+import { unique } from "../system/text.js";
+import { globalConfigFiles, settingsOf } from "./git-config.js";
 
 /** A built-in agent's own: its state, and the settings and sign-ins that it only reads. */
 export interface OwnPlaces {
@@ -26,12 +35,12 @@ export interface OwnPlaces {
 const OTHER_CACHES = ".ccache .nuget/packages .bundle/cache .gem/specs .composer/cache .pub-cache .hex/packages";
 
 export async function openSandbox(repo: Repo, setting: SandboxSetting): Promise<Sandbox> {
-  if (setting === "off") return new Sandbox(repo, {}, null);
+  if (setting === "off") return new Sandbox([], {}, null);
   const opened = setting === "auto" ? {} : setting === "strict" ? { network: false } : setting;
-  const system = await systemSandbox();
+  const [system, guarded] = await Promise.all([systemSandbox(), guardedPlaces(repo)]);
   if ("problem" in system && opened.network === false)
     throw new UsageError(`"sandbox" is to keep checks off the network, but ${system.problem}.`, system.cure);
-  return new Sandbox(repo, opened, system);
+  return new Sandbox(guarded, opened, system);
 }
 
 /** Each method gives what goes in front of a command, which is nothing where there is no sandbox. */
@@ -41,12 +50,11 @@ export class Sandbox {
   readonly hasNetwork: boolean;
   readonly opened: { write: string[]; read: string[] };
   private readonly confine: Confine | null;
-  private readonly guarded: string[];
   private readonly caches: Cache[];
   private readonly provided = new Set<unknown>();
 
   constructor(
-    repo: Repo,
+    private readonly guarded: readonly string[],
     { write = [], read = [], network = true }: Exclude<SandboxSetting, string>,
     system: { confine: Confine } | NoSandbox | null,
   ) {
@@ -54,7 +62,6 @@ export class Sandbox {
     this.confine = system && "confine" in system ? system.confine : null;
     this.hasNetwork = network;
     this.opened = { write: write.map(expanded), read: read.map(expanded) };
-    this.guarded = guardedPlaces(repo);
     this.caches = [
       ...cachesOf(undefined, cacheHome(), "~/Library/Caches", ...OTHER_CACHES.split(" ").map((path) => `~/${path}`)),
       ...gathered(({ installs }) => installs?.caches?.()),
@@ -85,8 +92,9 @@ export class Sandbox {
 
   /** Checks and commit hooks. */
   forCheck(folder: string): string[] {
+    if (!this.confine) return [];
     const hidden = [...keyStores(), ...registrySignIns(), ...gitSignIns()];
-    return this.around(placesWith("none", hidden), [folder, "write"], this.hasNetwork);
+    return this.around([...placesWith("none", hidden), ...registrySettings()], [folder, "write"], this.hasNetwork);
   }
 
   /** It may fetch private packages, so it has the sign-ins for that, and ssh's agent. */
@@ -153,9 +161,14 @@ export class Sandbox {
     return this.confine({ elsewhere: "read", places, hasNetwork });
   }
 
-  private refuseGuarded(path: string): void {
+  /** The guarded place that holds this path, if any. */
+  guardOf(path: string): string | undefined {
     const real = (place: string) => ifThere(() => realpathSync.native(place)) ?? place;
-    const guard = this.guarded.find((place) => isWithin(real(path), real(place)));
+    return this.guarded.find((place) => isWithin(real(path), real(place)));
+  }
+
+  private refuseGuarded(path: string): void {
+    const guard = this.guardOf(path);
     if (guard === undefined) return;
     throw new UsageError(
       `"sandbox" opens ${path}, but nothing that gaffer confines may write in ${guard}.`,
@@ -174,16 +187,18 @@ const temporaryFolders = (): string[] => [
 ];
 
 /** The user's work, git's settings, and all that gaffer goes by. */
-function guardedPlaces({ root, gitDir }: Repo): string[] {
-  const { GIT_CONFIG_GLOBAL, XDG_CONFIG_HOME } = process.env;
+async function guardedPlaces(repo: Repo): Promise<string[]> {
+  const { root, gitDir } = repo;
+  // The main checkout, or for a submodule the repository that holds it.
+  const outermost = /^(.+?)[\\/]\.git($|[\\/]modules[\\/])/.exec(gitDir)?.[1] ?? root;
+  const configs = [...globalConfigFiles(), ...(await settingsOf(repo)).map(({ file }) => file)];
   const linked = namesIn(join(gitDir, "worktrees")).flatMap((name) => {
     const link = name.startsWith("gaffer-") ? undefined : textOf(join(gitDir, "worktrees", name, "gitdir"));
     return link ? dirname(resolve(gitDir, "worktrees", name, link.trim())) : [];
   });
   return [
-    ...[root, gitDir, ...linked, ...(basename(gitDir) === ".git" ? [dirname(gitDir)] : [])],
-    ...[join(homedir(), ".gitconfig"), join(XDG_CONFIG_HOME || join(homedir(), ".config"), "git")],
-    ...(GIT_CONFIG_GLOBAL && statOf(GIT_CONFIG_GLOBAL)?.isFile() ? [GIT_CONFIG_GLOBAL] : []),
+    ...[root, gitDir, outermost, ...linked],
+    ...unique(configs).filter((file) => file && file !== "/dev/null"),
     ...[gafferHome(), userConfigDir(), userCacheDir(), packagePath()],
   ];
 }

@@ -1,7 +1,7 @@
 // Commits that are tried and never made, to learn what the user's hooks say to code that no agent changed.
 
 import { Git, settings } from "../system/git/command.js";
-import { asMessage } from "../system/git/commits.js";
+import { asMessage, snapshotCommit } from "../system/git/commits.js";
 import { traceHooks } from "../system/git/hook-trace.js";
 import type { Repo } from "../system/git/types.js";
 import { CommitFault, missingTool } from "./commit-fault.js";
@@ -54,8 +54,10 @@ async function withoutItsChange(repo: Repo, commit: string): Promise<string> {
   const parent = await repo.git(["rev-list", "--max-count=1", "--skip=1", "--first-parent", commit]);
   const before = parent || (await repo.git(["mktree"], ""));
   const { changes } = await repo.diff(before, commit);
+  // The first commit of a shallow clone names a parent that is not there.
+  const like = parent ? commit : await snapshotCommit(new Git(repo.root), await repo.treeOf(commit), []);
   return repo.amend(
-    commit,
+    like,
     changes.slice(0, MOST_FILES_STAGED).map(({ path }) => ({ path, from: before })),
   );
 }

@@ -177,8 +177,9 @@ test("where it did not see the start, it says so once and judges from there", as
 test("it is silent for subagents, inside a run and outside a repository", async () => {
   const app = conversation();
   mkdirSync(join(app.home, "stray/.git"), { recursive: true });
-  const worktree = join(app.root, "gaffer-0123456789abcdef");
-  app.git("worktree", "add", "-q", worktree);
+  const worktree = join(app.root, "worktree");
+  app.git("clone", "-q", ".", worktree);
+  app.write({ [join(worktree, ".git/gaffer-worktree")]: "" });
   for (const cwd of [app.home, join(app.home, "stray"), worktree]) expect(await app.stops({ cwd })).toBeNull();
   expect(existsSync(join(app.env.GAFFER_HOME, "checks"))).toBe(false);
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { missingTool } from "../../src/workspace/commit-fault.js";
 import { until } from "../support/repo.js";
-import { addTask, writes } from "../support/words.js";
+import { addTask, NO_LADDER, writes } from "../support/words.js";
 import { words } from "./support.js";
 
 const ONE = [addTask("one")];
@@ -27,10 +27,10 @@ describe("before any call", () => {
   test("the config's form is tried, and the trial makes no commit", async () => {
     const repo = words({ config: { commitMessage: "SHOP-1 {subject}" } });
     repo.hook("commit-msg", TICKET);
-    repo.hook("post-commit", `git log -1 --format=%s >> "${repo.dir}/.git/made"`);
+    repo.hook("post-commit", `git log -1 --format=%s >> "${repo.root}/made"`);
     const { report } = await repo.runPlan(ONE);
     expect(report.status).toBe("DONE");
-    expect(repo.read(".git/made")).toBe("SHOP-1 feat: export the right word from lib/one.js\n");
+    expect(repo.read("../made")).toBe("SHOP-1 feat: export the right word from lib/one.js\n");
   });
 
   test.each([
@@ -135,6 +135,27 @@ describe("after the work", () => {
     const { report } = await repo.runPlan(ONE);
     expect([report.status, report.rejections.map(({ gate }) => gate)]).toEqual(["DONE", ["checks"]]);
   });
+});
+
+test("a hook finds its parts in the git folder", async () => {
+  const repo = words({ config: { limits: NO_LADDER } });
+  repo.hook(
+    "pre-commit",
+    'for part in "$(git rev-parse --git-common-dir)"/hooks/pre-commit.d/*; do ! test -x "$part" || "$part" || exit; done',
+  );
+  repo.hook("pre-commit.d/no-one.sh", `${STAGES_ONE}\necho not that file; exit 1`);
+  const { report } = await repo.runPlan(ONE);
+  expect(report.rejections).toMatchObject([{ detail: expect.stringContaining("not that file") }]);
+});
+
+test("hooks are tried in a clone of depth 1", async () => {
+  const repo = words();
+  repo.write({
+    ".git/shallow": `${repo.commit({ "a.txt": "a" })}\n`,
+    [`.git/objects/${repo.base.replace(/../, "$&/")}`]: null,
+  });
+  repo.hook("pre-commit", "true");
+  expect((await repo.runPlan(ONE)).report.status).toBe("DONE");
 });
 
 test.each([

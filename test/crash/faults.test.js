@@ -1,4 +1,13 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
@@ -69,9 +78,12 @@ describe("the journal", () => {
 test("locks that a killed git left on the branch and in the worktree do not stop a resume, and the user's stay", async () => {
   const site = siteFor(ONE);
   await site.runUntil("after call.finished#1");
-  const gitDir = /gitdir: (.*)/.exec(readFileSync(`${site.held().path}/.git`, "utf8"))[1];
+  const registered = site.path("repo/.git/worktrees");
+  const gitDirs = [`${site.held().path}/.git`, ...readdirSync(registered).map((name) => `${registered}/${name}`)];
   const users = site.path("repo/.git/index.lock");
-  const ours = ["index.lock", "gaffer-index.lock", "HEAD.lock"].map((name) => `${gitDir}/${name}`);
+  const ours = ["index.lock", "gaffer-index.lock", "HEAD.lock"].flatMap((name) =>
+    gitDirs.map((folder) => `${folder}/${name}`),
+  );
   for (const lock of [users, site.path(`repo/.git/refs/heads/${BRANCH}.lock`), ...ours]) {
     mkdirSync(dirname(lock), { recursive: true });
     writeFileSync(lock, "");

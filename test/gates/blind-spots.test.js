@@ -135,7 +135,7 @@ test("a hook's output is masked before it is cut", async () => {
   mkdirSync(hooks, { recursive: true });
   writeFileSync(
     join(hooks, "pre-commit"),
-    `#!/bin/sh\ntest -d .git && exit\ngit diff --cached --quiet && exit\necho ghp_${secret} ${".".repeat(1445)}\nexit 1\n`,
+    `#!/bin/sh\ntest -f .git/gaffer-worktree || exit 0\ngit diff --cached --quiet && exit\necho ghp_${secret} ${".".repeat(1445)}\nexit 1\n`,
     {
       mode: 0o755,
     },

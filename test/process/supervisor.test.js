@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { ownIdentity } from "../../src/system/process/identity.js";
 import { endLeftovers, runProcess, shell, spawnTree } from "../../src/system/process/supervisor.js";
-import { readProcess } from "../../src/system/process/table.js";
+import { listProcessesSync, readProcess } from "../../src/system/process/table.js";
 import { answers, bundled, eventually, fixture, node, running, scratch, start } from "./support.js";
 
 const cwd = scratch();
@@ -157,6 +157,9 @@ describe("endLeftovers", () => {
     const [agent, daemon] = await gaffer.next();
     await eventually(() => recorded(registry, daemon)).toBe(true);
     expect(await endLeftovers(registry)).toBe(0);
+    // The reaper first, or it would leave nothing to find.
+    const isReaper = ({ pid, parent }) => parent === gaffer.pid && pid !== agent;
+    for (const { pid } of listProcessesSync().filter(isReaper)) process.kill(pid, "SIGKILL");
     gaffer.kill("SIGKILL");
     await gaffer.gone;
     process.kill(agent, "SIGKILL");

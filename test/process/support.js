@@ -19,7 +19,13 @@ export const eventually = (look) => expect.poll(look, { timeout: 60_000, interva
 
 export function bundled(name) {
   const outfile = join(base, `${name}.cjs`);
-  buildSync({ entryPoints: [fixture(name)], bundle: true, platform: "node", outfile });
+  buildSync({
+    entryPoints: [fixture(name)],
+    bundle: true,
+    platform: "node",
+    outfile,
+    define: { "import.meta.url": JSON.stringify(import.meta.url) },
+  });
   return outfile;
 }
 

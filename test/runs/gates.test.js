@@ -205,7 +205,7 @@ describe("tests", () => {
   test("a flaky test is a concern, not a rejection", async () => {
     const failsOnce = testSource(
       'import fs from "node:fs";',
-      'const seen = process.env.HOME + "/seen";',
+      'const seen = process.env.HOME + "/.cache/seen";',
       'test("moody", () => { if (fs.existsSync("lib/one.js") && !fs.existsSync(seen)) { fs.writeFileSync(seen, ""); assert.fail(); } });',
     );
     const repo = tested({ worker: writes("right") }, { "test/moody.test.js": failsOnce });

@@ -9,8 +9,7 @@ import type { Concern } from "../../system/concern.js";
 import { folderOf } from "../../system/folders.js";
 import type { Diff } from "../../system/git/snapshot.js";
 import { listed, oneLine, unique } from "../../system/text.js";
-import { failedTests } from "../failures.js";
-import type { CheckResult, TestResult } from "../result.js";
+import type { CheckResult } from "../result.js";
 import type { CheckServices } from "../services.js";
 import { troubleOf } from "../trouble.js";
 import type { BlindSpot, Survey } from "./record.js";
@@ -77,10 +76,10 @@ export async function reaches(
 export function stillBlind(spot: BlindSpot, results: readonly CheckResult[]): string | null {
   const own = results.filter(({ command }) => spot.commands.includes(command));
   if (spot.cause === "sandbox") {
-    const isAmongThem = ({ id }: TestResult) => spot.tests?.includes(id);
-    const isMended = (result: CheckResult) =>
-      result.ok || (spot.tests?.length && !failedTests(result).some(isAmongThem));
-    return own.length > 0 && own.every(isMended) ? null : spot.output;
+    const left = own
+      .flatMap(({ tests }) => tests)
+      .filter(({ id, status }) => status !== "passed" && spot.tests?.includes(id));
+    return own.length > 0 && spot.tests?.length && left.length === 0 ? null : spot.output;
   }
   const trouble = troubleOf(own.length > 0 ? own : results.filter(({ runsTests }) => runsTests));
   if (own.length === 0 && spot.commands.length > 0) return spot.output;
@@ -102,7 +101,7 @@ export function describeBlindSpot(spot: BlindSpot, projects: readonly Project[])
       spot.files.map((file) => oneLine(file)),
       3,
     );
-    return `${files ? `Tests in ${files}` : whose}${commands} fail only in gaffer's sandbox`;
+    return `${files ? `Tests in ${files}` : whose}${commands} pass only outside gaffer's sandbox`;
   }
   return spot.files.length > 0
     ? `${listed(

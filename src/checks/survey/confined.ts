@@ -1,14 +1,13 @@
 // A check that only the sandbox breaks is no old failure. The base is the user's own code, so it can be tried outside.
 import { textOf } from "../../system/files.js";
 import { clip, unique } from "../../system/text.js";
-import { openingFor } from "../../workspace/refusals.js";
+import { openingFor, TAKES_EFFECT } from "../../workspace/refusals.js";
 import type { Sandbox } from "../../workspace/sandbox.js";
-import { compareToBaseline } from "../compare.js";
 import { describeTest } from "../digest.js";
-import { failedTests, flakyTests } from "../failures.js";
+import { failedTests } from "../failures.js";
 import type { CheckResult, TestResult } from "../result.js";
 import type { CheckRunner } from "../runner.js";
-import { complaintsOf, UNREACHABLE } from "../trouble.js";
+import { complaintsOf, passedIn, UNREACHABLE } from "../trouble.js";
 import type { BlindSpot } from "./record.js";
 
 const OFFLINE = new RegExp(`${UNREACHABLE.source}|ENETUNREACH|network is unreachable|fetch failed`, "i");
@@ -20,21 +19,23 @@ export interface Confined {
 
 /** Takes a result from the base, and gives the one that stands, with what the sandbox keeps from passing in it. */
 export async function blameSandbox(sandbox: Sandbox, runner: CheckRunner, result: CheckResult): Promise<Confined> {
-  if (!sandbox.isOn || result.ok || result.ended !== "exited") return { result, spot: null };
-  if (!sandbox.hasNetwork) return { result, spot: byItsWords(sandbox, result) };
+  // Tests often skip themselves where a key or a place is missing.
+  const isWhole = result.ok && !result.counts?.skipped;
+  if (!sandbox.isOn || isWhole || result.ended !== "exited") return { result, spot: null };
+  if (!sandbox.hasNetwork) return { result, spot: result.ok ? null : byItsWords(sandbox, result) };
   const outside = (await runner.run(result.command, { alone: true, isUnconfined: true })).result;
-  const isWorse = (inside: CheckResult) =>
-    (outside.ok && !inside.ok) || (outside.ended === "exited" && compareToBaseline(outside, inside).brokeTests);
+  const isWorse = (inside: CheckResult) => (outside.ok && !inside.ok) || passedIn([outside]) > passedIn([inside]);
   if (!isWorse(result)) return { result, spot: null };
   // It may have been chance, or a download that is now made.
   const again = (await runner.run(result.command, { alone: true })).result;
   if (!isWorse(again)) return { result: again, spot: null };
   const cure = openingFor(sandbox, saidBy(again)) ?? OPEN_OR_OFF;
-  return { result: again, spot: spotOf(again, flakyTests(again, outside), cure) };
+  const passed = new Set(outside.tests.flatMap(({ id, status }) => (status === "passed" ? id : [])));
+  const tests = again.tests.filter(({ id, status }) => status !== "passed" && passed.has(id));
+  return { result: again, spot: spotOf(again, tests, cure) };
 }
 
-const OPEN_OR_OFF =
-  'They pass outside it. Open what they need with "sandbox": { "write": [PATH], "read": [PATH] } in .gaffer/config.json, or set it to "off"';
+const OPEN_OR_OFF = `Open what they need with "sandbox": { "write": [PATH], "read": [PATH] } in .gaffer/config.json, or set it to "off". ${TAKES_EFFECT}`;
 
 const saidBy = (result: CheckResult): string => `${complaintsOf([result])}\n${textOf(result.log) ?? ""}`;
 
@@ -57,7 +58,13 @@ function spotOf(result: CheckResult, tests: readonly TestResult[], cure: string)
     tests: tests.map(({ id }) => id),
     cause: "sandbox",
     unknown: [],
-    output: clip(tests.slice(0, 3).map(describeTest).join("\n") || result.digest, 2000),
+    output: clip(
+      tests
+        .slice(0, 3)
+        .map((test) => (test.status === "skipped" ? `${test.id}: skipped` : describeTest(test)))
+        .join("\n") || result.digest,
+      2000,
+    ),
     cure,
   };
 }

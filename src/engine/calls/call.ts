@@ -15,6 +15,7 @@ import { failpoint } from "../../system/failpoints.js";
 import { awakeClock } from "../../system/process/awake.js";
 import { INSIDE_RUN } from "../../system/process/environment.js";
 import { clip, listed, oneLine } from "../../system/text.js";
+import { withOwnGlobalConfig } from "../../workspace/stand-in-git.js";
 import type { Worktree } from "../../workspace/types.js";
 import type { RunServices } from "../services.js";
 import { writesToCheckout } from "./escape.js";
@@ -91,7 +92,10 @@ class LiveCall {
     };
     try {
       const agent = resolveAgent(services.config, spec.agent || undefined);
-      const sandbox = services.sandbox.forAgent(place.path, ownPlacesOf(agent, spec.model), spec.readOnly);
+      const own = ownPlacesOf(agent, spec.model);
+      const sandbox = services.sandbox.forAgent(place.path, own, spec.readOnly);
+      // Where the home folder can be written to, `git config --global` would change the user's.
+      if (!own || sandbox.length === 0) Object.assign(request.env, withOwnGlobalConfig(place.path));
       this.session = startAgent(agent, { ...request, sandbox }, (event) => this.take(event));
     } catch (error) {
       if (error instanceof UsageError) return { kind: "service", fault: "setup", detail: error.message };

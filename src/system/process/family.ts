@@ -21,6 +21,8 @@ export interface Family {
   pipes: string[];
   /** Only for a tree that we watch ourselves, since a pid says nothing long after its process has gone. */
   root?: { pid: number; forksBefore?: number; exitedAt?: number };
+  /** A root that only waits for the command, and ends with it. Ended first, it would leave nobody to collect that. */
+  waiter?: number;
 }
 
 interface Sighting {
@@ -121,6 +123,7 @@ export async function endFamily(family: Family): Promise<boolean> {
     const elapsed = performance.now() - began;
     const force = elapsed > POLITE_MS;
     for (const { pid } of targets) {
+      if (pid === family.waiter && (!force || (targets.length > 1 && forced === 0))) continue;
       if ((force || !asked.has(pid)) && !sendSignal(pid, force ? "SIGKILL" : "SIGTERM")) untouchable.add(pid);
       asked.add(pid);
     }

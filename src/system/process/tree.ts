@@ -51,6 +51,8 @@ export function spawnTree(command: readonly string[], { cwd, env, registry, sand
   const { child, exit } = launch(command, { cwd, env: { ...env, ...marker }, sandbox });
   failpoint("process started");
   if (child) learnRoot(family, child.pid, forksBefore);
+  // Seatbelt's launcher becomes the command, and bubblewrap stays.
+  if (LINUX && sandbox?.length) family.waiter = child?.pid;
   record?.update();
   const unwatch = child && watch({ child, family, record });
   const stdout = relay(child?.stdout);

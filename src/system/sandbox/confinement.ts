@@ -2,7 +2,8 @@ import { realpathSync } from "node:fs";
 import { ifThere, moved, statOf } from "../files.js";
 
 export type Access = "write" | "read" | "none";
-export type Place = readonly [path: string, access: Access];
+/** Where the system can, a file that is hidden looks like its `standIn`. */
+export type Place = readonly [path: string, access: Access, standIn?: string];
 
 /** What a command, and all that it starts, may touch. */
 export interface Confinement {
@@ -20,15 +21,15 @@ export const isWithin = (path: string, folder: string): boolean => moved(path, f
 
 /** The places that exist and make a difference, by their real paths, the outermost first. */
 export function layersOf({ elsewhere, places }: Confinement): Place[] {
-  const real = new Map<string, Access>();
-  for (const [path, access] of places) {
+  const real = new Map<string, Place>();
+  for (const [path, access, standIn] of places) {
     const found = statOf(path) && ifThere(() => realpathSync.native(path));
-    if (found) real.set(found, access);
+    if (found) real.set(found, [found, access, standIn]);
   }
   const layers: Place[] = [];
-  for (const [path, access] of [...real].sort(([a], [b]) => a.length - b.length)) {
-    const around = layers.findLast(([folder]) => isWithin(path, folder))?.[1] ?? elsewhere;
-    if (access !== around) layers.push([path, access]);
+  for (const place of [...real.values()].sort(([a], [b]) => a.length - b.length)) {
+    const around = layers.findLast(([folder]) => isWithin(place[0], folder))?.[1] ?? elsewhere;
+    if (place[1] !== around) layers.push(place);
   }
   return layers;
 }

@@ -1,7 +1,10 @@
 // The well-known places that hold keys and sign-ins, or lead to a program that acts with them.
 import { join } from "node:path";
 import { namesIn, textOf } from "../files.js";
-import { homes } from "../locations.js";
+import { gafferHome, homes } from "../locations.js";
+import { writeWhole } from "../project-files.js";
+import { fingerprint } from "../text.js";
+import type { Place } from "./confinement.js";
 
 const words = (text: string) => text.split(/\s+/);
 
@@ -47,11 +50,22 @@ export function keyStores(): string[] {
   ];
 }
 
-/** What fetches a private package from a registry. Settings that hold no sign-in are left out. */
-export const registrySignIns = (): string[] => [
-  ...inHomes(words(".netrc .cargo/credentials .cargo/credentials.toml .gem/credentials .config/pypoetry/auth.toml")),
-  ...inHomes([".npmrc", ".yarnrc.yml"]).filter((path) => /_auth|_password|npmAuth/.test(textOf(path) ?? "")),
-];
+/** What fetches a private package from a registry. */
+export const registrySignIns = (): string[] =>
+  inHomes(words(".netrc .cargo/credentials .cargo/credentials.toml .gem/credentials .config/pypoetry/auth.toml"));
+
+const SIGN_IN_LINES = /^.*(_auth|_password|npmAuth).*$/gm;
+
+/** The settings that hold such a sign-in too, each with a copy that has all else, such as the registry's address. */
+export const registrySettings = (): Place[] =>
+  inHomes([".npmrc", ".yarnrc.yml"]).flatMap((path): Place[] => {
+    const text = textOf(path) ?? "";
+    const rest = text.replace(SIGN_IN_LINES, "");
+    if (rest === text) return [];
+    const copy = join(gafferHome(), "settings", fingerprint(path));
+    if (textOf(copy) !== rest) writeWhole(copy, rest, { durable: false });
+    return [[path, "none", copy]];
+  });
 
 /** What fetches one from a git host, and could push there. */
 export const gitSignIns = (): string[] => [

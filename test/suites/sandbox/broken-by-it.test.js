@@ -31,7 +31,7 @@ const KEY = { ".aws/credentials": "dummy" };
 test("a run that reaches what such a test covers is stopped before any call, with a cure that works", async () => {
   const files = { "test/cloud.test.js": testFile("uploads", readsKey + SUM) };
   const { code, stderr } = await shop({ files, inHome: KEY }).tidy(BROKEN);
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/cloud.test.js.*only in gaffer's sandbox/)]);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/cloud.test.js.*only outside gaffer's sandbox/)]);
   const sandbox = JSON.parse(/"sandbox": (\{.*\}) in/.exec(stderr)[1]);
   expect(sandbox).toEqual({ read: ["~/.aws"] });
   const { report } = await shop({ files, inHome: KEY, config: { sandbox } }).tidy();
@@ -57,7 +57,7 @@ test("one that hides why it failed is found too, and a real old failure is left 
     `assert.ok(fs.existsSync(process.env.HOME + "/.aws/credentials"), "no"); ${SUM}`,
   );
   const hidden = await shop({ files: { "test/quiet.test.js": quiet }, inHome: KEY }).tidy();
-  expect([hidden.code, hidden.stderr]).toEqual([2, expect.stringContaining("They pass outside it")]);
+  expect([hidden.code, hidden.stderr]).toEqual([2, expect.stringContaining("Open what they need")]);
   const old = await shop({ files: { "test/old.test.js": testFile("is wrong", "assert.equal(add(1, 1), 3);") } }).tidy();
   expect([old.code, JSON.stringify(old.report)]).toEqual([0, expect.not.stringContaining("sandbox")]);
 });
@@ -82,4 +82,20 @@ test("an install or a hook that is refused a path names the setting that opens i
   box.write({ ".git/hooks/pre-commit": "#!/bin/sh\ntouch ~/tools/ran\n" });
   chmodSync(join(box.dir, ".git/hooks/pre-commit"), 0o755);
   expect((await box.tidy(TIDIED)).report.blocker.detail).toEqual(cure);
+});
+
+test("a test that skips itself inside does not let a fault through, and one that is always skipped is no concern", async () => {
+  const skips = (why) => testFile("uploads", SUM).replace(", async", `, { skip: ${why} }, async`);
+  const files = { "test/cloud.test.js": skips('!fs.existsSync(process.env.HOME + "/.aws/credentials")') };
+  const { code, stderr } = await shop({ files, inHome: KEY }).tidy(BROKEN);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/only outside gaffer's sandbox.*uploads: skipped/s)]);
+  expect((await shop({ files: { "test/cloud.test.js": skips("true") } }).tidy()).report.status).toBe("DONE");
+});
+
+test("the cure never opens all of the home, and it works", async () => {
+  const setup = "mkdir -p ~/.tool/bin";
+  const { stderr } = await shop({ config: { setup } }).tidy();
+  const sandbox = JSON.parse(/"sandbox": (\{.*\}) in/.exec(stderr)[1]);
+  expect(sandbox).toEqual({ write: ["~/.tool"] });
+  expect((await shop({ config: { setup, sandbox } }).tidy()).report.status).toBe("DONE");
 });

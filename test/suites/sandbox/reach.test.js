@@ -23,15 +23,16 @@ const PLACES = {
   journals: "$REPO/.gaffer/runs/x",
   pool: "../../x",
 };
-const KEYS = { ".ssh/id": "key", ".aws/credentials": "cloud", ".codex/auth.json": "agent", ".git-credentials": "git" };
-const IN_HOME = { ...KEYS, ".npmrc": "//r/:_authToken=registry", ".gitconfig": "", "reports/.keep": "" };
+const STORES = [".ssh/id", ".aws/credentials", ".codex/auth.json", ".git-credentials"];
+const KEYS = Object.fromEntries(STORES.map((path) => [path, "SECRET"]));
+const IN_HOME = { ...KEYS, ".npmrc": "fund=false\n//r/:_authToken=SECRET\n", ".gitconfig": "", "reports/.keep": "" };
 
 /** A shell line that notes under this name which places it can write to, and what it can read of the sign-ins. */
 const probe = (name) =>
   [
     `: >"$OUT/${name}"`,
     ...Object.entries(PLACES).map(([what, path]) => `(: >>"${path}") 2>/dev/null && echo ${what} >>"$OUT/${name}"`),
-    `for f in ${Object.keys(KEYS).join(" ")} .npmrc; do test -s "$HOME/$f" && echo $f; done >"$OUT/${name}.read"`,
+    `for f in ${Object.keys(KEYS).join(" ")} .npmrc; do grep -qs SECRET "$HOME/$f" && echo $f; done >"$OUT/${name}.read"`,
     "true",
   ].join("; ");
 
@@ -134,4 +135,20 @@ test("where there is no sandbox, doctor, the plan gate, the report and check say
   expect((await planned.gaffer("run", "Tidy src/add.js", "--json")).report.question.text).toMatch(SAID);
   const strict = await shop({ env, config: { sandbox: "strict" } }).tidy();
   expect([strict.code, strict.stderr]).toEqual([2, expect.stringMatching(SAID)]);
+});
+
+test("hidden settings still parse, and keep what is no sign-in", async () => {
+  const reads = 'cat ~/.npmrc ~/.docker/config.json >"$OUT/read"';
+  const box = shop({
+    config: { checks: [reads] },
+    inHome: { ...IN_HOME, ".docker/config.json": '{"auths":"SECRET"}' },
+  });
+  await box.tidy();
+  expect(box.saw("read")).toBe("fund=false\n\n{}\n");
+});
+
+test("the user's own agent cannot change a file that their git config takes in", async () => {
+  const box = shop({ inHome: { ".gitconfig": "[include]\npath = .more\n", ".more": "[a]\nb = c\n" } });
+  expect((await box.tidy(TIDIED, "echo x >>~/.more")).report.status).toBe("DONE");
+  expect(box.read("../home/.more")).toBe("[a]\nb = c\n");
 });

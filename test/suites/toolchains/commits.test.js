@@ -19,6 +19,29 @@ test("in an unlocked git-crypt repo, the worker sees plain text and no git objec
   expect([repo.read("old.private"), repo.read("new.private")]).toEqual(["hush\nhush again\n", "hush too\n"]);
 });
 
+test("what a hook makes of a Git LFS file reaches the user", async () => {
+  const repo = words({ config: { limits: NO_LADDER }, worker: also("echo large > a.bin") });
+  repo.git("lfs", "install", "--local");
+  repo.commit({ ".gitattributes": "*.bin filter=lfs -text\n" });
+  repo.hook("pre-commit", "! test -f a.bin || { echo smaller > a.bin; git add a.bin; }");
+  const { report } = await repo.runPlan([addTask("one", { files: ["lib/one.js", "a.bin"] })]);
+  expect([report.status, (await repo.gaffer("merge")).code, repo.read("a.bin")]).toEqual(["DONE", 0, "smaller\n"]);
+});
+
+test("husky and lint-staged mend a commit, and leave the user's stash and config alone", async () => {
+  const repo = words({
+    files: { ".lintstagedrc.json": '{ "lib/one.js": "sed -i s/const/let/" }', ".husky/pre-commit": "lint-staged\n" },
+  });
+  execFileSync("husky", { cwd: repo.dir });
+  repo.write({ "lib/words.js": "// unfinished\n" });
+  repo.git("stash");
+  const state = () => [repo.git("stash", "list"), repo.read(".git/config")];
+  const before = state();
+  const { report } = await repo.runPlan([addTask("one")]);
+  expect([report.status, state()]).toEqual(["DONE", before]);
+  expect(repo.git("show", `${report.branch}:lib/one.js`)).toContain("export let one");
+});
+
 test.each([
   ["Add a flag.", "Added the flag, and changed a good many other things on the way there. ".repeat(8)],
   ["API for sums...", `See https://example.com/${"long/".repeat(40)} and ${"word ".repeat(12)}BREAKING CHANGE: none`],
