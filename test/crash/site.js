@@ -29,7 +29,7 @@ export class Site {
     const { files, config, rules, plan, args, flags = [] } = scenario;
     this.scenario = scenario;
     this.root = realpathSync(mkdtempSync(join(tmpdir(), "gaffer-crash-")));
-    for (const name of ["repo", "state", "tmp"]) mkdirSync(this.path(name));
+    for (const name of ["repo", "state", "tmp", "home"]) mkdirSync(this.path(name));
     scenario.setUp?.(this);
     writeFileSync(this.path("agent.sh"), agentScript(rules));
     if (plan) writeFileSync(this.path("plan.json"), JSON.stringify({ goal: "Add words", tasks: plan }));
@@ -46,7 +46,7 @@ export class Site {
 
   /** Starts gaffer. `done` gives its exit code or signal, its output, and `report` under `--json`. */
   start(args, env = {}) {
-    const own = { HOME: this.root, GAFFER_HOME: this.path("state"), TMPDIR: this.path("tmp"), SITE: this.root };
+    const own = { HOME: this.path("home"), GAFFER_HOME: this.path("state"), TMPDIR: this.path("tmp"), SITE: this.root };
     const child = spawn(process.execPath, [GAFFER, ...args], {
       cwd: this.repo.dir,
       env: { PATH: process.env.PATH, ...own, ...env },

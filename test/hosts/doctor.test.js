@@ -8,7 +8,8 @@ async function doctor({ programs = ["git", "node", "npm"], config, change, inHom
   const app = project({ files: WORDS, config, env: { PATH: pathWith(...programs) } });
   change?.(app);
   const { code, report } = await app.start(["doctor", "--json"], { cwd: inHome ? app.home : app.dir }).done;
-  const faults = report.findings.filter(({ level }) => level !== "ok");
+  // These PATHs have no sandbox on them.
+  const faults = report.findings.filter(({ area, level }) => level !== "ok" && area !== "sandbox");
   for (const { cure } of faults) expect(cure).toMatch(/\w+ \w+/);
   return { app, code, findings: report.findings, faults: faults.map(({ area, text }) => `${area}: ${text}`) };
 }

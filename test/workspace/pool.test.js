@@ -115,7 +115,7 @@ test.each([
   ["deleted", 'rm -rf "$PWD"'],
   ["deleted with the whole home", 'rm -rf "$GAFFER_HOME"'],
   ["pruned", 'rm -rf "$(git rev-parse --git-dir)"'],
-  ["left without its link", "rm .git a.txt"],
+  ["left without its git folder", "rm -r .git a.txt"],
   ["left with damaged indexes", 'for f in "$(git rev-parse --git-dir)"/*index; do echo x > "$f"; done'],
   ["left with a damaged record", 'echo "{" > "$(dirname "$PWD").json"'],
 ])("a worktree that was %s is mended", async (_, damage) => {

@@ -108,7 +108,7 @@ describe("a fresh clone", () => {
     const { tree, read, git } = await acquire();
     expect([await tree.refresh(signal), read("generated")]).toEqual([{ ok: true }, "v1.2.3\n"]);
     expect([user.read(".git/config"), user.exists(".git/hooks/made")]).toEqual([before, false]);
-    expect(git("rev-parse", "--git-common-dir")).toBe(join(user.dir, ".git"));
+    expect(git("config", "--default=", "core.hooksPath")).toBe("");
   });
 });
 
