@@ -34,6 +34,32 @@ const importFileStaysApart = {
     plugin.onResolve({ filter: /\/import-file\.js$/ }, () => ({ path: "./import-file.cjs", external: true })),
 };
 
+// Large libraries that only one command needs, and that every other would have to read at its start.
+const APART = {
+  mcp: ["@modelcontextprotocol/server", "@modelcontextprotocol/server/stdio"],
+  toml: ["@decimalturn/toml-patch"],
+  design: ["html-validate/browser", "culori"],
+};
+const librariesStayApart = {
+  name: "libraries stay apart",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /^[@\w]/ }, ({ path }) => {
+      const file = Object.keys(APART).find((name) => APART[name].includes(path));
+      return file ? { path: `./libraries/${file}.cjs`, external: true } : undefined;
+    }),
+};
+const libraries = await Promise.all(
+  Object.entries(APART).map(([file, names]) =>
+    build({
+      ...forNode,
+      stdin: { contents: names.map((name) => `export * from "${name}";`).join("\n"), resolveDir: "." },
+      outfile: `dist/libraries/${file}.cjs`,
+      minifyWhitespace: true,
+      minifySyntax: true,
+    }),
+  ),
+);
+
 // One file for the command and the library, so that one code cache covers it. A module still runs only when imported.
 const program = await build({
   ...forNode,
@@ -42,7 +68,7 @@ const program = await build({
     resolveDir: "src",
   },
   outfile: "dist/program.cjs",
-  plugins: [importFileStaysApart],
+  plugins: [importFileStaysApart, librariesStayApart],
   // Less to read at every start. Names stay, so that a stack trace can be read.
   minifyWhitespace: true,
   minifySyntax: true,
@@ -99,4 +125,4 @@ cpSync("node_modules/sql.js/dist/sql-wasm.js", "dist/sqlite/sql-wasm.cjs");
 cpSync("node_modules/sql.js/dist/sql-wasm.wasm", "dist/sqlite/sql-wasm.wasm");
 cpSync("node_modules/sql.js/LICENSE", "dist/sqlite/LICENSE");
 
-writeFileSync("dist/THIRD-PARTY-LICENCES.txt", bundledLicences([program, prices, page]));
+writeFileSync("dist/THIRD-PARTY-LICENCES.txt", bundledLicences([program, ...libraries, prices, page]));
