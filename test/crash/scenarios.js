@@ -78,6 +78,8 @@ const asking = {
 
 // Only the calls that are cut short write the first two files, so the tree shows whether their work was kept.
 const stopping = {
+  // The agent plays the user too, and a sandbox would keep it from the inbox.
+  config: { sandbox: "off" },
   plan: [task("a", { files: ["lib/*.txt"] })],
   rules: [
     writes("first", "half", {

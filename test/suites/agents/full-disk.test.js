@@ -33,7 +33,9 @@ describe.each([
     ["after a worker has written", [task("b")], writes("b", "right", { sh: fillsOnce(disk) })],
     ["under a check", [task("b", { checks: [`sh -c '${fillsOnce(disk)}; ${copies}'`] })], writes("b", "right")],
   ])("%s: no rejection, nothing accepted is lost, and it resumes", async (_, tasks, rule) => {
-    const scenario = { plan: [task("a"), ...tasks], rules: [writes("a", "right"), rule], config: { workers: 1 } };
+    // The sandbox would keep the command from filling that disk.
+    const config = { workers: 1, sandbox: "off" };
+    const scenario = { plan: [task("a"), ...tasks], rules: [writes("a", "right"), rule], config };
     const site = siteFor(onSmallDisk(disk, scenario));
     const stopped = await site.run().done;
     expect(stopped.code).not.toBe(0);
