@@ -35,12 +35,13 @@ function* overhead() {
     ["a shell agent and a check that takes no time", AGENTS.sh, LIGHT_CHECK],
   ];
   for (const [what, agent, check] of pairs) {
-    const [own, loop] = medians(
-      5,
-      () => runGaffer(makeRepo({ agent, checks: [check] }), "--plan", planFile(100)),
-      () => ({ ms: shellLoop(100, agent, check) }),
-    );
-    yield [`100 tasks against a shell loop, with ${what}`, "5x, then 2x", ratio(own, loop)];
+    const run = (sandbox) => () => runGaffer(makeRepo({ agent, checks: [check], sandbox }), "--plan", planFile(100));
+    const [free, confined, loop] = medians(3, run("off"), run("auto"), () => ({ ms: shellLoop(100, agent, check) }));
+    yield [`100 tasks against a shell loop, with ${what}`, "5x, then 2x", ratio(free, loop)];
+    yield ["the same, with gaffer's commands in the sandbox", "", ratio(confined, loop)];
+    // A task is two commands: its agent and its check.
+    if (agent === AGENTS.sh)
+      yield ["what the sandbox adds to a command", "20 ms", `${Math.round((confined - free) / 200)} ms`];
   }
 }
 
