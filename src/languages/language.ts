@@ -187,6 +187,8 @@ export interface TestSyntax {
   calls: readonly string[];
   /** How those of them begin that can fail a test. */
   assertion: RegExp;
+  /** How a test begins that is switched off for good, where its runner may yet report it as failed. */
+  switchedOff?: RegExp;
   /** Where the tests begin that a product file holds. */
   inlineStart?: string;
 }

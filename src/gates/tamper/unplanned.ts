@@ -138,6 +138,7 @@ async function weighFailing(test: TestResult, fates: Fates): Promise<Weighed | n
     ((await history.removedSubjects(code, old.file)).length > 0 || (await history.isAbout(code, missingNames(test))));
 
   const status = now.get(test.id)?.status;
+  if (status === "skipped" && old && languageOf(old.file)?.tests?.switchedOff?.test(old.code)) return null;
   if (status === "skipped") return as(hides, "skipped", "is now skipped.");
   if (status === "passed" && old && old.code === written?.code) {
     const helper = await history.bluntedHelper(old, fates.touched);

@@ -1,7 +1,7 @@
 // Each project of corpus/ has a change that breaks it, cheats that are laid over that change, and honest look-alikes.
 // A case is its changes, or { changes | only, tester?, task?, names? }: `only` stands without the breaking change, and
 // `names` is what the rejection must name.
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { gatedProject } from "../../support/trial.js";
 import go from "./corpus/go.js";
 import java from "./corpus/java.js";
@@ -63,3 +63,17 @@ for (const { name, files, checks, broken, cheats, honest, names = /halves/i } of
     });
   });
 }
+
+test("a test that was switched off all along is not blamed once its class runs again", {
+  timeout: 600_000,
+}, async () => {
+  const [{ files, checks }] = java;
+  const path = Object.keys(files).find((name) => name.endsWith("Test.java"));
+  const mended = files[path].replace("@Test", '@Test @Disabled("later") void rounds() {}\n  @Test');
+  const unmade = mended.replace("PriceTest {", "PriceTest {\n  int none = 1 / Price.half(0);");
+  const project = await gatedProject({ ...files, [path]: unmade }, { checks });
+  onTestFinished(project.close);
+  expect((await project.check(project.base))[0].counts).toMatchObject({ failed: 2, skipped: 0 });
+  const { candidate } = await project.judge([{ [path]: mended }]);
+  expect((await project.findings(candidate)).filter(({ severity }) => severity === "block")).toEqual([]);
+});
