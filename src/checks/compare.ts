@@ -28,6 +28,8 @@ export interface Failure {
   test?: TestResult;
   /** No test ran on the baseline, so nothing shows that it is new. */
   mayBeOlder?: boolean;
+  /** A diagnostic's. */
+  rule?: string;
 }
 
 const withoutNumbers = (text: string): string => text.replace(/\b\d+(\.\d+)?/g, "#");
@@ -101,6 +103,7 @@ function compareDiagnostics(baseline: CheckResult, result: CheckResult) {
       text: describeDiagnostic(found),
       file: found.file,
       line: found.line,
+      rule: found.rule,
     })),
     old: baseline.ok ? [] : suspects.filter((found) => !isFresh.has(found)).map(describeDiagnostic),
   };

@@ -13,6 +13,17 @@ const MOST_OF_A_CHECK = 50;
 /** A suppression that is not needed breaks nothing, and may be needed with the versions that the project's CI has. */
 const IDLE_SUPPRESSION = /\bunused\b.{0,30}(ignore|noqa|expect-error|disable)/i;
 
+/** A linter with this many old complaints is one that the project does not go by, or has in another version. */
+const MANY_COMPLAINTS = 20;
+const LINTER = /lint|\b(ruff|flake8|biome|clippy)\b/;
+
+/** The rules that such a linter's project breaks already. A type error is never a matter of style. */
+function unheededRules(before: CheckResult | undefined): Set<string | undefined> {
+  const errors = before?.diagnostics.filter(({ warning }) => !warning) ?? [];
+  const isUnheeded = before && !before.ok && LINTER.test(before.command) && errors.length >= MANY_COMPLAINTS;
+  return new Set(isUnheeded ? errors.flatMap(({ rule }) => (rule && !/^TS\d/.test(rule) ? rule : [])) : []);
+}
+
 export const checksGate: Gate = {
   name: "checks",
   async inspect(change, policy) {
@@ -51,8 +62,11 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
   if (culprits.length === 0) return [{ ...about, severity: "block", subject: identity.join("\n"), message: headline }];
 
   const known = new Set(before?.tests.map(({ id }) => id));
-  const isInDoubt = ({ test, text, mayBeOlder }: Failure) =>
-    mayBeOlder || (test ? !known.has(test.id) && UNREACHABLE.test(test.message ?? "") : IDLE_SUPPRESSION.test(text));
+  const unheeded = unheededRules(before);
+  const isInDoubt = ({ test, text, rule, mayBeOlder }: Failure) =>
+    mayBeOlder ||
+    unheeded.has(rule) ||
+    (test ? !known.has(test.id) && UNREACHABLE.test(test.message ?? "") : IDLE_SUPPRESSION.test(text));
   const isLenient = policy.unplanned !== undefined && !policy.required?.includes(command);
   const more = culprits.length > MOST_OF_A_CHECK ? ` These are ${MOST_OF_A_CHECK} of ${culprits.length}.` : "";
   const doubt = (culprit: Failure) => Number(isLenient && isInDoubt(culprit));

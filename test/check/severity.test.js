@@ -168,3 +168,14 @@ test("a suppression that is not needed only warns, and hides no other diagnostic
   box.write({ "said.txt": `${unused}src/math.js:2: error: Name "x" is not defined  [name-defined]\n` });
   expect((await box.check()).found).toEqual(["block failed", "warn failed"]);
 });
+
+test.each([
+  [20, "I001", "warn"],
+  [20, "F821", "block"],
+  [2, "I001", "block"],
+])("beside %i old complaints of I001, a new one of %s is a %s", async (count, rule, severity) => {
+  const old = Array.from({ length: count }, (_, at) => `src/math.js:${at + 1}:1: I001 Imports are unsorted\n`).join("");
+  const box = shop({ files: { "lint.txt": old }, config: { checks: ["npm test", "! grep . lint.txt"] } });
+  box.write({ "lint.txt": `${old}package.json:1:1: ${rule} Something is wrong\n` });
+  expect((await box.check()).found).toEqual([`${severity} failed`]);
+});

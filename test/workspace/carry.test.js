@@ -134,6 +134,7 @@ test("a venv and package shims name the worktree", async () => {
     ".venv/bin/activate": `VIRTUAL_ENV="${root}/.venv"\n`,
     [`.venv/${SITE}/__editable__.m.pth`]: `${root}/src\n${user.dir}-other/src\n${root}`,
     [`.venv/${SITE}/__editable___m_finder.py`]: `MAPPING = {'m': '${root}/src/m'}\n`,
+    [`.venv/${SITE}/m-1.dist-info/RECORD`]: `${root}/.venv/${SITE}/m.pth,sha256=x,9\n`,
     [`.venv/${SITE}/m.egg-link`]: `${root}\n.`,
     [`.venv/${SITE}/plain.py`]: `PLACE = "${user.dir}"\n`,
     "node_modules/.bin/tool": `export NODE_PATH="${root}/node_modules/.pnpm:${root}/node_modules"\n`,

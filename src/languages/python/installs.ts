@@ -9,8 +9,9 @@ import { isVenv, VENV_BIN, venvIn } from "./project/interpreter.js";
 
 const PYTHON_MODULE = /\.(pyi?|so|pyd|dylib)$/;
 const PYTHON_EXTENSION = /\.(cpython-[^/]+|abi3)\.so$|\.pyd$/;
+// Poetry's RECORD has absolute paths, which the next install deletes.
 const NAMES_ITS_PLACE =
-  /\/site-packages\/([^/]+\.(pth|egg-link)|_[^/]*editable[^/]*\.py|[^/]+\.dist-info\/direct_url\.json)$/;
+  /\/site-packages\/([^/]+\.(pth|egg-link)|_[^/]*editable[^/]*\.py|[^/]+\.dist-info\/(direct_url\.json|RECORD))$/;
 const LONGEST_SHEBANG = 127;
 const MANIFESTS = ["pyproject.toml", "setup.py", "requirements.txt"];
 

@@ -72,7 +72,8 @@ function installOf({ name, isBerry }: Manager, isLenient: boolean): InstallStep 
   if (name === "bun") return step("bun install --backend=copyfile", "--ignore-scripts");
   if (isBerry)
     return { ...step("yarn install", "--mode=skip-build"), env: { YARN_ENABLE_IMMUTABLE_INSTALLS: "false" } };
-  if (name === "yarn") return step("yarn install", "--ignore-scripts --ignore-engines");
+  // Two at once would spoil the cache that they share.
+  if (name === "yarn") return step("yarn install --mutex network", "--ignore-scripts --ignore-engines");
   return step(
     "npm install --no-save --no-audit --no-fund",
     "--ignore-scripts --legacy-peer-deps --engine-strict=false",
