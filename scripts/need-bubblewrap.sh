@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Where no bwrap is on PATH, it installs Debian's.
+# The tests run confined, as users do. Where no bwrap is on PATH, it installs Debian's.
 set -euo pipefail
 
-command -v bwrap >/dev/null && exit
+if [ "$(uname)" != Linux ] || command -v bwrap >/dev/null; then exit; fi
 if ! command -v apt-get >/dev/null || [ "$(id -u)" != 0 ]; then
   echo "These tests need bubblewrap on PATH. Install it, or run this as root on Debian." >&2
   exit 2

@@ -13,7 +13,7 @@ import type { Repo } from "../system/git/types.js";
 import { gafferHome, packagePath, userCacheDir, userConfigDir } from "../system/locations.js";
 import type { Environment } from "../system/process/environment.js";
 import { findProgram } from "../system/process/which.js";
-import { isWithin, type Place, placesWith } from "../system/sandbox/confinement.js";
+import { type Confinement, isWithin, type Place, placesWith } from "../system/sandbox/confinement.js";
 import {
   gitSignIns,
   keyStores,
@@ -112,14 +112,12 @@ export class Sandbox {
   forAgent(folder: string, own: OwnPlaces | null, isReadOnly: boolean): string[] {
     if (!this.confine) return [];
     if (!own) {
-      // Only a place that is there can be guarded.
-      for (const path of [userConfigDir(), userCacheDir()]) make({ path });
       const places = [
         placesWith("write", [tmpdir()]),
         placesWith("read", this.guarded),
         placesWith("write", [folder]),
       ].flat();
-      return this.confine({ elsewhere: "write", places, hasNetwork: true });
+      return this.guarding({ elsewhere: "write", places, hasNetwork: true });
     }
     for (const path of own.write) make({ path });
     const isOwn = (path: string) => [...own.write, ...own.read].some((place) => isWithin(path, place));
@@ -158,7 +156,13 @@ export class Sandbox {
       ...placesWith("read", this.guarded),
       own,
     ];
-    return this.confine({ elsewhere: "read", places, hasNetwork });
+    return this.guarding({ elsewhere: "read", places, hasNetwork });
+  }
+
+  private guarding(confinement: Confinement): string[] {
+    // Only a place that is there can be guarded.
+    for (const path of [userConfigDir(), userCacheDir()]) make({ path });
+    return this.confine?.(confinement) ?? [];
   }
 
   /** The guarded place that holds this path, if any. */
@@ -191,7 +195,13 @@ async function guardedPlaces(repo: Repo): Promise<string[]> {
   const { root, gitDir } = repo;
   // The main checkout, or for a submodule the repository that holds it.
   const outermost = /^(.+?)[\\/]\.git($|[\\/]modules[\\/])/.exec(gitDir)?.[1] ?? root;
-  const configs = [...globalConfigFiles(), ...(await settingsOf(repo)).map(({ file }) => file)];
+  const settings = await settingsOf(repo);
+  const hooks = settings.filter(({ key, value }) => key === "core.hookspath" && /^[~/]/.test(value));
+  const configs = [
+    ...globalConfigFiles(),
+    ...settings.map(({ file }) => file),
+    ...hooks.map(({ value }) => expanded(value)),
+  ];
   const linked = namesIn(join(gitDir, "worktrees")).flatMap((name) => {
     const link = name.startsWith("gaffer-") ? undefined : textOf(join(gitDir, "worktrees", name, "gitdir"));
     return link ? dirname(resolve(gitDir, "worktrees", name, link.trim())) : [];

@@ -41,7 +41,7 @@ export async function standInFiles(repo: Repo, isSha256: boolean): Promise<Stand
     ...(isSha256 && { "extensions.objectFormat": "sha256" }),
     ...{ "core.bare": "false", "core.sparseCheckout": "false", "core.splitIndex": "false", "core.fsmonitor": "" },
   };
-  const texts = {
+  const texts: Record<string, string> = {
     [WORKTREE_MARK]: "",
     config: configText([
       ...particularTo(settings).filter(({ key }) => !OF_THE_FOLDER.test(key)),

@@ -147,8 +147,13 @@ test("hidden settings still parse, and keep what is no sign-in", async () => {
   expect(box.saw("read")).toBe("fund=false\n\n{}\n");
 });
 
-test("the user's own agent cannot change a file that their git config takes in", async () => {
-  const box = shop({ inHome: { ".gitconfig": "[include]\npath = .more\n", ".more": "[a]\nb = c\n" } });
-  expect((await box.tidy(TIDIED, "echo x >>~/.more")).report.status).toBe("DONE");
-  expect(box.read("../home/.more")).toBe("[a]\nb = c\n");
+test("the user's own agent cannot change the files and hooks that their git config names", async () => {
+  const box = shop({
+    inHome: { ".gitconfig": "[include]\npath = .more\n", ".more": "[core]\nhooksPath = ~/hooks\n", "hooks/.keep": "" },
+  });
+  expect((await box.tidy(TIDIED, "echo x >>~/.more; touch ~/hooks/post-merge")).report.status).toBe("DONE");
+  expect([box.read("../home/.more"), box.exists("../home/hooks/post-merge")]).toEqual([
+    "[core]\nhooksPath = ~/hooks\n",
+    false,
+  ]);
 });
