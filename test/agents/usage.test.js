@@ -58,10 +58,11 @@ describe.each(Object.keys(AGENTS))("%s", (protocol) => {
     expect(outcomes()).toEqual([UNREADABLE]);
   });
 
-  test.runIf(hasCost)("a cost counts without tokens, and fails the call if it cannot be read", async () => {
-    expect((await reporting({ cost: 30 })).total("costUsd")).toBe(30);
-    expect((await reporting({ input: 1, output: 1, cost: "$30" })).outcomes()).toEqual([UNREADABLE]);
-  });
+  if (hasCost)
+    test("a cost counts without tokens, and fails the call if it cannot be read", async () => {
+      expect((await reporting({ cost: 30 })).total("costUsd")).toBe(30);
+      expect((await reporting({ input: 1, output: 1, cost: "$30" })).outcomes()).toEqual([UNREADABLE]);
+    });
 });
 
 test.each([
