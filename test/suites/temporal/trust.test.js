@@ -68,6 +68,8 @@ test("a Git LFS pointer lands only if its content is not left behind on the work
   };
   const c = cluster({
     files: { ...WORDS, ".gitattributes": "*.bin filter=lfs -text\n", "old.bin": pointer("1") },
+    // These pointers have no real content, which an installed Git LFS would try to fetch.
+    env: { GIT_CONFIG_NOSYSTEM: "1" },
     roles: { worker: (call) => adds({ copied: "1", fetched: "2", made: "3" }[call.task])(call) },
   });
   c.write({ [`.git/lfs/objects/22/22/${"2".repeat(64)}`]: "content" });
