@@ -1,4 +1,3 @@
-import { isAbsolute } from "node:path";
 import * as z from "zod";
 
 const paths = z
@@ -6,7 +5,7 @@ const paths = z
     z
       .string()
       .trim()
-      .refine((path) => isAbsolute(path) || /^~($|[\\/])/.test(path), "give a path that starts with / or ~/"),
+      .regex(/^(~$|(~|[A-Za-z]:)?[\\/])/, "give a path that starts with / or ~/"),
   )
   .optional();
 
