@@ -1,4 +1,5 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { detached } from "../languages/report.js";
@@ -106,6 +107,7 @@ export async function runCheck(command: string, options: CheckOptions): Promise<
     noteTests(command, result.tests);
     return result;
   } finally {
-    rmSync(reports, { recursive: true, force: true, maxRetries: 3 });
+    // Nothing waits for it, and what cannot be removed is only a temporary folder.
+    rm(reports, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
   }
 }

@@ -27,7 +27,7 @@ export async function addIgnoredWork(
   repo: Repo,
   worktree: string,
   scope: readonly string[],
-  diff: Diff,
+  diff: Promise<Diff>,
 ): Promise<IgnoredWork> {
   const git = new Git(worktree, {}, WHOLE_TREE);
   const isUsers = (path: string) => statOf(join(repo.root, path)) !== undefined;
@@ -37,7 +37,7 @@ export async function addIgnoredWork(
   const work: IgnoredWork = { added: [], misplaced: [] };
   if (entries.length === 0) return work;
 
-  const imports = await importsOf(diff);
+  const imports = await importsOf(await diff);
   for (const entry of entries) {
     if (isUsers(entry) && !imports.mayReach(entry)) continue;
     const all = entry.endsWith("/") ? await git.list([...IGNORED, "--", entry]) : [entry];

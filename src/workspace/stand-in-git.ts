@@ -2,7 +2,7 @@
 // and config, so a stash, a branch, a setting or a hook that is made there never reaches them.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { namesIn, remove, stampOf, statOf } from "../system/files.js";
+import { namesIn, overwrite, remove, stampOf, statOf } from "../system/files.js";
 import { type Env, Git } from "../system/git/command.js";
 import type { Repo } from "../system/git/types.js";
 import { linkFilterState } from "./filter-state.js";
@@ -38,8 +38,10 @@ export class StandInGit {
     const { folders, files } = await template;
     const wanted = { folders, files: new Map(files).set("HEAD", { data: `${head}\n` }) };
     const found = new Set<string>();
-    if (statOf(this.folder)?.isDirectory()) await this.sweep("", wanted, found);
-    else await remove(this.folder);
+    if (statOf(this.folder)?.isDirectory()) {
+      this.overwriteHead(`${head}\n`);
+      await this.sweep("", wanted, found);
+    } else await remove(this.folder);
     for (const name of folders) if (!found.has(name)) mkdirSync(join(this.folder, name), { recursive: true });
     for (const [name, { data, isProgram }] of wanted.files) {
       if (found.has(name)) continue;
@@ -66,6 +68,13 @@ export class StandInGit {
     const filter = (path: string) => !statOf(path)?.isSymbolicLink();
     if (statOf(large))
       cpSync(large, join(this.repo.gitDir, "lfs", "objects"), { recursive: true, force: false, filter });
+  }
+
+  /** Cheaper than a new file. */
+  private overwriteHead(data: string): void {
+    const file = join(this.folder, "HEAD");
+    if (this.written.get("HEAD")?.data !== data && overwrite(file, data))
+      this.written.set("HEAD", { data, stamp: stampOf(statOf(file)) });
   }
 
   private async sweep(prefix: string, wanted: StandInFiles, found: Set<string>): Promise<void> {

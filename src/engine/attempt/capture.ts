@@ -54,8 +54,8 @@ async function complete(
   { repo }: RunServices,
   { path, task, base, undone, first, capture }: FirstCapture,
 ): Promise<Captured> {
-  const diff = await repo.diff(base, first);
-  const { added, misplaced } = await addIgnoredWork(repo, path, scopeOf(task), diff);
+  const diffing = repo.diff(base, first);
+  const [diff, { added, misplaced }] = await Promise.all([diffing, addIgnoredWork(repo, path, scopeOf(task), diffing)]);
   const isMended = relateLinks(path, repo.root, diff) || added.length > 0;
   const candidate = (isMended && (await capture())) || first;
   const bound = await boundToMachine(path, await repo.diff(base, candidate));
