@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { LANGUAGES } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { failpoint } from "../system/failpoints.js";
-import { textOf } from "../system/files.js";
 import { looksLikeBuild } from "../system/shell/command.js";
 import type { Refreshed, Worktree } from "../workspace/types.js";
 import { compareToBaseline } from "./compare.js";
@@ -12,7 +11,7 @@ import type { CheckResult } from "./result.js";
 import { runCheck } from "./run.js";
 import type { CheckServices } from "./services.js";
 import { wantedInHome } from "./stand-in-home.js";
-import { complaintsOf } from "./trouble.js";
+import { saidBy } from "./trouble.js";
 
 const MOST_HOMES_TRIED = 4;
 
@@ -76,8 +75,7 @@ export class CheckRunner {
     if (isUnconfined || !sandbox.isOn) return best;
     // Each refusal shows one more place in the home folder that it wants.
     for (let last = best, round = 0; !last.result.ok && round < MOST_HOMES_TRIED; round++) {
-      const said = `${complaintsOf([last.result])}\n${textOf(last.result.log) ?? ""}`;
-      const wanted = wantedInHome(said).filter((entry) => !entries.has(entry));
+      const wanted = wantedInHome(saidBy(last.result)).filter((entry) => !entries.has(entry));
       if (wanted.length === 0) break;
       entries = new Set([...entries, ...wanted]);
       last = await this.runOnce(command, true, entries);

@@ -2,6 +2,7 @@
 
 import { isCompiledByFolder, says } from "../languages/table.js";
 import { isNamedAsTest } from "../languages/test-files.js";
+import { textOf } from "../system/files.js";
 import { clip, oneLine, unique } from "../system/text.js";
 import { describeDiagnostic, describeTest } from "./digest.js";
 import type { CheckResult, TestResult } from "./result.js";
@@ -36,6 +37,9 @@ export const passedIn = (results: readonly CheckResult[]): number =>
 /** All that a red result says about why. */
 export const complaintsOf = (results: readonly CheckResult[]): string =>
   unique([...failedIn(results).map(({ message = "" }) => message), ...results.map(({ digest }) => digest)]).join("\n");
+
+/** The same, and all that it printed. */
+export const saidBy = (result: CheckResult): string => `${complaintsOf([result])}\n${textOf(result.log) ?? ""}`;
 
 export const areAllSkipped = (results: readonly CheckResult[]): boolean =>
   results.some(({ counts }) => counts?.skipped) && results.every((result) => !testsRan(result));

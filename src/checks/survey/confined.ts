@@ -1,5 +1,4 @@
 // A check that only the sandbox breaks is no old failure. The base is the user's own code, so it can be tried outside.
-import { textOf } from "../../system/files.js";
 import { clip, unique } from "../../system/text.js";
 import { openingFor, TAKES_EFFECT } from "../../workspace/refusals.js";
 import type { Sandbox } from "../../workspace/sandbox.js";
@@ -7,7 +6,7 @@ import { describeTest } from "../digest.js";
 import { failedTests } from "../failures.js";
 import type { CheckResult, TestResult } from "../result.js";
 import type { CheckRunner } from "../runner.js";
-import { complaintsOf, passedIn, UNREACHABLE } from "../trouble.js";
+import { complaintsOf, passedIn, saidBy, UNREACHABLE } from "../trouble.js";
 import type { BlindSpot } from "./record.js";
 
 const OFFLINE = new RegExp(`${UNREACHABLE.source}|ENETUNREACH|network is unreachable|fetch failed`, "i");
@@ -36,8 +35,6 @@ export async function blameSandbox(sandbox: Sandbox, runner: CheckRunner, result
 }
 
 const OPEN_OR_OFF = `Open what they need with "sandbox": { "write": [PATH], "read": [PATH] } in .gaffer/config.json, or set it to "off". ${TAKES_EFFECT}`;
-
-const saidBy = (result: CheckResult): string => `${complaintsOf([result])}\n${textOf(result.log) ?? ""}`;
 
 /** One who keeps checks off the network does not want them tried on it. */
 function byItsWords(sandbox: Sandbox, result: CheckResult): BlindSpot | null {

@@ -63,10 +63,10 @@ export async function planGate(run: Run, plan: Plan): Promise<string | null> {
   const curated =
     planPath === "curated" ? ["The planner's own plan was faulty; gaffer completed this one from the brief."] : [];
   const doubts = agentsConcerns(run.state).map((concern) => oneLine(concernText(concern), 600));
-  const unconfined = run.services.sandbox.notice ?? [];
+  const { notice } = run.services.sandbox;
   const remarks = [
     ...lowers,
-    ...[unconfined].flat(),
+    ...(notice ? [notice] : []),
     ...curated,
     ...doubts,
     ...splits,

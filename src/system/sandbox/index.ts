@@ -31,7 +31,7 @@ const SYSTEMS: Partial<Record<NodeJS.Platform, { name: string; program: string; 
 };
 
 /** It is tried once, since a sandbox may be installed and not allowed. */
-export const systemSandbox = once(async (): Promise<{ name: string; confine: Confine } | NoSandbox> => {
+export const systemSandbox = once(async (): Promise<{ confine: Confine } | NoSandbox> => {
   const system = SYSTEMS[process.platform];
   if (!system) return { problem: "gaffer has no sandbox for this system", cure: "Run it in WSL 2 or a container." };
   const { name, flags, cure } = system;
@@ -40,5 +40,5 @@ export const systemSandbox = once(async (): Promise<{ name: string; confine: Con
   const confine: Confine = (confinement) => [program, ...flags(confinement), "--"];
   const trial = [...confine({ elsewhere: "read", places: [], hasNetwork: true }), "/bin/sh", "-c", ":"];
   const { code, stderr, startError } = await runQuick(trial, { cwd: "/" });
-  return code === 0 ? { name, confine } : { problem: `${name} cannot start (${oneLine(startError ?? stderr)})`, cure };
+  return code === 0 ? { confine } : { problem: `${name} cannot start (${oneLine(startError ?? stderr)})`, cure };
 });
