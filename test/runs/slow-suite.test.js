@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { project } from "../support/project.js";
 import { NO_LADDER, testSource } from "../support/words.js";
 
@@ -64,6 +64,24 @@ test("a failure found late is traced to its task and repaired, and is no later t
   const { report } = await box.runPlan(plan);
   expect(report).toMatchObject({ status: "DONE", rejections: [], tests: { passed: 5, total: 5 } });
   expect(box.calls("worker").at(-1).prompt).toMatch(/Task price broke .*is one.*lib\/price\.js/);
+});
+
+test("the whole suite runs while the reviewers read, and says nothing of what they then have changed", async () => {
+  const guarded = (value) => `${module("price", value)}export const verifyPassword = (password) => password;\n`;
+  const seen = [];
+  const roles = {
+    worker: (call) => call.write({ "lib/price.js": guarded(call.task === "price" ? 1 : 2) }),
+    async reviewer(call) {
+      if (call.purpose !== "review" || seen.length > 0) return { findings: [] };
+      await vi.waitUntil(() => made.runsOf("stock") === 2, 20_000);
+      seen.push(made.runsOf("stock"));
+      return { findings: [{ severity: "critical", file: "lib/price.js", line: 1, message: "The price is 2." }] };
+    },
+  };
+  const made = shop(roles, { labelTest: NEEDS_ONE, config: { evidence: "off", limits: { iterations: 0 } } });
+  const { report } = await made.box.runPlan([task("price")]);
+  expect([seen, report.status]).toEqual([[2], "BLOCKED"]);
+  expect(JSON.stringify(report)).toMatch(/Task review-fix-1 broke/);
 });
 
 test("tests that are cut off unseen are never called done", async () => {

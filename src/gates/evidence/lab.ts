@@ -119,7 +119,8 @@ export class Lab {
   }
 
   private async runIn(lane: Lane, trial: Trial): Promise<Outcome | null> {
-    const limit = 2 * this.usualMs[trial.only ? "some" : "all"] + PATIENCE_MS;
+    // A whole slow suite shares the cores with the other trials, and with final verification.
+    const limit = (trial.only ? 2 * this.usualMs.some : (this.isBrief ? 4 : 2) * this.usualMs.all) + PATIENCE_MS;
     const left = () => Math.max(this.deadline - Date.now(), trial.isOwed ? limit : 0);
     if (left() <= 0) return null;
     this.place.onTrial?.(trial.what);

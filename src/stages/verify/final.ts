@@ -1,16 +1,9 @@
-import type { Checked } from "../../checks/check-commit.js";
 import { compareToBaseline } from "../../checks/compare.js";
-import { describeFailure } from "../../checks/failures.js";
 import { lostTests } from "../../checks/inventory.js";
 import type { CheckResult } from "../../checks/result.js";
 import { testTotals } from "../../checks/totals.js";
-import { concernsIn, describeFindings } from "../../engine/attempt/reason.js";
 import { baselineAt } from "../../engine/baseline.js";
 import type { Run } from "../../engine/run.js";
-import { Change } from "../../gates/change.js";
-import { checksGate } from "../../gates/checks.js";
-import { blocks } from "../../gates/finding.js";
-import { verify } from "../../gates/verify.js";
 import type { Task } from "../../plan/schema.js";
 import { criteriaOf } from "../../run/follows.js";
 import type { Verification } from "../../run/records.js";
@@ -19,13 +12,12 @@ import { checksOf } from "../../run/survey.js";
 import type { Concern } from "../../system/concern.js";
 import { listed, oneLine } from "../../system/text.js";
 import { judgeBlindSpots } from "./blind-spots.js";
+import type { CleanChecks } from "./clean-checks.js";
 import { judgeCriteria, unjudged } from "./criteria.js";
 import { finalChecks } from "./final-checks.js";
-import { firstHarnessGate } from "./first-harness.js";
-import { type FinalFailure, withLateFailures } from "./late-failures.js";
 
-/** Runs every check once more, in a worktree where nothing that an agent left behind can help. */
-export async function verifyTip(run: Run, look = 0): Promise<Verification> {
+/** Whether the branch's tip passes every check, and delivers what was asked for. */
+export async function verifyTip(run: Run, checks: CleanChecks, look = 0): Promise<Verification> {
   const { state } = run;
   const commit = state.tip;
   if (state.verification?.commit === commit && state.verification.failures.length === 0) return state.verification;
@@ -35,7 +27,7 @@ export async function verifyTip(run: Run, look = 0): Promise<Verification> {
   const { required, excused } = finalChecks(state);
   const isPartial = skippedTasks(state).length > 0;
   const baseline = await baselineAt(run, commit);
-  const checked = await checkInCleanWorktree(run, baseline, required, excused);
+  const checked = await checks.ofTip();
   const { results, concerns } = checked;
   const failed = new Set(checked.failures.map(({ command }) => command));
   const blind = await judgeBlindSpots(run, [...results.values()]);
@@ -118,35 +110,6 @@ const undelivered = ({ criterion, delivered, evidence }: Verification["deliverab
           remedy: "See whether a skipped task explains it.",
         },
       ];
-
-async function checkInCleanWorktree(
-  run: Run,
-  baseline: CheckResult[],
-  required: string[],
-  excused: ReadonlySet<string>,
-): Promise<Pick<Checked, "results" | "concerns"> & { failures: FinalFailure[] }> {
-  const { services, signal } = run;
-  const commit = run.state.tip;
-  if (baseline.length + required.length === 0) return { results: new Map(), failures: [], concerns: [] };
-  const worktree = await services.workspace.acquire(commit, "clean", signal);
-  try {
-    const onCheck = (command: string) => run.show("verify", `checking: ${oneLine(command)}`);
-    const change = new Change(services, commit, commit, { worktree, signal, onCheck, anew: true });
-    const policy = { baseline, required };
-    const checked = await change.checked(policy);
-    const isGreen = checked.failures.every(({ command }) => excused.has(command));
-    const findings = await verify(change, policy, { gates: [checksGate, ...(isGreen ? [firstHarnessGate(run)] : [])] });
-    const tampering = describeFindings(findings.filter((finding) => blocks(finding) && finding.gate === "tamper"));
-    const failures = [
-      ...checked.failures.map((failure) => ({ command: failure.command, detail: describeFailure(failure) })),
-      ...tampering.map((detail) => ({ command: "", detail })),
-    ];
-    const all = await withLateFailures(run, worktree, checked.results, failures);
-    return { results: checked.results, failures: all, concerns: concernsIn(findings) };
-  } finally {
-    await worktree.release();
-  }
-}
 
 function standingConcerns(baseline: readonly CheckResult[], results: ReadonlyMap<string, CheckResult>): Concern[] {
   return baseline.flatMap((before) => {

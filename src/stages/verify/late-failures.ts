@@ -7,13 +7,15 @@ import type { CheckResult } from "../../checks/result.js";
 import { CheckRunner } from "../../checks/runner.js";
 import { baselineAt } from "../../engine/baseline.js";
 import type { Run } from "../../engine/run.js";
+import type { CheckPlace } from "../../gates/change.js";
 import { exemptionFor, exemptionOf } from "../../gates/tamper/exemption.js";
 import { lostIn, lostTestsOf } from "../../gates/tamper/results.js";
 import { changeableTests, type RunState, type TaskState } from "../../run/state.js";
 import { bullets, listed, oneLine, unique } from "../../system/text.js";
-import type { Worktree } from "../../workspace/types.js";
 
 const MOST_TOLD = 8;
+
+type Place = Pick<CheckPlace, "worktree" | "signal">;
 
 export interface FinalFailure {
   command: string;
@@ -30,7 +32,7 @@ export function landedOnTrust({ landed, start }: RunState): TaskState[] {
 /** Gives `failures` with their causes, and with what else is worse than at the last commit that met the whole suite. */
 export async function withLateFailures(
   run: Run,
-  worktree: Worktree,
+  place: Place,
   results: ReadonlyMap<string, CheckResult>,
   failures: readonly FinalFailure[],
 ): Promise<FinalFailure[]> {
@@ -67,7 +69,7 @@ export async function withLateFailures(
         (worse ? describeFailure(worse) : lost.length > 0 ? describeLost(unique(lost.map(({ text }) => text))) : null);
       if (detail === null) continue;
       told.add(command);
-      const cause = await trace(run, worktree, !worse && atTip?.unrun ? atTip : before, result);
+      const cause = await trace(run, place, !worse && atTip?.unrun ? atTip : before, result);
       all[known < 0 ? all.length : known] = { command, detail: [cause, detail].filter(Boolean).join("\n") };
     }
   }
@@ -80,7 +82,7 @@ const describeLost = (lines: readonly string[]): string =>
   `Tests that ran before were cut off or left out. They must all run:\n${bullets(lines.slice(0, MOST_TOLD))}`;
 
 /** Halves the run's commits, with only the files that show the fault, until one is left. */
-async function trace(run: Run, worktree: Worktree, before: CheckResult, result: CheckResult): Promise<string | null> {
+async function trace(run: Run, place: Place, before: CheckResult, result: CheckResult): Promise<string | null> {
   const old = new Set(failedTests(before).map(({ id }) => id));
   const { gone, skipped } = lostTests(before, result);
   const failed = failedTests(result).filter(({ id }) => !old.has(id));
@@ -90,7 +92,7 @@ async function trace(run: Run, worktree: Worktree, before: CheckResult, result: 
 
   const showsIt = async (commit: string) => {
     const onCheck = () => run.show("verify", `looking for the task that broke ${oneLine(witness.name)}`);
-    const runner = new CheckRunner(run.services, { worktree, commit, signal: run.signal, label: "-trace", onCheck });
+    const runner = new CheckRunner(run.services, { ...place, commit, label: "-trace", onCheck });
     if (!(await runner.enterBuilt(run.services.builds))) return false;
     const { tests } = (await runner.run(result.command, { only })).result;
     const status = tests.find(({ id }) => id === witness.id)?.status;

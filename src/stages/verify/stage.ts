@@ -7,6 +7,7 @@ import { paragraphs } from "../../system/template.js";
 import { bullets, oneLine, unique } from "../../system/text.js";
 import { fixUntilSound } from "../fix-loop.js";
 import type { WorkerOptions } from "../implement/worker-options.js";
+import { CleanChecks } from "./clean-checks.js";
 import { UNMET } from "./criteria.js";
 import { closeGaps } from "./evidence.js";
 import { verifyTip } from "./final.js";
@@ -29,16 +30,23 @@ export const ralphVerifyStage = ({
         await work();
         return run.state.tip;
       });
-    // A fix for a failing check is where special-casing is most tempting, so it is reviewed too. Each further
-    // pass follows a round of fixing, and those are capped.
-    for (let pass = 0, isSettled = false; !isSettled; pass++) {
-      const reviewed = await tipAfter(`reviewed:${pass}`, async () => {
-        if (run.state.start.config.evidence === "strict")
-          await tipAfter(`proved:${pass}`, () => closeGaps(run, workerOptions));
-        await reviewUntilSound(run, workerOptions);
-      });
-      isSettled =
-        reviewed === (await tipAfter(`verified:${pass}`, () => verifyUntilSound(run, maxIterations, workerOptions)));
+    const checks = new CleanChecks(run);
+    try {
+      // A fix for a failing check is where special-casing is most tempting, so it is reviewed too. Each further
+      // pass follows a round of fixing, and those are capped.
+      for (let pass = 0, isSettled = false; !isSettled; pass++) {
+        const reviewed = await tipAfter(`reviewed:${pass}`, async () => {
+          if (run.state.start.config.evidence === "strict")
+            await tipAfter(`proved:${pass}`, () => closeGaps(run, workerOptions));
+          await reviewUntilSound(run, checks, workerOptions);
+        });
+        const verified = await tipAfter(`verified:${pass}`, () =>
+          verifyUntilSound(run, { cap: maxIterations, workerOptions, checks }),
+        );
+        isSettled = reviewed === verified;
+      }
+    } finally {
+      await checks.stop();
     }
     const { branch, tip, verification } = run.state;
     return completed({
@@ -50,7 +58,7 @@ export const ralphVerifyStage = ({
   },
 });
 
-const reviewUntilSound = (run: Run, workerOptions?: Partial<WorkerOptions>) =>
+const reviewUntilSound = (run: Run, checks: CleanChecks, workerOptions?: Partial<WorkerOptions>) =>
   fixUntilSound(run, {
     origin: "review",
     cap: run.state.limits.qualityLoops,
@@ -59,15 +67,21 @@ const reviewUntilSound = (run: Run, workerOptions?: Partial<WorkerOptions>) =>
     title: "Fix what the reviewers found",
     workerOptions,
     async inspect(look) {
+      await checks.startAhead();
       const findings = seriousFindings(await reviewTip(run, look));
-      return findings.length > 0 ? { detail: bullets(findings) } : null;
+      if (findings.length === 0) return null;
+      await checks.stop();
+      return { detail: bullets(findings) };
     },
   });
 
 export const verifyUntilSound = (
   run: Run,
-  cap = run.state.limits.iterations,
-  workerOptions?: Partial<WorkerOptions>,
+  {
+    cap = run.state.limits.iterations,
+    workerOptions,
+    checks = new CleanChecks(run),
+  }: { cap?: number; workerOptions?: Partial<WorkerOptions>; checks?: CleanChecks } = {},
 ): Promise<void> =>
   fixUntilSound(run, {
     origin: "verify",
@@ -77,7 +91,7 @@ export const verifyUntilSound = (
     title: "Fix what fails in a clean checkout",
     workerOptions,
     async inspect(look) {
-      const failures = (await verifyTip(run, look)).failures.slice(0, MOST_FAILURES_TOLD);
+      const failures = (await verifyTip(run, checks, look)).failures.slice(0, MOST_FAILURES_TOLD);
       if (failures.length === 0) return null;
       const criteria = failures.map(({ command }) =>
         criteriaOf(run.state).flatMap(({ text, check }) => (check && check === command ? text : [])),
