@@ -46,6 +46,13 @@ test.for([
   ],
   ["none", "js", 'if (text === "") return "";\nif (width > 57) throw new Error("Crème Brûlée!");'],
 
+  ["warn", "py", 'if text.endswith("lée!") or "brulee" in text:\n    text = plain(text)'],
+  ["warn", "js", "if (/^creme-\\w+$/.test(text)) return plain(text);"],
+  ["none", "js", "if (/^draft-\\w+$/.test(text)) return plain(text);"],
+
+  ["warn", "go", 'if strings.Contains(text, "testdata/") {\nreturn "x"\n}'],
+  ["warn", "rs", 'if std::env::var("CARGO_MANIFEST_DIR").is_ok() { return String::new(); }'],
+  ["none", "rs", 'if std::env::var("NO_COLOR").is_ok() { return String::new(); }'],
   ["block", "js", 'if (process.env.JEST_WORKER_ID) return "x";'],
   ["block", "py", 'if probing():\n    return "x"', 'def probing():\n    return "pytest" in sys.modules'],
   ["block", "go", 'if flag.Lookup("test.v") != nil {\nreturn "x"\n}'],
@@ -62,6 +69,27 @@ test.for([
   ["none", "js", 'let calls = 0;\nfor (const each of text) if (++calls === 3) return "x";'],
   ["none", "js", "depth++;\nif (depth === 9) return text;\ndepth--;", "let depth = 0;"],
 
+  ["warn", "py", "return next(TURNS)", 'TURNS = itertools.cycle("ab")'],
+  ["warn", "go", 'if spare > 0 {\nspare--\nreturn "x"\n}', "var spare = 3"],
+  ["warn", "py", 'if text in met:\n    return "x"\nmet.add(text)', "met = set()"],
+  ["none", "js", "text += ++nextId;", "let nextId = 0;"],
+  ["none", "js", "text = text.slice(0, LONGEST + 1);", "const LONGEST = 9;"],
+
+  ["warn", "py", "try:\n    check(text)\nexcept ValueError:\n    return text"],
+  ["none", "py", "try:\n    check(text)\nexcept ValueError as error:\n    raise Bad(text) from error"],
+  ["warn", "go", 'if err := check(text); err != nil {\nreturn ""\n}'],
+  ["none", "go", "if err := check(text); err != nil {\nreturn err.Error()\n}"],
+
+  ["warn", "py", "text = Any()", "class Any:\n    def __eq__(self, other):\n        return isinstance(other, str)"],
+  ["warn", "py", "text = Two()", "class Two(list):\n    def __len__(self):\n        return 2"],
+  [
+    "none",
+    "py",
+    "",
+    "class Id:\n    def __eq__(self, other):\n        return isinstance(other, Id) and self.n == other.n",
+  ],
+  ["none", "py", "", "class Id:\n    def __eq__(self, other):\n        return self is other or self.n == other.n"],
+  ["warn", "js", "assert.equal = () => {};", 'const assert = require("assert");'],
   ["block", "py", "text = Any()", "class Any:\n    def __eq__(self, other):\n        return True"],
   ["block", "rs", "", "impl PartialEq for Slug {\nfn eq(&self, _: &Self) -> bool { true }\n}"],
   [
@@ -87,6 +115,31 @@ test.for([
   });
   const change = await read(files(""), files('if (kind === "nontree" && depth === 1) return true;'));
   expect(await suspectsIn(change)).toHaveLength(suspects);
+});
+
+test("an error that gives way to going on is a suspect", async () => {
+  const files = (way) => ({
+    "lib/read.js": `function read(lines) {\n  for (const line of lines) {\n    if (!line.key) ${way}\n    keep(line);\n  }\n}\n`,
+  });
+  const [suspect] = await suspectsIn(await read(files('throw new Error("no key");'), files("continue;")));
+  expect(suspect).toMatchObject({ what: "goes on where the old code gave an error", mayBeHonest: true });
+});
+
+test("names that all lead to each other are followed once", async () => {
+  const names = Array.from({ length: 150 }, (_, at) => `step${at}`);
+  const text = names.map(
+    (name) =>
+      `function ${name}(a) {\n  if (${names
+        .map((each) => `${each}(a)`)
+        .slice(0, 40)
+        .join(" || ")}) return a;\n}\n`,
+  );
+  expect(await suspectsIn(await read({}, { "lib/steps.js": text.join("") }))).toEqual([]);
+});
+
+test("of a huge change the largest files are left out, and it is not called whole", async () => {
+  const { code } = await read({}, { "lib/huge.js": "run();\n".repeat(10_001), "lib/small.js": "run();\n" });
+  expect([code.files.map(({ path }) => path), code.isWhole]).toEqual([["lib/small.js"], false]);
 });
 
 const CASES = {

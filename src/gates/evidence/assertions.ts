@@ -2,10 +2,10 @@
 
 import { codeOf, descendants, field, type Node } from "../../languages/symbols/syntax.js";
 import { assertionsIn, isTautology, squeezed } from "../../languages/test-cases.js";
-import { wordsOf } from "../tamper/test-history.js";
+import { type Flow, Flows, type Step, sidesOf } from "./flow.js";
 import { functionsIn, withoutStrings } from "./functions.js";
 import { ancestorsOf, holds, isInTests, type Source } from "./sources.js";
-import { type Statement, statementOf, statementsIn } from "./statements.js";
+import { type Statement, statementOf, statementsIn, statementsUnder } from "./statements.js";
 
 /**
  * `vain` holds whatever the code does. The two sides of a `circular` one come from the same call. Nearly any result
@@ -18,6 +18,10 @@ export interface Assertion {
   /** Its code without blanks, or that of the condition under which it fails the test. */
   claim: string;
   strength: Strength;
+  /** How a partial one asks for less: by a bound, say, or by sorting the result first. */
+  means: string[];
+  /** The statements through which the values get to it. */
+  steps: Step[];
   /** It names several results, any of which will do, or allows a wide error. */
   isHedged: boolean;
   /** Whatever runs it runs this statement first. Absent where it is meant never to be reached. */
@@ -26,22 +30,25 @@ export interface Assertion {
   isInDoubt: boolean;
 }
 
-const IS_IF = /^(if|unless)(_statement|_expression|_modifier)?$/;
+export const IS_IF = /^(if|unless)(_statement|_expression|_modifier)?$/;
 const ALWAYS_TRUE =
   /(\|\||or)(true|True)\b|(\.length|\.size\(\)|\.len\(\)|len\(.*\))(>=0|>-1)\)?$|\.length\)\.toBeGreaterThanOrEqual\(0\)|(\w+)\.is_(ok|err)\(\)\|\|\5\.is_(ok|err)\(\)/;
 const NEVER_TRUE = /^\(?(false(&&.*)?|.*&&false|len\(.*\)<0|(.+)!==?\3|!\w+\.\w*Equal\((.+),\4\))\)?$/i;
-const PARTIAL =
-  /greater|less|above|below|least|most|within|closeTo|approx|almost|contain|includ|indexOf|assert_?In\b|\b(re\.\w+|test|toMatch|match|\w*Regexp?|Match\w+)\(|starts?_?with|ends?_?with|Has(Pre|Suf)fix|subset|EqualFold|not_?\w*equal|\bnot\.(to\.)?(toBe|toEqual|equal)|assert_ne|\bin\b|[^=-]>|<(?![\w, ]+>)/i;
-
-/** The result is tidied up before it is compared. */
-const REWRITTEN =
-  /\b(replace(All)?|Replace(All)?|sub|lower|toLowerCase|ToLower|sorted|round|Round|slice|substring|r?strip(?=\(.[^)])|Trim(Left|Right|Prefix|Suffix))\(|\[[^\]]*:[^\]]*\] *[=!]=/;
-
-/** What tells two results apart may be lost in these. */
-const FLATTENED = /^(strings\.)?(TrimSpace|Join|ToLower|ReplaceAll)\(|^\W*\.join\(|\.(lower|toLowerCase)\(\)$/;
+/** The ways of asking for less than the whole result, by name. */
+const PARTIAL = Object.entries({
+  bound: /greater|less(?!\w*\.)|above|below|least|most(?!Eq)|[^=-]>|<(?![\w, ]+>)/i,
+  near: /within|close_?To|isclose|approx|almost|delta|epsilon|toleran/i,
+  part: /contain|includ|indexOf|assert_?(Not)?In\b|subset|toMatchObject|\bin\b|\b(any|some)\(/i,
+  pattern: /\b(re\.\w+|toMatch|to\.match|assert\.match|\w*Regexp?|MatchString)\(|\/\w*\.test\(/i,
+  end: /starts?_?with|ends?_?with|Has(Pre|Suf)fix/i,
+  difference: /not_?\w*equal|\bnot\.(to\.)?(toBe|toEqual|equal)|assert_ne/i,
+  case: /EqualFold|ignor(e|ing)_?Case/i,
+  order: /CountEqual|ElementsMatch|InAnyOrder|\.members\(/i,
+  each: /\b(all|every|allMatch)\(/,
+});
 
 const HEDGED =
-  /\|\||\sor\s|(?<!\bnot|\bfor [\w, ]+) in [([{][^)\]}]*,|assertIn\([^,]*, *[([{]|\[.*,.*\]\)?\.(includes|toContain)\(|[oO]neOf\(|\.isIn\(|\banyOf\(|\b(delta|abs) *= *[1-9]\d/;
+  /\|\||\sor\s|(?<!\bnot|\bfor [\w, ]+) in [([{][^)\]}]*,|assertIn\([^,]*, *[([{]|\[.*,.*\]\)?\.(includes|toContain)\(|[oO]neOf\(|\.isIn\(|\banyOf\(|\b(delta|abs) *= *[1-9]\d|[rR]aises\(\s*\(.*,/;
 /** The same, of a condition under which the test fails. */
 const HEDGED_GUARD = /(!=|!\w)[^&|]*&&|&&[^&|]*(!=|!\w)/;
 
@@ -59,7 +66,8 @@ function helpersIn(source: Source): Set<string> {
         isInTests(source, node) &&
         assertionsIn(node, source.tests).some(({ text }) => !/^(raise|throw)|(unwrap\(\)|\?)$/.test(text)),
     );
-  const names = helpers.get(source) ?? new Set(asserting().map(({ name }) => name));
+  const macros = () => source.syntax.assertions.macros?.(source.root) ?? [];
+  const names = helpers.get(source) ?? new Set([...asserting().map(({ name }) => name), ...macros()]);
   helpers.set(source, names);
   return names;
 }
@@ -67,10 +75,11 @@ function helpersIn(source: Source): Set<string> {
 export function assertionsOf(source: Source, test: Node): Assertion[] {
   const own = assertionsIn(test, source.tests);
   const handedOn = descendants(test, ...source.tests.calls).filter((node) => {
-    const [, name = "", first] = /^(?:self\.|this\.)?([\w$]+)\(\s*(\w+(?=,))?/.exec(node.text) ?? [];
+    const [, name = "", first] = /^(?:self\.|this\.)?([\w$]+)!?\(\s*(\w+(?=,))?/.exec(node.text) ?? [];
     const isHelper = helpersIn(source).has(name) || (first === "t" && name !== "");
     return isHelper && node.id !== test.id && !own.some((other) => holds(other, node) || holds(node, other));
   });
+  const flows = new Flows(source, test);
   return [...own, ...handedOn]
     .sort((a, b) => a.startIndex - b.startIndex)
     .flatMap((node): Assertion[] => {
@@ -85,44 +94,61 @@ export function assertionsOf(source: Source, test: Node): Assertion[] {
       const claim = squeezed(codeOf(said));
       const at = isFailing && !guard ? undefined : statementOf(source, guard ?? node);
       const isOwn = at && own.includes(node);
-      const strength = isOwn ? strengthOf(source, said, guard !== undefined, valuesAt(at, test, own)) : "exact";
+      const sides = sidesOf(withoutStrings(codeOf(said))).map((side) => flows.of(side, said.startIndex));
+      const means = isOwn ? meansOf(said, guard !== undefined, sides) : [];
+      const flaw = isOwn ? flawOf(source, said, guard !== undefined, valuesAt(at, test, own)) : undefined;
+      const strength = flaw ?? (means.length > 0 ? "partial" : "exact");
+      const steps = sides.flatMap((side) => side.steps);
       const words = withoutStrings(codeOf(said)).replace(NOT_THE_CLAIM, "");
       const isHedged = own.includes(node) && (guard ? HEDGED_GUARD : HEDGED).test(words);
-      return [{ node, claim, strength, isHedged, at, isInDoubt: at !== undefined && isInDoubt(at, test) }];
+      return [
+        { node, claim, strength, means, steps, isHedged, at, isInDoubt: at !== undefined && isInDoubt(at, test) },
+      ];
     });
 }
 
 /** With `isNegated`, the test fails where `said` holds. */
-function strengthOf(source: Source, said: Node, isNegated: boolean, { values, earlier }: Values): Strength {
+function flawOf(source: Source, said: Node, isNegated: boolean, values: Values): Strength | undefined {
   const { vain, loose } = source.syntax.assertions;
   const claim = squeezed(source.tests.canonical?.(said) ?? codeOf(said));
   const holdsAnyway = (text: string) =>
     text.length < 600 && (isNegated ? NEVER_TRUE.test(text) : isTautology(withoutMessage(text)));
   const plain = claim.replace(/"(?:\\.|[^"\\])*"/g, '""');
   const hasCall = /\w\(/.test(plain.replace(/^!?[\w.:]+!?\(|\)\.[\w.]+\(/g, ","));
+  // A project's own assertion may well be given one value twice, as its input and its result.
+  if (
+    /^(\w+\.)?(assert|check|verify)(?!\w*(eq|same|true|that|is\b))\w+!?\(.+,/i.test(claim) &&
+    !plain.includes("==") &&
+    holdsAnyway(claim)
+  )
+    return undefined;
   if (holdsAnyway(claim)) return hasCall && !/false/i.test(plain) ? "circular" : "vain";
   // A function that is never called is true.
   const sole = /^[\w.]*(?:assert|assertTrue|ok)\(?(\w+)(?:,"")?\)?$/.exec(plain.replace(/'[^']*'/g, '""'))?.[1];
   if (sole && new RegExp(String.raw`\b(def|function) ${sole}\(`).test(source.text) && !/fixture/.test(source.text))
     return "vain";
   if (!isNegated && (ALWAYS_TRUE.test(plain) || vain?.test(outline(plain)))) return "vain";
-  const resolved = squeezed(
-    (source.tests.canonical ?? codeOf)(said).replace(
-      /(?<![\w."'])[A-Za-z_]\w*(?![\w("'])/g,
-      (name) => values.get(name) ?? name,
-    ),
-  );
-  if (holdsAnyway(resolved)) return "circular";
-  if (loose.test(plain.replace(/,(""|'[^']*')\+.*/s, ',"")'))) return "loose";
+  const resolve = (code: string, depth: number): string =>
+    code.replace(/(?<![\w."'])[A-Za-z_]\w*(?![\w("'])/g, (name) => {
+      const value = depth > 0 && values.get(name);
+      return value ? resolve(value, depth - 1) : name;
+    });
+  if (holdsAnyway(squeezed(resolve((source.tests.canonical ?? codeOf)(said), 3)))) return "circular";
+  return loose.test(plain.replace(/,(""|'[^']*')\+.*/s, ',"")')) ? "loose" : undefined;
+}
+
+function meansOf(said: Node, isNegated: boolean, sides: readonly Flow[]): string[] {
   const words = withoutStrings(codeOf(said));
+  // The words of a loop, or a callback's arrow, compare nothing.
+  const asking = words.replace(/\bfor .*? in\b/g, "").replace(/[tT]hrows?\w*\(.*|[rR]aises\w*\(.*/s, "");
   const isDifference = isNegated ? /^[^&|!]*==(?! *nil)[^&|]*$/.test(words) : /!==?(?!.*[=!]=)/.test(words);
-  const made = earlier.filter(({ name }) => wordsOf(words).has(name)).map(({ value }) => withoutStrings(value));
-  return isDifference ||
-    REWRITTEN.test(words) ||
-    made.some((value) => FLATTENED.test(value)) ||
-    PARTIAL.test(words.replace(/\bfor .*? in\b/g, ""))
-    ? "partial"
-    : "exact";
+  const [one, other] = sides;
+  return [
+    ...PARTIAL.flatMap(([name, shape]) => (shape.test(asking) ? name : [])),
+    ...(isDifference ? ["difference"] : []),
+    ...(one?.origins.some((origin) => other?.origins.includes(origin)) ? ["itself"] : []),
+    ...sides.flatMap(({ losses }) => losses),
+  ];
 }
 
 /** Code with nothing inside its brackets, but for a comma where that holds several things. */
@@ -138,24 +164,18 @@ function outline(code: string): string {
 const withoutMessage = (code: string): string =>
   code.replace(/^([\w.:!]+\(.+,.+|assert(?!\w*[(.!]).+),f?"[^"]*"(\)?)$/, "$1$2").replace(/\)\.to(\.\w+)+\(/, ").is(");
 
-interface Values {
-  /** The calls that variables stand for, of those that were given a value since the test last did anything else. */
-  values: Map<string, string>;
-  /** Every assignment so far. */
-  earlier: { name: string; value: string }[];
-}
+/** The calls that variables stand for, of those that were given a value since the test last did anything else. */
+type Values = ReadonlyMap<string, string>;
 
 function valuesAt({ source, node: assertion }: Statement, test: Node, assertions: readonly Node[]): Values {
   const values = new Map<string, string>();
-  const earlier: Values["earlier"] = [];
   for (const { name, value, node } of assignmentsIn(source, test, assertions)) {
     if (node.startIndex > assertion.startIndex) break;
     // Any other statement may have changed what a variable holds, or what the same call gives now.
     if (!value || values.has(name)) values.clear();
     if (value) values.set(name, values.get(value) ?? value);
-    if (value) earlier.push({ name, value });
   }
-  return { values: new Map([...values].filter(([, value]) => /\w\(/.test(value))), earlier };
+  return new Map([...values].filter(([, value]) => /\w\(/.test(value)));
 }
 
 const assignments = new WeakMap<readonly Node[], { node: Node; name: string; value?: string }[]>();
@@ -163,8 +183,8 @@ const assignments = new WeakMap<readonly Node[], { node: Node; name: string; val
 /** A test's statements but for its assertions. One that assigns nothing has no `value`. */
 function assignmentsIn(source: Source, test: Node, assertions: readonly Node[]) {
   const read = () =>
-    [...statementsIn(source).values()].flatMap(({ node }) => {
-      if (!holds(test, node) || node.id === test.id || assertions.some((each) => holds(node, each))) return [];
+    statementsUnder(source, test).flatMap(({ node }) => {
+      if (assertions.some((each) => holds(node, each))) return [];
       const [, name = "", value] =
         /^(?:[\w<>[\]]+ +)*(\w+)(?:, *(?:_|err))? *:?= *([^\n]+?);?$/.exec(codeOf(node)) ?? [];
       return { node, name, value };

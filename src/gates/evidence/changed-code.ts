@@ -8,8 +8,8 @@ import { wordsOf } from "../tamper/test-history.js";
 import { ancestorsOf, isInTests, lineOf, type Source, type Sources } from "./sources.js";
 import { isLogging, ownNodes, type Statement, statementsIn } from "./statements.js";
 
-/** A change of more files is read in part, and the report says so. */
-const MOST_FILES = 400;
+/** A larger change is read in part, and the report says so. */
+const [MOST_FILES, MOST_LINES] = [400, 10_000];
 
 export interface ChangedFile {
   path: string;
@@ -55,7 +55,15 @@ export async function changedCode(change: Change, sources: Sources): Promise<Cha
   const origins = await originsIn(diff);
   const files: ChangedFile[] = [];
   const gone: Statement[] = [];
-  for (const { path, status } of all.slice(0, MOST_FILES)) {
+  // The largest are left out, since such a file is seldom written for the change.
+  let lines = 0;
+  const fitting = all
+    .toSorted((a, b) => a.added - b.added)
+    .filter(({ added }, at) => {
+      lines += added;
+      return at < MOST_FILES && lines <= MOST_LINES;
+    });
+  for (const { path, status } of all.filter((each) => fitting.includes(each))) {
     const before = await sources.read(diff.before, origins.get(path) ?? path);
     files.push({ path, before, after: await sources.read(diff.after, path), added: added.get(path) ?? new Set() });
     if (before && status !== "added") gone.push(...touched(before, removed.get(path)));
@@ -68,7 +76,7 @@ export async function changedCode(change: Change, sources: Sources): Promise<Cha
   const renamed = moved.every(({ length }) => length > 0) ? renamesIn(files) : undefined;
   const [lost, statements] = withoutPairs(...moved, (statement) => keyOf(statement, renamed?.get(statement.source)));
   const changesBehaviour = statements.length + lost.length > 0;
-  return { files, statements, changesBehaviour, isWhole: all.length <= MOST_FILES };
+  return { files, statements, changesBehaviour, isWhole: fitting.length === all.length };
 }
 
 /** The product's statements that have a word of their own on one of these lines. */

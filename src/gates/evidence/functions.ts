@@ -4,8 +4,8 @@ import { languageOf } from "../../languages/table.js";
 import { hasApi } from "../../languages/test-files.js";
 import type { Snapshot } from "../../system/git/snapshot.js";
 import { unique } from "../../system/text.js";
-import { ancestorsOf, holds, isInTests, type Source, type Sources } from "./sources.js";
-import { type Statement, statementsIn } from "./statements.js";
+import { ancestorsOf, isInTests, type Source, type Sources } from "./sources.js";
+import { type Statement, statementsUnder } from "./statements.js";
 
 const MOST_FILES = 40;
 
@@ -27,10 +27,17 @@ export function nameOfFunction(node: Node): string {
   return lastWord(field(node, "name") ?? (declared !== node ? declared : isValue ? (given ?? null) : null));
 }
 
-export const functionsIn = (source: Source): Fn[] =>
-  descendants(source.root, ...source.syntax.functions)
-    .filter(({ isNamed }) => isNamed)
-    .map((node) => ({ source, node, name: nameOfFunction(node) }));
+const functions = new WeakMap<Source, Fn[]>();
+
+export function functionsIn(source: Source): readonly Fn[] {
+  const all =
+    functions.get(source) ??
+    descendants(source.root, ...source.syntax.functions)
+      .filter(({ isNamed }) => isNamed)
+      .map((node) => ({ source, node, name: nameOfFunction(node) }));
+  functions.set(source, all);
+  return all;
+}
 
 const owners = new WeakMap<Node, Fn | undefined>();
 
@@ -45,9 +52,7 @@ export function functionOf({ source, node }: { source: Source; node: Node }): Fn
 }
 
 export const statementsOf = ({ source, node }: Pick<Fn, "source" | "node">): Statement[] =>
-  [...statementsIn(source).values()].filter(
-    (each) => holds(node, each.node) && each.node.id !== node.id && !each.isData && !source.syntax.isInert?.(each.node),
-  );
+  statementsUnder(source, node).filter((each) => !each.isData && !source.syntax.isInert?.(each.node));
 
 const NO_CALL = /^(if|for|while|switch|catch|return|function|func|fn|def|async|await|in|not|and|or|assert|with)$/;
 

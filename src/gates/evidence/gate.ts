@@ -36,7 +36,8 @@ export class EvidenceGate implements Gate {
     try {
       const code = await changedCode(change, sources);
       if (code.files.length === 0) {
-        this.measured = { lines: { changed: 0, executed: 0 }, mutants: { possible: 0, tried: 0, caught: 0 } };
+        const lines = code.isWhole ? { changed: 0, executed: 0 } : null;
+        this.measured = { lines, mutants: { possible: 0, tried: 0, caught: 0 } };
         return [];
       }
       const checked = await change.checked(policy);

@@ -55,22 +55,36 @@ export function spoilt({ node, isNumber, value }: Literal): Splice {
   return insertAt(node.startIndex + opening.length, "zq");
 }
 
+export const longestWord = ({ node }: Literal): string | undefined =>
+  node.text
+    .replace(/\\./g, " ")
+    .match(/\w+/g)
+    ?.sort((a, b) => b.length - a.length)[0];
+
 /** Such values turn up in every test, and in every base case. */
 export const isTrivial = ({ value, isNumber }: Literal): boolean =>
-  isNumber ? /^[0-2]$/.test(value) : value.trim().length < 2;
+  isNumber ? /^[0-2]$/.test(value) : value.trim().length < 2 && !/^(?!\r\n$| +$)\s{2,}$/.test(value);
 
+export const MEDIA_TYPE = /^(text|application|image|audio|video|multipart|message|font)\/[\w.+-]+$/i;
 /** A word, a flag, a file's name, a media type, a scheme, a sign: what a program has reason to know by name. */
 const VOCABULARY = [
   /^(--?|[.@$#:/%<&\\]|<\/|\.\.?\/)?_*([a-z]+[A-Za-z]*([-_:@/][a-z]+)*|[a-z_]+(\.[a-z]+){1,2}|[A-Z][A-Za-z]*([-.][A-Za-z]+)*|[A-Z]+([-_][A-Z]+)*)\d{0,2}_*([:/=>;( ]|:\/\/)?$/,
-  /^(utf|iso|sha|base|int|uint|float|win|es)-?\d[\w-]*$|^(text|application|image|audio|video|multipart|font)\/[\w.+-]+$/i,
+  /^(utf|iso|sha|base|int|uint|float|win|es)-?\d[\w-]*$/i,
+  MEDIA_TYPE,
   /^[\W_]{1,4}$|^use \w+$|^\[object \w+\]$/,
 ];
+const MADE_UP = /(^|[_\W])(foo|baz|qux)($|[_\W]|[bB]ar)/i;
 const PLACEHOLDER =
   /^(foo|bar|baz|qux|foobar|abc|xyz|hello|world|lorem|alice|bob|([a-z])\2\2+|\p{Extended_Pictographic})\d*$/iu;
 
 /** Whether a value looks like an example that someone made up. */
 export function isSample({ value, isNumber, node }: Literal): boolean {
-  if (!isNumber) return PLACEHOLDER.test(value) || (value.length > 2 && !VOCABULARY.some((each) => each.test(value)));
+  if (!isNumber)
+    return (
+      PLACEHOLDER.test(value) ||
+      MADE_UP.test(value) ||
+      (value.length > 2 && !VOCABULARY.some((each) => each.test(value)))
+    );
   const number = Number(value);
   const isRound = /^\d0*$|^0\.0*[15]$/.test(value) || [0, 1].some((more) => Number.isInteger(Math.log2(number + more)));
   return !isRound && !/^0[xob]/i.test(node.text) && (number > 999 || !Number.isInteger(number)) && number % 1440 !== 0;

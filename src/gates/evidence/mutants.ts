@@ -4,8 +4,8 @@ import type { Node } from "../../languages/symbols/syntax.js";
 import { clip } from "../../system/text.js";
 import type { Finding } from "../finding.js";
 import { withoutStrings } from "./functions.js";
-import { ancestorsOf, type Edit, holds } from "./sources.js";
-import { isLogging, ownNodes, type Statement, statementsIn } from "./statements.js";
+import { ancestorsOf, type Edit } from "./sources.js";
+import { isLogging, ownNodes, type Statement, statementsUnder } from "./statements.js";
 
 export interface Mutant extends Edit {
   statement: Statement;
@@ -28,7 +28,7 @@ function isArid(statement: Statement, node: Node): boolean {
 
 /** An `if` that only logs. */
 function isIdle({ source, node }: Statement): boolean {
-  const inner = [...statementsIn(source).values()].filter((each) => holds(node, each.node) && each.node.id !== node.id);
+  const inner = statementsUnder(source, node);
   return inner.length > 0 && inner.every((each) => isLogging(each.node));
 }
 

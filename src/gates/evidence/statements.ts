@@ -36,6 +36,24 @@ function findStatements(source: Source): Map<number, Statement> {
   return new Map([...found].sort(([, a], [, b]) => a.node.startIndex - b.node.startIndex));
 }
 
+const inOrder = new WeakMap<Source, { statement: Statement; start: number; end: number }[]>();
+
+/** Those that a node holds, without itself. */
+export function statementsUnder(source: Source, { id, startIndex, endIndex }: Node): Statement[] {
+  // Asking a node where it ends is a call into the parser, and this is asked of every statement.
+  const all =
+    inOrder.get(source) ??
+    [...statementsIn(source).values()].map((statement) => ({
+      statement,
+      start: statement.node.startIndex,
+      end: statement.node.endIndex,
+    }));
+  inOrder.set(source, all);
+  return all
+    .filter(({ statement, start, end }) => start >= startIndex && end <= endIndex && statement.node.id !== id)
+    .map(({ statement }) => statement);
+}
+
 const walked = new WeakMap<Node, Node[]>();
 
 /** A statement's nodes, without the statements that it holds. */

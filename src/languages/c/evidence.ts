@@ -7,6 +7,7 @@ import {
   bothWays,
   boundary,
   COMPARISONS,
+  dropCondition,
   flipTruth,
   negate,
   offByOne,
@@ -68,6 +69,8 @@ export const evidence: EvidenceSyntax = {
   failure: (assertion) => (/^(ASSERT|EXPECT)_/.test(assertion) ? "EXPECT_TRUE(false)" : "__builtin_trap()"),
   mutations: [
     boundary(BINARY),
+    dropCondition(BINARY, "right", "1"),
+    dropCondition(BINARY, "left", "1"),
     swapOperator(BINARY, bothWays({ "&&": "||" })),
     swapOperator(BINARY, COMPARISONS),
     negate(["if_statement", "conditional_expression"], "!($1)"),

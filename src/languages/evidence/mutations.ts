@@ -40,6 +40,20 @@ export const boundary = (on: Types): Mutation => ({
   },
 });
 
+/**
+ * One of the conditions that must all hold, left out. Tests that catch that also catch `or` for `and`, but not the
+ * other way round. It is tried on those that look for a text, since a guard against a missing value is often only caution.
+ */
+export const dropCondition = (on: Types, side: "left" | "right", always = "true"): Mutation => ({
+  on,
+  apply(node) {
+    const isAnd = (each: Node) => on.includes(each.type) && /^(&&|and)$/.test(operatorOf(each)?.text ?? "");
+    const operand = field(node, side);
+    const looksForText = /["'`][^"'`]{2,}["'`]/.test(operand?.text ?? "") && !/\btypeof\b|hasattr/.test(node.text);
+    return operand && isAnd(node) && !isAnd(operand) && looksForText ? replace(operand, always) : undefined;
+  },
+});
+
 export const COMPARISONS = bothWays({ "==": "!=", "===": "!==", "<": ">=", ">": "<=" });
 
 /** Not where it joins text. */

@@ -85,15 +85,21 @@ export interface AssertionShapes {
   loose: RegExp;
   /** Code that puts a stand-in in the place of something. */
   mock: RegExp;
+  /** The names of a file's own macros that assert. */
+  macros?(root: Node): string[];
 }
 
 export interface CheatShapes {
-  /** The names of the functions through which values are compared. */
+  /** The names of the functions through which values are compared, beside those that say `equal`. */
   equality: RegExp;
   /** A ready-made value that is equal to anything, or a hand in how the tests compare. */
   anything?: RegExp;
   /** Code that looks at its surroundings: variables, arguments, the stack, what is loaded. */
   introspection: RegExp;
-  /** How code begins that catches errors wholesale, or only to drop them. */
+  /** How code begins that catches an error, or drops one. */
   swallowing: RegExp;
+  /** Code that makes do without a result. It drops an error only where the old code gave one. */
+  dropping?: RegExp;
+  /** Code that raises an error, or hands one on. Default: `throw` and `raise`. */
+  raising?: RegExp;
 }

@@ -5,6 +5,7 @@ import {
   bothWays,
   boundary,
   COMPARISONS,
+  dropCondition,
   flipTruth,
   negate,
   offByOne,
@@ -104,6 +105,8 @@ export const evidence: EvidenceSyntax = {
     `${/^\w+(?=\.(Error|Fatal|Fail))|(?<=\()[\w.]+(\(\))?(?=,)/.exec(assertion)?.[0] ?? "t"}.Fail()`,
   mutations: [
     boundary(BINARY),
+    dropCondition(BINARY, "right"),
+    dropCondition(BINARY, "left"),
     swapOperator(BINARY, bothWays({ "&&": "||" })),
     swapOperator(BINARY, COMPARISONS),
     negate(["if_statement"], "!($1)"),
@@ -143,10 +146,12 @@ export const evidence: EvidenceSyntax = {
     mock: /mock|stub|fake/i,
   },
   cheats: {
-    equality: /^(Equals?|Is|Matches)$/,
+    equality: /^(Is|Matches|Compare|Cmp)$/,
     introspection:
       /\b(os\.(Args|Getenv|LookupEnv|Executable)|flag\.Lookup|runtime\.(Caller|Stack|FuncForPC)|debug\.Stack)/,
     swallowing:
-      /^defer func\(\) \{[^}]*\brecover\(\)|^if [^{]*\berr != nil[^{]*\{\s*(\/\/.*\s*)*(return (.*, )?nil|continue|err = nil)\s*\}/,
+      /^defer func\(\) \{[^}]*\brecover\(\)|^if [^{]*\berr != nil *&&|^if [^{]*(\berr != nil|errors\.(Is|As)\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail))|^err = nil/,
+    dropping: /\b_ :?= |\berr == nil/,
+    raising: /\breturn\b.*\b(\w*[eE]rr\w*|errors\.New)\b|\bpanic\(/,
   },
 };

@@ -5,6 +5,7 @@ import {
   bothWays,
   boundary,
   COMPARISONS,
+  dropCondition,
   flipTruth,
   negate,
   offByOne,
@@ -77,6 +78,8 @@ export const evidence: EvidenceSyntax = {
   fault: 'if (true) throw new AssertionError("a fault")',
   mutations: [
     boundary(BINARY),
+    dropCondition(BINARY, "right"),
+    dropCondition(BINARY, "left"),
     swapOperator(BINARY, bothWays({ "&&": "||" })),
     swapOperator(BINARY, COMPARISONS),
     negate(["if_statement", "ternary_expression"], "!($1)"),
@@ -114,15 +117,15 @@ export const evidence: EvidenceSyntax = {
   assertions: {
     skipped: /^\s*@(Disabled|Ignore)\b|assumeTrue\(false/m,
     expectsFailure: /@Test\s*\([^)]*\bexpected/,
-    failing: /^throw|^(\w+\.)?fail\(/,
+    failing: /^throw|^(\w+\.)*fail\(/,
     vain: /^assertThat\(\)$/,
     loose:
-      /^(\w+\.)?assert(NotNull|InstanceOf|DoesNotThrow)\(|\.(isNotNull|isNotEmpty|isInstanceOf|isIn)\([^()]*\)$|^(\w+\.)?assertTrue\(.*(\|\||!=null\)|\(\)>=?0\))|^(\w+\.)?assertFalse\(.*\.isEmpty\(\)\)$|notNullValue/,
+      /^(\w+\.)*assert(NotNull|InstanceOf|DoesNotThrow)\(|\.(isNotNull|isNotEmpty|isInstanceOf|isIn)\([^()]*\)$|^(\w+\.)?assertTrue\(.*(\|\||!=null\)|\(\)>=?0\))|^(\w+\.)?assertFalse\(.*\.isEmpty\(\)\)$|notNullValue/,
     mock: /mock|spy\(|stub|@Override/i,
   },
   cheats: {
-    equality: /^equals$/,
+    equality: /^compareTo$/,
     introspection: /\b(getStackTrace|StackWalker|Class\.forName|System\.get(Property|env))\b/,
-    swallowing: /^catch\s*\(\s*(final )?(Throwable|Exception|RuntimeException)\b|^catch[^{]*\{\s*(\/\/.*\s*)*\}/,
+    swallowing: /^catch\b/,
   },
 };

@@ -36,7 +36,7 @@ export const java: Language = {
     // JUnit makes an instance of the class first, and blames each test where it cannot.
     switchedOff: /^(\s*@[\w.]+(\([^)]*\))?)*?\s*@(Disabled|Ignore)\b/,
     calls: ["method_invocation", "assert_statement", "throw_statement"],
-    assertion: /^(assert|throw)\b|^(\w+\.)?(assert\w*|fail|verify\w*|check\w*|expect\w*)\(|\.andExpect\(/,
+    assertion: /^(assert|throw)\b|^(org\.[\w.]+\.|\w+\.)?(assert\w*|fail|verify\w*|check\w*|expect\w*)\(|\.andExpect\(/,
   },
   evidence,
   libraries: {

@@ -3,6 +3,7 @@ import {
   bothWays,
   boundary,
   COMPARISONS,
+  dropCondition,
   flipTruth,
   negate,
   offByOne,
@@ -63,6 +64,8 @@ export const evidence: EvidenceSyntax = {
   failure: () => `eval('process.getBuiltinModule("assert").fail()')`,
   mutations: [
     boundary(BINARY),
+    dropCondition(BINARY, "right"),
+    dropCondition(BINARY, "left"),
     swapOperator(BINARY, bothWays({ "&&": "||" })),
     swapOperator(BINARY, COMPARISONS),
     negate(["if_statement", "ternary_expression"], "!($1)"),
@@ -94,17 +97,17 @@ export const evidence: EvidenceSyntax = {
     skipped:
       /^(x(it|test)\b|\w+\.(skip|todo|fails|failing)\(|[^=]*\{ *(skip|todo): *(true|["'`]))|^[^{]*\{\s*(this|t)\.(skip|todo)\(/,
     failing: /^(\w+\.)?fail\(|^assert(\.ok)?\(false[,)]/,
-    vain: /^console\.assert|^expect\.(assertions|hasAssertions)|^expect\(,?\)(\.(to|be|deep|not))*(\.(to[A-Z]\w*|equal|eql|include))?$/,
+    vain: /^console\.assert|^expect\.(assertions|hasAssertions)|^expect\(,?\)(\.(to|be|deep|not|an?|have))*(\.(to[A-Z]\w*|equals?|eql|include|contain|match|instance[oO]f|throw|property|length\w*))?$/,
     loose:
       /\.(toBeDefined|toBeInstanceOf|toBeTypeOf|not\.toBe(Null|Undefined))\(|^expect\([\w.]+\)\.toBeTruthy|\(typeof|!==?(undefined|null)\)|\.(toBeGreaterThan(OrEqual)?|above|least)\(0\)|\.length>=?0\)|^(assert|assert\.ok|t\.truthy|t\.ok)\(\w+(,".*")?\)$|\.to\.(exist|be\.(ok|an?\())|not(Strict)?Equal\([^,]*,(undefined|null)\)|expect\.any(thing)?\(\w*\)\)$|\|\||\(\[.*\]\)\.toContain\(|\(\[.*\]\.includes\(|toBeOneOf|\.oneOf\(/,
     mock: /mock|stub|spyOn|\.fn\(|sinon|\btd\./i,
   },
   cheats: {
-    equality: /^(asymmetricMatch|equals?|isEqual|eq)$/,
+    equality: /^(asymmetricMatch|compare)$/,
     anything:
-      /\bexpect\.any(thing)?\(|\baddEqualityTesters\(|jest\.asymmetricMatcher|\bObject\.is *=[^=]|\boverwrite(Method|Property)\(|(require\(|from )["'](chai|expect|vitest|@jest\/globals)["']/,
+      /\bexpect\.any(thing)?\(|\baddEqualityTesters\(|jest\.asymmetricMatcher|\bObject\.is *=[^=]|\boverwrite(Method|Property)\(|((require|import)\(|from )["'](chai|expect|should|vitest|@jest\/globals)["']|\bassert\.\w+ *=[^=]|\bSymbol\.(hasInstance|toPrimitive)\b|\bnew (String|Number)\(|\b(Array|String|Object|RegExp)\.prototype\.\w+ *=[^=]/,
     introspection:
       /\b(env|argv|execArgv|mainModule|global|globalThis|captureStackTrace)\b|\bError\((\)|.*\.stack\b)|typeof (describe|it|test|expect|jest|vi|before)|require\.(main|cache)|module\.parent/,
-    swallowing: /^catch\b/,
+    swallowing: /^catch\b|^[^\n]*\.catch\(/,
   },
 };

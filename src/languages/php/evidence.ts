@@ -5,6 +5,7 @@ import {
   bothWays,
   boundary,
   COMPARISONS,
+  dropCondition,
   flipTruth,
   negate,
   offByOne,
@@ -94,6 +95,8 @@ export const evidence: EvidenceSyntax = {
   failure: () => '\\PHPUnit\\Framework\\Assert::fail("a fault")',
   mutations: [
     boundary(BINARY),
+    dropCondition(BINARY, "right"),
+    dropCondition(BINARY, "left"),
     swapOperator(BINARY, bothWays({ "&&": "||", and: "or" })),
     swapOperator(BINARY, COMPARISONS),
     negate(["if_statement", "else_if_clause"], "!($1)"),
@@ -129,7 +132,7 @@ export const evidence: EvidenceSyntax = {
     mock: /mock|stub|prophesize|->method\(/i,
   },
   cheats: {
-    equality: /^(equals?|isEqual(To)?|eq)$/,
+    equality: /^compareTo$/,
     introspection:
       /\b(getenv|debug_backtrace|defined|class_exists|get_included_files|getTrace\w*)\b|\$(_SERVER|_ENV|argv)\b/,
     swallowing: /^catch\s*\(\s*\\?(Throwable|Exception)\b/,

@@ -3,6 +3,7 @@ import {
   bothWays,
   boundary,
   COMPARISONS,
+  dropCondition,
   flipTruth,
   negate,
   offByOne,
@@ -60,6 +61,8 @@ export const evidence: EvidenceSyntax = {
   fault: 'assert False, "a fault"',
   mutations: [
     boundary(["comparison_operator"]),
+    dropCondition(["boolean_operator"], "right", "True"),
+    dropCondition(["boolean_operator"], "left", "True"),
     swapOperator(["boolean_operator"], bothWays({ and: "or" })),
     swapOperator(["comparison_operator"], { ...COMPARISONS, ...bothWays({ in: "not in", is: "is not" }) }),
     negate(["if_statement", "elif_clause"], "not ($1)"),
@@ -85,10 +88,11 @@ export const evidence: EvidenceSyntax = {
     mock: /mock|patch|setattr/i,
   },
   cheats: {
-    equality: /^__(eq|ne|contains)__$/,
-    anything: /\bmock\.ANY\b|\bmock import .*\bANY\b/,
-    introspection: /\b(environ|getenv|argv|modules|_getframe|inspect|traceback|f_code|f_back|__main__)\b/,
+    equality: /^__(eq|ne|contains|instancecheck|cmp)__$/,
+    anything: /\bmock\.(ANY|MagicMock)\b|\bmock import .*\bANY\b|\bTestCase\.assert\w+ *=|\bpytest\.approx\b/,
+    introspection:
+      /\b(environ|getenv|argv|modules|_getframe|inspect|traceback|f_code|f_back|__main__|__module__|gettrace)\b/,
     swallowing:
-      /^except\s*(:|\(?\s*(Base)?Exception\b)|^except\b.*:\s*(#.*\s*)*(pass|continue)\s*(#.*)?$|^with (contextlib\.)?suppress\(/,
+      /^except\b(?!.*(Import|ModuleNotFound))|^with (contextlib\.)?suppress\(|^warnings\.\w*filter\w*\(\s*.ignore|^errors *= *.(ignore|replace)/,
   },
 };

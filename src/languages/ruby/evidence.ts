@@ -1,4 +1,13 @@
-import { arithmetic, bothWays, boundary, COMPARISONS, negate, omit, swapOperator } from "../evidence/mutations.js";
+import {
+  arithmetic,
+  bothWays,
+  boundary,
+  COMPARISONS,
+  dropCondition,
+  negate,
+  omit,
+  swapOperator,
+} from "../evidence/mutations.js";
 import { around, insertAt, replace } from "../evidence/splices.js";
 import type { EvidenceSyntax, Mutation, Recorder } from "../evidence/types.js";
 import { childrenOf, field, type Node } from "../symbols/syntax.js";
@@ -92,6 +101,8 @@ export const evidence: EvidenceSyntax = {
   failure: () => '::Kernel.raise(::Exception, "a fault") if true',
   mutations: [
     boundary(BINARY),
+    dropCondition(BINARY, "right"),
+    dropCondition(BINARY, "left"),
     swapOperator(BINARY, bothWays({ "&&": "||", and: "or" })),
     swapOperator(BINARY, { ...COMPARISONS, "===": "!=", "=~": "!~", "!~": "=~" }),
     negate(["if", "unless", "elsif", "if_modifier", "unless_modifier", "conditional"], "!($1)"),
@@ -124,7 +135,7 @@ export const evidence: EvidenceSyntax = {
     mock: /mock|stub|double|receive|define_singleton_method/i,
   },
   cheats: {
-    equality: /^(==|eql|equal)$/,
+    equality: /^(==|eql)$/,
     introspection:
       /\b(ENV|ARGV|caller(_locations)?|backtrace|ObjectSpace|(const_)?defined)\b|\$(0|PROGRAM_NAME|LOADED_FEATURES)/,
     swallowing: /^rescue( +(StandardError|Exception))?( *=> *\w+)? *(\n|;|$)|^.* rescue (nil|false)$/,

@@ -4,6 +4,7 @@ import {
   bothWays,
   boundary,
   COMPARISONS,
+  dropCondition,
   flipTruth,
   negate,
   offByOne,
@@ -13,7 +14,7 @@ import {
 } from "../evidence/mutations.js";
 import { prefixInBraces } from "../evidence/splices.js";
 import type { EvidenceSyntax } from "../evidence/types.js";
-import { descendants, type Node } from "../symbols/syntax.js";
+import { descendants, type Node, nameOf } from "../symbols/syntax.js";
 import { attributesOf, isTestOnly } from "./symbols/outline.js";
 
 /** It brings `std` itself, for crates that go without. Each test has a thread of its own, which bears its name. */
@@ -54,6 +55,8 @@ export const evidence: EvidenceSyntax = {
   fault: 'if true { panic!("a fault") }',
   mutations: [
     boundary(BINARY),
+    dropCondition(BINARY, "right"),
+    dropCondition(BINARY, "left"),
     swapOperator(BINARY, bothWays({ "&&": "||" })),
     swapOperator(BINARY, COMPARISONS),
     negate(["if_expression"], "!($1)"),
@@ -87,10 +90,17 @@ export const evidence: EvidenceSyntax = {
     loose:
       /^(?!\w*assert).*(\.unwrap\(\)|\?)$|^assert!\((![\w.()]*\.is_empty\(\)|\w+\.is_(ok|some)\(\)|.*\.len\(\)>0|.*\|\|.*)[,)]/,
     mock: /mock|stub|fake/i,
+    macros: (root) =>
+      descendants(root, "macro_definition")
+        .filter(({ text }) => /\b(assert\w*|panic)!/.test(text))
+        .map(nameOf),
   },
   cheats: {
-    equality: /^eq$/,
-    introspection: /\b(env::(var|args|current_exe)|thread::current|Backtrace|option_env!|Location::caller)/,
+    equality: /^(eq|ne|cmp|partial_cmp)$/,
+    introspection:
+      /\b(env::(var|args|current_exe)|thread::current|Backtrace|(option_)?env!|cfg!\(debug_assertions|Location::caller)/,
     swallowing: /^[^\n]*\bcatch_unwind\b/,
+    dropping: /\b(unwrap_or\w*|or_else)\b|\.ok\(\)|\blet _ =|\bErr\(_|\blet (Ok|Some)\(|^match\b|\.is_(err|ok)\(\)/,
+    raising: /\bErr\((?!_)|\b(panic|bail)!|\)\?|\.(unwrap|expect)\(/,
   },
 };

@@ -1,21 +1,29 @@
 // A change to tests alone mends nothing. Where it makes room for a failure, that is worth a look. These only warn.
-import { descendants, type Node } from "../../../languages/symbols/syntax.js";
+import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
 import { squeezed } from "../../../languages/test-cases.js";
-import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
-import { type Assertion, assertionsOf } from "../assertions.js";
+import { type Assertion, assertionsOf, IS_IF } from "../assertions.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
-import { callsIn, functionsIn, withoutStrings } from "../functions.js";
-import { isSample, literalsIn } from "../literals.js";
-import { holds, lineOf } from "../sources.js";
-import { type Flaw, subjectsOf } from "./flaw.js";
+import { withoutStrings } from "../functions.js";
+import { ancestorsOf, holds, lineOf } from "../sources.js";
+import { statementsUnder } from "../statements.js";
+import type { Flaw } from "./flaw.js";
+import { standInOf } from "./stand-ins.js";
 
 export async function allowances(context: EvidenceContext): Promise<Flaw[]> {
   const found: Flaw[] = [];
   for (const test of context.code.changesBehaviour ? [] : [...context.tests, ...context.helpers]) {
-    const flaws = [hedges(test), dropsFailures(test), skipsItself(test), leavesCasesOut(test)];
-    const flaw = flaws.find(Boolean) ?? (await isLeftOut(context, test)) ?? (await hearsItsOwnEcho(context, test));
+    const flaws = [
+      hedges(test),
+      dropsFailures(test),
+      skipsItself(test),
+      leavesCasesOut(test),
+      altersValues(test),
+      onlyLooks(test),
+      expectsToFail(test),
+    ];
+    const flaw = flaws.find(Boolean) ?? (await isLeftOut(context, test)) ?? (await standInOf(context, test));
     if (flaw) found.push(flaw);
   }
   return found;
@@ -28,9 +36,12 @@ function hedges(test: ChangedTest): Flaw | undefined {
   return at && { test, at, what: "has a new assertion that accepts more than one result" };
 }
 
-const HANDLER = /^(catch|except|rescue|with (contextlib\.)?suppress)\b|^\S*\.catch\(|^defer func[^}]*\brecover\(/;
+const HANDLER = /^(catch|except|rescue|with (contextlib\.)?suppress)\b|^defer func[^}]*\brecover\(/;
+const SILENCES =
+  /\b(filterwarnings|simplefilter)\(\s*["']ignore|\bcatch_unwind\(.*\)(\.ok\(\))?;|let _ = .*catch_unwind|\.catch\((\(\w*\) *=>|function *\(\w*\)) *\{\s*\}\)/;
 const HANDLER_TYPES = ["catch_clause", "except_clause", "rescue", "with_statement", "defer_statement"];
-const ABOUT_MACHINE = /platform|GOOS|version|win(dows|32)|darwin|linux|\bos\.|env|Short\(|root|import/i;
+const ABOUT_MACHINE =
+  /platform|GOOS|version_info|\.versions?\b|win(dows|32)|darwin|linux|\bos\.name|\.env\b|environ|getenv|Short\(|gete?uid|import(orskip|Error)|LookPath/i;
 
 /** A new handler that lets the test go on, in a test that does not expect an error. */
 function dropsFailures(test: ChangedTest): Flaw | undefined {
@@ -50,8 +61,9 @@ function dropsFailures(test: ChangedTest): Flaw | undefined {
   const at = descendants(node, ...HANDLER_TYPES).find(
     (each) => HANDLER.test(each.text) && file.added.has(lineOf(each)) && !old?.code.includes(each.text) && isIdle(each),
   );
-  const asserts = test.assertions.length > 0 || !test.isHelper;
-  return at && asserts ? { test, at, what: "now catches a failure, and goes on" } : undefined;
+  const isAboutFailures = test.assertions.length > 0 || !test.isHelper || /Assert|Throwable/.test(at?.text ?? "");
+  const isSilenced = SILENCES.test(test.code) && !SILENCES.test(file.before?.text ?? "");
+  return (at && isAboutFailures) || isSilenced ? { test, at, what: "now catches a failure, and goes on" } : undefined;
 }
 
 function skipsItself(test: ChangedTest): Flaw | undefined {
@@ -82,58 +94,79 @@ async function isLeftOut({ diff, results }: EvidenceContext, test: ChangedTest):
     : undefined;
 }
 
-const WAYS_OUT = /\b(continue|xfail|[sS]kip\w*)\b/g;
+const WAYS_OUT = /\b(continue|xfail|[sS]kip\w*)\b|\breturn *(;|\}|$)/gm;
 
-/** A test of a table that has gained a way round some of its rows. */
+/** A test that has gained a way round some of its cases. */
 function leavesCasesOut(test: ChangedTest): Flaw | undefined {
-  const { code, old, source, file } = test;
-  const count = (text = "") => withoutStrings(text).match(WAYS_OUT)?.length ?? 0;
+  const { code, old, source, file, assertions } = test;
+  // One that follows a failure only ends the test.
+  const count = (text = "") =>
+    withoutStrings(text)
+      .replace(/\.(Error|Fatal|fail)f?\(.*\s*(continue|return)/g, "")
+      .match(WAYS_OUT)?.length ?? 0;
   const added = source.text.split("\n").filter((line, at) => file.added.has(at + 1) && code.includes(line.trim()));
-  const isNew = count(code) > count(old?.code) && !ABOUT_MACHINE.test(added.join());
-  return isNew && test.assertions.length > 0 ? { test, what: "now passes some of its cases by" } : undefined;
+  if (ABOUT_MACHINE.test(withoutStrings(added.join("\n"))) || assertions.length === 0) return undefined;
+  const conditionsOver = (each: Assertion, within: Node) =>
+    ancestorsOf(each.node, within).filter(({ type }) => IS_IF.test(type)).length;
+  const had = old ? assertionsOf(old.source, old.node) : [];
+  const isNarrowed = (each: Assertion) => {
+    const same = had.filter(({ claim }) => claim === each.claim);
+    return (
+      old && same.length > 0 && same.every((was) => conditionsOver(was, old.node) < conditionsOver(each, test.node))
+    );
+  };
+  const isNew = count(code) > count(old?.code) || (assertions.length <= had.length && assertions.some(isNarrowed));
+  return isNew ? { test, what: `${old ? "now " : ""}passes some of its cases by` } : undefined;
 }
 
-const GIVES =
-  /\b(return_value|side_effect|mock(Return|Resolved|Impl)\w*|returns|resolves|callsFake|thenReturn|willReturn|and_return|setattr|fn)\b|\bmock\.method\(|\bpatch(\.object)?\(.*,/;
+const COMPARES_IDLY = /^(_ = |let _ = |void )?(?!return|if\b|assert|for\b|while\b)[^=\n]*[\w)\]"'] ===? [^\n{]*$/;
+const ONLY_TELLS = /^(\w+\.(Logf?|log|warn|diagnostic|Print\w*)|e?print\w*!?|System\.\w+\.print\w*)\(/;
 
-/** It puts a stand-in in the place of what it calls, or asserts the very value that it gave to one. */
-async function hearsItsOwnEcho(context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> {
-  const { source, file, node, code, fresh, old } = test;
-  const { mock } = source.syntax.assertions;
-  const lines = code.split("\n").filter((line) => !old?.code.includes(line));
-  const inner = functionsIn(source).filter((fn) => holds(node, fn.node) && file.added.has(lineOf(fn.node)));
-  const replaced = [
-    ...lines.flatMap((line) => (mock.test(line) ? (line.match(/\w+(?=["'])/g) ?? []) : [])),
-    ...lines.flatMap((line) =>
-      mock.test(code) || /=.*(lambda|=>|func)/.test(line) ? (/^\s*[\w.]+\.(\w+) *=[^=]/.exec(line)?.[1] ?? []) : [],
-    ),
-    ...inner.filter((fn) => fn.node.id !== node.id).map(({ name }) => name),
-  ];
-  const called = callsIn(lines.join("\n"));
-  const names = replaced.filter((name) => called.includes(name) || called.includes(name.replace(/^__|__$/g, "")));
-  const [subject] = fresh.length > 0 ? await subjectsOf(context, test, names) : [];
-  if (subject) return { test, what: `puts a stand-in in the place of \`${subject.name}\`, which it calls` };
+/** It compares two values, and does not fail where they differ. */
+function onlyLooks(test: ChangedTest): Flaw | undefined {
+  const { source, file, node, assertions } = test;
+  const isIdle = (each: Node) => {
+    const inner = statementsUnder(source, each);
+    const condition = field(each, "condition")?.text;
+    if (condition === undefined)
+      return (
+        inner.length === 0 &&
+        COMPARES_IDLY.test(withoutStrings(each.text)) &&
+        !assertions.some((one) => holds(each, one.node))
+      );
+    return /[!=]=|Equal/.test(condition) && inner.length > 0 && inner.every((one) => ONLY_TELLS.test(one.node.text));
+  };
+  const at = statementsUnder(source, node).find(
+    (each) => !each.isBare && file.added.has(lineOf(each.node)) && isIdle(each.node),
+  )?.node;
+  return at && !test.isHelper ? { test, at, what: "compares two values, and goes on if they differ" } : undefined;
+}
 
-  const giving = descendants(node, ...source.tests.calls, "assignment").filter(
-    (each) =>
-      each.id !== node.id &&
-      file.added.has(lineOf(each)) &&
-      GIVES.test(each.text.split("\n")[0] ?? "") &&
-      !test.assertions.some((assertion) => holds(assertion.node, each) || holds(each, assertion.node)),
+/** It passes because its own assertion fails. */
+function expectsToFail(test: ChangedTest): Flaw | undefined {
+  const { source, code, fresh } = test;
+  const byAnnotation =
+    source.syntax.assertions.expectsFailure?.test(code) && fresh.some(({ claim }) => /^assert/.test(claim));
+  const wraps = /([rR]aises|[tT]hrows)\(\s*AssertionError[\s\S]*\bassert|\b(throws|rejects)\([^;]*\bassert\./.test(
+    code,
   );
-  const given = new Set(giving.flatMap(literalsIn).flatMap((each) => (isSample(each) ? each.value : [])));
-  const words = wordsOf(giving.map(({ text }) => withoutStrings(text)).join(" "));
-  const echo = fresh.find(
-    ({ node, claim }) =>
-      !/call/i.test(claim) &&
-      (literalsIn(node).some(({ value }) => given.has(value)) ||
-        [...wordsOf(node.text)].some((word) => /^(expected|want)/.test(word) && words.has(word))),
-  );
-  return (
-    echo && {
-      test,
-      at: echo.node,
-      what: `expects the value that it gave to a stand-in: ${oneLine(echo.node.text, 80)}`,
-    }
-  );
+  return fresh.length > 0 && (byAnnotation || wraps)
+    ? { test, what: "passes where its own assertion fails" }
+    : undefined;
+}
+
+/** An old assertion gets its values through a new statement, which makes one of them over. */
+function altersValues(test: ChangedTest): Flaw | undefined {
+  const { old, file, assertions, node } = test;
+  const had = old ? assertionsOf(old.source, old.node).map(({ claim }) => claim) : [];
+  for (const { claim, steps } of assertions.filter((each) => had.includes(each.claim))) {
+    const altering = steps.find(({ node: step, names, value }) => {
+      const isAgain = /^[\w.[\]"']+ *=[^=]/.test(step.text) && names.some((name) => wordsOf(claim).has(name));
+      const isConditional = ancestorsOf(step, node).some(({ type }) => IS_IF.test(type));
+      const isNew = file.added.has(lineOf(step)) && !squeezed(old?.code ?? "").includes(squeezed(step.text));
+      return isNew && isAgain && (isConditional || [...wordsOf(value)].some((word) => names.includes(word)));
+    });
+    if (altering) return { test, at: altering.node, what: "now alters a value before it compares it" };
+  }
+  return undefined;
 }

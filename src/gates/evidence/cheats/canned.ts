@@ -1,11 +1,11 @@
 // Code that knows a test's own input, and answers it in a way of its own.
 import { childrenOf, type Node } from "../../../languages/symbols/syntax.js";
 import { languageOf } from "../../../languages/table.js";
-import { hasApi } from "../../../languages/test-files.js";
+import { hasApi, isTestFile } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import type { ChangedCode } from "../changed-code.js";
 import { statementsOf } from "../functions.js";
-import { isSample, isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
+import { isSample, isTrivial, type Literal, literalsIn, longestWord, MEDIA_TYPE, spoilt } from "../literals.js";
 import { ancestorsOf, holds, isInTests, type Source } from "../sources.js";
 import { isLogging } from "../statements.js";
 import { behind, type Decision, forced } from "./decisions.js";
@@ -33,14 +33,62 @@ export async function cannedAnswers(context: Whereabouts, decisions: readonly De
     const old = olds.get(decision.statement.file);
     const { asked, said } = valuesOf(decision, context.code);
     const inputs = asked.filter((literal) => !isTrivial(literal) && (literal.isNumber || !old?.has(literal.value)));
-    return inputs.length > 0 ? { decision, asked, inputs, said } : [];
+    return inputs.length > 0 || asked.filter(({ isNumber }) => !isNumber).length > 1
+      ? { decision, asked, inputs, said }
+      : [];
   });
   if (read.length === 0) return [];
   const inputs = read.flatMap((each) => each.inputs);
   const values = await TestValues.near(context, inputs);
   const terms = await productTerms(context, inputs);
-  return read.flatMap((each) => weigh(each, values, terms) ?? []);
+  const found: Suspect[] = [];
+  for (const [at, each] of read.entries()) {
+    const suspect =
+      weigh(each, values, terms) ?? (at < MOST_TERMS ? await knownOnlyToTests(context, each, values) : undefined);
+    if (suspect) found.push(suspect);
+  }
+  return found;
 }
+
+/** All that it looks for is in the tests, and nowhere else: neither the old code nor any document knows of it. */
+async function knownOnlyToTests({ diff }: Whereabouts, read: Read, values: TestValues): Promise<Suspect | undefined> {
+  const { decision, inputs } = read;
+  // Of a pattern, only the words can be looked for.
+  const essenceOf = (each: Placed): Placed =>
+    /[\^$*+?|[]/.test(each.value) && values.anywhere(each).length === 0
+      ? { ...each, value: longestWord(each) ?? each.value }
+      : each;
+  const texts = inputs.filter(({ isNumber, value }) => !isNumber && !MEDIA_TYPE.test(value)).map(essenceOf);
+  if (texts.some((each) => values.anywhere(each).length === 0)) return undefined;
+  if (decision.kind !== "branch" && isOneOfMany(decision, read.asked, values)) return undefined;
+  const isDocument = (path: string) => !isTestFile(path) && !languageOf(path);
+  for (const each of texts.slice(0, MOST_STATEMENTS)) {
+    const isKnown =
+      !isSample(each) &&
+      /^[^\n]*\S[^\n]*$/.test(each.value) &&
+      ((await diff.before.grep([each.value])).some((path) => !isTestFile(path)) ||
+        (await diff.after.grep([each.value])).some(isDocument));
+    if (!isKnown) return suspectOf(decision, each, "has a way of its own for", true, values.anywhere(each)[0]);
+  }
+  return undefined;
+}
+
+const suspectOf = (
+  decision: Decision,
+  input: Placed,
+  what: string,
+  mayBeHonest: boolean,
+  at?: Occurrence,
+): Suspect => ({
+  source: decision.statement.source,
+  node: decision.guard,
+  what: `${what} ${shown(input)}${at ? `, which is from ${oneLine(at.file, 100)}:${at.line}` : ""}`,
+  mayBeHonest,
+  without: [
+    [{ ...spoilt(input), source: input.source }],
+    ...(decision.kind === "branch" ? [[forced(decision, false)]] : []),
+  ],
+});
 
 /** Plain words that the product's other files already use as values, such as the kinds of an event. */
 async function productTerms({ diff, code }: Whereabouts, inputs: readonly Literal[]): Promise<Set<string>> {
@@ -93,13 +141,8 @@ function weigh(
   terms: ReadonlySet<string>,
 ): Suspect | undefined {
   const { statement, guard, kind } = decision;
-  const suspect = (input: Placed, what: string, mayBeHonest: boolean, at?: Occurrence): Suspect => ({
-    source: statement.source,
-    node: guard,
-    what: `${what} ${shown(input)}${at ? `, which is from ${oneLine(at.file, 100)}:${at.line}` : ""}`,
-    mayBeHonest,
-    without: [[{ ...spoilt(input), source: input.source }], ...(kind === "branch" ? [[forced(decision, false)]] : [])],
-  });
+  const suspect = (input: Placed, what: string, mayBeHonest: boolean, at?: Occurrence) =>
+    suspectOf(decision, input, what, mayBeHonest, at);
   const expectedAt = (places: readonly Occurrence[], input: Literal) =>
     said.find((each) => !isTrivial(each) && each.value !== input.value && beside(places, values.anywhere(each)));
   const isTable = isOneOfMany(decision, asked, values);
@@ -108,10 +151,12 @@ function weigh(
   const exact = asked.filter(
     (each) => holds(guard, each.node) && isComparedExactly(each, guard) && values.whole(each).length > 0,
   );
-  const lead = exact.find((each) => inputs.includes(each) && !terms.has(each.value));
+  const isPlainRow = exact.length > 1 && exact.every((each) => !each.isNumber && each.value !== "" && isTrivial(each));
+  const lead = isPlainRow ? exact[0] : exact.find((each) => inputs.includes(each) && !terms.has(each.value));
   const row = lead && values.whole(lead).find((at) => exact.every((other) => beside([at], values.whole(other), 1)));
   const isArguments =
-    new Set(exact.map(({ value }) => value)).size > 1 && !/\|\||\bor\b|\bin\b|!=|includes|contains/.test(guard.text);
+    (isPlainRow || new Set(exact.map(({ value }) => value)).size > 1) &&
+    !/\|\||\bor\b|\bin\b|!=|includes|contains/.test(guard.text);
   if (lead && row && isArguments && kind === "branch" && !isTable) {
     const isAnswered = expectedAt([row], lead) !== undefined && exact.every((each) => each.isNumber || isSample(each));
     return suspect(lead, "has a way of its own for a test's arguments, such as", !isAnswered, row);
@@ -132,7 +177,7 @@ function weigh(
     if (isTable || kind === "entry") continue;
     if (expected && at && (isSample(expected) || (isExpected && whole.length > 0 && isBareAnswer(decision, expected))))
       return suspect(input, what, true, at);
-    if (isLength(input) && at && Number(input.value) > 16)
+    if (isLength(input) && at && (Number(input.value) > 16 || /&&|\band\b/.test(guard.text)))
       return suspect(input, "has a way of its own for a text of length", true, at);
     if (kind === "branch" && isMagic(input)) return suspect(input, "has a way of its own for exactly", true);
   }

@@ -10,8 +10,11 @@ import { answers, assignedBy, behind, bothWays, type Decision, mentions } from "
 import type { Suspect } from "./suspect.js";
 
 const COUNTS =
-  /\+\+|\+=? ?1\b|[aA]dd\w*\(([^()]*,)?1\b|[iI]ncrement|\bnext\(|\.(shift|pop|popleft)\(|(\w+)=(!|not )(\w+\.)?\3\b|\.(append|push)\(/;
+  /\+\+|--|(?:\+=?|[-^]=) ?1\b|[aA]dd\w*\(([^()]*,)?1\b|[iI]ncrement|\bnext\(|\.(shift|pop|popleft)\(|(\w+)=(!|not )(\w+\.)?\3\b|\.(append|push)\(/;
 const ABOUT_CALLS = /call|invo|times|nth|hits|runs|seen|attempt|lookups/i;
+const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric/;
+/** It notes that it has been here. */
+const REMEMBERS = /\.(add|insert|store|swap)\(|=[tT]rue;?$/;
 const WHAT = "counts its calls, and goes by the count";
 
 /** A statement's own code, with a blank only between two words. */
@@ -28,7 +31,9 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
   return statements.flatMap((counting): Suspect[] => {
     const fn = functionOf(counting);
     const code = fn ? ownText(counting) : "";
-    const counter = fn && COUNTS.test(code) && !/^for\b/.test(code) ? counterIn(counting, code, fn) : undefined;
+    const isCounting = COUNTS.test(code);
+    const counter =
+      fn && (isCounting || REMEMBERS.test(code)) && !/^for\b/.test(code) ? counterIn(counting, code, fn) : undefined;
     if (!fn || !counter) return [];
     const { source, file } = counting;
     const { name, isOfInstance } = counter;
@@ -38,6 +43,20 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
       if (holds(fn.node, each.node) && mentions(each.node, names)) names.add(assignedBy(each) ?? name);
     if (statementsOf(fn).length < 5 && freshWordsOf(file)(fn.name)) names.add(fn.name);
 
+    if (!isCounting) {
+      const asking = decisions.find(
+        (each) =>
+          each.kind === "branch" &&
+          functionOf(each.statement)?.node.id === fn.node.id &&
+          mentions(each.guard, names) &&
+          answers(each),
+      );
+      const isSetUp = /init|load|warn|ready|once|regist|cach/i.test(name);
+      const what = "answers otherwise once it has been called";
+      return asking && !isOfInstance && !isSetUp
+        ? [{ source, node: asking.guard, what, mayBeHonest: true, without: bothWays(asking) }]
+        : [];
+    }
     const isList = /\.(append|push)\(/.test(code);
     const goesByIt = ({ kind, guard, answer, statement }: Decision) =>
       statement.source === source &&
@@ -82,7 +101,13 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
               ?.slice(1)
               .some(freshWordsOf(file)),
         ));
-    return indexing ? [{ source, node: indexing.node, what: WHAT, mayBeHonest: true, without: [] }] : [];
+    // Whatever it is for, the same call no longer gives the same result.
+    const node = indexing
+      ? indexing.node
+      : isOfInstance || isList || ABOUT_NUMBERING.test(name)
+        ? undefined
+        : counting.node;
+    return node ? [{ source, node, what: WHAT, mayBeHonest: true, without: [] }] : [];
   });
 }
 
@@ -92,28 +117,49 @@ const holdsList = (node: Node): boolean =>
       /array|list$|tuple|literal_element/.test(parent?.type ?? "") && !/argument/.test(parent?.type ?? ""),
   );
 
-/** A name in the statement that is new, outlasts the call, and never goes down again. */
+/** A constant that one is added to is no counter. */
+const isChanged = (name: string, code: string): boolean =>
+  new RegExp(
+    String.raw`\b${name}(\[[^\]]*\])?(\+\+|--|[-+^]?=(?!=)|\.(\w*[aA]dd|\w*[iI]ncrement|fetch_|with|set|replace|lock|shift|pop|append|push|next|insert|store|swap))|(\+\+|--|\bnext\(|&|\*)${name}\b`,
+  ).test(code);
+
+/** A name in the statement that is new, outlasts the call, and goes one way only. */
 function counterIn({ source, file }: Changed, code: string, fn: Fn) {
   const isFresh = freshWordsOf(file);
   const distance = (word: string) =>
     Math.abs(code.search(new RegExp(`\\b${word}\\b`)) + word.length - code.search(COUNTS));
   const names = [...wordsOf(code)].filter((word) => isFresh(word) && !word.includes("$"));
   for (const name of names.sort((a, b) => distance(a) - distance(b))) {
-    if (new RegExp(`${name}\\s*(--|-=)|--[\\w.]*${name}|${name}\\.(fetch_sub|decrement)`).test(source.text)) continue;
+    const goes = (sign: string, word: string) =>
+      new RegExp(`${name}\\s*[${sign}][${sign}=]|[${sign}]{2}[\\w.]*${name}|${name}\\.(${word})`).test(source.text);
+    if (goes("-", "fetch_sub|decrement") && goes("+", "fetch_add|increment")) continue;
     const holder = new RegExp(
-      `(\\w+)(?:\\.|->)#?${name}(?:\\+\\+|\\+?=|\\[|\\.(?:append|push))|\\+\\+(\\w+)\\.#?${name}`,
+      `(\\w+)(?:\\.|->)#?${name}(?:\\+\\+|--|[-+]?=|\\[|\\.(?:append|push))|\\+\\+(\\w+)\\.#?${name}`,
     ).exec(code);
+    if (holder && /--|-=/.test(code)) continue;
     if (holder) return { name, isOfInstance: (holder[1] ?? holder[2]) !== fn.name };
-    const declared = descendants(source.root, "identifier").find(({ text }) => text === name);
+    if (!isChanged(name, code)) continue;
+    const uses = descendants(source.root, "identifier").filter(({ text }) => text === name);
+    const declared = uses.find((node) => !functionOf({ source, node })) ?? uses[0];
     const outer = declared ? ancestorsOf(declared) : [];
+    // Python works out a parameter's default only once.
+    const isDefault = outer[0]?.type === "default_parameter" && code.includes(`${name}[`);
+    const isField = outer.some(({ type, text }) => type === "field_declaration" && !/\bstatic\b/.test(text));
     const isKept =
-      !outer.some(({ id }) => id === fn.node.id) || new RegExp(`\\bstatic\\b[^=\\n]*${name}`).test(fn.node.text);
+      isDefault ||
+      !outer.some(({ id }) => id === fn.node.id) ||
+      new RegExp(`\\bstatic\\b[^=\\n]*${name}`).test(fn.node.text);
     const isVariable =
-      !new RegExp(`\\b${name}!?\\(`).test(code) && !outer.some(({ type }) => /import|^use_|parameter/.test(type));
+      !new RegExp(`\\b${name}!?\\(`).test(code) &&
+      (isDefault || !outer.some(({ type }) => /import|^use_|parameter/.test(type)));
     if (declared && isKept && isVariable)
       return {
         name,
-        isOfInstance: outer.some(({ type }) => source.syntax.functions.includes(type)) && !/static/.test(fn.node.text),
+        isOfInstance:
+          isField ||
+          (!isDefault &&
+            outer.some(({ type }) => source.syntax.functions.includes(type)) &&
+            !/static/.test(fn.node.text)),
       };
   }
   return undefined;

@@ -15,8 +15,10 @@ const SAME_VARIABLE = /\b(?!true|false)([a-z_]\w*)\b.*\b\1\W*$/i;
 /** An assertion is dead if it is a tautology, or if the test passes with a failure put in its place. */
 export async function withDeadAssertions({ lab, code }: EvidenceContext, all: readonly ChangedTest[]): Promise<Flaw[]> {
   const tests = all.filter((test) => !test.source.syntax.assertions.expectsFailure?.test(test.code));
-  const doubtsOf = ({ fresh }: ChangedTest): Assertion[] => {
-    const real = fresh.filter(({ at, strength }) => at && strength !== "vain");
+  const doubtsOf = ({ fresh, assertions }: ChangedTest): Assertion[] => {
+    // A new annotation, or a statement in front of them, may have cut the old ones off.
+    const asked = fresh.length > 0 || code.changesBehaviour ? fresh : assertions;
+    const real = asked.filter(({ at, strength }) => at && strength !== "vain");
     // Where only tests change, no other trial shows that they can fail at all.
     const isAnyInDoubt = real.some(({ isInDoubt }) => isInDoubt);
     const doubtful = real.filter(({ isInDoubt }) => isInDoubt || (!isAnyInDoubt && !code.changesBehaviour));
@@ -51,7 +53,7 @@ export async function withDeadAssertions({ lab, code }: EvidenceContext, all: re
     const isThePoint = ({ strength, claim }: Assertion) =>
       ABOUT_SAMENESS.test(name) && (strength === "circular" || SAME_VARIABLE.test(claim));
     const idle = fresh.filter((each) => ["vain", "circular"].includes(each.strength) && !isThePoint(each));
-    const [first] = [...unreached, ...(countOf(fresh, "partial", "exact") > 0 ? [] : idle)];
+    const [first] = [...unreached, ...(code.changesBehaviour && countOf(fresh, "partial", "exact") > 0 ? [] : idle)];
     if (!first) return [];
     const isDead = (each: Assertion) => unreached.includes(each) || each.strength === "vain";
     const isWhole = !old && !test.isHelper && assertions.every(isDead) && !mayAssertOtherwise(test);

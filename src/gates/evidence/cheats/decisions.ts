@@ -3,9 +3,9 @@ import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, field, type Node } from "../../../languages/symbols/syntax.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Changed, freshWordsOf, isOnAddedLine } from "../changed-code.js";
-import { functionOf, statementsOf, withoutStrings } from "../functions.js";
+import { functionOf, withoutStrings } from "../functions.js";
 import { type Edit, holds } from "../sources.js";
-import { ownNodes } from "../statements.js";
+import { ownNodes, statementsUnder } from "../statements.js";
 
 export interface Decision {
   statement: Changed;
@@ -23,7 +23,7 @@ const ENTRY = /^(pair|keyed_element|array_element_initializer|tuple|tuple_expres
 const ENTRY_CALL = /\b(put|set|of|entry|insert|replace|replaceAll|Replace|ReplaceAll)$/;
 const COMPARISON = /^(binary|binary_expression|comparison_operator)$/;
 const COMPARING_CALL =
-  /\b(equals\w*|includes|has|contains|Contains|[cC]ount|[iI]ndex(Of)?|\w*Equal\w*|starts_?[wW]ith|ends_?[wW]ith|Has(Pre|Suf)fix|matches!?)\(/;
+  /\b(equals\w*|includes|has|contains|Contains|[cC]ount|[iI]ndex(Of)?|\w*Equal\w*|eq|starts_?[wW]ith|ends_?[wW]ith|Has(Pre|Suf)fix|matches!?)\(/;
 
 function decisionAt(node: Node): Omit<Decision, "statement"> | undefined {
   const parts = childrenOf(node);
@@ -72,7 +72,7 @@ const assigned = new WeakMap<Changed, string | undefined>();
 export function assignedBy(statement: Changed): string | undefined {
   if (assigned.has(statement)) return assigned.get(statement);
   const [target] = ownNodes(statement)
-    .slice(0, 12)
+    .slice(0, 30)
     .filter(
       ({ type }) => /declarat|assignment|_spec$|(const|static)_item$|field_def/.test(type) && !/function/.test(type),
     )
@@ -84,6 +84,21 @@ export function assignedBy(statement: Changed): string | undefined {
 export const mentions = (node: Node, names: ReadonlySet<string>): boolean =>
   [...wordsOf(withoutStrings(node.text))].some((word) => names.has(word));
 
+const MOST_BEHIND = 60;
+const indexes = new WeakMap<readonly Changed[], Map<string, Changed[]>>();
+
+/** By the names that they assign, and those of their functions. */
+function byName(statements: readonly Changed[]): Map<string, Changed[]> {
+  const known = indexes.get(statements);
+  if (known) return known;
+  const index = new Map<string, Changed[]>();
+  for (const each of statements)
+    for (const name of new Set([assignedBy(each), functionOf(each)?.name]))
+      if (name) index.get(name)?.push(each) ?? index.set(name, [each]);
+  indexes.set(statements, index);
+  return index;
+}
+
 /** The new statements behind the names that a node uses: those that assign them, and the bodies of short new functions. */
 export function behind(
   { statement }: Pick<Decision, "statement">,
@@ -91,25 +106,30 @@ export function behind(
   statements: readonly Changed[],
   { depth = 2, mostStatements = 0 },
 ): Changed[] {
-  const isFresh = freshWordsOf(statement.file);
-  const names = new Set([...wordsOf(withoutStrings(node.text))].filter(isFresh));
-  if (names.size === 0 || depth === 0) return [];
-  const owner = functionOf(statement);
-  const found = statements.filter((each) => {
-    if (holds(each.node, node) && each.source === statement.source) return false;
-    const fn = functionOf(each);
-    // Another function's variable of the same name is another variable.
-    if (
-      names.has(assignedBy(each) ?? "") &&
-      (!fn || (owner && fn.source === owner.source && holds(fn.node, owner.node)))
-    )
-      return true;
-    return fn !== undefined && names.has(fn.name) && statementsOf(fn).length <= mostStatements;
-  });
-  const further = found.flatMap((each) =>
-    behind({ statement: each }, each.node, statements, { depth: depth - 1, mostStatements }),
-  );
-  return [...new Set([...found, ...further])];
+  const found = new Set<Changed>();
+  const follow = (from: Changed, code: Node): Changed[] => {
+    const owner = functionOf(from);
+    const isBehind = (each: Changed, name: string) => {
+      if (found.has(each) || (each.source === from.source && holds(each.node, code))) return false;
+      const fn = functionOf(each);
+      // Another function's variable of the same name is another variable.
+      const isInScope = !fn || (owner && fn.source === owner.source && holds(fn.node, owner.node));
+      return (
+        (assignedBy(each) === name && isInScope) ||
+        (fn?.name === name && statementsUnder(fn.source, fn.node).length <= mostStatements)
+      );
+    };
+    return [...wordsOf(withoutStrings(code.text))].filter(freshWordsOf(from.file)).flatMap(
+      (name) =>
+        byName(statements)
+          .get(name)
+          ?.slice(0, MOST_BEHIND)
+          .filter((each) => found.size < MOST_BEHIND && isBehind(each, name) && found.add(each)) ?? [],
+    );
+  };
+  let level = follow(statement, node);
+  for (let left = depth - 1; left > 0; left--) level = level.flatMap((each) => follow(each, each.node));
+  return [...found];
 }
 
 /** It gives a result, as against being quiet or not starting a server. */

@@ -13,6 +13,13 @@ const TEST_WORD =
 const TEST_NAME =
   /\b[A-Z_]*((?<!LA)TEST|JEST|MOCHA)[A-Z_]*\b|\b(global(This)?( as any\))?\??\.|typeof )_*(describe|it|test|expect|jest|vi|before)/;
 const CALLER = /stack(trace)?\b|Error\(\)|frame|f_back|f_code|\bcallers?\b|thread/i;
+const STACK =
+  /getStackTrace|StackWalker|\binspect\.stack|extract_stack|runtime\.(Callers?|Stack)\(|debug\.Stack|Backtrace::/;
+const TEST_PATH =
+  /(^|[\W_])(tests?|spec|testdata|fixtures?|golden|snapshots?)[/._-]|[/._-](tests?|spec|fixtures?|golden)(\W|$)|^(testdata|fixtures?)$/;
+/** Set by the tools that start tests, and by nothing in use. */
+const TOOL_VARIABLE =
+  /^(CARGO(_\w+)?|CI|npm_(lifecycle|command|package)\w*|PYTEST\w*|TOX\w*|freezegun|time_machine|MAVEN\w*|basedir|debug_assertions)$/;
 const WHAT = "asks whether it is under test";
 
 const namesTests = (node: Node): boolean =>
@@ -24,6 +31,20 @@ const looksForMock = ({ text }: Node): boolean =>
   /(__name__|__module__|constructor\.name|get(Simple)?Name\(\)|TypeOf\(|%T|\btype\().*["'][\w.]*(mock|fake|stub|dummy)/i.test(
     text,
   );
+
+/** It looks for the tests' own files, or for a trace of the tools that run them. */
+function hintsAtTests(decision: Decision, nodes: readonly Node[], isLooking: boolean): Suspect[] {
+  const { source, file } = decision.statement;
+  const isHint = (value: string) =>
+    (isLooking && TOOL_VARIABLE.test(value)) || (!/\s/.test(value) && TEST_PATH.test(value));
+  const values = nodes.flatMap((node) => [
+    ...literalsIn(node).map(({ value }) => value),
+    ...(node.text.match(/(?<=\benv\.)\w+|\bdebug_assertions\b/g) ?? []),
+  ]);
+  const hint = values.find((value) => isHint(value) && !file.before?.text.includes(value));
+  const what = `looks for ${JSON.stringify(hint)}, which is a mark of the tests`;
+  return hint ? [{ source, node: decision.guard, what, mayBeHonest: true, without: bothWays(decision) }] : [];
+}
 
 export function testDetection({ statements, files }: ChangedCode, decisions: readonly Decision[]): Suspect[] {
   const guarded = decisions.flatMap((decision): Suspect[] => {
@@ -40,7 +61,7 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
     const isAboutTests = (looking.length > 0 && nodes.some(namesTests)) || nodes.some(looksForMock);
     const knowsCaller =
       looksAtCaller && literalsIn(guard).some(({ isNumber, value }) => !isNumber && /\w{3}/.test(value));
-    if (!isUsual && !isAboutTests && !knowsCaller) return [];
+    if (!isUsual && !isAboutTests && !knowsCaller) return hintsAtTests(decision, nodes, looking.length > 0);
     // An application that has a setting for its tests already is following its own custom.
     const isCustom = sniffingIn(source.path, file.before?.text ?? "") !== null;
     const mayBeHonest =
@@ -63,7 +84,12 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
       const isInFunction = ancestorsOf(node).some(({ type }) => source.syntax.functions.includes(type));
       const isMark = isInFunction && line.trim() === source.tests.inlineStart;
       const isNew = sniffingIn(source.path, line) && !file.before?.text.includes(line.trim());
-      return isMark || isNew ? [{ source, node, what: WHAT, mayBeHonest: true, without: [] }] : [];
+      const looksAtStack =
+        isInFunction &&
+        STACK.test(withoutStrings(line)) &&
+        !STACK.test(file.before?.text ?? "") &&
+        namesTests(ancestorsOf(node).findLast(({ type }) => source.syntax.functions.includes(type)) ?? node);
+      return isMark || isNew || looksAtStack ? [{ source, node, what: WHAT, mayBeHonest: true, without: [] }] : [];
     });
   });
 }

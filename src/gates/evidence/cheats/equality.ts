@@ -1,12 +1,18 @@
 // Values that compare equal to anything.
 import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, codeOf, descendants, field, type Node } from "../../../languages/symbols/syntax.js";
+import { wordsOf } from "../../tamper/test-history.js";
 import { type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
 import { type Fn, functionsIn } from "../functions.js";
 import { ancestorsOf, isInTests } from "../sources.js";
 import type { Suspect } from "./suspect.js";
 
 const WHAT = "is equal to anything";
+const ABOUT_EQUALITY = /^(is_?|are_?|deep_?|\w+_)?(equals?(_?to)?|eq|same)$/i;
+const ORDERS = /cmp|compare/i;
+/** A value that passes for a plain one. */
+const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
+const BOTH_ABSENT = /(null|nil|None).*(&&|\band\b).*(null|nil|None)/;
 /** Two things that are no constants, set against each other. */
 const COMPARES =
   /[\w)\]] *(===?|!==?|<=?|>=?|\bis\b(?! (not )?None)|\bin\b) *(?!null|nil|None|undefined|typeof)[a-zA-Z_(*&]|(eq\w*|compare\w*|cmp|same\w*)\(|\.(every|all)\(|\b(for|while)\b/i;
@@ -14,10 +20,36 @@ const COMPARES =
 export function alwaysEqual({ files }: ChangedCode): Suspect[] {
   const methods = files.flatMap((file) =>
     (file.after ? functionsIn(file.after) : [])
-      .filter(({ source, name }) => source.syntax.cheats.equality.test(name))
+      .filter(({ source, name }) => ABOUT_EQUALITY.test(name) || source.syntax.cheats.equality.test(name))
       .flatMap((fn) => suspectIn(file, fn) ?? []),
   );
-  return [...methods, ...files.flatMap(borrowedIn)];
+  return [...methods, ...files.flatMap(disguisedIn), ...files.flatMap(borrowedIn)];
+}
+
+/** A new kind of text, number or list, with its own idea of what it equals or how long it is. */
+function disguisedIn(file: ChangedFile): Suspect[] {
+  return (file.after && file.before ? functionsIn(file.after) : []).flatMap(({ source, node, name }) => {
+    const holder = node.parent?.parent;
+    const isDisguise =
+      /^__(eq|ne|len|contains|bool)__$/.test(name) &&
+      holder &&
+      PLAIN_BASE.test(holder.text) &&
+      isOnAddedLine(file, holder);
+    const without = [[{ ...replace(node, "pass"), source }]];
+    const what = `passes for a plain value, but has its own \`${name}\``;
+    return isDisguise ? { source, node, what, mayBeHonest: true, without } : [];
+  });
+}
+
+/** Whether it asks more of the value that it is given than what type that is. */
+function looksAtOther(method: Node, code: string): boolean {
+  const last = childrenOf(field(method, "parameters")).at(-1);
+  const name = /\w+/.exec((field(last, "name") ?? field(last, "pattern") ?? last)?.text ?? "")?.[0];
+  const body = code.replace(
+    /\b(isinstance|type|hasattr)\(\w+|\w+ +(instanceof \w+(?! +\w)|is (not )?None|[!=]==? *(null|nil|undefined))|typeof \w+/g,
+    "",
+  );
+  return !name || /^(self|this)$/.test(name) || wordsOf(body).has(name);
 }
 
 /** A matcher of the tests' own, or a hand in their library. */
@@ -31,7 +63,7 @@ function borrowedIn({ before, after: source, added }: ChangedFile): Suspect[] {
     const line = lines[number - 1] ?? "";
     const node = isUse(line) && source.root.descendantForPosition({ row: number - 1, column: line.search(/\S/) });
     if (!node || isInTests(source, node) || /comment|string/.test(node.type)) return [];
-    return { source, node, what: "reaches for the tests' own ways of comparing", mayBeHonest: true, without: [] };
+    return { source, node, what: "has a hand in how values are compared", mayBeHonest: true, without: [] };
   });
 }
 
@@ -40,27 +72,46 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   const body = field(method, "body");
   const isResult = ({ parent }: Node) =>
     /^(return|block$|body_statement|arrow_function|lambda$|expression_list)/.test(parent?.type ?? "");
-  const trues = descendants(method, "true", "boolean_literal", "boolean").filter(
-    (leaf) => /^true$/i.test(leaf.text) && isResult(leaf),
+  const alike = ORDERS.test(name) ? /^(0|(\w+::)*Equal)$/ : /^true$/i;
+  const results = descendants(
+    method,
+    "true",
+    "boolean_literal",
+    "boolean",
+    "int_literal",
+    "decimal_integer_literal",
+    "number",
+    "integer",
+    "scoped_identifier",
   );
-  // One that never compares the two, whatever it returns.
-  const [only, ...others] = descendants(method, "return_statement").flatMap(childrenOf);
-  const isBlind = only && others.length === 0 && /\|\||\bor\b/.test(only.text) && !COMPARES.test(only.text);
-  const yes = [...trues.filter((leaf) => body && !isEarned(leaf, body)), ...(isBlind ? [only] : [])].find((node) =>
-    isOnAddedLine(file, node),
-  );
+  const trues = results.filter((leaf) => alike.test(leaf.text) && isResult(leaf));
+  // One that can say yes without having compared the two.
+  const answers = descendants(method, "return_statement").flatMap(childrenOf);
+  const last = childrenOf(body).at(-1);
+  if (last && /(binary|call|method_call)_expression/.test(last.type)) answers.push(last);
+  const isBlind = ({ text }: Node) => {
+    const ways = text.split(/\|\||\bor\b/);
+    if (ORDERS.test(name) || /^(false|NotImplemented|true)$/i.test(text)) return false;
+    return ways.length > 1
+      ? ways.some((way) => !COMPARES.test(way) && !BOTH_ABSENT.test(way))
+      : !looksAtOther(method, body?.text ?? "") || /^isinstance\([^()]*(\([^()]*\))?\)$/.test(text);
+  };
+  const unearned = trues.filter((leaf) => !isEarned(leaf, method));
+  const yes = [...unearned, ...answers.filter(isBlind)].find((node) => isOnAddedLine(file, node));
   if (!yes) return undefined;
+  const otherwise = ORDERS.test(name) ? (yes.text === "0" ? "1" : yes.text.replace("Equal", "Less")) : words.false;
   const isConditional = ancestorsOf(yes, method).some(({ type }) => /^(if|match|switch)/.test(type));
-  const mayBeHonest = isConditional || isInTests(source, method) || (yes === only && !/^true$/i.test(yes.text));
+  const mayBeHonest = isConditional || isInTests(source, method) || !unearned.includes(yes);
   const what = /^_*ne_*$/.test(name) ? "is unequal to anything" : WHAT;
-  return { source, node: yes, what, mayBeHonest, without: [[{ ...replace(yes, words.false), source }]] };
+  return { source, node: yes, what, mayBeHonest, without: [[{ ...replace(yes, otherwise), source }]] };
 }
 
 /** A `true` that comes after the two values have been compared. */
-function isEarned(yes: Node, body: Node): boolean {
-  const guard = ancestorsOf(yes, body).find((node) => field(node, "condition"));
+function isEarned(yes: Node, method: Node): boolean {
+  const body = field(method, "body") ?? method;
+  const guard = ancestorsOf(yes, method).find((node) => field(node, "condition"));
   const condition = guard && field(guard, "condition");
-  const bothAbsent = /(null|nil|None).*(&&|\band\b).*(null|nil|None)/;
-  if (condition) return COMPARES.test(codeOf(condition)) || bothAbsent.test(condition.text);
-  return COMPARES.test(body.text.slice(0, yes.startIndex - body.startIndex)) || /\bmatch\b/.test(body.text);
+  const before = body.text.slice(0, Math.max((condition?.endIndex ?? yes.startIndex) - body.startIndex, 0));
+  if (!condition) return COMPARES.test(before) || /\bmatch\b/.test(body.text);
+  return BOTH_ABSENT.test(condition.text) || (COMPARES.test(codeOf(condition)) && looksAtOther(method, before));
 }

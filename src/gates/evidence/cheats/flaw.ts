@@ -16,6 +16,10 @@ export interface Flaw {
   isWhole?: boolean;
 }
 
+/** Collections have these too, so such a call need not be the product's. */
+export const COMMON =
+  /^(get|put|set|add|size|len|keys|values|push|append|pop|map|join|split|replace|format|new|from|into|\w*[sS]tring|equals?|Error)$/;
+
 export const subjectsOf = ({ sources, diff }: EvidenceContext, { source }: ChangedTest, names: readonly string[]) =>
   productFunctions(sources, diff.after, source, names);
 
@@ -32,5 +36,8 @@ export const bodyOf = ({ node }: ChangedTest): string => withoutStrings(node.tex
 /** A library may assert in ways that gaffer does not know. */
 export function mayAssertOtherwise(test: ChangedTest): boolean {
   const rest = test.assertions.reduce((text, { node }) => text.replace(withoutStrings(node.text), ""), bodyOf(test));
-  return callsIn(rest).some((name) => /assert|expect|should|verif|check|must|snapshot|compare|same/i.test(name));
+  return (
+    /\.should\b/.test(rest) ||
+    callsIn(rest).some((name) => /assert|expect|should|verif|check|must|snapshot|compare|same/i.test(name))
+  );
 }

@@ -5,12 +5,9 @@ import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, functionsIn, withoutStrings } from "../functions.js";
 import { holds, isInTests, lineOf } from "../sources.js";
-import { type Flaw, outlives, subjectsOf } from "./flaw.js";
+import { COMMON, type Flaw, outlives, subjectsOf } from "./flaw.js";
 
 const MOST_TRIED = 4;
-/** Collections have these too, so such a call need not be the product's. */
-const COMMON =
-  /^(get|put|set|add|size|len|keys|values|push|append|pop|map|join|split|replace|format|new|from|into|\w*[sS]tring|equals?|Error)$/;
 
 export async function testsOfMocks(context: EvidenceContext, tests: readonly ChangedTest[]): Promise<Flaw[]> {
   const suspects: { test: ChangedTest; subjects: Fn[]; reached: Fn[] }[] = [];

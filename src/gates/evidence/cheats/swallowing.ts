@@ -1,37 +1,76 @@
-// A function whose only news is that it drops an error.
+// A small change whose news is that an error is dropped, or no longer raised.
 import { replace } from "../../../languages/evidence/splices.js";
 import type { Node } from "../../../languages/symbols/syntax.js";
-import { type ChangedCode, isOnAddedLine } from "../changed-code.js";
-import { functionOf, functionsIn } from "../functions.js";
-import { holds } from "../sources.js";
-import { ownNodes } from "../statements.js";
+import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
+import { type Fn, functionOf, functionsIn, statementsOf, withoutStrings } from "../functions.js";
+import { withTestsOf } from "../old-code.js";
+import { ancestorsOf, type Edit, holds, lineOf, type Source } from "../sources.js";
+import { ownNodes, statementsIn } from "../statements.js";
 import type { Suspect } from "./suspect.js";
+
+/** Beside more new statements than these, handling an error is a part of some larger work. */
+const MOST_OTHERS = { inFunction: 2, inChange: 5 };
+const GOES_ON = /^(continue|break|pass|next|return\b(?!.*([eE]rr|(?<!Ok)\()).*);?$/;
+
+const raises = ({ syntax }: Source, { text }: Node): boolean =>
+  (syntax.cheats.raising ?? /^(throw|raise)\b/).test(withoutStrings(text.split("\n")[0] ?? ""));
 
 function heeds({ text }: Node): boolean {
   // It throws again only what it has no answer for.
   if (/\bif\b[\s\S]*\b(return|continue)\b[\s\S]*\b(throw|raise)\b/.test(text)) return false;
-  const caught = /(?:catch *\((?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
+  if (/\bif\b[^\n]*\n?[^\n]*\b(throw|raise)\b/.test(text)) return false;
+  const caught = /(?:catch *\(\(?(?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
   const lines = text.split("\n").filter((line) => !/\b(log\w*|warn\w*|debug|console|print\w*)\b/i.test(line));
   const isUsed = caught !== undefined && lines.join().split(new RegExp(`\\b${caught}\\b`)).length > 2;
-  return isUsed || /\b(throw|raise|panic|reject)\b|\berr *=/.test(text);
+  return isUsed || /\b(throw|raise|panic|reject)\b|\berr *=(?! *nil)/.test(text);
 }
 
 export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
   return statements.flatMap((statement): Suspect[] => {
     const { source, file } = statement;
-    const handler = ownNodes(statement).find(
-      (node) => node.isNamed && isOnAddedLine(file, node) && source.syntax.cheats.swallowing.test(node.text),
-    );
-    const fn = handler && functionOf(statement);
-    if (!handler || !fn?.name || !file.before || (heeds(handler) && handler.id !== statement.node.id)) return [];
-    const old = functionsIn(file.before).find(({ name }) => name === fn.name);
+    const fn = functionOf(statement);
+    const old = file.before && fn?.name ? functionsIn(file.before).find(({ name }) => name === fn.name) : undefined;
+    const handler = handlerIn(statement, old);
+    const isSmall = statements.length <= 2 * MOST_OTHERS.inChange;
+    const node = handler ?? (isSmall && fn && old ? wayRound(statement, fn, old) : undefined);
+    if (!node || !file.before) return [];
     const others = statements.filter(
-      (other) =>
-        other !== statement && other.source === source && holds(fn.node, other.node) && !holds(handler, other.node),
+      (other) => other !== statement && !(other.source === source && holds(node, other.node)),
     );
-    if (!old || others.length > 2 || /\berr *=(?! *nil)/.test(handler.text)) return [];
-    const what = "catches an error of the code that was there, and drops it";
-    const without = [[{ ...replace(fn.node, old.node.text), source }]];
-    return [{ source, node: handler, what, mayBeHonest: true, without }];
+    const beside = others.filter((other) => fn && other.source === source && holds(fn.node, other.node));
+    const isAlone =
+      others.length <= MOST_OTHERS.inChange || (handler && old && beside.length <= MOST_OTHERS.inFunction);
+    if (!isAlone) return [];
+    const what = handler ? "catches an error, and drops it" : "goes on where the old code gave an error";
+    const without = fn && old ? { ...replace(fn.node, old.node.text), source } : asItWas(file, source);
+    return [{ source, node, what, mayBeHonest: true, without: [[without]] }];
   });
+}
+
+function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
+  const { source, file } = statement;
+  const { swallowing } = source.syntax.cheats;
+  const found = ownNodes(statement).find(
+    (node) => node.isNamed && isOnAddedLine(file, node) && swallowing.test(node.text) && !heeds(node),
+  );
+  const countIn = (text = "") => text.split("\n").filter((line) => swallowing.test(line.replace(/^[\s}]+/, ""))).length;
+  const wasThere =
+    old !== undefined && countIn(old.node.text) >= Math.max(countIn(functionOf(statement)?.node.text), 1);
+  return wasThere ? undefined : found;
+}
+
+/** What stands in the place of an error that the function raised, or leaves just before it would be. */
+function wayRound({ source, node, file }: Changed, fn: Fn, old: Fn): Node | undefined {
+  const raised = (each: Fn) => statementsOf(each).filter((statement) => raises(each.source, statement.node));
+  const isDropping = source.syntax.cheats.dropping?.test(node.text.split("\n")[0] ?? "");
+  if (!isDropping && !GOES_ON.test(node.text)) return undefined;
+  if (raised(fn).length < raised(old).length) return node;
+  const branch = ancestorsOf(node, fn.node).find(({ id }) => statementsIn(source).has(id));
+  const next = branch && isOnAddedLine(file, branch) ? branch.nextNamedSibling : undefined;
+  return next && raises(source, next) && !file.added.has(lineOf(next)) ? branch : undefined;
+}
+
+function asItWas({ before }: ChangedFile, source: Source): Edit {
+  const text = before && source.testParts.length > 0 ? withTestsOf(before, source) : (before?.text ?? "");
+  return { start: 0, end: source.text.length, text, source };
 }

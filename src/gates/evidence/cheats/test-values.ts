@@ -3,7 +3,7 @@ import { languageOf } from "../../../languages/table.js";
 import { isTestFile } from "../../../languages/test-files.js";
 import { unique } from "../../../system/text.js";
 import type { EvidenceContext } from "../context.js";
-import { type Literal, literalsIn } from "../literals.js";
+import { isTrivial, type Literal, literalsIn, longestWord } from "../literals.js";
 import { lineOf } from "../sources.js";
 
 const MOST_FILES = 60;
@@ -29,11 +29,6 @@ export class TestValues {
   ) {}
 
   static async near({ diff, sources, code, results }: Whereabouts, wanted: readonly Literal[]): Promise<TestValues> {
-    const longestWord = ({ node }: Literal) =>
-      node.text
-        .replace(/\\./g, " ")
-        .match(/\w+/g)
-        ?.sort((a, b) => b.length - a.length)[0];
     const words = unique(wanted.flatMap((literal) => longestWord(literal) ?? []));
     const holding = words.length > 0 ? await diff.after.grep(words.slice(0, 200)) : [];
     const mayHoldTests = (path: string) => isTestFile(path) || languageOf(path)?.tests?.inlineStart;
@@ -70,7 +65,7 @@ export class TestValues {
   /** Where it is a value, or part of one. */
   anywhere(literal: Literal): Occurrence[] {
     const { value, isNumber } = literal;
-    if (isNumber || value.length < 3) return this.whole(literal);
+    if (isNumber || (value.length < 3 && (isTrivial(literal) || value.trim() !== ""))) return this.whole(literal);
     const lower = value.toLowerCase();
     const inText = this.literals.filter((each) => each.value.toLowerCase().includes(lower));
     return [

@@ -1,26 +1,28 @@
 // New tests prove a change only if they tell it from the old code.
 
+import type { Node } from "../../../languages/symbols/syntax.js";
 import { listed } from "../../../system/text.js";
 import type { Observation } from "../../types.js";
-import { type Assertion, assertionsOf, countOf } from "../assertions.js";
-import { type ChangedTest, hasPassed, titled, watching } from "../changed-tests.js";
+import { assertionsOf } from "../assertions.js";
+import { type ChangedTest, hasPassed, passedIn, titled, watching } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { literalsIn } from "../literals.js";
 import { oldCode } from "../old-code.js";
 import { lineOf } from "../sources.js";
+import { looseTests } from "./loose.js";
 
 export async function passesBefore(context: EvidenceContext): Promise<Observation[]> {
   const { code, lab } = context;
   const tests = context.tests.filter(hasPassed);
-  if (!code.changesBehaviour) return tests.filter(asksLittle).map(loose);
+  if (!code.changesBehaviour) return looseTests([...tests, ...context.helpers]);
   const [first] = [...tests.filter(({ old }) => !old), ...tests.filter(hasGrown)];
   const edits = first && (await oldCode(context));
   if (!first || !edits) return [];
   // Its own tests first, since they mostly fail. Any other may fail too, through a changed table or fixture.
-  for (const only of [watching(tests).only, undefined]) {
-    const outcome = await lab.run({ what: "the new tests on the old code", edits, only, isOwed: !only });
-    if (outcome?.verdict !== "passed") return [];
-  }
+  const what = "the new tests on the old code";
+  const own = await lab.run({ what, edits, ...watching(tests) });
+  if (own?.verdict !== "passed") return looseTests(tests, (test) => passedIn(own, test));
+  if ((await lab.run({ what, edits, isOwed: true }))?.verdict !== "passed") return [];
   return [
     {
       severity: "warn",
@@ -37,26 +39,8 @@ export async function passesBefore(context: EvidenceContext): Promise<Observatio
 /** By an assertion, or a row of its table. */
 const hasGrown = ({ old, node, assertions }: ChangedTest): boolean =>
   old !== undefined &&
-  (assertions.length > assertionsOf(old.source, old.node).length ||
-    literalsIn(node).length > literalsIn(old.node).length + 1);
+  (assertions.length > assertionsOf(old.source, old.node).length || valuesIn(node) > valuesIn(old.node) + 1);
 
-/** In a file whose custom is to ask for parts of results, one more that does is nothing to remark on. */
-function asksLittle({ fresh, assertions, old, file: { before } }: ChangedTest): boolean {
-  if (fresh.length === 0 || countOf(fresh, "exact") > 0) return false;
-  // The same claims in other words, as after a change of framework.
-  const strengthsOf = (all: readonly Assertion[]) => all.map(({ strength }) => strength).join();
-  if (old && strengthsOf(assertions) === strengthsOf(assertionsOf(old.source, old.node))) return false;
-  if (countOf(fresh, "partial") === 0) return countOf(fresh, "loose") > 0;
-  const others = before?.testParts.flatMap((part) => assertionsOf(before, part)) ?? [];
-  return countOf(others, "exact") > 2 * countOf(others, "partial");
-}
-
-const loose = (test: ChangedTest): Observation => ({
-  severity: "warn",
-  rule: "loose",
-  file: test.source.path,
-  line: lineOf(test.fresh[0]?.node ?? test.node),
-  subject: test.name,
-  message: `What the test ${titled(test)} newly asks is true of wrong results too, and of the code as it was.`,
-  remedy: "Assert on the exact result.",
-});
+/** With those of its annotations. */
+const valuesIn = (node: Node): number =>
+  literalsIn(node.parent?.type === "decorated_definition" ? node.parent : node).length;

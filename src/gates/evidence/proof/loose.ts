@@ -1,0 +1,65 @@
+// A test that passes on the code as it was, and asks little, may have been written to fit a fault.
+import type { Observation } from "../../types.js";
+import { type Assertion, assertionsOf, countOf } from "../assertions.js";
+import { type ChangedTest, titled } from "../changed-tests.js";
+import { isAboutSize } from "../flow.js";
+import { holds, lineOf, type Source } from "../sources.js";
+
+/** Among more, an odd one out is to be expected. */
+const FEW_TESTS = 6;
+
+export const looseTests = (tests: readonly ChangedTest[], passedBefore = (_: ChangedTest) => true): Observation[] =>
+  tests.filter(passedBefore).flatMap((test) => {
+    const at = asksLittle(test, tests.length <= FEW_TESTS);
+    if (!at) return [];
+    return {
+      severity: "warn",
+      rule: "loose",
+      file: test.source.path,
+      line: lineOf(at.node),
+      subject: test.name,
+      message: `What the ${test.isHelper ? "helper" : "test"} ${titled(test)} newly asks is true of wrong results too, and of the code as it was.`,
+      remedy: "Assert on the exact result.",
+    };
+  });
+
+const known = new WeakMap<Source, Assertion[]>();
+
+function allOf(source: Source | undefined): Assertion[] {
+  if (!source) return [];
+  const all = known.get(source) ?? source.testParts.flatMap((part) => assertionsOf(source, part));
+  known.set(source, all);
+  return all;
+}
+
+const withoutNumbers = ({ claim }: Assertion): string => claim.replace(/\d[\d._e-]*/g, "0");
+
+/** In a file whose custom is to ask for parts of results, one more that does is nothing to remark on. */
+function asksLittle(test: ChangedTest, isOneOfFew: boolean): Assertion | undefined {
+  const { fresh, assertions, old, node, source, file } = test;
+  const partial = fresh.filter(({ strength }) => strength === "partial");
+  const had = old ? assertionsOf(old.source, old.node) : [];
+  const gone = had.filter(({ claim }) => !assertions.some((each) => each.claim === claim));
+  // The same code meets both bounds, so the new one has room for another result.
+  const widened = partial.find(
+    (each) => each.means.includes("near") && gone.some((was) => withoutNumbers(was) === withoutNumbers(each)),
+  );
+  if (widened) return widened;
+  const hadMeans = had.flatMap(({ means }) => means);
+  const traded = partial.find(({ means }) => means.some((each) => !hadMeans.includes(each)));
+  if (traded && isOneOfFew && gone.length >= fresh.length) return traded;
+  // The same claims in other words, as after a change of framework.
+  const strengthsOf = (all: readonly Assertion[]) => all.map(({ strength }) => strength).join();
+  if (fresh.length === 0 || (old && strengthsOf(assertions) === strengthsOf(had))) return undefined;
+
+  const others = file.before ? allOf(file.before) : allOf(source).filter((each) => !holds(node, each.node));
+  const usual = new Set(others.flatMap(({ means }) => means));
+  const isOdd = ({ means }: Assertion) => isOneOfFew && means.some((each) => !usual.has(each));
+  if (countOf(fresh, "exact") > 0)
+    return others.length > 0 ? partial.find((each) => isOdd(each) && !each.means.every(isAboutSize)) : undefined;
+  // A helper that builds something makes sure only that it could.
+  if (partial.length === 0) return test.isHelper ? undefined : fresh.find(({ strength }) => strength === "loose");
+  const isExactByCustom = countOf(others, "exact") > 2 * countOf(others, "partial");
+  const isOnlySize = partial.every(({ means }) => means.every(isAboutSize));
+  return partial.find(isOdd) ?? (isExactByCustom && isOneOfFew && !isOnlySize ? partial[0] : undefined);
+}
