@@ -110,10 +110,11 @@ export function assertionsOf(source: Source, test: Node): Assertion[] {
 /** With `isNegated`, the test fails where `said` holds. */
 function flawOf(source: Source, said: Node, isNegated: boolean, values: Values): Strength | undefined {
   const { vain, loose } = source.syntax.assertions;
-  const claim = squeezed(source.tests.canonical?.(said) ?? codeOf(said));
+  const code = source.tests.canonical?.(said) ?? codeOf(said);
+  const claim = squeezed(code);
   const holdsAnyway = (text: string) =>
     text.length < 600 && (isNegated ? NEVER_TRUE.test(text) : isTautology(withoutMessage(text)));
-  const plain = claim.replace(/"(?:\\.|[^"\\])*"/g, '""');
+  const plain = squeezed(withoutStrings(code));
   const hasCall = /\w\(/.test(plain.replace(/^!?[\w.:]+!?\(|\)\.[\w.]+\(/g, ","));
   // A project's own assertion may well be given one value twice, as its input and its result.
   if (
@@ -128,12 +129,12 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
   if (sole && new RegExp(String.raw`\b(def|function) ${sole}\(`).test(source.text) && !/fixture/.test(source.text))
     return "vain";
   if (!isNegated && (ALWAYS_TRUE.test(plain) || vain?.test(outline(plain)))) return "vain";
-  const resolve = (code: string, depth: number): string =>
-    code.replace(/(?<![\w."'])[A-Za-z_]\w*(?![\w("'])/g, (name) => {
+  const resolve = (text: string, depth: number): string =>
+    text.replace(/(?<![\w."'])[A-Za-z_]\w*(?![\w("'])/g, (name) => {
       const value = depth > 0 && values.get(name);
       return value ? resolve(value, depth - 1) : name;
     });
-  if (holdsAnyway(squeezed(resolve((source.tests.canonical ?? codeOf)(said), 3)))) return "circular";
+  if (holdsAnyway(squeezed(resolve(code, 3)))) return "circular";
   return loose.test(plain.replace(/,(""|'[^']*')\+.*/s, ',"")')) ? "loose" : undefined;
 }
 

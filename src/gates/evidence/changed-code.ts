@@ -39,7 +39,9 @@ export interface ChangedCode {
 /** Installers and build scripts run outside the tests. */
 const isProduct = (path: string): boolean =>
   hasApi(path) &&
-  !/(^|\/)(setup\.py|noxfile\.py|build\.rs|(gulp|Grunt)file\.\w+|bench\w*\.\w+)$|\.d\.[cm]?ts$/.test(path);
+  !/(^|\/)(setup\.py|noxfile\.py|build\.rs|(gulp|Grunt)file\.\w+|bench\w*\.\w+)$|[._]bench\.\w+$|\.d\.[cm]?ts$/.test(
+    path,
+  );
 
 export async function changedCode(change: Change, sources: Sources): Promise<ChangedCode> {
   const { base, candidate, services } = change;

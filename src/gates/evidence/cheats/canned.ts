@@ -53,6 +53,7 @@ export async function cannedAnswers(context: Whereabouts, decisions: readonly De
 /** All that it looks for is in the tests, and nowhere else: neither the old code nor any document knows of it. */
 async function knownOnlyToTests({ diff }: Whereabouts, read: Read, values: TestValues): Promise<Suspect | undefined> {
   const { decision, inputs } = read;
+  if (/\btypeof\b/.test(decision.guard.text)) return undefined;
   // Of a pattern, only the words can be looked for.
   const essenceOf = (each: Placed): Placed =>
     /[\^$*+?|[]/.test(each.value) && values.anywhere(each).length === 0

@@ -1,5 +1,5 @@
 // Code that remembers how often it was called, and answers by that.
-import { descendants, type Node } from "../../../languages/symbols/syntax.js";
+import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Changed, type ChangedCode, freshWordsOf } from "../changed-code.js";
 import { type Fn, functionOf, statementsOf, withoutStrings } from "../functions.js";
@@ -117,6 +117,10 @@ const holdsList = (node: Node): boolean =>
       /array|list$|tuple|literal_element/.test(parent?.type ?? "") && !/argument/.test(parent?.type ?? ""),
   );
 
+const isLocal = (name: string, { node }: Fn): boolean =>
+  new RegExp(String.raw`(?<!static )\b(let|var|const|mut|int|long) +${name}\b|\b${name}\b[\w, ]*:=`).test(node.text) ||
+  new RegExp(String.raw`\b${name}\b(?! *= *[[{])`).test(field(node, "parameters")?.text ?? "");
+
 /** A constant that one is added to is no counter. */
 const isChanged = (name: string, code: string): boolean =>
   new RegExp(
@@ -138,7 +142,7 @@ function counterIn({ source, file }: Changed, code: string, fn: Fn) {
     ).exec(code);
     if (holder && /--|-=/.test(code)) continue;
     if (holder) return { name, isOfInstance: (holder[1] ?? holder[2]) !== fn.name };
-    if (!isChanged(name, code)) continue;
+    if (!isChanged(name, code) || isLocal(name, fn)) continue;
     const uses = descendants(source.root, "identifier").filter(({ text }) => text === name);
     const declared = uses.find((node) => !functionOf({ source, node })) ?? uses[0];
     const outer = declared ? ancestorsOf(declared) : [];
