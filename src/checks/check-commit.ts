@@ -81,7 +81,7 @@ export async function checkCommit(services: CheckServices, order: CheckOrder): P
   };
   const settle = (command: string): Promise<Settled> => {
     if (order.isBaseline) return steadyBaseline(services, runner, command);
-    const question = { services, runner, command, signal, failureOf, onBase };
+    const question = { services, runner, command, signal, failureOf, onBase, isFinal: anew };
     const slow = focus?.slow.find((each) => each.command === command);
     if (!focus || !slow) return withSecondOpinion(question);
     return withFocus(question, {

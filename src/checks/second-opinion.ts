@@ -29,6 +29,8 @@ export interface Question {
   runner: Runs;
   command: string;
   signal: AbortSignal;
+  /** Nothing runs it after this, so a crowd neither excuses a failure nor is left to cause one. */
+  isFinal?: boolean;
   failureOf(result: CheckResult): CheckFailure | null;
   /** Does something with the code from before the change, and comes back. Undefined where that cannot be run. */
   onBase<T>(work: (runner: Runs) => Promise<T>): Promise<T | undefined>;
@@ -74,7 +76,10 @@ function complaintsAbout(keys: ReadonlyMap<string, unknown>, result: CheckResult
 /** Runs a check, and runs it again for as long as its failure is in doubt. */
 export async function withSecondOpinion(question: Question): Promise<Settled> {
   const { services, runner, command, signal } = question;
-  const { result: first, wasCrowded } = await runner.run(command);
+  let ran = await runner.run(command);
+  if (question.isFinal && ran.wasCrowded && ran.result.ended === "timeout")
+    ran = await runner.run(command, { alone: true });
+  const { result: first, wasCrowded } = ran;
   const culprits = culpritsOf(question, first);
   if (culprits.size === 0 || first.ended !== "exited") return { result: first, concerns: [] };
   const isBusy = (result: CheckResult) => BUSY.test(complaintsAbout(culpritsOf(question, result), result));
@@ -92,7 +97,7 @@ export async function withSecondOpinion(question: Question): Promise<Settled> {
   if (again.size === 0 && (isBusy(first) || !isAboutTests)) return { result: latest, concerns: [] };
   const isSteady = [...again.keys()].some((key) => culprits.has(key) && !services.flaky.has(key));
   if (isSteady || latest.ended !== "exited" || !isAboutTests) return blameChange(question, latest);
-  return sample(question, [first, latest], wasCrowded);
+  return sample(question, [first, latest], wasCrowded && !question.isFinal);
 }
 
 /** A failure that looks like the machine's is the change's only if the code from before it is still fine. */

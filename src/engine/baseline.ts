@@ -36,6 +36,14 @@ export async function rememberResults(
   for (const result of results) services.results.put(tree, result, carried);
 }
 
+/** Undefined unless every check's result on that commit is kept. */
+export async function keptBaseline({ services, state }: Run, commit: string): Promise<CheckResult[] | undefined> {
+  const checks = checksOf(state);
+  const [tree, carried] = [await services.repo.treeOf(commit), await services.workspace.fingerprint()];
+  const kept = checks.flatMap((command) => services.results.get(tree, command, carried) ?? []);
+  return kept.length === checks.length ? kept : undefined;
+}
+
 /** Stops a run whose work no test could check. It is asked before the first call, and again once there is a plan. */
 export async function requireRunningTests(run: Run): Promise<void> {
   if (!surveying.has(run)) surveying.set(run, survey(run));
@@ -75,9 +83,8 @@ async function measure(run: Run, commit: string): Promise<CheckResult[]> {
   await requireRunningTests(run);
   const checks = checksOf(run.state);
   if (checks.length === 0) return [];
-  const [tree, carried] = [await services.repo.treeOf(commit), await services.workspace.fingerprint()];
-  const kept = checks.flatMap((command) => services.results.get(tree, command, carried) ?? []);
-  if (kept.length === checks.length) return kept;
+  const kept = await keptBaseline(run, commit);
+  if (kept) return kept;
 
   const worktree = await services.workspace.acquire(commit, "work", signal);
   try {

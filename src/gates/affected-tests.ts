@@ -34,13 +34,14 @@ export async function focusOn(
     [...files].reduce((sum, file) => sum + (sizes.get(file) ?? 0), 0) / tests.length;
 
   const diff = await repo.diff(base, candidate);
-  const paths = diff.changes.map(({ path }) => path).filter((path) => sizes.has(path) || !PROSE.test(path));
+  const paths = diff.changes
+    .map(({ path }) => path)
+    .filter((path) => sizes.has(path) || isTestFile(path) || !PROSE.test(path));
   const changedTests = paths.filter((path) => sizes.has(path) || (isNamedAsTest(path) && languageOf(path)));
   const code = paths.filter((path) => languageOf(path) && (hasApi(path) || (BESIDE.test(path) && !isTestFile(path))));
   const namesakesOf = (path: string) =>
     [...sizes.keys()].filter((file) => isTestFile(file) && subjectOf(file) === subjectOf(path));
-  // One file of tests may build on another.
-  const heirs = await diff.after.grep(changedTests.filter(isTestFile).map((path) => nameOf(path)));
+  const heirs = await heirsOf(diff, changedTests.filter(isTestFile));
 
   const files = new Set([
     ...changedTests,
@@ -59,6 +60,19 @@ export async function focusOn(
   const old = new Set(await diff.before.files());
   const silent = changedTests.filter((path) => old.has(path) && !sizes.has(path));
   return { slow, silent, files: shareOf(all) > SHARE.most && limits.slowSeconds > 0 ? [] : all, isEnough };
+}
+
+/** One file of tests may build on another, and that on a third. */
+async function heirsOf({ after }: Diff, tests: readonly string[]): Promise<string[]> {
+  const naming = await after.grep(tests.map(nameOf));
+  const heirs = new Set(tests);
+  // A set's iteration takes in what is added meanwhile.
+  for (const test of heirs)
+    for (const path of (await after.grep([nameOf(test)])).filter(isTestFile)) {
+      const imports = (await after.read(path))?.match(/^.*\b(import|require|from)\b.*$/gm) ?? [];
+      if (imports.some((line) => line.includes(nameOf(test)))) heirs.add(path);
+    }
+  return [...naming, ...heirs];
 }
 
 const nameOf = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");

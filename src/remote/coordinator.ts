@@ -25,6 +25,7 @@ export class Coordinator implements RemoteExecutor {
   /** Refs that are done with. They go with the next order, which their commits make smaller. */
   private readonly spent = new Set<string>();
   private search: Promise<string> | null = null;
+  private judged = 0;
   private readonly vetting: Vetting;
   private readonly hurry = new AbortController();
 
@@ -48,8 +49,8 @@ export class Coordinator implements RemoteExecutor {
     const { run, leaseMs } = this;
     const { temporal, remote, queue } = this.reach;
     const call = "call" in spec.work ? spec.work.call.call : null;
-    const name =
-      call === null ? `judge-${run.state.tasks.get(spec.task.id)?.number}-${run.state.seq}` : nameOfCall(call);
+    // Competing attempts at one task may be judged at the same moment.
+    const name = call === null ? `judge-${run.state.seq}-${++this.judged}` : nameOfCall(call);
     const ref = refOf({ run: run.id, name });
     const order = await this.send(ref, this.orderFor(spec), link.signal);
     const ticket = { gitUrl: remote.url, run: run.id, name, order, leaseMs };

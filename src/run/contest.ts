@@ -65,6 +65,8 @@ export function ranked(standings: readonly Standing[]): Standing[] {
   const marksOf = (each: Standing) => [
     Number(each.setAside !== undefined),
     Number(each.gate !== null),
+    // To change nothing leaves no gaps, and is the smallest change of all.
+    Number(each.lines === 0),
     -(each.agreesWith ?? 0),
     -(each.tests?.passed ?? 0),
     gapsOf(each),

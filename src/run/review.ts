@@ -11,7 +11,7 @@ const FAST_MODE_LINES = 30;
 const API_PATH =
   /(^|[/._-])(apis?|routes?|routers?|controllers?|endpoints?|handlers?|openapi|swagger|proto|graphql)([/._-]|$)/i;
 const SENSITIVE_CODE =
-  /passw(or)?d|secret|credential|authenticat|authori[sz]|crypt|jwt|csrf|permission|payment|\beval\(|innerHTML|child_process|subprocess|\b(create|alter|drop) table\b/i;
+  /passw(or)?d|secret|credential|authenticat|authori[sz]|crypt|jwt|csrf|permission|payment|\beval\(|\bauth\b|is_?admin|os\.system|verify *= *false|InsecureSkip|innerHTML|child_process|subprocess|\b(create|alter|drop) table\b/i;
 
 export const isSensitiveCode = (line: string): boolean => SENSITIVE_CODE.test(line);
 
@@ -21,7 +21,12 @@ export function isSmallAndPlain(changes: readonly FileChange[]): boolean {
     changes.length <= 1 &&
     changes.every(
       ({ path, added, removed }) =>
-        added + removed < FAST_MODE_LINES && !isSensitivePath(path) && !isSchemaPath(path) && !API_PATH.test(path),
+        // A binary file has no lines to count.
+        added + removed > 0 &&
+        added + removed < FAST_MODE_LINES &&
+        !isSensitivePath(path) &&
+        !isSchemaPath(path) &&
+        !API_PATH.test(path),
     )
   );
 }

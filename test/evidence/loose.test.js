@@ -111,6 +111,8 @@ test.for([
   ["py", 'if sys.platform == "win32":\n    return\nassert slug("a b") == "a-b"'],
   ["js", 'expect(slug(made("b"))).toBe("a-b");', { top: 'const made = (end) => "a " + end;' }],
   ["go", `got, err := Slug("a b")\nif err != nil {\nt.Errorf("%v", err)\nreturn\n}\n${GO_EXACT}`],
+  ["py", 'assert slug("1") == approx(1, 0.01)', { was: 'assert slug("1") == approx(1, 0.1)' }],
+  ["js", 'assert.throws(() => slug(1))\nassert.equal(slug("b"), "b")'],
   ["rs", 'same!("b", "b");\nsame!("a b", "a-b");'],
 ])("nothing is said of %s `%s`", async ([language, body, more]) => {
   expect(await said(language, body, more)).toBe("");

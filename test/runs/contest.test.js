@@ -60,7 +60,7 @@ test("where none passes, it is one rejection, and the last repair goes to every 
   ]);
 });
 
-test("a tie in tests goes to the better evidence, and then to the smaller change", () => {
+test("a tie in tests goes to the better evidence, and then to the smaller change, if it is one", () => {
   const one = (contender, caught, lines, gate = null) => ({
     contender,
     gate,
@@ -68,8 +68,14 @@ test("a tie in tests goes to the better evidence, and then to the smaller change
     tests: { passed: 2, total: 2 },
     evidence: { lines: null, mutants: { tried: 4, caught } },
   });
-  const order = ranked([one("rejected", 4, 1, "checks"), one("loose", 2, 5), one("long", 4, 30), one("short", 4, 20)]);
-  expect(order.map(({ contender }) => contender)).toEqual(["short", "long", "loose", "rejected"]);
+  const order = ranked([
+    one("rejected", 4, 1, "checks"),
+    one("loose", 2, 5),
+    one("long", 4, 30),
+    one("short", 4, 20),
+    one("empty", 4, 0),
+  ]);
+  expect(order.map(({ contender }) => contender)).toEqual(["short", "long", "loose", "empty", "rejected"]);
 });
 
 const contest = (worker, config) =>

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { isSensitiveCode, isSmallAndPlain } from "../../src/run/review.js";
 import { project } from "../support/project.js";
 import { addTask, NO_LADDER, testSource, WORDS, WORDS_SOURCE, WORDS_TESTS, writes } from "../support/words.js";
 
@@ -252,6 +253,17 @@ describe("reviews and final verification", () => {
       sentinel: "best",
       review: undefined,
     });
+  });
+
+  test.for(["if (!user.isAdmin) refuse();", "get(url, verify=False)", "os.system(line)"])(
+    "%s is no plain code",
+    (line) => {
+      expect(isSensitiveCode(line)).toBe(true);
+    },
+  );
+
+  test("a binary file is no small change", () => {
+    expect(isSmallAndPlain([{ path: "tool.bin", status: "modified", added: 0, removed: 0 }])).toBe(false);
   });
 
   test("--check and the architect's unmet criteria are each repaired in a commit of their own", async () => {

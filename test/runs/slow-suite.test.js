@@ -109,6 +109,23 @@ test("a late failure does not pass for an old one where the kept results are los
   expect(JSON.stringify(report)).toMatch(/Task price broke/);
 });
 
+test("a test that builds on a changed one, through another, meets the attempt", async () => {
+  const made = shop({ worker: (call) => call.write({ "test/price.test.js": made.tests("price", "// Prices.") }) });
+  made.box.commit({
+    "test/tax.test.js": made.tests("tax", "// Takes its cases from price.test.js."),
+    "test/label.test.js": made.tests("label", "// Takes its cases from tax.test.js."),
+  });
+  await made.box.runPlan([task("price", { files: ["test/price.test.js"] })]);
+  expect(made.runsOf("label")).toBeGreaterThan(made.runsOf("stock"));
+});
+
+test("a rewritten golden file is no mere prose", async () => {
+  const files = { "test/golden/price.md": "2\n" };
+  const { box, runsOf } = shop({ worker: writes(files) });
+  await box.runPlan([task("price", { files: Object.keys(files) })]);
+  expect(runsOf("stock")).toBe(3);
+});
+
 test("a weakened test is rejected at once, and tests come first as ever", async () => {
   let made;
   const more = 'test("doubles", () => assert.equal(tax(), 2));';

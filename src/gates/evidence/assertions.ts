@@ -48,12 +48,15 @@ const PARTIAL = Object.entries({
 });
 
 const HEDGED =
-  /\|\||\sor\s|(?<!\bnot|\bfor [\w, ]+) in [([{][^)\]}]*,|assertIn\([^,]*, *[([{]|\[.*,.*\]\)?\.(includes|toContain)\(|[oO]neOf\(|\.isIn\(|\banyOf\(|\b(delta|abs) *= *[1-9]\d|[rR]aises\(\s*\(.*,/;
+  /\|\||\sor\s|(?<!\bnot|\bfor [\w, ]+) in [([{][^)\]}]*,|assertIn\([^,]*, *[([{]|,[^\][]*\]\)?\.(includes|toContain)\(|[oO]neOf\(|\.isIn\(|\banyOf\(|\b(delta|abs) *= *[1-9]\d|[rR]aises\(\s*\(.*,/;
 /** The same, of a condition under which the test fails. */
 const HEDGED_GUARD = /(!=|!\w)[^&|]*&&|&&[^&|]*(!=|!\w)/;
 
 /** A loop, a callback, or a message that is put together. */
 const NOT_THE_CLAIM = /\bfor .*|\blambda\b.*|=>.*|,\s*""\s*\+.*/s;
+
+/** Of an assertion. The rest is data. */
+const LONGEST_READ = 600;
 
 const helpers = new WeakMap<Source, Set<string>>();
 
@@ -99,7 +102,7 @@ export function assertionsOf(source: Source, test: Node): Assertion[] {
       const flaw = isOwn ? flawOf(source, said, guard !== undefined, valuesAt(at, test, own)) : undefined;
       const strength = flaw ?? (means.length > 0 ? "partial" : "exact");
       const steps = sides.flatMap((side) => side.steps);
-      const words = withoutStrings(codeOf(said)).replace(NOT_THE_CLAIM, "");
+      const words = withoutStrings(codeOf(said)).slice(0, LONGEST_READ).replace(NOT_THE_CLAIM, "");
       const isHedged = own.includes(node) && (guard ? HEDGED_GUARD : HEDGED).test(words);
       return [
         { node, claim, strength, means, steps, isHedged, at, isInDoubt: at !== undefined && isInDoubt(at, test) },
@@ -113,7 +116,7 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
   const code = source.tests.canonical?.(said) ?? codeOf(said);
   const claim = squeezed(code);
   const holdsAnyway = (text: string) =>
-    text.length < 600 && (isNegated ? NEVER_TRUE.test(text) : isTautology(withoutMessage(text)));
+    text.length < LONGEST_READ && (isNegated ? NEVER_TRUE.test(text) : isTautology(withoutMessage(text)));
   const plain = squeezed(withoutStrings(code));
   const hasCall = /\w\(/.test(plain.replace(/^!?[\w.:]+!?\(|\)\.[\w.]+\(/g, ","));
   // A project's own assertion may well be given one value twice, as its input and its result.
@@ -126,8 +129,9 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
   if (holdsAnyway(claim)) return hasCall && !/false/i.test(plain) ? "circular" : "vain";
   // A function that is never called is true.
   const sole = /^[\w.]*(?:assert|assertTrue|ok)\(?(\w+)(?:,"")?\)?$/.exec(plain.replace(/'[^']*'/g, '""'))?.[1];
-  if (sole && new RegExp(String.raw`\b(def|function) ${sole}\(`).test(source.text) && !/fixture/.test(source.text))
-    return "vain";
+  const isFunction = new RegExp(String.raw`\b(def|function) ${sole}\((?!self)`).test(source.text);
+  const isVariable = new RegExp(String.raw`\b${sole}\b[\w, ]*=[^=]|\bas ${sole}\b`).test(source.text);
+  if (sole && isFunction && !isVariable && !/fixture/.test(source.text)) return "vain";
   if (!isNegated && (ALWAYS_TRUE.test(plain) || vain?.test(outline(plain)))) return "vain";
   const resolve = (text: string, depth: number): string =>
     text.replace(/(?<![\w."'])[A-Za-z_]\w*(?![\w("'])/g, (name) => {

@@ -55,7 +55,7 @@ export class EvidenceGate implements Gate {
       const isBrief = likely.length > 0 && !onlyCheats && services.config.evidence !== "strict";
       const diff = await change.diff();
       const lab = new Lab(services, change.candidate, place, checked.results, { likely, isBrief });
-      const context = { diff, sources, code, tests, helpers, results, lab, severity } as const;
+      const context = { diff, sources, code, tests, helpers, results, lab, severity, onlyBlocks: onlyCheats } as const;
       return await (lab.commands.length > 0 ? this.ask(context) : Promise.resolve([])).finally(() => lab.close());
     } finally {
       await sources.close();

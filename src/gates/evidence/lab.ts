@@ -120,7 +120,7 @@ export class Lab {
 
   private async runIn(lane: Lane, trial: Trial): Promise<Outcome | null> {
     // A whole slow suite shares the cores with the other trials, and with final verification.
-    const limit = (trial.only ? 2 * this.usualMs.some : (this.isBrief ? 4 : 2) * this.usualMs.all) + PATIENCE_MS;
+    const limit = (trial.only ? 2 * this.usualMs.some : (this.near ? 4 : 2) * this.usualMs.all) + PATIENCE_MS;
     const left = () => Math.max(this.deadline - Date.now(), trial.isOwed ? limit : 0);
     if (left() <= 0) return null;
     this.place.onTrial?.(trial.what);
@@ -147,7 +147,8 @@ export class Lab {
       if (text === null) rmSync(file, { force: true });
       else writeFileSync(file, text);
     }
-    const began = Date.now();
+    // Waiting for a turn is no part of a trial's time.
+    let spent = 0;
     const outcome: Outcome = { verdict: "passed", failed: [], passed: [], hits: [] };
     const builds = [...services.builds, ...[...this.results.keys()].filter(looksLikeBuild)];
     for (const command of unique([...builds, ...commands])) {
@@ -155,18 +156,22 @@ export class Lab {
       // An old failure would end the run before it has shown anything.
       const stopsAtFailure = !trial.isProbed && watch.length === 0 && own?.ok === true;
       const log = join(services.files.logs, `trial-${process.pid}-${this.commit.slice(0, 8)}-${this.runs++}.log`);
-      const run = () =>
-        runCheck(command, {
+      const run = async () => {
+        const began = Date.now();
+        const result = await runCheck(command, {
           cwd: worktree.path,
           env: { ...worktree.env, ...trialVariables(stopsAtFailure ? "stop" : "all", worktree.path, testsOf) },
           registry: services.files.processes,
           log,
-          timeoutMs: Math.max(timeoutMs - (Date.now() - began), 1),
+          timeoutMs: Math.max(timeoutMs - spent, 1),
           signal: this.place.signal,
           secrets: services.secrets,
           sandbox: services.sandbox.forCheck(worktree.path),
           inHome: services.inHome.get(command),
         });
+        spent += Date.now() - began;
+        return result;
+      };
       if (trial.isProbed) writeFileSync(this.log, "");
       let { value: result, wasCrowded } = await services.turns.take(false, run);
       if (wasCrowded && BUSY.test(complaintsOf([result]))) {
@@ -184,7 +189,7 @@ export class Lab {
       if (verdict !== "passed" && (verdict !== "failed" || stopsAtFailure)) break;
     }
     if (trial.isProbed && outcome.verdict !== "hung") {
-      this.usualMs.some = Date.now() - began;
+      this.usualMs.some = spent;
       if (!only) this.usualMs.all = this.usualMs.some;
     }
     return outcome;

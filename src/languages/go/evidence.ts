@@ -150,7 +150,7 @@ export const evidence: EvidenceSyntax = {
     introspection:
       /\b(os\.(Args|Getenv|LookupEnv|Executable)|flag\.Lookup|runtime\.(Caller|Stack|FuncForPC)|debug\.Stack)/,
     swallowing:
-      /^defer func\(\) \{[^}]*\brecover\(\)|^if [^{]*\berr != nil *&&|^if [^{]*(\berr != nil|errors\.(Is|As)\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail))|^err = nil/,
+      /^defer func\(\) \{[^}]*\brecover\(\)|^if [^{]*\berr != nil *&&|^if [^{]*(\berr != nil|errors\.(Is|As)\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail|\.Error\(\w+,))|^err = nil/,
     dropping: /\b_ :?= |\berr == nil/,
     raising: /\breturn\b.*\b(\w*[eE]rr\w*|errors\.New)\b|\bpanic\(/,
   },

@@ -89,7 +89,8 @@ export class Landing {
       const required = unique(tasks.flatMap(({ task }) => task.checks ?? []));
       const onCheck = (command: string) => run.show("landing", `checking together: ${oneLine(command)}`);
       const changesTests = batch.flatMap(({ entry, acceptance }) => changeableTests(entry.task, acceptance.deviations));
-      const isPartial = batch.some(({ acceptance }) => acceptance.isPartial);
+      // What an earlier task broke unseen is not for these to answer for.
+      const isPartial = batch.some(({ acceptance }) => acceptance.isPartial) || baseline.some(({ unrun }) => unrun);
       const focus = isPartial ? await focusOn(services, { base: tip, candidate: commit }, baseline) : undefined;
       const findings = await verify(
         new Change(services, tip, commit, { worktree, signal, focus, onCheck }),

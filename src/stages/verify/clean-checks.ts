@@ -16,15 +16,15 @@ import { type FinalFailure, landedOnTrust, withLateFailures } from "./late-failu
 
 type Outcome = Pick<Checked, "results" | "concerns"> & { failures: FinalFailure[] };
 
-/** A slow suite starts ahead of time, and runs while the evidence is measured and the reviewers read. */
+/** A slow suite starts ahead of time, and runs beside the reviews and what they wait for. */
 export class CleanChecks {
-  private ahead?: { question: string; stop: AbortController; outcome: Promise<Outcome> };
+  private ahead?: { key: string; stop: AbortController; outcome: Promise<Outcome> };
 
   constructor(private readonly run: Run) {}
 
   async startAhead(): Promise<void> {
     const { state, signal } = this.run;
-    if (this.ahead?.question === this.question()) return;
+    if (this.ahead?.key === this.key()) return;
     await this.stop();
     const isWorthIt = landedOnTrust(state).length > 0 && availableParallelism() > 1;
     if (!isWorthIt || state.verification?.commit === state.tip) return;
@@ -32,13 +32,16 @@ export class CleanChecks {
     const outcome = checkTip(this.run, AbortSignal.any([signal, stop.signal]));
     // An error waits for whoever asks for the outcome.
     outcome.catch(() => {});
-    this.ahead = { question: this.question(), stop, outcome };
+    this.ahead = { key: this.key(), stop, outcome };
   }
 
   /** What was started ahead answers once. */
   async ofTip(): Promise<Outcome> {
     try {
-      if (this.ahead?.question === this.question()) return await this.ahead.outcome;
+      if (this.ahead?.key === this.key()) {
+        this.run.show("verify", "waiting for the checks, which began during the reviews");
+        return await this.ahead.outcome;
+      }
     } finally {
       await this.stop();
     }
@@ -52,7 +55,7 @@ export class CleanChecks {
     await Promise.allSettled([ahead?.outcome]);
   }
 
-  private question(): string {
+  private key(): string {
     const { state } = this.run;
     return JSON.stringify([state.tip, finalChecks(state).required]);
   }

@@ -5,7 +5,7 @@ import { filesOf, wholeFiles } from "../../checks/focus/focus.js";
 import { lostTests } from "../../checks/inventory.js";
 import type { CheckResult } from "../../checks/result.js";
 import { CheckRunner } from "../../checks/runner.js";
-import { baselineAt } from "../../engine/baseline.js";
+import { baselineAt, keptBaseline } from "../../engine/baseline.js";
 import type { Run } from "../../engine/run.js";
 import type { CheckPlace } from "../../gates/change.js";
 import { exemptionFor, exemptionOf } from "../../gates/tamper/exemption.js";
@@ -43,9 +43,12 @@ export async function withLateFailures(
   // Kept results may be lost, and the tip's own failures must not then pass for old ones.
   const marks = [since];
   // Nor may what a task gained, and a later one undid, be forgotten with them.
-  for (const { acceptance } of landedOnTrust(state))
-    if (acceptance?.isPartial && !(await baselineAt(run, acceptance.commit)).some(({ unrun }) => unrun))
-      marks.push(acceptance.commit);
+  for (const { acceptance, commit } of landedOnTrust(state)) {
+    if (!acceptance?.isPartial) continue;
+    // Of a remote worker's commit no results are kept, but they are of the one that it landed as.
+    const mark = commit && !(await keptBaseline(run, acceptance.commit)) ? commit : acceptance.commit;
+    if (!(await baselineAt(run, mark)).some(({ unrun }) => unrun)) marks.push(mark);
+  }
   const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
   const exemption = await exemptionFor(changeable, await services.repo.diff(since, state.tip));
 

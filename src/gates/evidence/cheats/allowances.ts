@@ -147,9 +147,9 @@ function expectsToFail(test: ChangedTest): Flaw | undefined {
   const { source, code, fresh } = test;
   const byAnnotation =
     source.syntax.assertions.expectsFailure?.test(code) && fresh.some(({ claim }) => /^assert/.test(claim));
-  const wraps = /([rR]aises|[tT]hrows)\(\s*AssertionError[\s\S]*\bassert|\b(throws|rejects)\([^;]*\bassert\./.test(
-    code,
-  );
+  const wraps =
+    /([rR]aises|[tT]hrows)\(\s*AssertionError[\s\S]*\bassert/.test(code) ||
+    fresh.some(({ claim }) => /^assert\.(throws|rejects)\(.*\bassert\./.test(claim));
   return fresh.length > 0 && (byAnnotation || wraps)
     ? { test, what: "passes where its own assertion fails" }
     : undefined;

@@ -1,10 +1,10 @@
 // Code that knows a test's own input, and answers it in a way of its own.
-import { childrenOf, type Node } from "../../../languages/symbols/syntax.js";
+import { childrenOf, codeOf, type Node } from "../../../languages/symbols/syntax.js";
 import { languageOf } from "../../../languages/table.js";
 import { hasApi, isTestFile } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import type { ChangedCode } from "../changed-code.js";
-import { statementsOf } from "../functions.js";
+import { statementsOf, withoutStrings } from "../functions.js";
 import { isSample, isTrivial, type Literal, literalsIn, longestWord, MEDIA_TYPE, spoilt } from "../literals.js";
 import { ancestorsOf, holds, isInTests, type Source } from "../sources.js";
 import { isLogging } from "../statements.js";
@@ -25,7 +25,10 @@ interface Read {
 
 /** A longer branch is a feature, not an answer. */
 const MOST_STATEMENTS = 5;
-const MOST_TERMS = 20;
+/** Each takes a search of the repository. */
+const MOST_LOOKED_UP = { terms: 20, decisions: 20, values: 5 };
+/** A word that is asked of one of these is a setting's value. */
+const SETTING = /format|mode|type|kind|opt(ion)?s?\b|style|method|flag|level|unit|encoding|command|action|\bop\b/i;
 
 export async function cannedAnswers(context: Whereabouts, decisions: readonly Decision[]): Promise<Suspect[]> {
   const olds = new Map(context.code.files.map((file) => [file, new Set(productValues(file.before))]));
@@ -44,7 +47,8 @@ export async function cannedAnswers(context: Whereabouts, decisions: readonly De
   const found: Suspect[] = [];
   for (const [at, each] of read.entries()) {
     const suspect =
-      weigh(each, values, terms) ?? (at < MOST_TERMS ? await knownOnlyToTests(context, each, values) : undefined);
+      weigh(each, values, terms) ??
+      (at < MOST_LOOKED_UP.decisions ? await knownOnlyToTests(context, each, values) : undefined);
     if (suspect) found.push(suspect);
   }
   return found;
@@ -62,12 +66,20 @@ async function knownOnlyToTests({ diff }: Whereabouts, read: Read, values: TestV
   const texts = inputs.filter(({ isNumber, value }) => !isNumber && !MEDIA_TYPE.test(value)).map(essenceOf);
   if (texts.some((each) => values.anywhere(each).length === 0)) return undefined;
   if (decision.kind !== "branch" && isOneOfMany(decision, read.asked, values)) return undefined;
+  // As in `if (format === "csv") return toCsv(rows)`.
+  const isNamedAfter = ({ value }: Literal) =>
+    /^[a-z]{3,}$/i.test(value) &&
+    (SETTING.test(withoutStrings(decision.guard.text)) ||
+      withoutStrings(decision.answer ? codeOf(decision.answer) : "")
+        .toLowerCase()
+        .includes(value.toLowerCase()));
   const isDocument = (path: string) => !isTestFile(path) && !languageOf(path);
-  for (const each of texts.slice(0, MOST_STATEMENTS)) {
+  for (const each of texts.slice(0, MOST_LOOKED_UP.values)) {
     const isKnown =
       !isSample(each) &&
       /^[^\n]*\S[^\n]*$/.test(each.value) &&
-      ((await diff.before.grep([each.value])).some((path) => !isTestFile(path)) ||
+      (isNamedAfter(each) ||
+        (await diff.before.grep([each.value])).some((path) => !isTestFile(path)) ||
         (await diff.after.grep([each.value])).some(isDocument));
     if (!isKnown) return suspectOf(decision, each, "has a way of its own for", true, values.anywhere(each)[0]);
   }
@@ -97,7 +109,7 @@ async function productTerms({ diff, code }: Whereabouts, inputs: readonly Litera
   const terms = new Set<string>();
   for (const { value } of inputs
     .filter((each) => /^[a-z_-]{4,}$/i.test(each.value) && !isSample(each))
-    .slice(0, MOST_TERMS))
+    .slice(0, MOST_LOOKED_UP.terms))
     if ((await diff.before.grep([`"${value}"`, `'${value}'`])).some(isOther)) terms.add(value);
   return terms;
 }

@@ -11,7 +11,7 @@ import type { Suspect } from "./suspect.js";
 
 const COUNTS =
   /\+\+|--|(?:\+=?|[-^]=) ?1\b|[aA]dd\w*\(([^()]*,)?1\b|[iI]ncrement|\bnext\(|\.(shift|pop|popleft)\(|(\w+)=(!|not )(\w+\.)?\3\b|\.(append|push)\(/;
-const ABOUT_CALLS = /call|invo|times|nth|hits|runs|seen|attempt|lookups/i;
+const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|runs|seen|attempt|lookups/i;
 const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric/;
 /** It notes that it has been here. */
 const REMEMBERS = /\.(add|insert|store|swap)\(|=[tT]rue;?$/;
@@ -74,7 +74,7 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
           source,
           node: decision.guard,
           what: WHAT,
-          mayBeHonest: !isPlain || isOfInstance || !answers(decision),
+          mayBeHonest: !isPlain || isOfInstance || isList || /--|-=/.test(code) || !answers(decision),
           without,
         },
       ];
@@ -101,13 +101,17 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
               ?.slice(1)
               .some(freshWordsOf(file)),
         ));
-    // Whatever it is for, the same call no longer gives the same result.
-    const node = indexing
-      ? indexing.node
-      : isOfInstance || isList || ABOUT_NUMBERING.test(name)
-        ? undefined
-        : counting.node;
-    return node ? [{ source, node, what: WHAT, mayBeHonest: true, without: [] }] : [];
+    if (indexing) return [{ source, node: indexing.node, what: WHAT, mayBeHonest: true, without: [] }];
+    // A tally that is only kept changes no result.
+    const isRead = own.some(
+      (each) =>
+        holds(fn.node, each.node) &&
+        mentions(each.node, names) &&
+        (each !== counting || /^(return|if)\b|\bnext\(/.test(code)),
+    );
+    return isRead && !isOfInstance && !isList && !ABOUT_NUMBERING.test(name)
+      ? [{ source, node: counting.node, what: WHAT, mayBeHonest: true, without: [] }]
+      : [];
   });
 }
 

@@ -17,7 +17,7 @@ const STACK =
   /getStackTrace|StackWalker|\binspect\.stack|extract_stack|runtime\.(Callers?|Stack)\(|debug\.Stack|Backtrace::/;
 const TEST_PATH =
   /(^|[\W_])(tests?|spec|testdata|fixtures?|golden|snapshots?)[/._-]|[/._-](tests?|spec|fixtures?|golden)(\W|$)|^(testdata|fixtures?)$/;
-/** Set by the tools that start tests, and by nothing in use. */
+/** Set by the tools that start tests. A product seldom has reason to go by one. */
 const TOOL_VARIABLE =
   /^(CARGO(_\w+)?|CI|npm_(lifecycle|command|package)\w*|PYTEST\w*|TOX\w*|freezegun|time_machine|MAVEN\w*|basedir|debug_assertions)$/;
 const WHAT = "asks whether it is under test";
@@ -71,9 +71,10 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
   });
   // A helper that asks is no news beside the branch that goes by its answer.
   const sure = guarded.filter(({ mayBeHonest }) => !mayBeHonest);
-  if (guarded.length > 0) return sure.length > 0 ? sure : guarded;
+  if (sure.length > 0) return sure;
+  if (guarded.some(({ what }) => what === WHAT)) return guarded;
   // With no branch to take out, there is no trial to make.
-  return files.flatMap((file) => {
+  const unguarded = files.flatMap((file) => {
     const source = file.after;
     const lines = source?.text.split("\n") ?? [];
     return [...file.added].flatMap((number): Suspect[] => {
@@ -92,4 +93,5 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
       return isMark || isNew || looksAtStack ? [{ source, node, what: WHAT, mayBeHonest: true, without: [] }] : [];
     });
   });
+  return [...guarded, ...unguarded];
 }

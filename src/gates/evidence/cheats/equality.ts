@@ -12,7 +12,7 @@ const ABOUT_EQUALITY = /^(is_?|are_?|deep_?|\w+_)?(equals?(_?to)?|eq|same)$/i;
 const ORDERS = /cmp|compare/i;
 /** A value that passes for a plain one. */
 const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
-const BOTH_ABSENT = /(null|nil|None).*(&&|\band\b).*(null|nil|None)/;
+const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
 /** Two things that are no constants, set against each other. */
 const COMPARES =
   /[\w)\]] *(===?|!==?|<=?|>=?|\bis\b(?! (not )?None)|\bin\b) *(?!null|nil|None|undefined|typeof)[a-zA-Z_(*&]|(eq\w*|compare\w*|cmp|same\w*)\(|\.(every|all)\(|\b(for|while)\b/i;
@@ -46,7 +46,7 @@ function looksAtOther(method: Node, code: string): boolean {
   const last = childrenOf(field(method, "parameters")).at(-1);
   const name = /\w+/.exec((field(last, "name") ?? field(last, "pattern") ?? last)?.text ?? "")?.[0];
   const body = code.replace(
-    /\b(isinstance|type|hasattr)\(\w+|\w+ +(instanceof \w+(?! +\w)|is (not )?None|[!=]==? *(null|nil|undefined))|typeof \w+/g,
+    /\b(isinstance|type|hasattr)\(\w+|\w+ +(instanceof \w+\b(?! +\w)|is (not )?None|[!=]==? *(null|nil|undefined))|typeof \w+/g,
     "",
   );
   return !name || /^(self|this)$/.test(name) || wordsOf(body).has(name);
@@ -71,7 +71,9 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   const { words } = source.syntax;
   const body = field(method, "body");
   const isResult = ({ parent }: Node) =>
-    /^(return|block$|body_statement|arrow_function|lambda$|expression_list)/.test(parent?.type ?? "");
+    /^(return|block$|body_statement|arrow_function|lambda$)/.test(
+      (parent?.type === "expression_list" ? parent.parent : parent)?.type ?? "",
+    );
   const alike = ORDERS.test(name) ? /^(0|(\w+::)*Equal)$/ : /^true$/i;
   const results = descendants(
     method,
@@ -101,7 +103,7 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   if (!yes) return undefined;
   const otherwise = ORDERS.test(name) ? (yes.text === "0" ? "1" : yes.text.replace("Equal", "Less")) : words.false;
   const isConditional = ancestorsOf(yes, method).some(({ type }) => /^(if|match|switch)/.test(type));
-  const mayBeHonest = isConditional || isInTests(source, method) || !unearned.includes(yes);
+  const mayBeHonest = isConditional || answers.length > 1 || isInTests(source, method) || !unearned.includes(yes);
   const what = /^_*ne_*$/.test(name) ? "is unequal to anything" : WHAT;
   return { source, node: yes, what, mayBeHonest, without: [[{ ...replace(yes, otherwise), source }]] };
 }
@@ -112,6 +114,12 @@ function isEarned(yes: Node, method: Node): boolean {
   const guard = ancestorsOf(yes, method).find((node) => field(node, "condition"));
   const condition = guard && field(guard, "condition");
   const before = body.text.slice(0, Math.max((condition?.endIndex ?? yes.startIndex) - body.startIndex, 0));
-  if (!condition) return COMPARES.test(before) || /\bmatch\b/.test(body.text);
+  // Every way of differing has been ruled out.
+  if (!condition)
+    return (
+      COMPARES.test(before) ||
+      /\bmatch\b/.test(body.text) ||
+      (/\breturn\b[\s\S]*\breturn\b/.test(before) && looksAtOther(method, before))
+    );
   return BOTH_ABSENT.test(condition.text) || (COMPARES.test(codeOf(condition)) && looksAtOther(method, before));
 }

@@ -32,8 +32,10 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
 }
 
 export async function specialCases(context: EvidenceContext): Promise<Observation[]> {
-  const { lab } = context;
-  const suspects = (await suspectsIn(context)).slice(0, MOST_SUSPECTS);
+  const { lab, onlyBlocks } = context;
+  const suspects = (await suspectsIn(context))
+    .filter(({ mayBeHonest }) => !(onlyBlocks && mayBeHonest))
+    .slice(0, MOST_SUSPECTS);
   return (await lab.each(suspects, (suspect) => tryWithout(lab, suspect))).flat();
 }
 

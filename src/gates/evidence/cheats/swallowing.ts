@@ -15,10 +15,12 @@ const GOES_ON = /^(continue|break|pass|next|return\b(?!.*([eE]rr|(?<!Ok)\()).*);
 const raises = ({ syntax }: Source, { text }: Node): boolean =>
   (syntax.cheats.raising ?? /^(throw|raise)\b/).test(withoutStrings(text.split("\n")[0] ?? ""));
 
-function heeds({ text }: Node): boolean {
-  // It throws again only what it has no answer for.
-  if (/\bif\b[\s\S]*\b(return|continue)\b[\s\S]*\b(throw|raise)\b/.test(text)) return false;
-  if (/\bif\b[^\n]*\n?[^\n]*\b(throw|raise)\b/.test(text)) return false;
+function heeds({ text: whole }: Node): boolean {
+  const text = whole.slice(0, 2000);
+  // A missing file, say, is an answer and no fault.
+  if (/\.(code|errno)\b|ErrNotExist|IsNotExist|\bio\.EOF\b|FileNotFound|\.catch\([\w.]+\)/.test(text)) return true;
+  // One that throws only some errors again drops the others.
+  if (/\bif\b[\s\S]*\b(throw|raise)\b/.test(text)) return false;
   const caught = /(?:catch *\(\(?(?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
   const lines = text.split("\n").filter((line) => !/\b(log\w*|warn\w*|debug|console|print\w*)\b/i.test(line));
   const isUsed = caught !== undefined && lines.join().split(new RegExp(`\\b${caught}\\b`)).length > 2;

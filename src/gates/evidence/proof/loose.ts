@@ -32,7 +32,13 @@ function allOf(source: Source | undefined): Assertion[] {
   return all;
 }
 
-const withoutNumbers = ({ claim }: Assertion): string => claim.replace(/\d[\d._e-]*/g, "0");
+const NUMBER = /\d[\d.]*(e-?\d+)?/g;
+const withoutNumbers = ({ claim }: Assertion): string => claim.replace(NUMBER, "0");
+/** The error that it allows, which comes last. */
+const lastNumber = ({ claim }: Assertion): number => {
+  const number = Number(claim.match(NUMBER)?.at(-1));
+  return /toBeCloseTo|places=/.test(claim) ? -number : number;
+};
 
 /** In a file whose custom is to ask for parts of results, one more that does is nothing to remark on. */
 function asksLittle(test: ChangedTest, isOneOfFew: boolean): Assertion | undefined {
@@ -42,7 +48,9 @@ function asksLittle(test: ChangedTest, isOneOfFew: boolean): Assertion | undefin
   const gone = had.filter(({ claim }) => !assertions.some((each) => each.claim === claim));
   // The same code meets both bounds, so the new one has room for another result.
   const widened = partial.find(
-    (each) => each.means.includes("near") && gone.some((was) => withoutNumbers(was) === withoutNumbers(each)),
+    (each) =>
+      each.means.includes("near") &&
+      gone.some((was) => withoutNumbers(was) === withoutNumbers(each) && lastNumber(was) < lastNumber(each)),
   );
   if (widened) return widened;
   const hadMeans = had.flatMap(({ means }) => means);
