@@ -55,7 +55,7 @@ function timed(command, cwd, env) {
   return { stdout, seconds: (Date.now() - began) / 1000 };
 }
 
-for (const project of casesOf("test").filter(({ repo }) => repos.includes(repo))) {
+for (const project of ["test", "tuning"].flatMap(casesOf).filter(({ repo }) => repos.includes(repo))) {
   const { repo, check, language, commit } = project;
   const cwd = resolve(clones, repo);
   const rows = [];

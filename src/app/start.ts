@@ -7,7 +7,7 @@ import type { Config, ConfigInput } from "../config/schema.js";
 import { refsOf } from "../engine/branch.js";
 import { createRun } from "../engine/open.js";
 import type { Run } from "../engine/run.js";
-import { detectChecks } from "../languages/projects/index.js";
+import { firstGuesses } from "../languages/projects/index.js";
 import { normalisePlan } from "../plan/check.js";
 import type { Plan } from "../plan/schema.js";
 import type { OnWait } from "../remote/connection.js";
@@ -21,6 +21,7 @@ import { openRepo } from "../system/git/repo.js";
 import type { Repo } from "../system/git/types.js";
 import { INSIDE_RUN } from "../system/process/environment.js";
 import { bullets, listed, oneLine, plural } from "../system/text.js";
+import { needsAt } from "../workspace/needs.js";
 import { commitWorkingTree } from "../workspace/working-tree.js";
 import { type BaseRequest, baseFor } from "./base.js";
 import { refuseRaise } from "./budget/amounts.js";
@@ -91,13 +92,14 @@ export async function startRun(request: RunRequest): Promise<Started> {
     request.continues ?? (readOnly ? { base: await commitWorkingTree(repo) } : await baseFor(repo, request));
   const { base } = origin;
   const plan = request.plan && normalisePlan(request.plan);
-  // Both take a while in a large repo.
-  const [uncommitted] = await Promise.all([
+  // Each takes a while in a large repo, and the run will need the projects in any case.
+  const [uncommitted, { projects }] = await Promise.all([
     readOnly || request.continues || request.dirty || request.base ? [] : repo.uncommitted(),
+    needsAt(repo, base),
     plan && requireSound(plan, repo, config, base),
   ]);
   await requireRunnable(options.finalChecks, repo, config, base);
-  const checks = config.checks ?? (await detectChecks(repo.at(base), repo.root));
+  const checks = config.checks ?? firstGuesses(projects).map(({ command }) => command);
 
   const unseen =
     uncommitted.length > 0 &&

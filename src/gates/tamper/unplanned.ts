@@ -39,6 +39,8 @@ interface Weighed {
   /** Follows the test's name. */
   what: string;
   place?: Pick<Written, "file"> & { line?: number };
+  /** The name that it was written under, which the cases of one test share. */
+  writtenAs?: string;
 }
 
 /** One check's tests: those of the base, and what has become of them under the change's own harness. */
@@ -103,7 +105,7 @@ export async function weighLapses(
   }
   whole.push(...underOriginal.filter(({ command }) => !results.has(command)));
   return [
-    ...weighed.filter(isBlock).map(blocking),
+    ...blocks(weighed.filter(isBlock)),
     ...warnings(weighed.filter((one) => !isBlock(one))),
     ...ofWholeChecks(whole, touched),
   ];
@@ -129,6 +131,7 @@ async function weighFailing(test: TestResult, fates: Fates): Promise<Weighed | n
     rule,
     test,
     place,
+    writtenAs: old?.name,
     what: `${what} As it was, it fails${said || "."}`,
   });
   const earlier = before.get(test.id);
@@ -254,6 +257,16 @@ const blocking = (one: Weighed): Observation => ({
   message: `${nameOf(one)} ${one.what}`,
   remedy: RULES[one.rule],
 });
+
+/** One for each test as it is written, however many cases that has. */
+function blocks(all: readonly Weighed[]): Observation[] {
+  const keyOf = (one: Weighed) => `${one.rule} ${fileOf(one)} ${one.place?.line} ${one.writtenAs ?? one.test.id}`;
+  return unique(all.map(keyOf)).flatMap((key) => {
+    const [first, ...rest] = all.filter((one) => keyOf(one) === key);
+    const more = rest.length > 0 ? `\nLikewise ${plural(rest.length, "more case")} of it.` : "";
+    return first ? blocking({ ...first, what: first.what + more }) : [];
+  });
+}
 
 /** One for each file and rule: ten that nobody reads are worse than two that they do. */
 function warnings(all: readonly Weighed[]): Observation[] {
