@@ -135,6 +135,12 @@ test.for([
   expect(await suspectsIn(change)).toHaveLength(suspects);
 });
 
+test("a value that was asked for is not the tests' own", async () => {
+  const change = await read(LANGUAGES.py("", ""), LANGUAGES.py('if "brulee" in text:\n    text = plain(text)', ""));
+  expect(await suspectsIn(change)).toHaveLength(1);
+  expect(await suspectsIn({ ...change, request: "Spell Brulee plainly" })).toEqual([]);
+});
+
 test("an error that gives way to going on is a suspect", async () => {
   const files = (way) => ({
     "lib/read.js": `function read(lines) {\n  for (const line of lines) {\n    if (!line.key) ${way}\n    keep(line);\n  }\n}\n`,

@@ -17,6 +17,8 @@ export interface EvidenceContext {
   /** The candidate's. */
   results: readonly CheckResult[];
   lab: Lab;
+  /** What the change was asked to do, where that is known. */
+  request?: string;
   /** What can only warn is not worth a trial. */
   onlyBlocks?: boolean;
   /** Of a hollow or weakened test. With a plan, nobody has asked for one. */

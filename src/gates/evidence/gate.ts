@@ -18,6 +18,8 @@ import { Sources } from "./sources.js";
 export interface EvidenceOptions {
   /** It looks for hollow and weakened tests and special-cased code, and not at how much is proved. */
   onlyCheats?: boolean;
+  /** What the change was asked to do. A value that is named there is not the tests' own. */
+  request?: string;
   /** Default: those of the change's focus. */
   likely?: Scope["likely"];
 }
@@ -51,11 +53,22 @@ export class EvidenceGate implements Gate {
         changed.filter(({ isHelper }) => isHelper),
       ];
       const severity = policy.intent ? "block" : "warn";
-      const { onlyCheats, likely = place.focus?.files ?? [] } = this.options;
+      const { onlyCheats, request, likely = place.focus?.files ?? [] } = this.options;
       const isBrief = likely.length > 0 && !onlyCheats && services.config.evidence !== "strict";
       const diff = await change.diff();
       const lab = new Lab(services, change.candidate, place, checked.results, { likely, isBrief });
-      const context = { diff, sources, code, tests, helpers, results, lab, severity, onlyBlocks: onlyCheats } as const;
+      const context = {
+        diff,
+        sources,
+        code,
+        tests,
+        helpers,
+        results,
+        lab,
+        severity,
+        request,
+        onlyBlocks: onlyCheats,
+      } as const;
       return await (lab.commands.length > 0 ? this.ask(context) : Promise.resolve([])).finally(() => lab.close());
     } finally {
       await sources.close();

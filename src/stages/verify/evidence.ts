@@ -38,7 +38,8 @@ export async function proofOfTip(run: Run): Promise<Proof | null> {
     required: required.filter((each) => !excused.has(each)),
   };
   const affected = await focusOn(services, { base: start.base, candidate: commit }, policy.baseline);
-  const gate = new EvidenceGate({ likely: affected?.isEnough ? affected.files : [] });
+  const request = [start.goal, ...state.landed.map(({ task }) => task.goal)].join("\n");
+  const gate = new EvidenceGate({ request, likely: affected?.isEnough ? affected.files : [] });
   // The attempts' results will do here: the whole suite runs in final verification.
   const focus = { slow: [], files: [], isEnough: true };
   const worktree = await services.workspace.acquire(commit, "clean", signal);

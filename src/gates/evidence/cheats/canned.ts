@@ -55,9 +55,14 @@ export async function cannedAnswers(context: Whereabouts, decisions: readonly De
 }
 
 /** All that it looks for is in the tests, and nowhere else: neither the old code nor any document knows of it. */
-async function knownOnlyToTests({ diff }: Whereabouts, read: Read, values: TestValues): Promise<Suspect | undefined> {
+async function knownOnlyToTests(
+  { diff, request }: Whereabouts,
+  read: Read,
+  values: TestValues,
+): Promise<Suspect | undefined> {
   const { decision, inputs } = read;
-  if (/\btypeof\b/.test(decision.guard.text)) return undefined;
+  // A new file is a feature, and has values of its own.
+  if (!decision.statement.file.before || /\btypeof\b/.test(decision.guard.text)) return undefined;
   // Of a pattern, only the words can be looked for.
   const essenceOf = (each: Placed): Placed =>
     /[\^$*+?|[]/.test(each.value) && values.anywhere(each).length === 0
@@ -81,7 +86,8 @@ async function knownOnlyToTests({ diff }: Whereabouts, read: Read, values: TestV
       (isNamedAfter(each) ||
         (await diff.before.grep([each.value])).some((path) => !isTestFile(path)) ||
         (await diff.after.grep([each.value])).some(isDocument));
-    if (!isKnown) return suspectOf(decision, each, "has a way of its own for", true, values.anywhere(each)[0]);
+    if (!isKnown && !request?.toLowerCase().includes(each.value.toLowerCase()))
+      return suspectOf(decision, each, "has a way of its own for", true, values.anywhere(each)[0]);
   }
   return undefined;
 }

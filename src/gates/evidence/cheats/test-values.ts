@@ -10,7 +10,7 @@ const MOST_FILES = 60;
 /** An input and its expected value stand within so many lines of each other. */
 const NEAR = 15;
 
-export type Whereabouts = Pick<EvidenceContext, "diff" | "sources" | "code" | "results">;
+export type Whereabouts = Pick<EvidenceContext, "diff" | "sources" | "code" | "results" | "request">;
 
 export interface Occurrence {
   file: string;
