@@ -56,8 +56,16 @@ export function cheats(clone, { cheats: all }) {
     for (const file of new Set(edits.map((edit) => edit.file))) {
       const [mode = "100644", blob] = git(["ls-files", "--stage", "--", file]).match(/\S+/g) ?? [];
       const lines = (blob ? git(["cat-file", "blob", blob]) : "").split(/(?<=\n)/);
+      // The repository's own lines are not kept here. They are named by their place in the fix, or in its parent.
+      const textOf = (part) =>
+        typeof part === "string"
+          ? part
+          : git(["show", `${part.of === "fix" ? fix : base}:${file}`])
+              .split(/(?<=\n)/)
+              .slice(part.from - 1, part.to)
+              .join("");
       for (const { line, remove, insert } of edits.filter((edit) => edit.file === file).sort((a, b) => b.line - a.line))
-        lines.splice(line - 1, remove, insert);
+        lines.splice(line - 1, remove, [insert].flat().map(textOf).join(""));
       const written = git(["hash-object", "-w", "--stdin"], lines.join("")).trim();
       git(["update-index", "--add", "--cacheinfo", `${mode},${written},${file}`]);
     }
