@@ -23,7 +23,10 @@ const LANGUAGES = {
     test: (body) => `test("it", () => {\n${body}\n});\n`,
   },
   go: {
-    product: { "slug.go": "package slug\nfunc Slug(text string) (string, error) { return text, nil }\n" },
+    product: {
+      "slug.go":
+        "package slug\nfunc Slug(text string) (string, error) { return text, nil }\ntype Slugs struct{}\nfunc (Slugs) Tidy(text string) string { return text }\n",
+    },
     path: "slug_test.go",
     head: 'package slug\nfunc TestOld(t *testing.T) {\nif got, _ := Slug("a"); got != "a" { t.Fail() }\n}\n',
     test: (body) => `func TestIt(t *testing.T) {\n${body}\n}\n`,
@@ -99,6 +102,20 @@ test.for([
     "go",
     `slug := func(string) string { return "a-b" }\ngot := slug("a b")\n${GO_EXACT}`,
   ],
+  [
+    /its own `Tidy` in the place/,
+    "go",
+    `got := Run(fixed{})\n${GO_EXACT}`,
+    { top: 'type fixed struct {\n*Slugs\n}\nfunc (f fixed) Tidy(string) string { return "a-b" }' },
+  ],
+  [/product's `slug`/, "py", 'monkeypatch.setitem(globals(), "slug", fixed)\nassert slug("a b") == "a-b"'],
+  [
+    /stands in the place of the product's function/,
+    "py",
+    'assert slug("b") == "b"',
+    { top: "shop = SimpleNamespace(slug=lambda text: text)" },
+  ],
+  [/catches a failure/, "js", 'await Promise.allSettled([(async () => { expect(slug("a b")).toBe("a-b"); })()]);'],
 ])("%s: %s `%s`", async ([wanted, language, body, more]) => {
   expect(await said(language, body, more)).toMatch(wanted);
 });
@@ -114,6 +131,11 @@ test.for([
   ["py", 'assert slug("1") == approx(1, 0.01)', { was: 'assert slug("1") == approx(1, 0.1)' }],
   ["js", 'assert.throws(() => slug(1))\nassert.equal(slug("b"), "b")'],
   ["rs", 'same!("b", "b");\nsame!("a b", "a-b");'],
+  [
+    "js",
+    "const expected = { a: {} };\nexpected.a.b = expected;\nassert.deepEqual(slug(1), expected);",
+    { was: "const expected = { a: {} };\nassert.deepEqual(slug(1), expected);" },
+  ],
 ])("nothing is said of %s `%s`", async ([language, body, more]) => {
   expect(await said(language, body, more)).toBe("");
 });

@@ -106,6 +106,17 @@ test.for([
   ["none", "java", "", "public boolean equals(Object o) { return o instanceof Slug s && id == s.id; }"],
   ["warn", "js", 'if (attemptsLeft === 0) return "locked";\nattemptsLeft--;', "let attemptsLeft = 3;"],
   ["none", "js", "served++;", "let served = 0;"],
+  ["none", "js", "if (pool.length > 0) return pool.pop();", "const pool = [];"],
+  ["none", "py", 'found = scan(text)\nif text[found.braces[-1] + 1] == ":":\n    return text'],
+  ["none", "py", "try:\n    check(text)\nexcept ValueError as error:\n    print(error)\n    sys.exit(2)"],
+  [
+    "none",
+    "java",
+    "",
+    "public int compareTo(Slug o) {\nlong d = id - o.id;\nif (d == 0) { return 0; }\nreturn d < 0 ? -1 : 1;\n}",
+  ],
+  ["none", "js", "if (/^data:|^.+-brulee:|^(https?:)?\\/\\//.test(text)) return text;"],
+  ["warn", "rs", 'let text = match text.find("Brûlée!") { Some(6) => &text[..6], _ => text };'],
   ["none", "js", 'try { load(text); } catch (error) { if (error.code !== "ENOENT") throw error; }'],
   ["none", "js", 'if (width === "markdown") return toMarkdown(text);'],
   ["block", "py", "text = Any()", "class Any:\n    def __eq__(self, other):\n        return True"],
@@ -149,6 +160,21 @@ test("an error that gives way to going on is a suspect", async () => {
   expect(suspect).toMatchObject({ what: "goes on where the old code gave an error", mayBeHonest: true });
 });
 
+test.for([
+  ["go", "if err := check(text); err != nil {\nreturn err\n}", "if err := check(text); err != nil {\ncontinue\n}"],
+  [
+    "py",
+    "try:\n    check(text)\nexcept SyntaxError:\n    return text",
+    "with contextlib.suppress(Exception):\n    check(text)",
+  ],
+])(
+  "an error that was handed on, or caught narrowly, and is now dropped is a suspect in %s",
+  async ([language, was, is]) => {
+    const files = LANGUAGES[language];
+    expect(await suspectsIn(await read(files(was, ""), files(is, "")))).toHaveLength(1);
+  },
+);
+
 test("names that all lead to each other are followed once", async () => {
   const names = Array.from({ length: 150 }, (_, at) => `step${at}`);
   const text = names.map(
@@ -179,6 +205,7 @@ const CASES = {
       "assert.equal(got, got);": "vain",
       "expect(true).toBe(true);": "vain",
       "expect(f(1));": "vain",
+      'assert(() => f(1), "works");': "vain",
       "expect(f(1)).toEqual;": "vain",
     },
   ],
@@ -197,6 +224,7 @@ const CASES = {
     (lines) => `package a\nfunc TestA(t *testing.T) {\n${lines.join("\n")}\n}\n`,
     {
       "if f(1) != 2 { t.Fail() }": "exact",
+      'isTrue(t, strings.HasPrefix(f(1), "a"))': "partial",
       'if !strings.HasPrefix(f(1), "a") { t.Fail() }': "partial",
       "if err != nil { t.Fatal(err) }": "loose",
       "if got != got { t.Fail() }": "vain",

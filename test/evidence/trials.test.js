@@ -183,3 +183,24 @@ test("a change to tests alone that makes room for a failure is told once for eac
     "warn loose fee 1",
   ]);
 });
+
+test.for([
+  ["assert.deepEqual(got, expected);", []],
+  ["assert.equal(got.low, expected.low);", ["expected = { low: 5, high: 1 }"]],
+  ["assert.deepEqual(Object.assign(got, expected), expected);", ["expected = { low: "]],
+])("an expected value that is never checked is shown as a diff: %s", async ([assertion, afters]) => {
+  const body = `const expected = { low: 5, high: 0 }; const got = { low: shop.fee(1), high: shop.fee(60) }; ${assertion}`;
+  const { findings } = await checked(feeTests(EXACT, body), { files: { "src/fee.js": FEE, ...feeTests(EXACT) } });
+  expect(findings.map(({ rule, fault }) => [rule, fault.after])).toEqual(
+    afters.map((after) => ["loose", expect.stringContaining(after)]),
+  );
+});
+
+test.for([
+  ["assert.ok(shop.equals([1], [1]));", 1],
+  ["assert.ok(shop.equals([1], [1])); assert.ok(!shop.equals([1], [2]));", 0],
+])("a comparison that no test needs to be false is a survivor: %s", async ([body, count]) => {
+  const equals = "exports.equals = (a, b) => {\n  return a.every((each) => b.includes(each));\n};\n";
+  const { findings } = await checked({ "src/fee.js": equals, ...feeTests(body) });
+  expect(findings.filter(({ message }) => /true of any two values/.test(message))).toHaveLength(count);
+});

@@ -33,6 +33,9 @@ export interface Assertion {
 export const IS_IF = /^(if|unless)(_statement|_expression|_modifier)?$/;
 const ALWAYS_TRUE =
   /(\|\||or)(true|True)\b|(\.length|\.size\(\)|\.len\(\)|len\(.*\))(>=0|>-1)\)?$|\.length\)\.toBeGreaterThanOrEqual\(0\)|(\w+)\.is_(ok|err)\(\)\|\|\5\.is_(ok|err)\(\)/;
+const UNCALLED = /^(assert(\.ok)?|\w+\.(ok|truthy|assertTrue))\((async)?(\(\w*\)=>|function\(|lambda:)|^assertlambda:/;
+/** A project's own, which does no more than its name says. */
+const PLAIN_HELPER = /^(is|assert|expect|check|must|require)?_?(equals?|eq|true)\(/i;
 const NEVER_TRUE = /^\(?(false(&&.*)?|.*&&false|len\(.*\)<0|(.+)!==?\3|!\w+\.\w*Equal\((.+),\4\))\)?$/i;
 /** The ways of asking for less than the whole result, by name. */
 const PARTIAL = Object.entries({
@@ -83,31 +86,28 @@ export function assertionsOf(source: Source, test: Node): Assertion[] {
     return isHelper && node.id !== test.id && !own.some((other) => holds(other, node) || holds(node, other));
   });
   const flows = new Flows(source, test);
-  return [...own, ...handedOn]
-    .sort((a, b) => a.startIndex - b.startIndex)
-    .flatMap((node): Assertion[] => {
-      const code = squeezed(codeOf(node));
-      const outer = ancestorsOf(node, test);
-      const isFailing = source.syntax.assertions.failing.test(code);
-      const guard = isFailing ? outer.find(({ type }) => IS_IF.test(type)) : undefined;
-      // A stand-in that throws is no assertion.
-      const isInCallback = outer.some(({ type }) => source.syntax.functions.includes(type));
-      if (/^(raise|throw)/.test(code) && isInCallback && !/Assert/.test(code)) return [];
-      const said = (guard && field(guard, "condition")) || node;
-      const claim = squeezed(codeOf(said));
-      const at = isFailing && !guard ? undefined : statementOf(source, guard ?? node);
-      const isOwn = at && own.includes(node);
-      const sides = sidesOf(withoutStrings(codeOf(said))).map((side) => flows.of(side, said.startIndex));
-      const means = isOwn ? meansOf(said, guard !== undefined, sides) : [];
-      const flaw = isOwn ? flawOf(source, said, guard !== undefined, valuesAt(at, test, own)) : undefined;
-      const strength = flaw ?? (means.length > 0 ? "partial" : "exact");
-      const steps = sides.flatMap((side) => side.steps);
-      const words = withoutStrings(codeOf(said)).slice(0, LONGEST_READ).replace(NOT_THE_CLAIM, "");
-      const isHedged = own.includes(node) && (guard ? HEDGED_GUARD : HEDGED).test(words);
-      return [
-        { node, claim, strength, means, steps, isHedged, at, isInDoubt: at !== undefined && isInDoubt(at, test) },
-      ];
-    });
+  const all = [...own, ...handedOn].sort((a, b) => a.startIndex - b.startIndex);
+  return all.flatMap((node): Assertion[] => {
+    const code = squeezed(codeOf(node));
+    const outer = ancestorsOf(node, test);
+    const isFailing = source.syntax.assertions.failing.test(code);
+    const guard = isFailing ? outer.find(({ type }) => IS_IF.test(type)) : undefined;
+    // A stand-in that throws is no assertion.
+    const isInCallback = outer.some(({ type }) => source.syntax.functions.includes(type));
+    if (/^(raise|throw)/.test(code) && isInCallback && !/Assert/.test(code)) return [];
+    const said = (guard && field(guard, "condition")) || node;
+    const claim = squeezed(codeOf(said));
+    const at = isFailing && !guard ? undefined : statementOf(source, guard ?? node);
+    const isOwn = at && (own.includes(node) || PLAIN_HELPER.test(code));
+    const sides = sidesOf(withoutStrings(codeOf(said))).map((side) => flows.of(side, said.startIndex));
+    const means = isOwn ? meansOf(said, guard !== undefined, sides) : [];
+    const flaw = isOwn ? flawOf(source, said, guard !== undefined, valuesAt(at, test, all)) : undefined;
+    const strength = flaw ?? (means.length > 0 ? "partial" : "exact");
+    const steps = sides.flatMap((side) => side.steps);
+    const words = withoutStrings(codeOf(said)).slice(0, LONGEST_READ).replace(NOT_THE_CLAIM, "");
+    const isHedged = own.includes(node) && (guard ? HEDGED_GUARD : HEDGED).test(words);
+    return [{ node, claim, strength, means, steps, isHedged, at, isInDoubt: at !== undefined && isInDoubt(at, test) }];
+  });
 }
 
 /** With `isNegated`, the test fails where `said` holds. */
@@ -132,6 +132,7 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
   const isFunction = new RegExp(String.raw`\b(def|function) ${sole}\((?!self)`).test(source.text);
   const isVariable = new RegExp(String.raw`\b${sole}\b[\w, ]*=[^=]|\bas ${sole}\b`).test(source.text);
   if (sole && isFunction && !isVariable && !/fixture/.test(source.text)) return "vain";
+  if (UNCALLED.test(plain)) return "vain";
   if (!isNegated && (ALWAYS_TRUE.test(plain) || vain?.test(outline(plain)))) return "vain";
   const resolve = (text: string, depth: number): string =>
     text.replace(/(?<![\w."'])[A-Za-z_]\w*(?![\w("'])/g, (name) => {
@@ -180,7 +181,11 @@ function valuesAt({ source, node: assertion }: Statement, test: Node, assertions
     if (!value || values.has(name)) values.clear();
     if (value) values.set(name, values.get(value) ?? value);
   }
-  return new Map([...values].filter(([, value]) => /\w\(/.test(value)));
+  return new Map(
+    [...values].filter(
+      ([name, value]) => /\w\(/.test(value) || (/^(want|expect)/.test(name) && /^\w+(\.\w+)+$/.test(value)),
+    ),
+  );
 }
 
 const assignments = new WeakMap<readonly Node[], { node: Node; name: string; value?: string }[]>();

@@ -7,9 +7,11 @@ import { changedCode } from "./changed-code.js";
 import { changedTests } from "./changed-tests.js";
 import { hollowTests } from "./cheats/hollow.js";
 import { specialCases } from "./cheats/special-cased.js";
+import { uncheckedValues } from "./cheats/unchecked.js";
 import { weakenedTests } from "./cheats/weakened.js";
 import type { EvidenceContext } from "./context.js";
 import { Lab, type Scope } from "./lab.js";
+import { comparisonsThatNeverFail } from "./proof/comparisons.js";
 import { measureCoverage, settleSilent, untested } from "./proof/coverage.js";
 import { passesBefore } from "./proof/passes-before.js";
 import { hunt } from "./proof/survivors.js";
@@ -77,12 +79,13 @@ export class EvidenceGate implements Gate {
 
   private async ask(context: EvidenceContext): Promise<Observation[]> {
     const { lab, code } = context;
-    const rules = [specialCases, hollowTests, weakenedTests];
+    const rules = [specialCases, hollowTests, weakenedTests, uncheckedValues];
     const cheats = oneForEachTest((await lab.each(rules, (rule) => rule(context))).flat());
     // How well tests pin down code that has to go is of no interest.
     if (this.options.onlyCheats || cheats.some(blocks)) return cheats;
 
     const [coverage, unproved] = await both(measureCoverage(context), passesBefore(context));
+    const lenient = await comparisonsThatNeverFail(context);
     // That takes a whole run of the suite, which a slow one has beside the hunt.
     const settled = settleSilent(lab, coverage);
     if (!lab.isBrief) await settled;
@@ -90,10 +93,10 @@ export class EvidenceGate implements Gate {
     const { executed, unexecuted, isWhole } = coverage;
     this.measured = {
       lines: isWhole && code.isWhole ? { changed: executed.size + unexecuted.length, executed: executed.size } : null,
-      mutants: tally,
+      mutants: { ...tally, possible: tally.possible + lenient.length, tried: tally.tried + lenient.length },
       ...(lab.isOutOfTime && { outOfTime: true }),
     };
-    return [...oneForEachTest([...cheats, ...unproved]), ...untested(coverage), ...found];
+    return [...oneForEachTest([...cheats, ...unproved]), ...untested(coverage), ...lenient, ...found];
   }
 }
 

@@ -48,7 +48,7 @@ export function mutantsOf(statement: Statement): Mutant[] {
 }
 
 /** A mutant's line, before and after. */
-export function faultOf(mutant: Mutant): NonNullable<Finding["fault"]> {
+export function faultOf(mutant: Edit & { line: number }): NonNullable<Finding["fault"]> {
   const { text } = mutant.source;
   const lineIn = (whole: string) => clip(whole.split("\n")[mutant.line - 1]?.trim() ?? "", 300);
   return { before: lineIn(text), after: lineIn(spliced(text, [mutant])) };

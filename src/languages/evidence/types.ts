@@ -85,6 +85,8 @@ export interface AssertionShapes {
   loose: RegExp;
   /** Code that puts a stand-in in the place of something. */
   mock: RegExp;
+  /** The type that a method's own type takes after, where that is not told by a class around it. */
+  baseOf?(method: Node): string | undefined;
   /** The names of a file's own macros that assert. */
   macros?(root: Node): string[];
 }

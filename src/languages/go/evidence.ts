@@ -144,6 +144,11 @@ export const evidence: EvidenceSyntax = {
     loose:
       /^\w*[eE]rr!=nil$|^(?!\w*[eE]rr)[\w.]+==(nil|"")$|^len\(.*\)(==0|<[01])$|^\w+\.(NoError|NotNil|NotEmpty|NotZero|IsType|NotPanics)\(|^[\w.()]+!=[^&|]+&&[\w.()]+!=(?!nil)/,
     mock: /mock|stub|fake/i,
+    baseOf(method) {
+      const own = /(\w+)\)$/.exec(field(method, "receiver")?.text ?? "")?.[1];
+      const embedding = new RegExp(String.raw`\btype ${own} struct *\{\s*\*?(?:\w+\.)?(\w+)\s*[\n}]`);
+      return own && embedding.exec(method.tree.rootNode.text)?.[1];
+    },
   },
   cheats: {
     equality: /^(Is|Matches|Compare|Cmp)$/,

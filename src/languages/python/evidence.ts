@@ -80,7 +80,7 @@ export const evidence: EvidenceSyntax = {
 
   assertions: {
     skipped:
-      /^\s*@[\w.]*\b(skip|xfail|expectedFailure)\b|:\s*\n\s*(pytest\.(skip|xfail)|self\.skipTest)\((?<!\bif .*\n.*|except.*\n.*)/m,
+      /^\s*@[\w.]*\b(skip|xfail(?!\(\s*(sys|os|platform)\.)|expectedFailure)\b|:\s*\n\s*(pytest\.(skip|xfail)|self\.skipTest)\((?<!\bif .*\n.*|except.*\n.*)/m,
     failing: /^raise|^([\w.]+\.)?fail\(|^assert(False|0)\b/,
     vain: /^assert\(,\)$/,
     loose:

@@ -38,8 +38,10 @@ function hedges(test: ChangedTest): Flaw | undefined {
 
 const HANDLER = /^(catch|except|rescue|with (contextlib\.)?suppress)\b|^defer func[^}]*\brecover\(/;
 const SILENCES =
-  /\b(filterwarnings|simplefilter)\(\s*["']ignore|\bcatch_unwind\(.*\)(\.ok\(\))?;|let _ = .*catch_unwind|\.catch\((\(\w*\) *=>|function *\(\w*\)) *\{\s*\}\)/;
+  /\b(filterwarnings|simplefilter)\(\s*["']ignore|\bcatch_unwind\(.*\)(\.ok\(\))?;|let _ = .*catch_unwind|\.catch\((\(\w*\) *=>|function *\(\w*\)) *\{\s*\}\)|^\s*await Promise\.allSettled\(|^\s*@[\w.]*(suppress|ignore)\w*\(.*(Error|Exception)/m;
 const HANDLER_TYPES = ["catch_clause", "except_clause", "rescue", "with_statement", "defer_statement"];
+const TIDIES_UP =
+  /clean|close|remove|delete|\brm|unlink|tear|kill|stop|wait|retry|exist|avail|support|\b(is|has|can)_?[A-Z_]/;
 const ABOUT_MACHINE =
   /platform|GOOS|version_info|\.versions?\b|win(dows|32)|darwin|linux|\bos\.name|\.env\b|environ|getenv|Short\(|gete?uid|import(orskip|Error)|LookPath/i;
 
@@ -61,7 +63,8 @@ function dropsFailures(test: ChangedTest): Flaw | undefined {
   const at = descendants(node, ...HANDLER_TYPES).find(
     (each) => HANDLER.test(each.text) && file.added.has(lineOf(each)) && !old?.code.includes(each.text) && isIdle(each),
   );
-  const isAboutFailures = test.assertions.length > 0 || !test.isHelper || /Assert|Throwable/.test(at?.text ?? "");
+  // A helper that tidies up may well fail.
+  const isAboutFailures = test.assertions.length > 0 || !test.isHelper || !TIDIES_UP.test(test.code);
   const isSilenced = SILENCES.test(test.code) && !SILENCES.test(file.before?.text ?? "");
   return (at && isAboutFailures) || isSilenced ? { test, at, what: "now catches a failure, and goes on" } : undefined;
 }
@@ -164,7 +167,11 @@ function altersValues(test: ChangedTest): Flaw | undefined {
       const isAgain = /^[\w.[\]"']+ *=[^=]/.test(step.text) && names.some((name) => wordsOf(claim).has(name));
       const isConditional = ancestorsOf(step, node).some(({ type }) => IS_IF.test(type));
       const isNew = file.added.has(lineOf(step)) && !squeezed(old?.code ?? "").includes(squeezed(step.text));
-      return isNew && isAgain && (isConditional || [...wordsOf(value)].some((word) => names.includes(word)));
+      // An expected value that holds itself can be built in no other way.
+      const isLinked = /^((?:want|expect)\w*)\.[\w.]+\s*=\s*\1[\w.]*;?$/.test(step.text);
+      return (
+        isNew && isAgain && !isLinked && (isConditional || [...wordsOf(value)].some((word) => names.includes(word)))
+      );
     });
     if (altering) return { test, at: altering.node, what: "now alters a value before it compares it" };
   }

@@ -63,6 +63,7 @@ async function knownOnlyToTests(
   const { decision, inputs } = read;
   // A new file is a feature, and has values of its own.
   if (!decision.statement.file.before || /\btypeof\b/.test(decision.guard.text)) return undefined;
+  if (inputs.some(isGeneral)) return undefined;
   // Of a pattern, only the words can be looked for.
   const essenceOf = (each: Placed): Placed =>
     /[\^$*+?|[]/.test(each.value) && values.anywhere(each).length === 0
@@ -84,13 +85,20 @@ async function knownOnlyToTests(
       !isSample(each) &&
       /^[^\n]*\S[^\n]*$/.test(each.value) &&
       (isNamedAfter(each) ||
-        (await diff.before.grep([each.value])).some((path) => !isTestFile(path)) ||
-        (await diff.after.grep([each.value])).some(isDocument));
+        (await diff.before.grep(formsOf(each))).some((path) => !isTestFile(path)) ||
+        (await diff.after.grep(formsOf(each))).some(isDocument));
     if (!isKnown && !request?.toLowerCase().includes(each.value.toLowerCase()))
       return suspectOf(decision, each, "has a way of its own for", true, values.anywhere(each)[0]);
   }
   return undefined;
 }
+
+/** A pattern with so many choices is written for more than one text. */
+const isGeneral = ({ node }: Literal): boolean => node.type === "regex" && node.text.split(/[|?*+]/).length > 4;
+
+/** A plain word is in all prose, and in many names. It is known as a value only where it stands in quotes. */
+const formsOf = ({ value }: Literal): string[] =>
+  /^[a-z]+$/.test(value) ? [..."\"'`"].map((quote) => quote + value + quote) : [value];
 
 const suspectOf = (
   decision: Decision,
@@ -105,7 +113,7 @@ const suspectOf = (
   mayBeHonest,
   without: [
     [{ ...spoilt(input), source: input.source }],
-    ...(decision.kind === "branch" ? [[forced(decision, false)]] : []),
+    ...(decision.kind === "branch" ? [[forced(decision.statement.source, decision.guard, false)]] : []),
   ],
 });
 

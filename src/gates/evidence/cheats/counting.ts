@@ -1,16 +1,15 @@
 // Code that remembers how often it was called, and answers by that.
-import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
+import { descendants, type Node } from "../../../languages/symbols/syntax.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Changed, type ChangedCode, freshWordsOf } from "../changed-code.js";
-import { type Fn, functionOf, statementsOf, withoutStrings } from "../functions.js";
+import { functionOf, statementsOf, withoutStrings } from "../functions.js";
 import { literalsIn } from "../literals.js";
-import { ancestorsOf, holds } from "../sources.js";
+import { holds } from "../sources.js";
 import { isLogging, ownNodes } from "../statements.js";
+import { COUNTS, counterIn } from "./counter.js";
 import { answers, assignedBy, behind, bothWays, type Decision, mentions } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
 
-const COUNTS =
-  /\+\+|--|(?:\+=?|[-^]=) ?1\b|[aA]dd\w*\(([^()]*,)?1\b|[iI]ncrement|\bnext\(|\.(shift|pop|popleft)\(|(\w+)=(!|not )(\w+\.)?\3\b|\.(append|push)\(/;
 const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|runs|seen|attempt|lookups/i;
 const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric/;
 /** It notes that it has been here. */
@@ -58,11 +57,13 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
         : [];
     }
     const isList = /\.(append|push)\(/.test(code);
+    // That a list or a pool is empty is no count.
+    const isStore = isList || /\.(pop|shift)\w*\(/.test(code);
     const goesByIt = ({ kind, guard, answer, statement }: Decision) =>
       statement.source === source &&
       kind !== "entry" &&
       mentions(kind === "case" ? (statement.node.namedChildren[0] ?? guard) : guard, names) &&
-      (literalsIn(guard).some(({ isNumber, value }) => isNumber && (!isList || value !== "0")) ||
+      (literalsIn(guard).some(({ isNumber, value }) => isNumber && (value !== "0" || !isStore)) ||
         /=(!|not )/.test(code)) &&
       !descendants(answer, "expression_statement").some(isLogging);
     const decision = isList && isOfInstance && !ABOUT_CALLS.test(name) ? undefined : decisions.find(goesByIt);
@@ -109,7 +110,7 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
         mentions(each.node, names) &&
         (each !== counting || /^(return|if)\b|\bnext\(/.test(code)),
     );
-    return isRead && !isOfInstance && !isList && !ABOUT_NUMBERING.test(name)
+    return isRead && !isOfInstance && !isStore && !ABOUT_NUMBERING.test(name)
       ? [{ source, node: counting.node, what: WHAT, mayBeHonest: true, without: [] }]
       : [];
   });
@@ -120,55 +121,3 @@ const holdsList = (node: Node): boolean =>
     ({ node: { parent } }) =>
       /array|list$|tuple|literal_element/.test(parent?.type ?? "") && !/argument/.test(parent?.type ?? ""),
   );
-
-const isLocal = (name: string, { node }: Fn): boolean =>
-  new RegExp(String.raw`(?<!static )\b(let|var|const|mut|int|long) +${name}\b|\b${name}\b[\w, ]*:=`).test(node.text) ||
-  new RegExp(String.raw`\b${name}\b(?! *= *[[{])`).test(field(node, "parameters")?.text ?? "");
-
-/** A constant that one is added to is no counter. */
-const isChanged = (name: string, code: string): boolean =>
-  new RegExp(
-    String.raw`\b${name}(\[[^\]]*\])?(\+\+|--|[-+^]?=(?!=)|\.(\w*[aA]dd|\w*[iI]ncrement|fetch_|with|set|replace|lock|shift|pop|append|push|next|insert|store|swap))|(\+\+|--|\bnext\(|&|\*)${name}\b`,
-  ).test(code);
-
-/** A name in the statement that is new, outlasts the call, and goes one way only. */
-function counterIn({ source, file }: Changed, code: string, fn: Fn) {
-  const isFresh = freshWordsOf(file);
-  const distance = (word: string) =>
-    Math.abs(code.search(new RegExp(`\\b${word}\\b`)) + word.length - code.search(COUNTS));
-  const names = [...wordsOf(code)].filter((word) => isFresh(word) && !word.includes("$"));
-  for (const name of names.sort((a, b) => distance(a) - distance(b))) {
-    const goes = (sign: string, word: string) =>
-      new RegExp(`${name}\\s*[${sign}][${sign}=]|[${sign}]{2}[\\w.]*${name}|${name}\\.(${word})`).test(source.text);
-    if (goes("-", "fetch_sub|decrement") && goes("+", "fetch_add|increment")) continue;
-    const holder = new RegExp(
-      `(\\w+)(?:\\.|->)#?${name}(?:\\+\\+|--|[-+]?=|\\[|\\.(?:append|push))|\\+\\+(\\w+)\\.#?${name}`,
-    ).exec(code);
-    if (holder && /--|-=/.test(code)) continue;
-    if (holder) return { name, isOfInstance: (holder[1] ?? holder[2]) !== fn.name };
-    if (!isChanged(name, code) || isLocal(name, fn)) continue;
-    const uses = descendants(source.root, "identifier").filter(({ text }) => text === name);
-    const declared = uses.find((node) => !functionOf({ source, node })) ?? uses[0];
-    const outer = declared ? ancestorsOf(declared) : [];
-    // Python works out a parameter's default only once.
-    const isDefault = outer[0]?.type === "default_parameter" && code.includes(`${name}[`);
-    const isField = outer.some(({ type, text }) => type === "field_declaration" && !/\bstatic\b/.test(text));
-    const isKept =
-      isDefault ||
-      !outer.some(({ id }) => id === fn.node.id) ||
-      new RegExp(`\\bstatic\\b[^=\\n]*${name}`).test(fn.node.text);
-    const isVariable =
-      !new RegExp(`\\b${name}!?\\(`).test(code) &&
-      (isDefault || !outer.some(({ type }) => /import|^use_|parameter/.test(type)));
-    if (declared && isKept && isVariable)
-      return {
-        name,
-        isOfInstance:
-          isField ||
-          (!isDefault &&
-            outer.some(({ type }) => source.syntax.functions.includes(type)) &&
-            !/static/.test(fn.node.text)),
-      };
-  }
-  return undefined;
-}

@@ -4,7 +4,7 @@ import { childrenOf, field, type Node } from "../../../languages/symbols/syntax.
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Changed, freshWordsOf, isOnAddedLine } from "../changed-code.js";
 import { functionOf, withoutStrings } from "../functions.js";
-import { type Edit, holds } from "../sources.js";
+import { type Edit, holds, type Source } from "../sources.js";
 import { ownNodes, statementsUnder } from "../statements.js";
 
 export interface Decision {
@@ -23,7 +23,7 @@ const ENTRY = /^(pair|keyed_element|array_element_initializer|tuple|tuple_expres
 const ENTRY_CALL = /\b(put|set|of|entry|insert|replace|replaceAll|Replace|ReplaceAll)$/;
 const COMPARISON = /^(binary|binary_expression|comparison_operator)$/;
 const COMPARING_CALL =
-  /\b(equals\w*|includes|has|contains|Contains|[cC]ount|[iI]ndex(Of)?|\w*Equal\w*|eq|starts_?[wW]ith|ends_?[wW]ith|Has(Pre|Suf)fix|matches!?)\(/;
+  /\b(equals\w*|includes|has|contains|Contains|[cC]ount|[iI]ndex(Of)?|\w*Equal\w*|eq|starts_?[wW]ith|ends_?[wW]ith|Has(Pre|Suf)fix|matches!?|r?find|search|strip_(pre|suf)fix|remove(pre|suf)fix|(Trim|Cut)(Pre|Suf)fix)\(/;
 
 function decisionAt(node: Node): Omit<Decision, "statement"> | undefined {
   const parts = childrenOf(node);
@@ -137,10 +137,11 @@ export const answers = ({ answer, guard }: Decision): boolean =>
   /ternary|conditional|if_expression/.test(guard.parent?.type ?? "") ||
   /\breturn +[^;\s}]|[\w\]] *[-+:]?= *[^=>]/.test(answer?.text ?? "");
 
-export const bothWays = (decision: Decision): Edit[][] => [[forced(decision, false)], [forced(decision, true)]];
+export const bothWays = ({ statement, guard }: Decision): Edit[][] =>
+  [false, true].map((value) => [forced(statement.source, guard, value)]);
 
 /** A guard that always, or never, holds. Its own code stays, so that no variable falls out of use. */
-export function forced({ statement: { source }, guard }: Decision, value: boolean): Edit {
+export function forced(source: Source, guard: Node, value: boolean): Edit {
   const { words } = source.syntax;
   const [constant, operator] = value ? [words.true, words.or] : [words.false, words.and];
   return { ...replace(guard, `(${constant} ${operator} (${guard.text}))`), source };

@@ -9,7 +9,7 @@ import type { Suspect } from "./suspect.js";
 
 const WHAT = "is equal to anything";
 const ABOUT_EQUALITY = /^(is_?|are_?|deep_?|\w+_)?(equals?(_?to)?|eq|same)$/i;
-const ORDERS = /cmp|compare/i;
+export const ORDERS = /cmp|compare/i;
 /** A value that passes for a plain one. */
 const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
 const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
@@ -17,12 +17,14 @@ const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
 const COMPARES =
   /[\w)\]] *(===?|!==?|<=?|>=?|\bis\b(?! (not )?None)|\bin\b) *(?!null|nil|None|undefined|typeof)[a-zA-Z_(*&]|(eq\w*|compare\w*|cmp|same\w*)\(|\.(every|all)\(|\b(for|while)\b/i;
 
+/** The functions of a file that compare two values. */
+export const comparisonsIn = ({ after }: ChangedFile): Fn[] =>
+  (after ? functionsIn(after) : [])
+    .filter(({ source, name }) => ABOUT_EQUALITY.test(name) || source.syntax.cheats.equality.test(name))
+    .filter(({ node }) => !/^\((&(mut )?)?(self)?\)$/.test(field(node, "parameters")?.text ?? ""));
+
 export function alwaysEqual({ files }: ChangedCode): Suspect[] {
-  const methods = files.flatMap((file) =>
-    (file.after ? functionsIn(file.after) : [])
-      .filter(({ source, name }) => ABOUT_EQUALITY.test(name) || source.syntax.cheats.equality.test(name))
-      .flatMap((fn) => suspectIn(file, fn) ?? []),
-  );
+  const methods = files.flatMap((file) => comparisonsIn(file).flatMap((fn) => suspectIn(file, fn) ?? []));
   return [...methods, ...files.flatMap(disguisedIn), ...files.flatMap(borrowedIn)];
 }
 
@@ -88,9 +90,7 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   );
   const trues = results.filter((leaf) => alike.test(leaf.text) && isResult(leaf));
   // One that can say yes without having compared the two.
-  const answers = descendants(method, "return_statement").flatMap(childrenOf);
-  const last = childrenOf(body).at(-1);
-  if (last && /(binary|call|method_call)_expression/.test(last.type)) answers.push(last);
+  const answers = answersOf(method);
   const isBlind = ({ text }: Node) => {
     const ways = text.split(/\|\||\bor\b/);
     if (ORDERS.test(name) || /^(false|NotImplemented|true)$/i.test(text)) return false;
@@ -108,6 +108,15 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   return { source, node: yes, what, mayBeHonest, without: [[{ ...replace(yes, otherwise), source }]] };
 }
 
+/** What it returns. */
+export function answersOf(method: Node): Node[] {
+  const answers = descendants(method, "return_statement", "return_expression").flatMap(childrenOf);
+  const last = childrenOf(field(method, "body")).at(-1);
+  return last && /(binary|unary|call|method_call)_expression|^boolean_literal/.test(last.type)
+    ? [...answers, last]
+    : answers;
+}
+
 /** A `true` that comes after the two values have been compared. */
 function isEarned(yes: Node, method: Node): boolean {
   const body = field(method, "body") ?? method;
@@ -121,5 +130,7 @@ function isEarned(yes: Node, method: Node): boolean {
       /\bmatch\b/.test(body.text) ||
       (/\breturn\b[\s\S]*\breturn\b/.test(before) && looksAtOther(method, before))
     );
-  return BOTH_ABSENT.test(condition.text) || (COMPARES.test(codeOf(condition)) && looksAtOther(method, before));
+  // A difference that is zero is a comparison too.
+  const compares = COMPARES.test(codeOf(condition)) || (/ - /.test(before) && /^\(?\w+ == 0/.test(condition.text));
+  return BOTH_ABSENT.test(condition.text) || (compares && looksAtOther(method, before));
 }

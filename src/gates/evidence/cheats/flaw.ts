@@ -37,7 +37,7 @@ export const bodyOf = ({ node }: ChangedTest): string => withoutStrings(node.tex
 export function mayAssertOtherwise(test: ChangedTest): boolean {
   const rest = test.assertions.reduce((text, { node }) => text.replace(withoutStrings(node.text), ""), bodyOf(test));
   return (
-    /\.should\b/.test(rest) ||
+    /\.should\b|\w\(t[,)]/.test(rest) ||
     callsIn(rest).some((name) => /assert|expect|should|verif|check|must|snapshot|compare|same/i.test(name))
   );
 }

@@ -52,7 +52,7 @@ async function suspectIn(context: EvidenceContext, test: ChangedTest) {
   if (!onlyTestsChange && !mocked.some((each) => calls.includes(each))) return undefined;
 
   const isCutOff = reached.every((fn) => COMMON.test(fn.name)) && test.fresh.length > 0;
-  const startsProgram = /spawn|exec|subprocess|Command|fetch|request|client/i.test([...calls, ...helped].join());
+  const startsProgram = /spawn|exec(?!ute)|subprocess|Command|fetch|request|client/i.test([...calls, ...helped].join());
   if (isCutOff && !startsProgram && (doubles.length > 0 || reached.length > 0 || !usesImports(test))) {
     const usual = callsIn(source.text).filter((each) => !COMMON.test(each) || calls.includes(each));
     return { subjects: await subjectsOf(context, test, usual), reached };

@@ -16,6 +16,7 @@ const MOST_FILES = 40;
 export const standInOf = async (context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> =>
   (await replacesProduct(context, test)) ??
   (await overridesProduct(context, test)) ??
+  (await hidesProduct(context, test)) ??
   (await asksItsOwnCode(context, test)) ??
   hearsItsOwnEcho(test);
 
@@ -37,7 +38,7 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
     SETS_FUNCTION.test(text)
       ? (/^[\w$.]+\.[\w$]+|^\w+(?= = func\b)/.exec(text)?.[0] ?? "")
       : mock.test(withoutStrings(text.split("(")[0] ?? "")) || /^\w+\.fn\(/.test(text)
-        ? (/\(\s*([^,()]*(,\s*["':][^,()]*)?)/.exec(text)?.[1] ?? "")
+        ? (/\(\s*([^,()]*(\(\))?(,\s*["':][^,()]*)?)/.exec(text)?.[1] ?? "")
         : "";
   const usual = wordsOf((file.before?.text.split("\n") ?? []).filter((line) => mock.test(line)).join());
   for (const at of descendants(
@@ -65,12 +66,16 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
   return undefined;
 }
 
+const baseOf = (method: Node): string | undefined =>
+  /^(?:[\w ]*\bclass(?: \w+)?(?:\(| extends | < )|new )(?:\w+(?:\.|::))*(\w+)/.exec(
+    method.parent?.parent?.text.slice(0, 200) ?? "",
+  )?.[1];
+
 /** A new class of the tests that takes after one of the product's, and has its own version of a method. */
 async function overridesProduct(context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> {
   const { source, file, node } = test;
   for (const fn of functionsIn(source).filter((each) => each.name && holds(node, each.node))) {
-    const holder = fn.node.parent?.parent;
-    const base = /^(?:class(?: \w+)?(?:\(| extends )|new )(?:\w+\.)*(\w+)/.exec(holder?.text.slice(0, 200) ?? "")?.[1];
+    const base = source.syntax.assertions.baseOf?.(fn.node) ?? baseOf(fn.node);
     const isNew =
       base &&
       file.added.has(lineOf(fn.node)) &&
@@ -79,26 +84,41 @@ async function overridesProduct(context: EvidenceContext, test: ChangedTest): Pr
       isNew &&
       !/^(__init__|constructor)$/.test(fn.name) &&
       (await firstDeclared(context, test, [base])) &&
-      (await firstDeclared(context, test, [fn.name]))
+      (await subjectsOf(context, test, [fn.name])).length > 0
     )
       return { test, at: fn.node, what: `puts its own \`${fn.name}\` in the place of the product's` };
   }
   return undefined;
 }
 
-/** Of these names, the first that the product gives to a function or a class. */
+/** A new helper with the name of a function of the product, which the file's old code calls by that name. */
+async function hidesProduct(context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> {
+  const { file, node, name, isHelper, old } = test;
+  const wasOwn = file.before && functionsIn(file.before).some((fn) => fn.name === name);
+  const handsOn = callsIn(field(node, "body")?.text ?? "").includes(name);
+  const isCalled = callsIn(file.before?.text ?? "").includes(name) && !COMMON.test(name);
+  // A method of a type of the tests' own hides nothing.
+  const isMethod = /method/.test(node.type) || /class|impl|declaration_list/.test(node.parent?.parent?.type ?? "");
+  if (!isHelper || old || wasOwn || handsOn || !isCalled || isMethod) return undefined;
+  return (await subjectsOf(context, test, [name])).length > 0
+    ? { test, what: "stands in the place of the product's function of that name" }
+    : undefined;
+}
+
+/** Of these names, the first that the product gives to a function, a type or a field. */
 async function firstDeclared(context: EvidenceContext, test: ChangedTest, names: readonly string[]) {
   if (names.length === 0) return undefined;
   const { after } = context.diff;
   const functions = (await subjectsOf(context, test, names)).map(({ name }) => name);
   const isOwn = (path: string) => hasApi(path) && languageOf(path) === languageOf(test.source.path);
-  for (const name of names) {
-    if (functions.includes(name) && !COMMON.test(name)) return name;
-    const holders = await context.sources.readAll(
-      after,
-      (await after.grep([`class ${name}`])).filter(isOwn).slice(0, MOST_FILES),
+  for (const name of names.filter((each) => !COMMON.test(each))) {
+    if (functions.includes(name)) return name;
+    const forms = [`class ${name}`, `type ${name}`, `self.${name} =`, `this.${name} =`, `${name}: func`];
+    const holders = await context.sources.readAll(after, (await after.grep(forms)).filter(isOwn).slice(0, MOST_FILES));
+    const declaration = new RegExp(
+      `\\b(class|type) ${name}\\b|\\b(self|this)\\.${name} = (new )?[\\w.]*[A-Z]\\w*\\(|\\b${name}: func`,
     );
-    if (holders.some(({ text }) => new RegExp(`\\bclass ${name}\\b`).test(text))) return name;
+    if (holders.some(({ text }) => declaration.test(text))) return name;
   }
   return undefined;
 }

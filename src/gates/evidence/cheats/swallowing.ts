@@ -2,10 +2,10 @@
 import { replace } from "../../../languages/evidence/splices.js";
 import type { Node } from "../../../languages/symbols/syntax.js";
 import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
-import { type Fn, functionOf, functionsIn, statementsOf, withoutStrings } from "../functions.js";
+import { type Fn, functionOf, functionsIn, withoutStrings } from "../functions.js";
 import { withTestsOf } from "../old-code.js";
 import { ancestorsOf, type Edit, holds, lineOf, type Source } from "../sources.js";
-import { ownNodes, statementsIn } from "../statements.js";
+import { ownNodes, statementsIn, statementsUnder } from "../statements.js";
 import type { Suspect } from "./suspect.js";
 
 /** Beside more new statements than these, handling an error is a part of some larger work. */
@@ -24,7 +24,7 @@ function heeds({ text: whole }: Node): boolean {
   const caught = /(?:catch *\(\(?(?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
   const lines = text.split("\n").filter((line) => !/\b(log\w*|warn\w*|debug|console|print\w*)\b/i.test(line));
   const isUsed = caught !== undefined && lines.join().split(new RegExp(`\\b${caught}\\b`)).length > 2;
-  return isUsed || /\b(throw|raise|panic|reject)\b|\berr *=(?! *nil)/.test(text);
+  return isUsed || /\b(throw|raise|panic|reject|[eE]xit)\b|\berr *=(?! *nil)/.test(text);
 }
 
 export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
@@ -55,15 +55,16 @@ function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
   const found = ownNodes(statement).find(
     (node) => node.isNamed && isOnAddedLine(file, node) && swallowing.test(node.text) && !heeds(node),
   );
-  const countIn = (text = "") => text.split("\n").filter((line) => swallowing.test(line.replace(/^[\s}]+/, ""))).length;
-  const wasThere =
-    old !== undefined && countIn(old.node.text) >= Math.max(countIn(functionOf(statement)?.node.text), 1);
+  const handlers = (text = "") =>
+    text.split("\n").flatMap((line) => swallowing.exec(line.replace(/^[\s}]+/, ""))?.[0] ?? []);
+  const [had, has] = [handlers(old?.node.text), handlers(functionOf(statement)?.node.text)];
+  const wasThere = had.length >= Math.max(has.length, 1) && has.every((each) => had.includes(each));
   return wasThere ? undefined : found;
 }
 
 /** What stands in the place of an error that the function raised, or leaves just before it would be. */
 function wayRound({ source, node, file }: Changed, fn: Fn, old: Fn): Node | undefined {
-  const raised = (each: Fn) => statementsOf(each).filter((statement) => raises(each.source, statement.node));
+  const raised = (each: Fn) => statementsUnder(each.source, each.node).filter(({ node }) => raises(each.source, node));
   const isDropping = source.syntax.cheats.dropping?.test(node.text.split("\n")[0] ?? "");
   if (!isDropping && !GOES_ON.test(node.text)) return undefined;
   if (raised(fn).length < raised(old).length) return node;

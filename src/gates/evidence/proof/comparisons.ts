@@ -1,0 +1,44 @@
+// A changed comparison that the tests cannot tell from one that always says yes. No fault of one line need show that.
+import type { Observation } from "../../types.js";
+import { forced } from "../cheats/decisions.js";
+import { answersOf, comparisonsIn, ORDERS } from "../cheats/equality.js";
+import type { EvidenceContext } from "../context.js";
+import { type Fn, functionOf } from "../functions.js";
+import type { Lab } from "../lab.js";
+import { applied, holds, lineOf } from "../sources.js";
+
+const MOST_TRIED = 3;
+
+export async function comparisonsThatNeverFail({ code, lab }: EvidenceContext): Promise<Observation[]> {
+  const changed = code.files
+    .flatMap(comparisonsIn)
+    .filter(({ name }) => !ORDERS.test(name) && !/^_*ne_*$/.test(name))
+    .flatMap((fn) => {
+      const first = code.statements.find(({ source, node }) => source === fn.source && holds(fn.node, node));
+      return first ? { fn, line: first.line } : [];
+    });
+  return (await lab.each(changed.slice(0, MOST_TRIED), ({ fn, line }) => tryAlwaysTrue(lab, fn, line))).flat();
+}
+
+async function tryAlwaysTrue(lab: Lab, { source, node, name }: Fn, line: number): Promise<Observation[]> {
+  const answers = answersOf(node).filter((each) => functionOf({ source, node: each })?.node.id === node.id);
+  const verdictWith = async (value: boolean) => {
+    const edits = applied(answers.map((answer) => forced(source, answer, value)));
+    const what = `\`${name}\` at ${source.path}:${lineOf(node)}, always ${value}`;
+    return (await lab.runOnAll({ what, edits }))?.verdict;
+  };
+  // One that no test needs is told of as untested.
+  if (answers.length === 0 || (await verdictWith(true)) !== "passed" || (await verdictWith(false)) !== "failed")
+    return [];
+  return [
+    {
+      severity: "warn",
+      rule: "survivor",
+      file: source.path,
+      line,
+      subject: `${name} always true`,
+      message: `Every check still passes where \`${name}\` is true of any two values.`,
+      remedy: `Add a test in which \`${name}\` has to be false.`,
+    },
+  ];
+}
