@@ -57,21 +57,25 @@ function gapsOf({ evidence }: Standing): number {
   return (lines ? lines.changed - lines.executed : 0) + mutants.tried - mutants.caught;
 }
 
-/**
- * The best first: by the gates, the new tests that it passes, its evidence, and then the smaller change. Each author's
- * tests count as one before they count singly, so that none wins by writing many.
- */
+/** Each author's tests count as one before they count singly, so that none wins by writing many. */
+const marksBeforeEvidence = (each: Standing) => [
+  Number(each.setAside !== undefined),
+  Number(each.gate !== null),
+  // To change nothing leaves no gaps, and is the smallest change of all.
+  Number(each.lines === 0),
+  -(each.agreesWith ?? 0),
+  -(each.tests?.passed ?? 0),
+];
+
+/** Those that only their evidence, or their size, can tell apart from the best. */
+export function leadersOf(standings: readonly Standing[]): Standing[] {
+  const [best] = ranked(standings).map((each) => marksBeforeEvidence(each).join());
+  return standings.filter((each) => marksBeforeEvidence(each).join() === best);
+}
+
+/** The best first: by the gates, the new tests that it passes, its evidence, and then the smaller change. */
 export function ranked(standings: readonly Standing[]): Standing[] {
-  const marksOf = (each: Standing) => [
-    Number(each.setAside !== undefined),
-    Number(each.gate !== null),
-    // To change nothing leaves no gaps, and is the smallest change of all.
-    Number(each.lines === 0),
-    -(each.agreesWith ?? 0),
-    -(each.tests?.passed ?? 0),
-    gapsOf(each),
-    each.lines ?? 0,
-  ];
+  const marksOf = (each: Standing) => [...marksBeforeEvidence(each), gapsOf(each), each.lines ?? 0];
   return standings.toSorted((a, b) => {
     const [one, other] = [marksOf(a), marksOf(b)];
     const at = one.findIndex((mark, index) => mark !== other[index]);

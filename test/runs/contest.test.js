@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ranked } from "../../src/run/contest.js";
+import { leadersOf, ranked } from "../../src/run/contest.js";
 import { LEAP, leap, RIGHT, RIVALS } from "../support/leap.js";
 import { project } from "../support/project.js";
 import { until } from "../support/repo.js";
@@ -76,6 +76,7 @@ test("a tie in tests goes to the better evidence, and then to the smaller change
     one("empty", 4, 0),
   ]);
   expect(order.map(({ contender }) => contender)).toEqual(["short", "long", "loose", "empty", "rejected"]);
+  expect(leadersOf(order).map(({ contender }) => contender)).toEqual(["short", "long", "loose"]);
 });
 
 const contest = (worker, config) =>

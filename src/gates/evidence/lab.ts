@@ -29,8 +29,8 @@ export interface Scope {
 }
 
 export class Lab {
-  /** The likely tests of a slow suite. */
-  readonly near: Trial["only"];
+  /** The scope's, as a trial names them. */
+  readonly likely: Trial["only"];
   readonly isBrief: boolean;
   /** The checks that may run the code. */
   readonly commands: string[];
@@ -52,7 +52,7 @@ export class Lab {
     private readonly results: ReadonlyMap<string, CheckResult>,
     { likely, isBrief }: Scope,
   ) {
-    this.near = likely[0] ? { like: likely[0], tests: wholeFiles(likely) } : undefined;
+    this.likely = likely[0] ? { like: likely[0], tests: wholeFiles(likely) } : undefined;
     this.isBrief = isBrief;
     const all = [...results.values()];
     const running = all.filter(
@@ -89,7 +89,7 @@ export class Lab {
 
   /** A trial for every test. Where the likely ones already fail for its edits, a slow suite is spared the rest. */
   async runOnAll(trial: Trial): Promise<Outcome | null> {
-    const only = this.near;
+    const only = this.likely;
     const some = only && (await this.run({ ...trial, only }));
     if (some?.verdict === "invalid") return some;
     if (some?.verdict === "failed" && (await this.runUnaltered({ only }))?.verdict === "passed") return some;
@@ -120,7 +120,7 @@ export class Lab {
 
   private async runIn(lane: Lane, trial: Trial): Promise<Outcome | null> {
     // A whole slow suite shares the cores with the other trials, and with final verification.
-    const limit = (trial.only ? 2 * this.usualMs.some : (this.near ? 4 : 2) * this.usualMs.all) + PATIENCE_MS;
+    const limit = (trial.only ? 2 * this.usualMs.some : (this.likely ? 4 : 2) * this.usualMs.all) + PATIENCE_MS;
     const left = () => Math.max(this.deadline - Date.now(), trial.isOwed ? limit : 0);
     if (left() <= 0) return null;
     this.place.onTrial?.(trial.what);

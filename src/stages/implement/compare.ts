@@ -9,7 +9,7 @@ import { EvidenceGate } from "../../gates/evidence/gate.js";
 import { verify } from "../../gates/verify.js";
 import { looksLikeBuild } from "../../languages/commands.js";
 import { isTestFile } from "../../languages/test-files.js";
-import type { Standing } from "../../run/contest.js";
+import { leadersOf, type Standing } from "../../run/contest.js";
 import type { TaskState } from "../../run/state.js";
 import { oneLine, unique } from "../../system/text.js";
 
@@ -29,37 +29,44 @@ export async function compare(
   const worktree = await services.workspace.acquire(first.acceptance.commit, "clean", signal);
   try {
     const onCheck = (command: string) => run.show("contest", `comparing: ${oneLine(command)}`);
-    const changes: Change[] = [];
-    for (const { base, commit } of passing.map(({ acceptance }) => acceptance)) {
+    const changes = new Map<string | undefined, Change>();
+    for (const { task, acceptance } of passing) {
+      const { base, commit } = acceptance;
       // A slow suite is not run whole to choose among candidates. The winner meets it in the end.
       const focus = await focusOn(services, { base, candidate: commit }, await baselineAt(run, base));
       const place = { worktree, signal, onCheck, focus: focus && { ...focus, isEnough: true } };
-      changes.push(new Change(services, base, commit, place));
+      changes.set(task.id, new Change(services, base, commit, place));
     }
-    const scores = await crossTests(run, changes, first.task.checks ?? []);
-    const [best] = scores.toSorted((a, b) => b.agreesWith - a.agreesWith || b.tests.passed - a.tests.passed);
-    const leaders = scores.filter(
-      ({ agreesWith, tests }) => agreesWith === best?.agreesWith && tests.passed === best.tests.passed,
-    );
-    const measured = new Map<string | undefined, Partial<Standing>>();
-    for (const [at, change] of changes.entries()) {
-      const gate = new EvidenceGate();
-      const policy = { baseline: await baselineAt(run, change.base), required: first.task.checks };
-      if (leaders.length > 1 && leaders.some((score) => score === scores[at]))
-        await verify(change, policy, { gates: [gate] });
-      const lines = (await change.diff()).changes.reduce((sum, { added, removed }) => sum + added + removed, 0);
-      measured.set(passing[at]?.task.id, { ...scores[at], evidence: gate.measured, lines });
+    const scores = await crossTests(run, [...changes.values()], first.task.checks ?? []);
+    const measured: Standing[] = [];
+    for (const standing of standings) {
+      const change = changes.get(standing.contender);
+      measured.push(change ? { ...standing, ...scores.get(change), lines: await linesOf(change) } : standing);
     }
-    return standings.map((standing) => ({ ...standing, ...measured.get(standing.contender) }));
+    const leaders = leadersOf(measured);
+    for (const leader of leaders.length > 1 ? leaders : []) {
+      const [change, gate] = [changes.get(leader.contender), new EvidenceGate()];
+      if (!change) continue;
+      await verify(
+        change,
+        { baseline: await baselineAt(run, change.base), required: first.task.checks },
+        { gates: [gate] },
+      );
+      leader.evidence = gate.measured;
+    }
+    return measured;
   } finally {
     await worktree.release();
   }
 }
 
+const linesOf = async (change: Change): Promise<number> =>
+  (await change.diff()).changes.reduce((sum, { added, removed }) => sum + added + removed, 0);
+
 type Score = Required<Pick<Standing, "tests" | "agreesWith" | "disputed">>;
 
 /** How each candidate does on everyone's new tests. */
-async function crossTests(run: Run, changes: readonly Change[], own: readonly string[]): Promise<Score[]> {
+async function crossTests(run: Run, changes: readonly Change[], own: readonly string[]): Promise<Map<Change, Score>> {
   const scores = new Map<Change, Score>(
     changes.map((change) => [change, { tests: { passed: 0, total: 0 }, agreesWith: 0, disputed: [] }]),
   );
@@ -88,7 +95,7 @@ async function crossTests(run: Run, changes: readonly Change[], own: readonly st
       if (marks.every(({ passed, total }) => passed === total)) score.agreesWith++;
     }
   }
-  return [...scores.values()];
+  return scores;
 }
 
 /** Where no new test is known by name, as when an old one has gained assertions, the check counts as one. */

@@ -40,49 +40,58 @@ export async function withLateFailures(
   const since = landedOnTrust(state)[0]?.acceptance?.base;
   if (since === undefined) return [...failures];
   const assumed = await baselineAt(run, state.tip);
-  // Kept results may be lost, and the tip's own failures must not then pass for old ones.
+  const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
+  const exemption = await exemptionFor(changeable, await services.repo.diff(since, state.tip));
+
+  const befores: CheckResult[] = [];
+  for (const mark of await marksSince(run, since))
+    befores.push(
+      ...(await baselineFor(services, { baseline: await baselineAt(run, mark), since: mark, commit: state.tip })),
+    );
+
+  const all = [...failures];
+  const told = new Set<string>();
+  for (const before of befores.filter(({ runsTests }) => runsTests)) {
+    const { command } = before;
+    const [result, atTip] = [results.get(command), assumed.find((each) => each.command === command)];
+    if (!result || told.has(command)) continue;
+    const worse = regression(before, result);
+    const lost = [...lostIn([before], results, exemption), ...neverRun(atTip, result)];
+    const known = all.findIndex((failure) => failure.command === command);
+    const detail = all[known]?.detail ?? (worse ? describeFailure(worse) : describeLost(lost));
+    if (detail === null) continue;
+    told.add(command);
+    const cause = await trace(run, place, !worse && atTip?.unrun ? atTip : before, result);
+    all[known < 0 ? all.length : known] = { command, detail: [cause, detail].filter(Boolean).join("\n") };
+  }
+  return all;
+}
+
+/**
+ * The commits to compare the tip with. Kept results may be lost, and the tip's own failures must not then pass for old
+ * ones. Nor may what a task gained, and a later one undid, be forgotten with them.
+ */
+async function marksSince(run: Run, since: string): Promise<string[]> {
   const marks = [since];
-  // Nor may what a task gained, and a later one undid, be forgotten with them.
-  for (const { acceptance, commit } of landedOnTrust(state)) {
+  for (const { acceptance, commit } of landedOnTrust(run.state)) {
     if (!acceptance?.isPartial) continue;
     // Of a remote worker's commit no results are kept, but they are of the one that it landed as.
     const mark = commit && !(await keptBaseline(run, acceptance.commit)) ? commit : acceptance.commit;
     if (!(await baselineAt(run, mark)).some(({ unrun }) => unrun)) marks.push(mark);
   }
-  const changeable = state.landed.flatMap(({ task, acceptance }) => changeableTests(task, acceptance?.deviations));
-  const exemption = await exemptionFor(changeable, await services.repo.diff(since, state.tip));
-
-  const all = [...failures];
-  const told = new Set<string>();
-  for (const mark of marks) {
-    const order = { baseline: await baselineAt(run, mark), since: mark, commit: state.tip };
-    for (const before of (await baselineFor(services, order)).filter(({ runsTests }) => runsTests)) {
-      const { command } = before;
-      const [result, atTip] = [results.get(command), assumed.find((each) => each.command === command)];
-      if (!result || told.has(command)) continue;
-      const worse = regression(before, result);
-      const unrun = atTip ? lostTestsOf(atTip, result, NONE, "kin") : [];
-      const lost = [
-        ...lostIn([before], results, exemption),
-        ...unrun.filter(({ test }) => atTip?.unrun?.includes(test?.file ?? "")),
-      ];
-      const known = all.findIndex((failure) => failure.command === command);
-      const detail =
-        all[known]?.detail ??
-        (worse ? describeFailure(worse) : lost.length > 0 ? describeLost(unique(lost.map(({ text }) => text))) : null);
-      if (detail === null) continue;
-      told.add(command);
-      const cause = await trace(run, place, !worse && atTip?.unrun ? atTip : before, result);
-      all[known < 0 ? all.length : known] = { command, detail: [cause, detail].filter(Boolean).join("\n") };
-    }
-  }
-  return all;
+  return marks;
 }
 
 const NONE = exemptionOf(() => false, []);
 
-const describeLost = (lines: readonly string[]): string =>
-  `Tests that ran before were cut off or left out. They must all run:\n${bullets(lines.slice(0, MOST_TOLD))}`;
+/** The tests that the tip was only taken to have, and that the whole run lacks. */
+const neverRun = (atTip: CheckResult | undefined, result: CheckResult) =>
+  atTip ? lostTestsOf(atTip, result, NONE, "kin").filter(({ test }) => atTip.unrun?.includes(test?.file ?? "")) : [];
+
+const describeLost = (lost: readonly { text: string }[]): string | null =>
+  lost.length > 0
+    ? `Tests that ran before were cut off or left out. They must all run:\n${bullets(unique(lost.map(({ text }) => text)).slice(0, MOST_TOLD))}`
+    : null;
 
 /** Halves the run's commits, with only the files that show the fault, until one is left. */
 async function trace(run: Run, place: Place, before: CheckResult, result: CheckResult): Promise<string | null> {

@@ -31,7 +31,7 @@ export async function measureCoverage({ code, lab }: EvidenceContext): Promise<C
   const coverage: Coverage = { executed: new Map(), unexecuted: [], silent: [], isWhole: true };
   if (statements.length === 0) return coverage;
   const edits = applied(probesFor(statements, lab.log));
-  const outcome = await lab.run({ what: "which changed lines the tests run", edits, only: lab.near, isProbed: true });
+  const outcome = await lab.run({ what: "which changed lines the tests run", edits, only: lab.likely, isProbed: true });
   if (!outcome) return { ...coverage, isWhole: false };
 
   for (const { probe, command, file, name } of outcome.hits) {
