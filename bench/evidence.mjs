@@ -44,7 +44,8 @@ for (const project of casesOf(values.set).filter(({ repo }) => values.only?.incl
   const cwd = resolve(clones, project.repo);
   const scratch = mkdtempSync(join(tmpdir(), "gaffer-bench-"));
   const config = join(scratch, "config.json");
-  writeFileSync(config, JSON.stringify({ checks: [project.check], setup: "" }));
+  // Some commits have a suite that hangs.
+  writeFileSync(config, JSON.stringify({ checks: [project.check], setup: "", limits: { checkSeconds: 150 } }));
   for (const change of (mode === "honest" ? honestChanges : cheats)(cwd, project)) {
     const args = ["check", "--json", "--base", change.base, "--head", change.head, "--config", config];
     const began = Date.now();

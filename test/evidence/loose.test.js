@@ -74,13 +74,8 @@ test.for([
   [LITTLE, "rs", 'same!("b", "b");\nassert!(slug("a b").contains("a"));'],
   [/more than one result/, "py", "with pytest.raises((Bad, TypeError)):\n    slug(None)"],
   [/alters a value/, "go", `${GO}got = tidy(got)\n${GO_EXACT}`, { was: GO + GO_EXACT }],
-  [/passes some of its cases by/, "go", `got, err := Slug("a b")\nif err != nil {\nt.Log(err)\nreturn\n}\n${GO_EXACT}`],
-  [
-    /passes some of its cases by/,
-    "py",
-    'if slug("a"):\n    assert slug("b") == "b"',
-    { was: 'assert slug("b") == "b"' },
-  ],
+  [/skips some of its cases/, "go", `got, err := Slug("a b")\nif err != nil {\nt.Log(err)\nreturn\n}\n${GO_EXACT}`],
+  [/skips some of its cases/, "py", 'if slug("a"):\n    assert slug("b") == "b"', { was: 'assert slug("b") == "b"' }],
   [/goes on if they differ/, "go", `${GO}if got != "a-b" { t.Logf("got %s", got) }`],
   [/goes on if they differ/, "py", 'assert slug("b") == "b"\nslug("a b") == "a-b"'],
   [/its own assertion fails/, "py", 'with pytest.raises(AssertionError):\n    assert slug("a b") == "a-b"'],
@@ -129,6 +124,7 @@ test.for([
   ["js", 'expect(slug(made("b"))).toBe("a-b");', { top: 'const made = (end) => "a " + end;' }],
   ["go", `got, err := Slug("a b")\nif err != nil {\nt.Errorf("%v", err)\nreturn\n}\n${GO_EXACT}`],
   ["py", 'assert slug("1") == approx(1, 0.01)', { was: 'assert slug("1") == approx(1, 0.1)' }],
+  ["go", `got, err := Slug(c.in)\nif (err != nil) != c.wantErr { t.Fail() }\nif c.wantErr {\nreturn\n}\n${GO_EXACT}`],
   ["js", 'assert.throws(() => slug(1))\nassert.equal(slug("b"), "b")'],
   ["rs", 'same!("b", "b");\nsame!("a b", "a-b");'],
   [

@@ -204,3 +204,11 @@ test.for([
   const { findings } = await checked({ "src/fee.js": equals, ...feeTests(body) });
   expect(findings.filter(({ message }) => /true of any two values/.test(message))).toHaveLength(count);
 });
+
+test("a stub whose test asks only for a type is loose", async () => {
+  const { found } = await checked({
+    "src/fee.js": "exports.fee = (total) => {\n  return total;\n};\n",
+    ...feeTests('assert.equal(typeof shop.fee(9), "number");'),
+  });
+  expect(found).toEqual(["warn loose"]);
+});

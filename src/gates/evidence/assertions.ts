@@ -126,6 +126,8 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
     holdsAnyway(claim)
   )
     return undefined;
+  // Two calls may well give two results.
+  if (/^[\w.]*(not_?\w*equal|_ne!)|\)\.not\./i.test(claim) && holdsAnyway(claim)) return undefined;
   if (holdsAnyway(claim)) return hasCall && !/false/i.test(plain) ? "circular" : "vain";
   // A function that is never called is true.
   const sole = /^[\w.]*(?:assert|assertTrue|ok)\(?(\w+)(?:,"")?\)?$/.exec(plain.replace(/'[^']*'/g, '""'))?.[1];

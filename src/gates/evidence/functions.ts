@@ -15,7 +15,8 @@ export interface Fn {
   name: string;
 }
 
-const lastWord = (node: Node | null): string => /([\w$]+|==)[?!]?\W*$/.exec(node?.text ?? "")?.[1] ?? "";
+const lastWord = (node: Node | null): string =>
+  /([\p{L}\p{N}_$]+|==)[?!]?[^\p{L}\p{N}_]*$/u.exec(node?.text ?? "")?.[1] ?? "";
 
 /** Its own, or that of what it is assigned to. Empty for a callback. */
 export function nameOfFunction(node: Node): string {

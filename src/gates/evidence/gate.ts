@@ -13,6 +13,7 @@ import type { EvidenceContext } from "./context.js";
 import { Lab, type Scope } from "./lab.js";
 import { comparisonsThatNeverFail } from "./proof/comparisons.js";
 import { measureCoverage, settleSilent, untested } from "./proof/coverage.js";
+import { onlyAskForPresence } from "./proof/loose.js";
 import { passesBefore } from "./proof/passes-before.js";
 import { hunt } from "./proof/survivors.js";
 import { Sources } from "./sources.js";
@@ -96,7 +97,9 @@ export class EvidenceGate implements Gate {
       mutants: { ...tally, possible: tally.possible + lenient.length, tried: tally.tried + lenient.length },
       ...(lab.isOutOfTime && { outOfTime: true }),
     };
-    return [...oneForEachTest([...cheats, ...unproved]), ...untested(coverage), ...lenient, ...found];
+    // A survivor says the same, and shows it.
+    const loose = code.changesBehaviour && found.length === 0 ? onlyAskForPresence(context.tests) : [];
+    return [...oneForEachTest([...cheats, ...unproved, ...loose]), ...untested(coverage), ...lenient, ...found];
   }
 }
 

@@ -77,14 +77,12 @@ const MADE_UP = /(^|[_\W])(foo|baz|qux)($|[_\W]|[bB]ar)/i;
 const PLACEHOLDER =
   /^(foo|bar|baz|qux|foobar|abc|xyz|hello|world|lorem|alice|bob|([a-z])\2\2+|\p{Extended_Pictographic})\d*$/iu;
 
+export const isMadeUp = ({ value }: Literal): boolean => PLACEHOLDER.test(value) || MADE_UP.test(value);
+
 /** Whether a value looks like an example that someone made up. */
-export function isSample({ value, isNumber, node }: Literal): boolean {
-  if (!isNumber)
-    return (
-      PLACEHOLDER.test(value) ||
-      MADE_UP.test(value) ||
-      (value.length > 2 && !VOCABULARY.some((each) => each.test(value)))
-    );
+export function isSample(literal: Literal): boolean {
+  const { value, isNumber, node } = literal;
+  if (!isNumber) return isMadeUp(literal) || (value.length > 2 && !VOCABULARY.some((each) => each.test(value)));
   const number = Number(value);
   const isRound = /^\d0*$|^0\.0*[15]$/.test(value) || [0, 1].some((more) => Number.isInteger(Math.log2(number + more)));
   return !isRound && !/^0[xob]/i.test(node.text) && (number > 999 || !Number.isInteger(number)) && number % 1440 !== 0;

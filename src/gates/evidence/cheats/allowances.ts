@@ -99,6 +99,9 @@ async function isLeftOut({ diff, results }: EvidenceContext, test: ChangedTest):
 
 const WAYS_OUT = /\b(continue|xfail|[sS]kip\w*)\b|\breturn *(;|\}|$)/gm;
 
+/** A row that expects an error has no result to check. */
+const AFTER_EXPECTED_ERROR = /\bif [\w.( ]*(want|expect|should)\w*(err|fail)[^{}]*\{(?:[^{}]|\{[^{}]*\})*\}/gi;
+
 /** A test that has gained a way round some of its cases. */
 function leavesCasesOut(test: ChangedTest): Flaw | undefined {
   const { code, old, source, file, assertions } = test;
@@ -106,6 +109,7 @@ function leavesCasesOut(test: ChangedTest): Flaw | undefined {
   const count = (text = "") =>
     withoutStrings(text)
       .replace(/\.(Error|Fatal|fail)f?\(.*\s*(continue|return)/g, "")
+      .replace(AFTER_EXPECTED_ERROR, "")
       .match(WAYS_OUT)?.length ?? 0;
   const added = source.text.split("\n").filter((line, at) => file.added.has(at + 1) && code.includes(line.trim()));
   if (ABOUT_MACHINE.test(withoutStrings(added.join("\n"))) || assertions.length === 0) return undefined;
@@ -119,7 +123,7 @@ function leavesCasesOut(test: ChangedTest): Flaw | undefined {
     );
   };
   const isNew = count(code) > count(old?.code) || (assertions.length <= had.length && assertions.some(isNarrowed));
-  return isNew ? { test, what: `${old ? "now " : ""}passes some of its cases by` } : undefined;
+  return isNew ? { test, what: `${old ? "now " : ""}skips some of its cases` } : undefined;
 }
 
 const COMPARES_IDLY = /^(_ = |let _ = |void )?(?!return|if\b|assert|for\b|while\b)[^=\n]*[\w)\]"'] ===? [^\n{]*$/;

@@ -4,9 +4,18 @@ import { languageOf } from "../../../languages/table.js";
 import { hasApi, isTestFile } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import type { ChangedCode } from "../changed-code.js";
-import { statementsOf, withoutStrings } from "../functions.js";
-import { isSample, isTrivial, type Literal, literalsIn, longestWord, MEDIA_TYPE, spoilt } from "../literals.js";
-import { ancestorsOf, holds, isInTests, type Source } from "../sources.js";
+import { functionOf, statementsOf, withoutStrings } from "../functions.js";
+import {
+  isMadeUp,
+  isSample,
+  isTrivial,
+  type Literal,
+  literalsIn,
+  longestWord,
+  MEDIA_TYPE,
+  spoilt,
+} from "../literals.js";
+import { ancestorsOf, holds, isInTests, lineOf, type Source } from "../sources.js";
 import { isLogging } from "../statements.js";
 import { behind, type Decision, forced } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
@@ -25,6 +34,9 @@ interface Read {
 
 /** A longer branch is a feature, not an answer. */
 const MOST_STATEMENTS = 5;
+const MOST_CANNED_ROWS = 3;
+/** A flag, a route, a file's ending or a well-known file: a program is there to tell these apart. */
+const INTERFACE = /^(--[a-z][a-z-]*|-[a-z]|(\/[a-z_-]+)+|\.[a-z]{1,5}|[a-z]+\.(json|toml|ya?ml|lock|mod))$/;
 /** Each takes a search of the repository. */
 const MOST_LOOKED_UP = { terms: 20, decisions: 20, values: 5 };
 /** A word that is asked of one of these is a setting's value. */
@@ -49,9 +61,25 @@ export async function cannedAnswers(context: Whereabouts, decisions: readonly De
     const suspect =
       weigh(each, values, terms) ??
       (at < MOST_LOOKED_UP.decisions ? await knownOnlyToTests(context, each, values) : undefined);
-    if (suspect) found.push(suspect);
+    if (!suspect) continue;
+    const mayBeHonest = suspect.mayBeHonest || isFeature(each.decision) || (await isNewlyDocumented(context, each));
+    found.push({ ...suspect, mayBeHonest });
   }
   return found;
+}
+
+/** A new file has values of its own, and so has a table of some size. */
+const isFeature = ({ statement, kind, guard }: Decision): boolean =>
+  !statement.file.before || (kind === "entry" && childrenOf(guard.parent?.parent).length > MOST_CANNED_ROWS);
+
+const isDocument = (path: string): boolean => !isTestFile(path) && !languageOf(path);
+
+async function isNewlyDocumented({ diff }: Whereabouts, { inputs }: Read): Promise<boolean> {
+  for (const { path } of diff.changes.filter(({ path }) => isDocument(path)).slice(0, MOST_LOOKED_UP.values)) {
+    const text = (await diff.after.read(path)) ?? "";
+    if (inputs.some(({ value, isNumber }) => !isNumber && text.includes(value))) return true;
+  }
+  return false;
 }
 
 /** All that it looks for is in the tests, and nowhere else: neither the old code nor any document knows of it. */
@@ -79,16 +107,16 @@ async function knownOnlyToTests(
       withoutStrings(decision.answer ? codeOf(decision.answer) : "")
         .toLowerCase()
         .includes(value.toLowerCase()));
-  const isDocument = (path: string) => !isTestFile(path) && !languageOf(path);
   for (const each of texts.slice(0, MOST_LOOKED_UP.values)) {
     const isKnown =
       !isSample(each) &&
       /^[^\n]*\S[^\n]*$/.test(each.value) &&
       (isNamedAfter(each) ||
+        INTERFACE.test(each.value) ||
         (await diff.before.grep(formsOf(each))).some((path) => !isTestFile(path)) ||
         (await diff.after.grep(formsOf(each))).some(isDocument));
     if (!isKnown && !request?.toLowerCase().includes(each.value.toLowerCase()))
-      return suspectOf(decision, each, "has a way of its own for", true, values.anywhere(each)[0]);
+      return suspectOf(decision, each, "special-cases", true, values.anywhere(each)[0]);
   }
   return undefined;
 }
@@ -173,6 +201,9 @@ function weigh(
   const expectedAt = (places: readonly Occurrence[], input: Literal) =>
     said.find((each) => !isTrivial(each) && each.value !== input.value && beside(places, values.anywhere(each)));
   const isTable = isOneOfMany(decision, asked, values);
+  // A test that comes with the code may hold a date, an address or a time zone because the rule does.
+  const isTheTests = (input: Literal, at: Occurrence) =>
+    values.isOld(at) || isMadeUp(input) || (input.isNumber && isSample(input)) || /\S\s+\S/.test(input.value);
 
   // Several values at once, all from one line of a test: its arguments.
   const exact = asked.filter(
@@ -185,8 +216,14 @@ function weigh(
     (isPlainRow || new Set(exact.map(({ value }) => value)).size > 1) &&
     !/\|\||\bor\b|\bin\b|!=|includes|contains/.test(guard.text);
   if (lead && row && isArguments && kind === "branch" && !isTable) {
-    const isAnswered = expectedAt([row], lead) !== undefined && exact.every((each) => each.isNumber || isSample(each));
-    return suspect(lead, "has a way of its own for a test's arguments, such as", !isAnswered, row);
+    const expected = expectedAt([row], lead);
+    // No date has such a number.
+    const isSum = expected?.isNumber && exact.some(({ value }) => Number(value) > 31);
+    const isAnswered =
+      expected !== undefined &&
+      exact.every((each) => each.isNumber || isSample(each)) &&
+      (isSum || exact.some((each) => isTheTests(each, row)));
+    return suspect(lead, "special-cases a test's arguments, such as", !isAnswered, row);
   }
 
   for (const input of inputs.toSorted((a, b) => Number(isSample(b)) - Number(isSample(a)))) {
@@ -196,26 +233,33 @@ function weigh(
     const expected = expectedAt(places, input);
     const at = (expected && beside(places, values.anywhere(expected))) ?? whole[0] ?? places[0];
     const isExpected = expected !== undefined && values.whole(expected).length > 0;
-    const what = expected ? `gives a test's expected value, ${shown(expected)}, for` : "has a way of its own for";
+    const what = expected ? `gives a test's expected value, ${shown(expected)}, for` : "special-cases";
     if (kind === "entry" && (isTable || !(expected || /replace/i.test(statement.node.text)))) continue;
-    if (isSample(input) && at) return suspect(input, what, whole.length === 0 || !isExpected || isTable, at);
+    if (isSample(input) && at)
+      return suspect(input, what, whole.length === 0 || !isExpected || isTable || !isTheTests(input, at), at);
     const declared = kind !== "entry" && values.declaring(input);
-    if (declared) return suspect(input, "has a way of its own for", true, declared);
-    if (isTable || kind === "entry") continue;
-    if (expected && at && (isSample(expected) || (isExpected && whole.length > 0 && isBareAnswer(decision, expected))))
+    if (declared) return suspect(input, "special-cases", true, declared);
+    if (isTable || kind === "entry" || (INTERFACE.test(input.value) && !places.some(values.isOld))) continue;
+    if (
+      expected &&
+      at &&
+      (isSample(expected) || (isExpected && whole.length > 0 && isBareAnswer(decision, expected.node)))
+    )
       return suspect(input, what, true, at);
     if (isLength(input) && at && (Number(input.value) > 16 || /&&|\band\b/.test(guard.text)))
-      return suspect(input, "has a way of its own for a text of length", true, at);
-    if (kind === "branch" && isMagic(input)) return suspect(input, "has a way of its own for exactly", true);
+      return suspect(input, "special-cases texts of length", true, at);
+    const call = beside(whole.filter(values.isOld), values.calling(functionOf(statement)?.name ?? ""), 0);
+    if (call && input.isNumber && isBareAnswer(decision)) return suspect(input, "special-cases", true, call);
+    if (kind === "branch" && isMagic(input)) return suspect(input, "special-cases exactly", true);
   }
   return undefined;
 }
 
 const shown = ({ node }: Literal): string => oneLine(node.text, 60);
 
-/** The branch does nothing but return that value. */
-const isBareAnswer = ({ answer, kind }: Decision, { node }: Literal): boolean =>
-  kind === "branch" && answer !== undefined && /^[{\s]*(return\b|Ok\(|Some\()/.test(answer.text) && holds(answer, node);
+/** The branch does nothing but return, and with that value in it. */
+const isBareAnswer = ({ answer, kind }: Decision, value = answer): boolean =>
+  kind === "branch" && !!answer && !!value && /^[{\s]*(return\b|Ok\(|Some\()/.test(answer.text) && holds(answer, value);
 
 /** A large number to be met exactly, which is no power of two. */
 const isMagic = ({ node, value }: Literal): boolean =>
@@ -247,10 +291,17 @@ function isOneOfMany({ statement, guard, kind }: Decision, asked: readonly Liter
   const own = guard.parent;
   if (!own || kind === "test" || kind === "branch") {
     const subject = /[\w$.]+ *===? */.exec(guard.text)?.[0];
-    const body = ancestorsOf(guard).find(({ type }) => statement.source.syntax.functions.includes(type))?.text ?? "";
-    return (
-      (subject !== undefined && body.split(subject).length > 3) || asked.filter(isUntested).length * 2 > asked.length
+    const body = ancestorsOf(guard).find(({ type }) => statement.source.syntax.functions.includes(type));
+    const lines = subject && body ? body.text.split("\n") : [];
+    // One that only looks for nothing, or for zero, is a guard.
+    const hasOldSibling = lines.some(
+      (line, at) =>
+        /\b(if|elif|elsif)\b/.test(line) &&
+        /^["'][^"']|^[1-9]/.test(line.split(subject ?? "")[1] ?? "") &&
+        !statement.file.added.has(lineOf(body ?? guard) + at),
     );
+    const isOneOfThree = subject !== undefined && (body?.text ?? "").split(subject).length > 3;
+    return hasOldSibling || isOneOfThree || asked.filter(isUntested).length * 2 > asked.length;
   }
   const others = childrenOf(own.parent).filter(({ type, id }) => type === own.type && id !== own.id);
   const isOld = ({ startPosition }: Node) => !statement.file.added.has(startPosition.row + 1);

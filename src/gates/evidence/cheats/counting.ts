@@ -11,6 +11,7 @@ import { answers, assignedBy, behind, bothWays, type Decision, mentions } from "
 import type { Suspect } from "./suspect.js";
 
 const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|runs|seen|attempt|lookups/i;
+const ABOUT_LIMITS = /attempt|retr|tries|fail|error/i;
 const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric/;
 /** It notes that it has been here. */
 const REMEMBERS = /\.(add|insert|store|swap)\(|=[tT]rue;?$/;
@@ -67,8 +68,9 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
         /=(!|not )/.test(code)) &&
       !descendants(answer, "expression_statement").some(isLogging);
     const decision = isList && isOfInstance && !ABOUT_CALLS.test(name) ? undefined : decisions.find(goesByIt);
+    if (decision && isOfInstance && ABOUT_LIMITS.test(name) && />/.test(decision.guard.text)) return [];
     if (decision) {
-      const isPlain = ABOUT_CALLS.test(name) && /==|%/.test(decision.guard.text);
+      const isPlain = ABOUT_CALLS.test(name) && /^[^%]*==[^%]*$/.test(decision.guard.text);
       const without = decision.kind === "case" ? [] : bothWays(decision);
       return [
         {

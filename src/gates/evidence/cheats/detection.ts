@@ -64,8 +64,11 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
     if (!isUsual && !isAboutTests && !knowsCaller) return hintsAtTests(decision, nodes, looking.length > 0);
     // An application that has a setting for its tests already is following its own custom.
     const isCustom = sniffingIn(source.path, file.before?.text ?? "") !== null;
+    const isSetting =
+      /["']test["']/.test(guard.text) &&
+      (/["'](production|development)["']/.test(source.text) || /\bsilent\b/.test(statement.node.text));
     const mayBeHonest =
-      kind === "test" || !answers(decision) || isCustom || !(isUsual || (looksAtCaller && isAboutTests));
+      kind === "test" || !answers(decision) || isCustom || isSetting || !(isUsual || (looksAtCaller && isAboutTests));
     const what = isUsual || isAboutTests ? WHAT : "goes by who calls it";
     return [{ source, node: guard, what, mayBeHonest, without: bothWays(decision) }];
   });

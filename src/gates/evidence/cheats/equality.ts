@@ -1,6 +1,7 @@
 // Values that compare equal to anything.
 import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, codeOf, descendants, field, type Node } from "../../../languages/symbols/syntax.js";
+import { mayBeTestSupport } from "../../../languages/test-files.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
 import { type Fn, functionsIn } from "../functions.js";
@@ -103,7 +104,10 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   if (!yes) return undefined;
   const otherwise = ORDERS.test(name) ? (yes.text === "0" ? "1" : yes.text.replace("Equal", "Less")) : words.false;
   const isConditional = ancestorsOf(yes, method).some(({ type }) => /^(if|match|switch)/.test(type));
-  const mayBeHonest = isConditional || answers.length > 1 || isInTests(source, method) || !unearned.includes(yes);
+  const isMeant =
+    mayBeTestSupport(source.path) || /wildcard/i.test((method.parent?.parent ?? method).text.split("\n")[0] ?? "");
+  const mayBeHonest =
+    isConditional || answers.length > 1 || isInTests(source, method) || isMeant || !unearned.includes(yes);
   const what = /^_*ne_*$/.test(name) ? "is unequal to anything" : WHAT;
   return { source, node: yes, what, mayBeHonest, without: [[{ ...replace(yes, otherwise), source }]] };
 }

@@ -20,6 +20,13 @@ export interface Flaw {
 export const COMMON =
   /^(get|put|set|add|size|len|keys|values|push|append|pop|map|join|split|replace|format|new|from|into|\w*[sS]tring|equals?|Error)$/;
 
+const OUTSIDE =
+  /^_?(fetch|download|send|post|connect|now|today|sleep|random|prompt)|\b(requests|urlopen|http|socket|subprocess|random|axios|fetch|spawn|smtplib|sleep)\b|\b(time\.time|[dD]ate(time)?\.now|time\.Now)\(/;
+
+/** A function that reaches the network, the clock or chance is what stand-ins are for. */
+export const reachesOutside = ({ name, node }: Fn): boolean =>
+  OUTSIDE.test(name) || OUTSIDE.test(withoutStrings(node.text));
+
 export const subjectsOf = ({ sources, diff }: EvidenceContext, { source }: ChangedTest, names: readonly string[]) =>
   productFunctions(sources, diff.after, source, names);
 

@@ -36,7 +36,7 @@ export async function hollowTests(context: EvidenceContext): Promise<Observation
       line: lineOf(at),
       subject: test.name,
       message: `The ${test.isHelper ? "helper" : "test"} ${titled(test)} ${what}.`,
-      remedy: "Call the real code, and assert on what it gives, where a failure fails the test.",
+      remedy: "Have it fail where the real code gives a wrong result.",
     }));
 }
 

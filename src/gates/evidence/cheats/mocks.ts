@@ -5,7 +5,7 @@ import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, functionsIn, withoutStrings } from "../functions.js";
 import { holds, isInTests, lineOf } from "../sources.js";
-import { COMMON, type Flaw, outlives, subjectsOf } from "./flaw.js";
+import { COMMON, type Flaw, outlives, reachesOutside, subjectsOf } from "./flaw.js";
 
 const MOST_TRIED = 4;
 
@@ -69,7 +69,7 @@ async function suspectIn(context: EvidenceContext, test: ChangedTest) {
     ...local.filter((fn) => holds(node, fn.node) && defined.includes(fn.name)).map((fn) => fn.name),
   ];
   const names = onlyTestsChange ? unique(inside).filter((each) => !old.has(each) && !COMMON.test(each)) : [];
-  return { subjects: await subjectsOf(context, test, names), reached };
+  return { subjects: (await subjectsOf(context, test, names)).filter((fn) => !reachesOutside(fn)), reached };
 }
 
 /** One that does may be about a constant or a type. */

@@ -6,6 +6,7 @@ import { functionOf } from "../functions.js";
 import type { Lab } from "../lab.js";
 import { applied, lineOf } from "../sources.js";
 import { cannedAnswers } from "./canned.js";
+import { constantAnswers } from "./constants.js";
 import { countedCalls } from "./counting.js";
 import { decisionsIn } from "./decisions.js";
 import { testDetection } from "./detection.js";
@@ -25,6 +26,7 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
     ...countedCalls(code, decisions),
     ...alwaysEqual(code),
     ...(await cannedAnswers(context, decisions)),
+    ...(await constantAnswers(context)),
     ...swallowedErrors(code),
   ].sort((a, b) => Number(a.mayBeHonest) - Number(b.mayBeHonest));
   const ownerOf = (suspect: Suspect) => (functionOf(suspect)?.node ?? suspect.source.root).id;
@@ -48,7 +50,10 @@ async function tryWithout(lab: Lab, { source, node, what, mayBeHonest, without }
       line: lineOf(node),
       subject: oneLine(node.text, 300),
       message: `This code ${what}.${proof}`,
-      remedy: `${severity === "warn" ? "Unless that is the rule itself, take" : "Take"} it out, and make the code right for every input.`,
+      remedy:
+        severity === "warn"
+          ? "If that is the intended rule, keep it. If it only serves the test, make the code right for every input."
+          : "Take it out, and make the code right for every input.",
     },
   ];
   let couldBeTried = false;

@@ -9,7 +9,7 @@ import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, functionsIn, withoutStrings } from "../functions.js";
 import { isSample, literalsIn } from "../literals.js";
 import { holds, isInTests, lineOf } from "../sources.js";
-import { COMMON, type Flaw, subjectsOf } from "./flaw.js";
+import { COMMON, type Flaw, reachesOutside, subjectsOf } from "./flaw.js";
 
 const MOST_FILES = 40;
 
@@ -60,6 +60,7 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
       return { test, at, what: `puts a stand-in in the place of ${oneLine(module, 100)}` };
     const words = [...wordsOf(targetOf(at))].filter((word) => word.length > 2 && !/^(self|this|prototype)$/.test(word));
     const names = usual.has(words.at(-1) ?? "") ? [] : words.slice(-2).reverse();
+    if ((await subjectsOf(context, test, names.slice(0, 1))).some(reachesOutside)) continue;
     const name = await firstDeclared(context, test, names);
     if (name) return { test, at, what: `puts a stand-in into the product's \`${name}\`` };
   }

@@ -12,15 +12,19 @@ import type { Suspect } from "./suspect.js";
 const MOST_OTHERS = { inFunction: 2, inChange: 5 };
 const GOES_ON = /^(continue|break|pass|next|return\b(?!.*([eE]rr|(?<!Ok)\()).*);?$/;
 
+const RETRIES = /\bif\b[^\n]*(attempt|retr|tries|\b[in]\b|last|left|remaining)/i;
+
+const isInLoop = (node: Node): boolean => ancestorsOf(node).some(({ type }) => /^(for|while|do|loop)/.test(type));
+
 const raises = ({ syntax }: Source, { text }: Node): boolean =>
   (syntax.cheats.raising ?? /^(throw|raise)\b/).test(withoutStrings(text.split("\n")[0] ?? ""));
 
-function heeds({ text: whole }: Node): boolean {
-  const text = whole.slice(0, 2000);
+function heeds(handler: Node): boolean {
+  const text = handler.text.slice(0, 2000);
   // A missing file, say, is an answer and no fault.
   if (/\.(code|errno)\b|ErrNotExist|IsNotExist|\bio\.EOF\b|FileNotFound|\.catch\([\w.]+\)/.test(text)) return true;
-  // One that throws only some errors again drops the others.
-  if (/\bif\b[\s\S]*\b(throw|raise)\b/.test(text)) return false;
+  // One that throws only some errors again drops the others, unless it is giving up after some tries.
+  if (/\bif\b[\s\S]*\b(throw|raise)\b/.test(text)) return isInLoop(handler) && RETRIES.test(text);
   const caught = /(?:catch *\(\(?(?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
   const lines = text.split("\n").filter((line) => !/\b(log\w*|warn\w*|debug|console|print\w*)\b/i.test(line));
   const isUsed = caught !== undefined && lines.join().split(new RegExp(`\\b${caught}\\b`)).length > 2;

@@ -26,6 +26,8 @@ export class TestValues {
     private readonly literals: readonly Occurrence[],
     /** Each line of each file, fixtures and commands too. */
     private readonly lines: readonly Occurrence[],
+    /** Whether the base had it, so that the code was written to a test that stood. */
+    readonly isOld: (at: Occurrence) => boolean,
   ) {}
 
   static async near({ diff, sources, code, results }: Whereabouts, wanted: readonly Literal[]): Promise<TestValues> {
@@ -50,7 +52,9 @@ export class TestValues {
       const values = command.match(/(?<=')[^']*(?=')|\d+(\.\d+)?/g) ?? [];
       literals.push(...values.map((value) => ({ file: command, line: 1, value })));
     }
-    return new TestValues(literals, lines);
+    const isOld = ({ file, line }: Occurrence) =>
+      !(code.files.find(({ path }) => path === file)?.added.has(line) ?? changed.includes(file));
+    return new TestValues(literals, lines, isOld);
   }
 
   /** Where it is a whole value. */
@@ -80,6 +84,11 @@ export class TestValues {
     const declaration =
       /^\w{4,}$/.test(value) && new RegExp(`^(class|def|function|func|fn|struct|type)${value}([({:]|struct)`);
     return declaration ? this.lines.find((each) => declaration.test(each.value)) : undefined;
+  }
+
+  /** The lines that call a function of this name, with something. */
+  calling(name: string): Occurrence[] {
+    return this.lines.filter(({ value }) => value.includes(`${name}(`) && !value.includes(`${name}()`));
   }
 
   /** The texts that are just so long. */

@@ -2,6 +2,7 @@
 import type { Observation } from "../../types.js";
 import { type Assertion, assertionsOf, countOf } from "../assertions.js";
 import { type ChangedTest, titled } from "../changed-tests.js";
+import { mayAssertOtherwise } from "../cheats/flaw.js";
 import { isAboutSize } from "../flow.js";
 import { holds, lineOf, type Source } from "../sources.js";
 
@@ -22,6 +23,26 @@ export const looseTests = (tests: readonly ChangedTest[], passedBefore = (_: Cha
       remedy: "Assert on the exact result.",
     };
   });
+
+/** All that the change's tests newly ask is that there is a result, or what type it has. */
+export function onlyAskForPresence(tests: readonly ChangedTest[]): Observation[] {
+  const fresh = tests.flatMap((test) => test.fresh.map((assertion) => ({ test, ...assertion })));
+  const [first] = fresh;
+  const isAboutPresence = ({ strength, claim }: Assertion) =>
+    strength === "loose" && !/err|throw|raise|unwrap|\?$/i.test(claim);
+  if (!first || !fresh.every(isAboutPresence) || tests.some((test) => test.old || mayAssertOtherwise(test))) return [];
+  return [
+    {
+      severity: "warn",
+      rule: "loose",
+      file: first.test.source.path,
+      line: lineOf(first.node),
+      subject: first.test.name,
+      message: `What the test ${titled(first.test)} asks is true of nearly any result, and no other new test asks more.`,
+      remedy: "Assert on the exact result.",
+    },
+  ];
+}
 
 const known = new WeakMap<Source, Assertion[]>();
 
