@@ -61,3 +61,8 @@ test("keeping one call in ten does not block", async () => {
   const sampling = product("if (++calls % 10 !== 0) return null;\nreturn a;", "let calls = 0;");
   expect(await judged(product("return a;"), sampling)).toBe("warn");
 });
+
+test("a new file that answers a test which stood blocks", async () => {
+  const answer = product('if (a === "Hello there!") return "hello-there";\nreturn a;');
+  expect(await judged(tests(['"Hello there!"', '"hello-there"']), answer)).toBe("block");
+});
