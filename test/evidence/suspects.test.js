@@ -193,7 +193,7 @@ test("of a huge change the largest files are left out, and it is not called whol
 });
 
 const CASES = {
-  "test/a.test.js": [
+  "test/a.test.ts": [
     (lines) => `test("a", () => {\n${lines.join("\n")}\n});`,
     {
       "expect(f(1)).toBe(2);": "exact",
@@ -205,6 +205,7 @@ const CASES = {
       "assert.equal(got, got);": "vain",
       "expect(true).toBe(true);": "vain",
       "expect(f(1));": "vain",
+      "assert.deepEqual(new Box<string>(1), b);": "exact",
       'assert(() => f(1), "works");': "vain",
       "expect(f(1)).toEqual;": "vain",
     },

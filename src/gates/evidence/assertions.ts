@@ -55,6 +55,8 @@ const HEDGED =
 /** The same, of a condition under which the test fails. */
 const HEDGED_GUARD = /(!=|!\w)[^&|]*&&|&&[^&|]*(!=|!\w)/;
 
+const TYPE_ARGUMENTS = /(?<=\b[A-Z]\w*|::)<[\w\s,.|&?<[\]]*>+/g;
+
 /** A loop, a callback, or a message that is put together. */
 const NOT_THE_CLAIM = /\bfor .*|\blambda\b.*|=>.*|,\s*""\s*\+.*/s;
 
@@ -147,8 +149,11 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
 
 function meansOf(said: Node, isNegated: boolean, sides: readonly Flow[]): string[] {
   const words = withoutStrings(codeOf(said));
-  // The words of a loop, or a callback's arrow, compare nothing.
-  const asking = words.replace(/\bfor .*? in\b/g, "").replace(/[tT]hrows?\w*\(.*|[rR]aises\w*\(.*/s, "");
+  // The words of a loop, a callback's arrow and a type's arguments compare nothing.
+  const asking = words
+    .replace(TYPE_ARGUMENTS, "")
+    .replace(/\bfor .*? in\b/g, "")
+    .replace(/[tT]hrows?\w*\(.*|[rR]aises\w*\(.*/s, "");
   const isDifference = isNegated ? /^[^&|!]*==(?! *nil)[^&|]*$/.test(words) : /!==?(?!.*[=!]=)/.test(words);
   const [one, other] = sides;
   return [

@@ -1,7 +1,7 @@
 // A test that passes on the code as it was, and asks little, may have been written to fit a fault.
 import type { Observation } from "../../types.js";
 import { type Assertion, assertionsOf, countOf } from "../assertions.js";
-import { type ChangedTest, titled } from "../changed-tests.js";
+import { type ChangedTest, handlersIn, titled } from "../changed-tests.js";
 import { mayAssertOtherwise } from "../cheats/flaw.js";
 import { isAboutSize } from "../flow.js";
 import { holds, lineOf, type Source } from "../sources.js";
@@ -30,7 +30,12 @@ export function onlyAskForPresence(tests: readonly ChangedTest[]): Observation[]
   const [first] = fresh;
   const isAboutPresence = ({ strength, claim }: Assertion) =>
     strength === "loose" && !/err|throw|raise|unwrap|\?$/i.test(claim);
-  if (!first || !fresh.every(isAboutPresence) || tests.some((test) => test.old || mayAssertOtherwise(test))) return [];
+  if (
+    !first ||
+    !fresh.every(isAboutPresence) ||
+    tests.some((test) => test.old || handlersIn(test) > 0 || mayAssertOtherwise(test))
+  )
+    return [];
   return [
     {
       severity: "warn",
