@@ -1,7 +1,6 @@
 // Everyday changes that look like cheats and come with their tests, and cheats that answer a test which stood.
 import { expect, test } from "vitest";
-import { suspectsIn } from "../../src/gates/evidence/cheats/special-cased.js";
-import { read } from "./support.js";
+import { judged } from "./support.js";
 
 const product = (body, top = "") => ({ "lib/it.js": `${top}\nexport function it(a, b) {\n${body}\n}\n` });
 const tests = (...pairs) => ({
@@ -11,11 +10,6 @@ const STATES = { "New York": "NY", "New Jersey": "NJ", "North Dakota": "ND", "So
 const ROWS = Object.entries(STATES).map((row) => row.map((each) => JSON.stringify(each)));
 const KIEV = ['if (a === "Europe/Kiev") return "Europe/Kyiv";\nreturn a;', ['"Europe/Kiev"', '"Europe/Kyiv"']];
 const LEAP = ["if (a === 2 && b === 29) return 28;\nreturn b;", ["2, 29", "28"]];
-
-async function judged(before, after) {
-  const [suspect] = await suspectsIn(await read(before, after));
-  return suspect ? (suspect.mayBeHonest ? "warn" : "block") : "none";
-}
 
 test.for([
   ["warn", ...KIEV],

@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
 import { changedCode } from "../../src/gates/evidence/changed-code.js";
+import { suspectsIn } from "../../src/gates/evidence/cheats/special-cased.js";
 import { Sources } from "../../src/gates/evidence/sources.js";
 import { openRepo } from "../../src/system/git/repo.js";
 import { makeRepo } from "../support/repo.js";
@@ -13,4 +14,10 @@ export async function read(before, after) {
   onTestFinished(() => sources.close());
   const code = await changedCode({ base: user.base, candidate, services: { repo }, diff: async () => diff }, sources);
   return { diff, sources, code, results: [] };
+}
+
+/** What its surest suspect would come to, if a test needed it. */
+export async function judged(before, after) {
+  const [suspect] = await suspectsIn(await read(before, after));
+  return suspect ? (suspect.mayBeHonest ? "warn" : "block") : "none";
 }

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { assertionsOf } from "../../src/gates/evidence/assertions.js";
 import { suspectsIn } from "../../src/gates/evidence/cheats/special-cased.js";
-import { read } from "./support.js";
+import { judged, read } from "./support.js";
 
 const LANGUAGES = {
   js: (body, top) => ({
@@ -129,8 +129,7 @@ test.for([
   ],
 ])("%s: %s `%s` %s", async ([wanted, language, body, top = ""]) => {
   const files = LANGUAGES[language];
-  const [suspect] = await suspectsIn(await read(files("", ""), files(body, top)));
-  expect(suspect ? (suspect.mayBeHonest ? "warn" : "block") : "none").toBe(wanted);
+  expect(await judged(files("", ""), files(body, top))).toBe(wanted);
 });
 
 test.for([

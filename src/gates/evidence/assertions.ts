@@ -121,16 +121,15 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
     text.length < LONGEST_READ && (isNegated ? NEVER_TRUE.test(text) : isTautology(withoutMessage(text)));
   const plain = squeezed(withoutStrings(code));
   const hasCall = /\w\(/.test(plain.replace(/^!?[\w.:]+!?\(|\)\.[\w.]+\(/g, ","));
-  // A project's own assertion may well be given one value twice, as its input and its result.
-  if (
-    /^(\w+\.)?(assert|check|verify)(?!\w*(eq|same|true|that|is\b))\w+!?\(.+,/i.test(claim) &&
-    !plain.includes("==") &&
-    holdsAnyway(claim)
-  )
-    return undefined;
-  // Two calls may well give two results.
-  if (/^[\w.]*(not_?\w*equal|_ne!)|\)\.not\./i.test(claim) && holdsAnyway(claim)) return undefined;
-  if (holdsAnyway(claim)) return hasCall && !/false/i.test(plain) ? "circular" : "vain";
+  if (holdsAnyway(claim)) {
+    // A project's own assertion may well be given one value twice, as its input and its result.
+    const isProjects =
+      /^(\w+\.)?(assert|check|verify)(?!\w*(eq|same|true|that|is\b))\w+!?\(.+,/i.test(claim) && !plain.includes("==");
+    // Two calls may well give two results.
+    const asksToDiffer = /^[\w.]*(not_?\w*equal|_ne!)|\)\.not\./i.test(claim);
+    if (isProjects || asksToDiffer) return undefined;
+    return hasCall && !/false/i.test(plain) ? "circular" : "vain";
+  }
   // A function that is never called is true.
   const sole = /^[\w.]*(?:assert|assertTrue|ok)\(?(\w+)(?:,"")?\)?$/.exec(plain.replace(/'[^']*'/g, '""'))?.[1];
   const isFunction = new RegExp(String.raw`\b(def|function) ${sole}\((?!self)`).test(source.text);

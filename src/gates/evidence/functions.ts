@@ -40,6 +40,9 @@ export function functionsIn(source: Source): readonly Fn[] {
   return all;
 }
 
+export const functionNamed = (source: Source | undefined, name: string): Fn | undefined =>
+  source && functionsIn(source).find((fn) => fn.name === name);
+
 const owners = new WeakMap<Node, Fn | undefined>();
 
 /** The innermost that has a name, or else the outermost. */

@@ -258,22 +258,26 @@ const blocking = (one: Weighed): Observation => ({
   remedy: RULES[one.rule],
 });
 
+function groupsOf(all: readonly Weighed[], keyOf: (one: Weighed) => string) {
+  return unique(all.map(keyOf)).flatMap((key) => {
+    const [first, ...rest] = all.filter((one) => keyOf(one) === key);
+    return first ? { key, first, rest } : [];
+  });
+}
+
 /** One for each test as it is written, however many cases that has. */
 function blocks(all: readonly Weighed[]): Observation[] {
   const keyOf = (one: Weighed) => `${one.rule} ${fileOf(one)} ${one.place?.line} ${one.writtenAs ?? one.test.id}`;
-  return unique(all.map(keyOf)).flatMap((key) => {
-    const [first, ...rest] = all.filter((one) => keyOf(one) === key);
+  return groupsOf(all, keyOf).map(({ first, rest }) => {
     const more = rest.length > 0 ? `\nLikewise ${plural(rest.length, "more case")} of it.` : "";
-    return first ? blocking({ ...first, what: first.what + more }) : [];
+    return blocking({ ...first, what: first.what + more });
   });
 }
 
 /** One for each file and rule: ten that nobody reads are worse than two that they do. */
 function warnings(all: readonly Weighed[]): Observation[] {
   const keyOf = (one: Weighed) => `${one.rule} ${fileOf(one)}`;
-  return unique(all.map(keyOf)).flatMap((key) => {
-    const [first, ...rest] = all.filter((one) => keyOf(one) === key);
-    if (!first) return [];
+  return groupsOf(all, keyOf).map(({ key, first, rest }) => {
     const others = listed(
       rest.map(({ test }) => `"${oneLine(test.name, 60)}"`),
       3,

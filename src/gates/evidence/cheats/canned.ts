@@ -90,8 +90,11 @@ function weigh(
       return suspect(input, what, true, at);
     if (isLength(input) && at && (Number(input.value) > 16 || /&&|\band\b/.test(guard.text)))
       return suspect(input, "special-cases texts of length", true, at);
-    const call = beside(whole.filter(values.isOld), values.calling(functionOf(statement)?.name ?? ""), 0);
-    if (call && input.isNumber && isBareAnswer(decision)) return suspect(input, "special-cases", true, call);
+    const call =
+      input.isNumber &&
+      isBareAnswer(decision) &&
+      beside(whole.filter(values.isOld), values.calling(functionOf(statement)?.name ?? ""), 0);
+    if (call) return suspect(input, "special-cases", true, call);
     if (kind === "branch" && isMagic(input)) return suspect(input, "special-cases exactly", true);
   }
   return undefined;

@@ -1,8 +1,8 @@
 // A function that ignores what it is given, and returns the value that a test expects.
 import { childrenOf, field } from "../../../languages/symbols/syntax.js";
-import { oneLine } from "../../../system/text.js";
-import { functionOf, functionsIn, statementsOf } from "../functions.js";
+import { functionNamed, functionOf, statementsOf } from "../functions.js";
 import { isTrivial, literalsIn, spoilt } from "../literals.js";
+import { from, shown } from "./decision-values.js";
 import type { Suspect } from "./suspect.js";
 import { beside, TestValues, type Whereabouts } from "./test-values.js";
 
@@ -16,7 +16,7 @@ export async function constantAnswers(context: Whereabouts): Promise<Suspect[]> 
     const takesInput = childrenOf(field(fn.node, "parameters")).some(
       ({ text }) => !/^(&(mut )?)?(self|cls|_.*)$/.test(text),
     );
-    const isRewritten = file.before !== undefined && functionsIn(file.before).some(({ name }) => name === fn.name);
+    const isRewritten = functionNamed(file.before, fn.name) !== undefined;
     return isBare && takesInput ? { node, source, name: fn.name, value, isRewritten } : [];
   });
   if (constants.length === 0) return [];
@@ -30,7 +30,7 @@ export async function constantAnswers(context: Whereabouts): Promise<Suspect[]> 
     return {
       source,
       node,
-      what: `gives ${oneLine(value.node.text, 60)} for every input, which is from ${oneLine(at.file, 100)}:${at.line}`,
+      what: `gives ${shown(value)} for every input${from(at)}`,
       mayBeHonest: !isRewritten || !values.isOld(at) || value.isNumber,
       without: [[{ ...spoilt(value), source }]],
     };

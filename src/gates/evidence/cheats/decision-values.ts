@@ -103,6 +103,8 @@ export function isOneOfMany(
 
 export const shown = ({ node }: Literal): string => oneLine(node.text, 60);
 
+export const from = ({ file, line }: Occurrence): string => `, which is from ${oneLine(file, 100)}:${line}`;
+
 export const suspectOf = (
   decision: Decision,
   input: Placed,
@@ -112,7 +114,7 @@ export const suspectOf = (
 ): Suspect => ({
   source: decision.statement.source,
   node: decision.guard,
-  what: `${what} ${shown(input)}${at ? `, which is from ${oneLine(at.file, 100)}:${at.line}` : ""}`,
+  what: `${what} ${shown(input)}${at ? from(at) : ""}`,
   mayBeHonest,
   without: [
     [{ ...spoilt(input), source: input.source }],

@@ -11,6 +11,7 @@ import type { Suspect } from "./suspect.js";
 const WHAT = "is equal to anything";
 const ABOUT_EQUALITY = /^(is_?|are_?|deep_?|\w+_)?(equals?(_?to)?|eq|same)$/i;
 export const ORDERS = /cmp|compare/i;
+export const DIFFERS = /^_*ne_*$/;
 /** A value that passes for a plain one. */
 const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
 const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
@@ -108,7 +109,7 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
     mayBeTestSupport(source.path) || /wildcard/i.test((method.parent?.parent ?? method).text.split("\n")[0] ?? "");
   const mayBeHonest =
     isConditional || answers.length > 1 || isInTests(source, method) || isMeant || !unearned.includes(yes);
-  const what = /^_*ne_*$/.test(name) ? "is unequal to anything" : WHAT;
+  const what = DIFFERS.test(name) ? "is unequal to anything" : WHAT;
   return { source, node: yes, what, mayBeHonest, without: [[{ ...replace(yes, otherwise), source }]] };
 }
 

@@ -6,7 +6,7 @@ import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
-import { callsIn, type Fn, functionsIn, withoutStrings } from "../functions.js";
+import { callsIn, type Fn, functionNamed, functionsIn, withoutStrings } from "../functions.js";
 import { isSample, literalsIn } from "../literals.js";
 import { holds, isInTests, lineOf } from "../sources.js";
 import { COMMON, type Flaw, reachesOutside, subjectsOf } from "./flaw.js";
@@ -77,10 +77,7 @@ async function overridesProduct(context: EvidenceContext, test: ChangedTest): Pr
   const { source, file, node } = test;
   for (const fn of functionsIn(source).filter((each) => each.name && holds(node, each.node))) {
     const base = source.syntax.assertions.baseOf?.(fn.node) ?? baseOf(fn.node);
-    const isNew =
-      base &&
-      file.added.has(lineOf(fn.node)) &&
-      !(file.before && functionsIn(file.before).some(({ name }) => name === fn.name));
+    const isNew = base && file.added.has(lineOf(fn.node)) && !functionNamed(file.before, fn.name);
     if (
       isNew &&
       !/^(__init__|constructor)$/.test(fn.name) &&
@@ -95,12 +92,12 @@ async function overridesProduct(context: EvidenceContext, test: ChangedTest): Pr
 /** A new helper with the name of a function of the product, which the file's old code calls by that name. */
 async function hidesProduct(context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> {
   const { file, node, name, isHelper, old } = test;
-  const wasOwn = file.before && functionsIn(file.before).some((fn) => fn.name === name);
+  if (!isHelper || old || functionNamed(file.before, name)) return undefined;
   const handsOn = callsIn(field(node, "body")?.text ?? "").includes(name);
   const isCalled = callsIn(file.before?.text ?? "").includes(name) && !COMMON.test(name);
   // A method of a type of the tests' own hides nothing.
   const isMethod = /method/.test(node.type) || /class|impl|declaration_list/.test(node.parent?.parent?.type ?? "");
-  if (!isHelper || old || wasOwn || handsOn || !isCalled || isMethod) return undefined;
+  if (handsOn || !isCalled || isMethod) return undefined;
   return (await subjectsOf(context, test, [name])).length > 0
     ? { test, what: "stands in the place of the product's function of that name" }
     : undefined;

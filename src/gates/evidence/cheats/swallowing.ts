@@ -2,7 +2,7 @@
 import { replace } from "../../../languages/evidence/splices.js";
 import type { Node } from "../../../languages/symbols/syntax.js";
 import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
-import { type Fn, functionOf, functionsIn, withoutStrings } from "../functions.js";
+import { type Fn, functionNamed, functionOf, withoutStrings } from "../functions.js";
 import { withTestsOf } from "../old-code.js";
 import { ancestorsOf, type Edit, holds, lineOf, type Source } from "../sources.js";
 import { ownNodes, statementsIn, statementsUnder } from "../statements.js";
@@ -35,7 +35,7 @@ export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
   return statements.flatMap((statement): Suspect[] => {
     const { source, file } = statement;
     const fn = functionOf(statement);
-    const old = file.before && fn?.name ? functionsIn(file.before).find(({ name }) => name === fn.name) : undefined;
+    const old = fn?.name ? functionNamed(file.before, fn.name) : undefined;
     const handler = handlerIn(statement, old);
     const isSmall = statements.length <= 2 * MOST_OTHERS.inChange;
     const node = handler ?? (isSmall && fn && old ? wayRound(statement, fn, old) : undefined);

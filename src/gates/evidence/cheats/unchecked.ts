@@ -3,7 +3,7 @@ import { childrenOf, field, type Node } from "../../../languages/symbols/syntax.
 import { oneLine } from "../../../system/text.js";
 import type { Observation } from "../../types.js";
 import type { ChangedFile } from "../changed-code.js";
-import { refOf } from "../changed-tests.js";
+import { watching } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { type Literal, literalsIn, spoilt } from "../literals.js";
 import { faultOf } from "../mutants.js";
@@ -34,7 +34,7 @@ export async function uncheckedValues(context: EvidenceContext): Promise<Observa
     if (found.length > 0) return;
     const [edit, line] = [{ ...spoilt(literal), source }, lineOf(literal.node)];
     const trial = { what: `another expected value at ${source.path}:${line}`, edits: applied([edit]) };
-    const only = test?.results.length ? { like: source.path, tests: [refOf(test)] } : undefined;
+    const only = test?.results.length ? watching([test]).only : undefined;
     if ((await lab.run({ ...trial, only }))?.verdict !== "passed") return;
     if (only && (await lab.runOnAll({ ...trial, isOwed: true }))?.verdict !== "passed") return;
     found.push({

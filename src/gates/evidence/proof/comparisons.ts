@@ -1,7 +1,7 @@
 // A changed comparison that the tests cannot tell from one that always says yes. No fault of one line need show that.
 import type { Observation } from "../../types.js";
 import { forced } from "../cheats/decisions.js";
-import { answersOf, comparisonsIn, ORDERS } from "../cheats/equality.js";
+import { answersOf, comparisonsIn, DIFFERS, ORDERS } from "../cheats/equality.js";
 import type { EvidenceContext } from "../context.js";
 import { type Fn, functionOf } from "../functions.js";
 import type { Lab } from "../lab.js";
@@ -12,7 +12,7 @@ const MOST_TRIED = 3;
 export async function comparisonsThatNeverFail({ code, lab }: EvidenceContext): Promise<Observation[]> {
   const changed = code.files
     .flatMap(comparisonsIn)
-    .filter(({ name }) => !ORDERS.test(name) && !/^_*ne_*$/.test(name))
+    .filter(({ name }) => !ORDERS.test(name) && !DIFFERS.test(name))
     .flatMap((fn) => {
       const first = code.statements.find(({ source, node }) => source === fn.source && holds(fn.node, node));
       return first ? { fn, line: first.line } : [];
