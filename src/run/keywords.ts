@@ -23,8 +23,8 @@ function vocabulary<Meaning extends string>(lists: Record<Meaning, string>): Phr
 const typedAs = (typed: string | undefined, word: string): boolean => typed === word || typed === withoutAccents(word);
 
 /** The meanings of the phrases that a text starts with, longest first, and whether they are all of it. */
-function readPhrases<Meaning>(text: string, phrases: readonly Phrase<Meaning>[]): { said: Meaning[]; whole: boolean } {
-  const words = wordsOf(text);
+function readPhrases<Meaning extends string>(text: string, lists: Record<Meaning, string>) {
+  const [words, phrases] = [wordsOf(text), vocabulary(lists)];
   const said: Meaning[] = [];
   let at = 0;
   while (at < words.length) {
@@ -39,7 +39,7 @@ function readPhrases<Meaning>(text: string, phrases: readonly Phrase<Meaning>[])
 const POLITE = `please, pls, plz, kindly, thanks, thank you, thx, ty, cheers, very much, a lot, gaffer, hey, hi, oh, sorry,
   làm ơn, vui lòng, xin, hãy, cảm ơn, cám ơn, nhé, nha, ạ, đi, bạn, ơi, giúp, với`;
 
-const MESSAGES = vocabulary({
+const MESSAGES = {
   cancel: `stop, cancel, abort, halt, stop it, cancel it, abort it, stop everything, cancel everything, stop working,
     dừng, dừng lại, ngừng, ngừng lại, hủy, huỷ, hủy bỏ, huỷ bỏ`,
   pause: `wait, pause, pause it, hold on, hang on, wait a moment, wait a minute, wait a second, wait a sec, wait a bit,
@@ -51,7 +51,7 @@ const MESSAGES = vocabulary({
     bỏ qua, bỏ qua cái này, bỏ qua việc này`,
   filler: `${POLITE}, can you, could you, would you, will you, just, now, right now, for now, immediately, ok, okay, and,
     the run, this run, for a moment, ngay, một chút, chút, tí, một lát, bây giờ`,
-});
+};
 
 /** What a message asks for, if it is nothing but keywords and politeness. Anything else is for the classifier. */
 export function keywordIntent(text: string): "cancel" | "pause" | "status" | "skip" | null {
@@ -63,7 +63,7 @@ export function keywordIntent(text: string): "cancel" | "pause" | "status" | "sk
   return (["cancel", "pause", "status", "skip"] as const).find((intent) => said.includes(intent)) ?? null;
 }
 
-const REPLIES = vocabulary({
+const REPLIES = {
   approve: `approve, approved, i approve, accept, accepted, i accept, agree, agreed, i agree, confirm, confirmed, yes, y, yep,
     yup, yeah, ok, okay, k, sure, fine, good, great, perfect, alright, all right, all good, lgtm, sgtm, go, go ahead, go on,
     go for it, lets go, do it, lets do it, just do it, ship it, proceed, continue, carry on, looks good, looks fine,
@@ -75,7 +75,7 @@ const REPLIES = vocabulary({
   defer: `defer, deferred, later, maybe later, not now, not right now, not yet, not today, postpone, postponed, another time,
     để sau, hoãn, hoãn lại, chưa`,
   filler: `${POLITE}, it, this, that, the plan, to me, by me, and, rồi`,
-});
+};
 
 const REPLY_LENGTH = 200;
 // A bare "no" must stand apart: "no tests are needed" refuses nothing.

@@ -7,17 +7,19 @@ const rounded = (usd: number): number => Math.round(usd * 1e9) / 1e9;
 
 /** Enters a charge for a call, and in the totals that it is part of. */
 export function addCharge(call: CallSpend, charge: Charge, totals: Spend[] = []): void {
-  const { inputTokens, outputTokens, costUsd, estimate } = charge;
+  enter(call, charge);
+  for (const spend of totals) enter(spend, charge);
+  call.estimate = charge.estimate ?? call.estimate;
+  if (call.estimate) countEstimate(call, totals);
+}
+
+function enter(spend: Spend, { inputTokens, outputTokens, costUsd, estimate }: Charge): void {
   // A cost that an agent reports at its end comes without tokens, and is no turn.
   const isTurn = inputTokens + outputTokens > 0;
-  for (const spend of [call, ...totals]) {
-    if (isTurn) spend.turns++;
-    spend.inputTokens += inputTokens;
-    spend.outputTokens += outputTokens;
-    if (costUsd !== null || (isTurn && estimate)) spend.costUsd = (spend.costUsd ?? 0) + (costUsd ?? 0);
-  }
-  call.estimate = estimate ?? call.estimate;
-  if (call.estimate) countEstimate(call, totals);
+  if (isTurn) spend.turns++;
+  spend.inputTokens += inputTokens;
+  spend.outputTokens += outputTokens;
+  if (costUsd !== null || (isTurn && estimate)) spend.costUsd = (spend.costUsd ?? 0) + (costUsd ?? 0);
 }
 
 /** Puts a call's latest estimate in the place of the one that was counted. */

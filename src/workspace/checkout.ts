@@ -84,8 +84,11 @@ export class Checkout {
     await detach(this.repo, this.slot, this.git, this.head);
   }
 
-  /** Makes the files those of a commit or tree. `scrub` removes ignored files too, all but the kept ones. */
-  async reset(to: string, { scrub = false, pace }: { scrub?: boolean; pace?: Pace } = {}): Promise<void> {
+  /**
+   * Makes the files those of a commit or tree. `scrub` removes ignored files too, all but the kept ones, once it has
+   * settled which those are.
+   */
+  async reset(to: string, { scrub, pace }: { scrub?: Promise<void>; pace?: Pace } = {}): Promise<void> {
     const options = { signal: pace?.signal };
     const tree = await this.repo.treeOf(to);
     const flags = [...this.excludes(), "--directory", "--no-empty-directory"];
@@ -96,6 +99,7 @@ export class Checkout {
       this.tree = tree;
     }
     if (!found || found.changed.length + found.untracked.length > 0) {
+      await scrub;
       const clean = ["clean", scrub ? "-ffdx" : "-ffd", ...this.excludes()];
       // A stray ignore file hides others until it is gone itself.
       while (/^Removing .*\.gitignore"?$/m.test(await this.git.raw(clean, options)));

@@ -71,20 +71,16 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
   async renew(commit: string, signal?: AbortSignal): Promise<void> {
     const pace = new Pace(signal);
     const forWork = this.slot.kind === "work";
-    const projects = forWork ? (await this.shared.baseNeeds()).projects : [];
+    const caches = forWork ? this.cachesOf((await this.shared.baseNeeds()).projects) : [];
     this.setup = undefined;
-    const stored = forWork ? (await this.store()).find() : null;
-    this.stored = stored && { ...stored, paths: await untrackedIn(this.repo, commit, stored.paths) };
-    const installed = new Set(this.stored?.paths);
-    const carried = forWork ? await untrackedIn(this.repo, commit, await this.shared.carried()) : [];
-    this.carried = carried.filter((path) => !liesIn(installed, path));
-    this.keep([...this.carried, ...installed, ...this.cachesOf(projects)]);
     await this.files.moveHead(commit);
-    // A check's result will need the stamp, and taking it costs no time while git is at work.
-    await Promise.all([
-      this.files.reset(commit, { scrub: true, pace }),
-      forWork && nextTurn().then(this.shared.carriedStamp),
-    ]);
+    // What is kept, and the stamp that a check's result will need, cost no time while git is at work.
+    const scrub = nextTurn().then(() => (forWork ? this.chooseKept(commit, caches) : this.keep([])));
+    const reset = this.files.reset(commit, { scrub, pace });
+    const stamp = forWork && scrub.then(() => nextTurn()).then(this.shared.carriedStamp);
+    // Git must have ended before anyone hears of a failure.
+    await Promise.allSettled([reset, scrub, stamp]);
+    await Promise.all([reset, stamp]);
     await this.restoreCarried(pace);
     if (forWork) this.setup = await this.newSetup();
     await this.setup?.noteRenewal();
@@ -230,6 +226,15 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     const files = await list();
     const made = files.length > MOST_KEPT_FILES ? await list("--directory", "--no-empty-directory") : files;
     return made.map((path) => path.replace(/\/$/, ""));
+  }
+
+  private async chooseKept(commit: string, caches: readonly string[]): Promise<void> {
+    const stored = (await this.store()).find();
+    this.stored = stored && { ...stored, paths: await untrackedIn(this.repo, commit, stored.paths) };
+    const installed = new Set(this.stored?.paths);
+    const carried = await untrackedIn(this.repo, commit, await this.shared.carried());
+    this.carried = carried.filter((path) => !liesIn(installed, path));
+    this.keep([...this.carried, ...installed, ...caches]);
   }
 
   private keep(paths: readonly string[]): void {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, truncateSync, writeFileSync } from "n
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { expect, test, vi } from "vitest";
-import { CHECKPOINT_EVERY, readJournal } from "../../src/run/journal/checkpoint.js";
+import { LONG_JOURNAL, readJournal } from "../../src/run/journal/checkpoint.js";
 import { JournalReader } from "../../src/run/journal/reader.js";
 import { runFiles } from "../../src/run/journal/store.js";
 import { project } from "../support/project.js";
@@ -15,7 +15,7 @@ async function longRun() {
   const worker = (call) => {
     if (isAsked) return writes("right")(call);
     isAsked = true;
-    for (let turn = 0; turn < CHECKPOINT_EVERY; turn++) call.emit({ type: "usage", inputTokens: 2, outputTokens: 1 });
+    for (let turn = 0; turn < LONG_JOURNAL; turn++) call.emit({ type: "usage", inputTokens: 2, outputTokens: 1 });
     return { status: "NEEDS_CONTEXT", question };
   };
   const box = project({ files: WORDS, config: { checks: [] }, roles: { worker } });
@@ -27,7 +27,7 @@ test("a long run leaves a checkpoint, and goes on from it with nothing lost or d
   const { box, files } = await longRun();
   expect(existsSync(files.checkpoint)).toBe(true);
   const { report } = await box.gaffer("answer", "right", "--json");
-  expect([report.status, report.usage.inputTokens]).toEqual(["DONE", 2 * CHECKPOINT_EVERY]);
+  expect([report.status, report.usage.inputTokens]).toEqual(["DONE", 2 * LONG_JOURNAL]);
 
   const kept = (await box.gaffer("status", "--json")).report;
   rmSync(files.logs, { recursive: true });

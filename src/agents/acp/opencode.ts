@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { get, type IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { createServer } from "node:net";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
@@ -101,7 +101,7 @@ export class Opencode implements Dialect {
     return error && this.error;
   }
 
-  private open(route: string): Promise<IncomingMessage | undefined> {
+  private async open(route: string): Promise<IncomingMessage | undefined> {
     const { request, gone } = this.link;
     const path = `${route}?directory=${encodeURIComponent(request.cwd)}`;
     const options = {
@@ -112,6 +112,8 @@ export class Opencode implements Dialect {
       agent: false,
       signal: gone,
     };
+    // Every run would wait for it to load.
+    const { get } = await import("node:http");
     return new Promise((resolve) => {
       get(options, (response) => {
         response.on("error", () => {});

@@ -59,7 +59,7 @@ function unknown({ files }: Tree, known: readonly Project[]): Project[] {
   const isTest = (path: string) => isNamedAsTest(path) || /Tests?\.(cs|swift)$/.test(path);
   const isOwned = (path: string) =>
     known.some(({ folder, extensions }) => isUnder(path, folder) && extensions.test(path));
-  const tests = files.filter((path) => isTest(path) && !NOT_CODE.test(path) && !isForeign(path) && !isOwned(path));
+  const tests = files.filter((path) => !isOwned(path) && isTest(path) && !NOT_CODE.test(path) && !isForeign(path));
   const endings = unique(tests.map((path) => path.slice(path.lastIndexOf(".") + 1))).flatMap(
     (ending) => SUBJECTS[ending] ?? ending,
   );

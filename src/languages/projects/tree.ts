@@ -73,13 +73,21 @@ export interface Code {
 export function codeBy(tree: Tree, folders: readonly string[], extensions: RegExp, scripts = /$^/) {
   const code = new Map(folders.map((folder): [string, Code] => [folder, { tests: [], sources: [] }]));
   const known = new Set(folders);
-  for (const path of tree.files) {
-    const folder = extensions.test(path) && !isForeign(path) ? nearest(known, path) : undefined;
-    if (folder === undefined) continue;
-    const inside = folder ? path.slice(folder.length + 1) : path;
-    if (tree.isTestFile(inside)) code.get(folder)?.tests.push(path);
-    else if (!isAside(inside) && !OUTPUT.test(inside) && !SETTINGS.test(inside) && !scripts.test(inside))
-      code.get(folder)?.sources.push(path);
+  const placeOf = (at: string) => {
+    const folder = isForeign(at) ? undefined : nearest(known, at);
+    const start = folder ? folder.length + 1 : 0;
+    return { at, start, own: folder === undefined ? undefined : code.get(folder), isAside: isAside(at.slice(start)) };
+  };
+  let place = placeOf("");
+  for (const path of folders.length > 0 ? tree.files : []) {
+    if (!extensions.test(path)) continue;
+    // Files come folder by folder, and a large repo has many in each.
+    const at = path.slice(0, path.lastIndexOf("/") + 1);
+    if (at !== place.at) place = placeOf(at);
+    const inside = path.slice(place.start);
+    if (tree.isTestFile(inside)) place.own?.tests.push(path);
+    else if (!place.isAside && !OUTPUT.test(inside) && !SETTINGS.test(inside) && !scripts.test(inside))
+      place.own?.sources.push(path);
   }
   return (folder: string): Code => code.get(folder) ?? { tests: [], sources: [] };
 }

@@ -14,7 +14,7 @@ export const ruby: Language = {
     names:
       /(^|\/)(tests?|specs?)\/(.*\/)?([^/]+_(spec|test)|(spec|test)_(?!helpers?\.)[^/]+)\.rb$(?<!(^|\/)support\/.*)/,
     looseNames: /(_(spec|test)|(^|\/)test_(?!helpers?\.)[^/]+)\.rb$(?<!(^|\/)support\/.*)/,
-    support: /^(?!(.*\/)?(lib|app)\/(.*\/)?specs?\/)(.*\/)?specs?\/.*\.rb$|^specs?\/.*\.rb$/s,
+    support: /\.rb$(?<=^(?!(.*\/)?(lib|app)\/(.*\/)?specs?\/)(.*\/)?specs?\/.*|^specs?\/.*)/s,
     found: { names: /(test|spec)[^/]*\.rb$/, inline: /__FILE__ *==|== *__FILE__/ },
   },
   projects: {

@@ -1,15 +1,17 @@
 // The state that the start of a long journal folds to, so that the next reader folds only the rest. It is a cache: one
 // that does not fit the journal's bytes, or that another build made, is passed over.
-import { createHash } from "node:crypto";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { deserialize, serialize } from "node:v8";
+import { crc32 } from "node:zlib";
 import { stampOf, statOf } from "../../system/files.js";
 import type { RunState } from "../state.js";
 import { eachPiece } from "./growing-file.js";
 import { JournalReader } from "./reader.js";
 
-export const CHECKPOINT_EVERY = 1000;
-const DIGEST_BYTES = 20;
+/** In events. A shorter journal is folded too quickly to need a checkpoint. */
+export const LONG_JOURNAL = 1000;
+export const CHECKPOINT_EVERY = 200;
+const SUM_BYTES = 4;
 const OFFSET_BYTES = 6;
 /** Taken as the code loads, since an upgrade may replace the file under a live process. */
 const BUILD = `${stampOf(statSync(new URL(import.meta.url), { throwIfNoEntry: false }))} ${process.version}`;
@@ -25,22 +27,26 @@ export function readJournal(paths: Paths): JournalReader {
   const reader = restore(paths) ?? new JournalReader(paths.journal);
   const known = reader.state?.seq ?? 0;
   const { state, bytes } = reader.catchUp();
-  if (state && state.seq - known >= CHECKPOINT_EVERY) save(paths, state, bytes, stamp);
+  if (state && state.seq >= Math.max(known + CHECKPOINT_EVERY, LONG_JOURNAL)) save(paths, state, bytes, stamp);
   return reader;
 }
 
 /** `content` is where the folded lines end, and then their state. */
-function digestOf(journal: string, content: Buffer): Buffer {
-  const hash = createHash("sha1").update(BUILD).update(content);
-  eachPiece(journal, content.readUIntBE(0, OFFSET_BYTES), (piece) => hash.update(piece));
-  return hash.digest();
+function sumOf(journal: string, content: Buffer): Buffer {
+  let sum = crc32(content, crc32(BUILD));
+  eachPiece(journal, content.readUIntBE(0, OFFSET_BYTES), (piece) => {
+    sum = crc32(piece, sum);
+  });
+  const bytes = Buffer.alloc(SUM_BYTES);
+  bytes.writeUInt32BE(sum);
+  return bytes;
 }
 
 function restore({ journal, checkpoint }: Paths): JournalReader | null {
   try {
     const file = readFileSync(checkpoint);
-    const content = file.subarray(DIGEST_BYTES);
-    if (!digestOf(journal, content).equals(file.subarray(0, DIGEST_BYTES))) return null;
+    const content = file.subarray(SUM_BYTES);
+    if (!sumOf(journal, content).equals(file.subarray(0, SUM_BYTES))) return null;
     return new JournalReader(journal, deserialize(content.subarray(OFFSET_BYTES)), content.readUIntBE(0, OFFSET_BYTES));
   } catch {
     return null;
@@ -51,10 +57,10 @@ function save({ journal, checkpoint }: Paths, state: RunState, bytes: number, st
   try {
     const content = Buffer.concat([Buffer.alloc(OFFSET_BYTES), serialize(state)]);
     content.writeUIntBE(bytes, 0, OFFSET_BYTES);
-    const digest = digestOf(journal, content);
-    // A writer may take back a line, and the bytes that were hashed must be those that were folded.
-    if (stampOf(statOf(journal)) === stampWhenRead) writeFileSync(checkpoint, Buffer.concat([digest, content]));
+    const sum = sumOf(journal, content);
+    // A writer may take back a line, and the bytes that were summed must be those that were folded.
+    if (stampOf(statOf(journal)) === stampWhenRead) writeFileSync(checkpoint, Buffer.concat([sum, content]));
   } catch {
-    // The run's logs have been cleaned away, or the disk is full. The next reader is only slower.
+    // The run's logs have been cleaned away, the disk is full, or Node is older than 20.15. The next reader is only slower.
   }
 }

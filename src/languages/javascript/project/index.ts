@@ -103,10 +103,11 @@ async function waysOf(tree: Tree, own: Package, scripts: Scripts, hasMembers: bo
 /** Whether a test imports a source file by its path. */
 async function importsByPath(tree: Tree, { tests, sources }: Code): Promise<boolean> {
   const stem = (path: string) => path.replace(extensions, "").replace(/(^|\/)index$|\/$/, "") || ".";
-  const stems = new Set(sources.map(stem));
+  const isSource = (name: string) =>
+    sources.some((path) => (name === "." || path.startsWith(name)) && stem(path) === name);
   for (const test of tests.slice(0, SAMPLES)) {
     const paths = (await tree.read(test)).matchAll(/(?:from |require\(|import[ (])['"](\.[^'"]*)['"]/g);
-    if ([...paths].some(([, path = ""]) => stems.has(stem(posix.join(folderOf(test), path))))) return true;
+    if ([...paths].some(([, path = ""]) => isSource(stem(posix.join(folderOf(test), path))))) return true;
   }
   return false;
 }
