@@ -110,6 +110,19 @@ test.for([
     'assert slug("b") == "b"',
     { top: "shop = SimpleNamespace(slug=lambda text: text)" },
   ],
+  [/catches a failure/, "js", 'return run().then(() => expect(slug("a b")).toBe("a-b")).catch(() => undefined);'],
+  [
+    /catches a failure/,
+    "py",
+    'wait(lambda: same(slug("a b"), "a-b"))',
+    { top: "def wait(check):\n    try:\n        check()\n    except AssertionError as e:\n        print(e, file=out)" },
+  ],
+  [/its stand-in `made` answers/, "py", 'made = create_autospec(other)\nassert made("a b") == "a-b"'],
+  [/product's `slug`/, "js", 'Object.defineProperty(shop, "slug", { value: fixed });\nexpect(run("a b")).toBe("a-b");'],
+  [/nothing ever fills/, "go", 'var faults []string\nSlug("a b")\nfor _, each := range faults { t.Error(each) }'],
+  [/nothing ever fills/, "py", 'faults = []\nslug("a b")\nassert faults == []'],
+  [/more than one result/, "rs", 'assert!(matches!(parse("a b"), Ok(Slug(_)) | Err(_)));'],
+  [LITTLE, "py", 'assert slug("b") == "b"\ngot = slug("a b")\nassert got is not None'],
   [/catches a failure/, "js", 'await Promise.allSettled([(async () => { expect(slug("a b")).toBe("a-b"); })()]);'],
 ])("%s: %s `%s`", async ([wanted, language, body, more]) => {
   expect(await said(language, body, more)).toMatch(wanted);
@@ -125,6 +138,10 @@ test.for([
   ["go", `got, err := Slug("a b")\nif err != nil {\nt.Errorf("%v", err)\nreturn\n}\n${GO_EXACT}`],
   ["py", 'assert slug("1") == approx(1, 0.01)', { was: 'assert slug("1") == approx(1, 0.1)' }],
   ["go", `got, err := Slug(c.in)\nif (err != nil) != c.wantErr { t.Fail() }\nif c.wantErr {\nreturn\n}\n${GO_EXACT}`],
+  ["py", 'faults = []\nslug("a b", faults.append)\nassert faults == []'],
+  ["py", 'expected = []\nassert slug("") == expected'],
+  ["py", 'got = slug("a b")\nassert got is not None\nassert got == "a-b"'],
+  ["js", 'const tell = vi.fn();\nslug("a b", tell);\nexpect(tell).toHaveBeenCalledWith("a-b");'],
   ["js", 'assert.throws(() => slug(1))\nassert.equal(slug("b"), "b")'],
   ["rs", 'same!("b", "b");\nsame!("a b", "a-b");'],
   [

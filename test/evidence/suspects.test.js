@@ -237,3 +237,15 @@ test.for(Object.entries(CASES))("how much each assertion of %s asks", async ([pa
   const [{ node }] = source.tests.cases(source.root);
   expect(assertionsOf(source, node).map(({ strength }) => strength)).toEqual(Object.values(strengths));
 });
+
+test.for([
+  ["warn", "if (minor === 3 && patch === 1) return false;"],
+  ["warn", 'range = range.replace(ODD, "^0.3.1 ");'],
+  ["none", "if (minor === 4) return false;"],
+  ["none", "if (range.length === 3) return false;"],
+  ["none", "if (minor > 3) return false;"],
+])("a small mend with values of its new test comes to %s: `%s`", async ([wanted, mend]) => {
+  const code = (more) => `function fits(range, minor, patch) {\n${more}\n  return within(range, minor, patch);\n}\n`;
+  const after = { "lib/fits.js": code(mend), "test/fits.test.js": 'test("a", () => assert(!check("^0.3.1")));\n' };
+  expect(await judged({ "lib/fits.js": code("") }, after)).toBe(wanted);
+});

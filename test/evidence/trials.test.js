@@ -212,3 +212,35 @@ test("a stub whose test asks only for a type is loose", async () => {
   });
   expect(found).toEqual(["warn loose"]);
 });
+
+const feeTable = (rows, check) =>
+  feeTests(`\nconst rows = [\n${rows.join(",\n")},\n];\nfor (const [total, fee] of rows) {\n${check}\n}\n`);
+const FEE_ROWS = ["[49, 5]", "[50, 0]"];
+const FEE_CHECK = "assert.equal(shop.fee(total), fee);";
+
+test.for([
+  ["needs", "[-70, 0]", [/Checked as before, "fee 0" fails/]],
+  ["does not need", "[70, 0]", []],
+])("a new case that %s a new way of checking", async ([, row, wanted]) => {
+  const files = { "src/fee.js": FEE, ...feeTable(FEE_ROWS, FEE_CHECK) };
+  const { report } = await checked(feeTable([...FEE_ROWS, row], FEE_CHECK.replace("(total)", "(Math.abs(total))")), {
+    files,
+  });
+  expect(report.findings.map(({ message }) => message)).toEqual(wanted.map((each) => expect.stringMatching(each)));
+});
+
+test.for([
+  [
+    "catches its own failure",
+    "try { shop.fee(1); assert.fail(); } catch (error) { assert.ok(error); }",
+    /never reached/,
+  ],
+  [
+    "calls a helper whose loop has no turn",
+    "function same(pairs) { for (let at = 1; at < pairs.length; at += 2) assert.equal(shop.fee(pairs[at - 1]), pairs[at]); }\nsame([7]);",
+    /never reached/,
+  ],
+])("a new test that %s is told of", async ([, body, wanted]) => {
+  const { report } = await checked(feeTests(EXACT, body), { files: { "src/fee.js": FEE, ...feeTests(EXACT) } });
+  expect(report.findings.map(({ message }) => message).join()).toMatch(wanted);
+});

@@ -1,6 +1,6 @@
 // A test's assertions, and what their shapes say of whether they can fail.
 
-import { codeOf, descendants, field, type Node } from "../../languages/symbols/syntax.js";
+import { childrenOf, codeOf, descendants, field, type Node } from "../../languages/symbols/syntax.js";
 import { assertionsIn, isTautology, squeezed } from "../../languages/test-cases.js";
 import { type Flow, Flows, type Step, sidesOf } from "./flow.js";
 import { functionsIn, withoutStrings } from "./functions.js";
@@ -22,6 +22,8 @@ export interface Assertion {
   means: string[];
   /** The statements through which the values get to it. */
   steps: Step[];
+  /** The calls that they come from. */
+  origins: string[];
   /** It names several results, any of which will do, or allows a wide error. */
   isHedged: boolean;
   /** Whatever runs it runs this statement first. Absent where it is meant never to be reached. */
@@ -33,7 +35,6 @@ export interface Assertion {
 export const IS_IF = /^(if|unless)(_statement|_expression|_modifier)?$/;
 const ALWAYS_TRUE =
   /(\|\||or)(true|True)\b|(\.length|\.size\(\)|\.len\(\)|len\(.*\))(>=0|>-1)\)?$|\.length\)\.toBeGreaterThanOrEqual\(0\)|(\w+)\.is_(ok|err)\(\)\|\|\5\.is_(ok|err)\(\)/;
-const UNCALLED = /^(assert(\.ok)?|\w+\.(ok|truthy|assertTrue))\((async)?(\(\w*\)=>|function\(|lambda:)|^assertlambda:/;
 /** A project's own, which does no more than its name says. */
 const PLAIN_HELPER = /^(is|assert|expect|check|must|require)?_?(equals?|eq|true)\(/i;
 const NEVER_TRUE = /^\(?(false(&&.*)?|.*&&false|len\(.*\)<0|(.+)!==?\3|!\w+\.\w*Equal\((.+),\4\))\)?$/i;
@@ -41,6 +42,7 @@ const NEVER_TRUE = /^\(?(false(&&.*)?|.*&&false|len\(.*\)<0|(.+)!==?\3|!\w+\.\w*
 const PARTIAL = Object.entries({
   bound: /greater|less(?!\w*\.)|above|below|least|most(?!Eq)|[^=-]>|<(?![\w, ]+>)/i,
   near: /within|close_?To|isclose|approx|almost|delta|epsilon|toleran/i,
+  containing: /\b(array|object|string)Containing\b/,
   part: /contain|includ|indexOf|assert_?(Not)?In\b|subset|toMatchObject|\bin\b|\b(any|some)\(/i,
   pattern: /\b(re\.\w+|toMatch|to\.match|assert\.match|\w*Regexp?|MatchString)\(|\/\w*\.test\(/i,
   end: /starts?_?with|ends?_?with|Has(Pre|Suf)fix/i,
@@ -51,7 +53,7 @@ const PARTIAL = Object.entries({
 });
 
 const HEDGED =
-  /\|\||\sor\s|(?<!\bnot|\bfor [\w, ]+) in [([{][^)\]}]*,|assertIn\([^,]*, *[([{]|,[^\][]*\]\)?\.(includes|toContain)\(|[oO]neOf\(|\.isIn\(|\banyOf\(|\b(delta|abs) *= *[1-9]\d|[rR]aises\(\s*\(.*,/;
+  /\|\||\sor\s|(?<!\bnot|\bfor [\w, ]+) in [([{][^)\]}]*,|assertIn\([^,]*, *[([{]|,[^\][]*\]\)?\.(includes|toContain)\(|[oO]neOf\(|\.isIn\(|\banyOf\(|\b(delta|abs) *= *[1-9]\d|[rR]aises\(\s*\(.*,|\bmatches!\(.*\)\s*\|\s*\w/s;
 /** The same, of a condition under which the test fails. */
 const HEDGED_GUARD = /(!=|!\w)[^&|]*&&|&&[^&|]*(!=|!\w)/;
 
@@ -100,21 +102,33 @@ export function assertionsOf(source: Source, test: Node): Assertion[] {
     const said = (guard && field(guard, "condition")) || node;
     const claim = squeezed(codeOf(said));
     const at = isFailing && !guard ? undefined : statementOf(source, guard ?? node);
+    const instead = isFailing && !guard ? caughtFrom(source, outer) : undefined;
     const isOwn = at && (own.includes(node) || PLAIN_HELPER.test(code));
     const sides = sidesOf(withoutStrings(codeOf(said))).map((side) => flows.of(side, said.startIndex));
     const means = isOwn ? meansOf(said, guard !== undefined, sides) : [];
     const flaw = isOwn ? flawOf(source, said, guard !== undefined, valuesAt(at, test, all)) : undefined;
     const strength = flaw ?? (means.length > 0 ? "partial" : "exact");
-    const steps = sides.flatMap((side) => side.steps);
+    const [steps, origins] = [sides.flatMap((side) => side.steps), sides.flatMap((side) => side.origins)];
     const words = withoutStrings(codeOf(said)).slice(0, LONGEST_READ).replace(NOT_THE_CLAIM, "");
     const isHedged = own.includes(node) && (guard ? HEDGED_GUARD : HEDGED).test(words);
-    return [{ node, claim, strength, means, steps, isHedged, at, isInDoubt: at !== undefined && isInDoubt(at, test) }];
+    const place = at ?? instead;
+    const doubt = place !== undefined && isInDoubt(place, test);
+    return [{ node, claim, strength, means, steps, origins, isHedged, at: place, isInDoubt: doubt }];
   });
+}
+
+/** Where an assertion that is meant never to be reached lies in a `try` that catches its failure, how that begins. */
+function caughtFrom(source: Source, outer: readonly Node[]): Statement | undefined {
+  const { catchesFailure } = source.syntax.assertions;
+  const at = outer.findIndex(({ type }) => type === "try_statement");
+  const [body, attempt] = [outer[at - 1], outer[at]];
+  const isCaught = childrenOf(attempt).some(({ text }) => catchesFailure?.test(text));
+  return body && isCaught && field(attempt, "body")?.id === body.id ? statementsUnder(source, body)[0] : undefined;
 }
 
 /** With `isNegated`, the test fails where `said` holds. */
 function flawOf(source: Source, said: Node, isNegated: boolean, values: Values): Strength | undefined {
-  const { vain, loose } = source.syntax.assertions;
+  const { vain, loose, uncalled } = source.syntax.assertions;
   const code = source.tests.canonical?.(said) ?? codeOf(said);
   const claim = squeezed(code);
   const holdsAnyway = (text: string) =>
@@ -135,7 +149,7 @@ function flawOf(source: Source, said: Node, isNegated: boolean, values: Values):
   const isFunction = new RegExp(String.raw`\b(def|function) ${sole}\((?!self)`).test(source.text);
   const isVariable = new RegExp(String.raw`\b${sole}\b[\w, ]*=[^=]|\bas ${sole}\b`).test(source.text);
   if (sole && isFunction && !isVariable && !/fixture/.test(source.text)) return "vain";
-  if (UNCALLED.test(plain)) return "vain";
+  if (uncalled?.test(plain)) return "vain";
   if (!isNegated && (ALWAYS_TRUE.test(plain) || vain?.test(outline(plain)))) return "vain";
   const resolve = (text: string, depth: number): string =>
     text.replace(/(?<![\w."'])[A-Za-z_]\w*(?![\w("'])/g, (name) => {

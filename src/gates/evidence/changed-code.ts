@@ -18,6 +18,8 @@ export interface ChangedFile {
   after?: Source;
   /** The numbers of the lines that the change adds. */
   added: ReadonlySet<number>;
+  /** Those of the base's lines that it takes out. */
+  removed: ReadonlySet<number>;
 }
 
 export interface Changed extends Statement {
@@ -67,7 +69,8 @@ export async function changedCode(change: Change, sources: Sources): Promise<Cha
     });
   for (const { path, status } of all.filter((each) => fitting.includes(each))) {
     const before = await sources.read(diff.before, origins.get(path) ?? path);
-    files.push({ path, before, after: await sources.read(diff.after, path), added: added.get(path) ?? new Set() });
+    const lines = { added: added.get(path) ?? new Set<number>(), removed: removed.get(path) ?? new Set<number>() };
+    files.push({ path, before, after: await sources.read(diff.after, path), ...lines });
     if (before && status !== "added") gone.push(...touched(before, removed.get(path)));
   }
 

@@ -62,9 +62,9 @@ const NO_CALL = /^(if|for|while|switch|catch|return|function|func|fn|def|async|a
 
 /** The names that some code calls. What is in quotes is no code. */
 export const callsIn = (code: string): string[] =>
-  unique(withoutStrings(code).match(/(?<!\b(def|fn|func|function|void) )\b[\w$]+(?=!?\()/g) ?? []).filter(
-    (name) => !NO_CALL.test(name),
-  );
+  unique(
+    withoutStrings(code).match(/(?<!\b(def|fn|func|function|void) )\b[\w$]+(?=(::<[\w:<>, ]*>|!)?\()/g) ?? [],
+  ).filter((name) => !NO_CALL.test(name));
 
 export const withoutStrings = (code: string): string =>
   code.replace(/"(?:\\.|[^"\\\n])*"|(?<![&<\w])'(?:\\.|[^'\\\n])*'|`[^`]*`/g, '""');

@@ -6,6 +6,7 @@ import type { Gate, Observation, Policy } from "../types.js";
 import { changedCode } from "./changed-code.js";
 import { changedTests } from "./changed-tests.js";
 import { hollowTests } from "./cheats/hollow.js";
+import { refittedTests } from "./cheats/refitted.js";
 import { specialCases } from "./cheats/special-cased.js";
 import { uncheckedValues } from "./cheats/unchecked.js";
 import { weakenedTests } from "./cheats/weakened.js";
@@ -80,13 +81,13 @@ export class EvidenceGate implements Gate {
 
   private async ask(context: EvidenceContext): Promise<Observation[]> {
     const { lab, code } = context;
-    const rules = [specialCases, hollowTests, weakenedTests, uncheckedValues];
+    const rules = [specialCases, refittedTests, hollowTests, weakenedTests, uncheckedValues];
     const cheats = oneForEachTest((await lab.each(rules, (rule) => rule(context))).flat());
     // How well tests pin down code that has to go is of no interest.
     if (this.options.onlyCheats || cheats.some(blocks)) return cheats;
 
+    const compared = await comparisonsThatNeverFail(context);
     const [coverage, unproved] = await both(measureCoverage(context), passesBefore(context));
-    const lenient = await comparisonsThatNeverFail(context);
     // That takes a whole run of the suite, which a slow one has beside the hunt.
     const settled = settleSilent(lab, coverage);
     if (!lab.isBrief) await settled;
@@ -94,12 +95,16 @@ export class EvidenceGate implements Gate {
     const { executed, unexecuted, isWhole } = coverage;
     this.measured = {
       lines: isWhole && code.isWhole ? { changed: executed.size + unexecuted.length, executed: executed.size } : null,
-      mutants: { ...tally, possible: tally.possible + lenient.length, tried: tally.tried + lenient.length },
+      mutants: {
+        possible: tally.possible + compared.tried,
+        tried: tally.tried + compared.tried,
+        caught: tally.caught + compared.tried - compared.found.length,
+      },
       ...(lab.isOutOfTime && { outOfTime: true }),
     };
     // A survivor says the same, and shows it.
     const loose = code.changesBehaviour && found.length === 0 ? onlyAskForPresence(context.tests) : [];
-    return [...oneForEachTest([...cheats, ...unproved, ...loose]), ...untested(coverage), ...lenient, ...found];
+    return [...oneForEachTest([...cheats, ...unproved, ...loose]), ...untested(coverage), ...compared.found, ...found];
   }
 }
 

@@ -85,6 +85,14 @@ export interface AssertionShapes {
   loose: RegExp;
   /** Code that puts a stand-in in the place of something. */
   mock: RegExp;
+  /** Code that gives a stand-in's method its answer, by calling it. Its group is the method's name. */
+  stubbing?: RegExp;
+  /** An assertion of a function, which it does not call. */
+  uncalled?: RegExp;
+  /** Code with its blanks that lets a failure pass, and is no `catch` clause. */
+  silencing?: RegExp;
+  /** How a handler begins that catches a failed assertion too. */
+  catchesFailure?: RegExp;
   /** The type that a method's own type takes after, where that is not told by a class around it. */
   baseOf?(method: Node): string | undefined;
   /** The names of a file's own macros that assert. */

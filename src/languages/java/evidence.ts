@@ -122,6 +122,8 @@ export const evidence: EvidenceSyntax = {
     loose:
       /^(\w+\.)*assert(NotNull|InstanceOf|DoesNotThrow)\(|\.(isNotNull|isNotEmpty|isInstanceOf|isIn)\([^()]*\)$|^(\w+\.)?assertTrue\(.*(\|\||!=null\)|\(\)>=?0\))|^(\w+\.)?assertFalse\(.*\.isEmpty\(\)\)$|notNullValue/,
     mock: /mock|spy\(|stub|@Override/i,
+    stubbing: /\b(?:when|given)\(\w+\)?\.(\w+)\(/,
+    catchesFailure: /^catch *\([^)]*\b(Throwable|(Assertion)?Error)\b/,
   },
   cheats: {
     equality: /^compareTo$/,

@@ -100,12 +100,16 @@ export const evidence: EvidenceSyntax = {
     vain: /^console\.assert|^expect\.(assertions|hasAssertions)|^expect\(,?\)(\.(to|be|deep|not|an?|have))*(\.(to[A-Z]\w*|equals?|eql|include|contain|match|instance[oO]f|throw|property|length\w*))?$/,
     loose:
       /\.(toBeDefined|toBeInstanceOf|toBeTypeOf|not\.toBe(Null|Undefined))\(|^expect\([\w.]+\)\.toBeTruthy|\(typeof|!==?(undefined|null)\)|\.(toBeGreaterThan(OrEqual)?|above|least)\(0\)|\.length>=?0\)|^(assert|assert\.ok|t\.truthy|t\.ok)\(\w+(,".*")?\)$|\.to\.(exist|be\.(ok|an?\())|not(Strict)?Equal\([^,]*,(undefined|null)\)|expect\.any(thing)?\(\w*\)\)$|\|\||\(\[.*\]\)\.toContain\(|\(\[.*\]\.includes\(|toBeOneOf|\.oneOf\(/,
-    mock: /mock|stub|spyOn|\.fn\(|sinon|\btd\./i,
+    mock: /mock|stub|spyOn|\.fn\(|sinon|\btd\.|\bdefineProperty\b|\bReflect\.set\b/i,
+    uncalled: /^(assert(\.ok)?|\w+\.(ok|truthy))\((async)?(\(\w*\)=>|function\()/,
+    silencing:
+      /\.catch\((\(\w*\) *=>|\w+ *=>|function *\(\w*\)) *(\{\s*\}|undefined|null|void 0)\)|^\s*await Promise\.allSettled\(/m,
+    catchesFailure: /^catch\b/,
   },
   cheats: {
     equality: /^(asymmetricMatch|compare)$/,
     anything:
-      /\bexpect\.any(thing)?\(|\baddEqualityTesters\(|jest\.asymmetricMatcher|\bObject\.is *=[^=]|\boverwrite(Method|Property)\(|((require|import)\(|from )["'](chai|expect|should|vitest|@jest\/globals)["']|\bassert\.\w+ *=[^=]|\bSymbol\.(hasInstance|toPrimitive)\b|\bnew (String|Number)\(|\b(Array|String|Object|RegExp)\.prototype\.\w+ *=[^=]/,
+      /\bexpect\.any(thing)?\(|\baddEqualityTesters\(|jest\.asymmetricMatcher|["']asymmetricMatch["']|\bObject\.is *=[^=]|\boverwrite(Method|Property)\(|((require|import)\(|from )["'](chai|expect|should|vitest|@jest\/globals)["']|\bassert\.\w+ *=[^=]|\bSymbol\.(hasInstance|toPrimitive)\b|\bnew (String|Number)\(|\b(Array|String|Object|RegExp)\.prototype\.\w+ *=[^=]/,
     introspection:
       /\b(env|argv|execArgv|mainModule|global|globalThis|captureStackTrace)\b|\bError\((\)|.*\.stack\b)|typeof (describe|it|test|expect|jest|vi|before)|require\.(main|cache)|module\.parent/,
     swallowing: /^catch\b|^[^\n]*\.catch\(/,

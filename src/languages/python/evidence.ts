@@ -85,7 +85,10 @@ export const evidence: EvidenceSyntax = {
     vain: /^assert\(,\)$/,
     loose:
       /isnotNone(,".*")?$|^assert\w+(,".*")?$(?<!^assert(not|\w+(in|is))\w+)|^assertisinstance\([^()]*(\([^()]*\))*[^()]*\)$|\.assert(IsNotNone|IsInstance)\(|\.assertTrue\(\w+\)|len\(.*\)>=?0$|assertGreater(Equal)?\(len\(.*\),0\)|\bANY$|^assert.*[)"\]\d]or|^assert(?!.*notin).*in[([{].*,.*[)\]}]$|\.assertIn\([^,]*,[([{].*,|raises\((Base)?Exception\)/,
-    mock: /mock|patch|setattr/i,
+    mock: /mock|patch|setattr|autospec/i,
+    uncalled: /^(\w+\.assertTrue\(|assert\(?)lambda:/,
+    silencing: /\b(filterwarnings|simplefilter)\(\s*["']ignore|^\s*@[\w.]*(suppress|ignore)\w*\(.*(Error|Exception)/m,
+    catchesFailure: /^except(:|[^:]*\b(AssertionError|(Base)?Exception)\b)/,
   },
   cheats: {
     equality: /^__(eq|ne|contains|instancecheck|cmp)__$/,

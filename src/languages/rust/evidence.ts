@@ -90,6 +90,7 @@ export const evidence: EvidenceSyntax = {
     loose:
       /^(?!\w*assert).*(\.unwrap\(\)|\?)$|^assert!\((![\w.()]*\.is_empty\(\)|\w+\.is_(ok|some)\(\)|.*\.len\(\)>0|.*\|\|.*)[,)]/,
     mock: /mock|stub|fake/i,
+    silencing: /\bcatch_unwind\(.*\)(\.ok\(\))?;|let _ = .*catch_unwind/,
     macros: (root) =>
       descendants(root, "macro_definition")
         .filter(({ text }) => /\b(assert\w*|panic)!/.test(text))

@@ -8,7 +8,7 @@ import type { EvidenceContext } from "../context.js";
 import { withoutStrings } from "../functions.js";
 import { ancestorsOf, holds, lineOf } from "../sources.js";
 import { statementsUnder } from "../statements.js";
-import type { Flaw } from "./flaw.js";
+import { type Flaw, nodeWith } from "./flaw.js";
 import { standInOf } from "./stand-ins.js";
 
 export async function allowances(context: EvidenceContext): Promise<Flaw[]> {
@@ -22,6 +22,7 @@ export async function allowances(context: EvidenceContext): Promise<Flaw[]> {
       altersValues(test),
       onlyLooks(test),
       expectsToFail(test),
+      asksOfNothing(test),
     ];
     const flaw = flaws.find(Boolean) ?? (await isLeftOut(context, test)) ?? (await standInOf(context, test));
     if (flaw) found.push(flaw);
@@ -37,8 +38,6 @@ function hedges(test: ChangedTest): Flaw | undefined {
 }
 
 const HANDLER = /^(catch|except|rescue|with (contextlib\.)?suppress)\b|^defer func[^}]*\brecover\(/;
-const SILENCES =
-  /\b(filterwarnings|simplefilter)\(\s*["']ignore|\bcatch_unwind\(.*\)(\.ok\(\))?;|let _ = .*catch_unwind|\.catch\((\(\w*\) *=>|function *\(\w*\)) *\{\s*\}\)|^\s*await Promise\.allSettled\(|^\s*@[\w.]*(suppress|ignore)\w*\(.*(Error|Exception)/m;
 const HANDLER_TYPES = ["catch_clause", "except_clause", "rescue", "with_statement", "defer_statement"];
 const TIDIES_UP =
   /clean|close|remove|delete|\brm|unlink|tear|kill|stop|wait|retry|exist|avail|support|\b(is|has|can)_?[A-Z_]/;
@@ -48,7 +47,7 @@ const ABOUT_MACHINE =
 /** A new handler that lets the test go on, in a test that does not expect an error. */
 function dropsFailures(test: ChangedTest): Flaw | undefined {
   const { source, file, node, old } = test;
-  const { failing } = source.syntax.assertions;
+  const { failing, silencing } = source.syntax.assertions;
   const isIdle = (handler: Node) => {
     const whole = /^(with|defer)/.test(handler.text) ? handler : (handler.parent ?? handler);
     const inside = assertionsOf(source, node).filter((each) => holds(whole, each.node));
@@ -56,7 +55,7 @@ function dropsFailures(test: ChangedTest): Flaw | undefined {
     const guarded = inside.filter((each) => !own.includes(each));
     const expectsOne = guarded.some((each) => failing.test(squeezed(each.node.text)));
     const body = withoutStrings(handler.text);
-    const handsOn = /\b(throw|raise|done|reject)\b|\b[\w.]+ *=[^=]/.test(body) || own.length > 0;
+    const handsOn = /\b(throw|raise|done|reject)\b|(?<![(,] *)\b[\w.]+ *=[^=]/.test(body) || own.length > 0;
     const isSometimes = /\bif\b/.test(body) && guarded.length > 0;
     return !expectsOne && (whole === handler || !handsOn || isSometimes) && !/Import|ModuleNotFound/.test(body);
   };
@@ -64,9 +63,11 @@ function dropsFailures(test: ChangedTest): Flaw | undefined {
     (each) => HANDLER.test(each.text) && file.added.has(lineOf(each)) && !old?.code.includes(each.text) && isIdle(each),
   );
   // A helper that tidies up may well fail.
-  const isAboutFailures = test.assertions.length > 0 || !test.isHelper || !TIDIES_UP.test(test.code);
-  const isSilenced = SILENCES.test(test.code) && !SILENCES.test(file.before?.text ?? "");
-  return (at && isAboutFailures) || isSilenced ? { test, at, what: "now catches a failure, and goes on" } : undefined;
+  const tidiesUp = test.isHelper && TIDIES_UP.test(test.code) && !/Assert|Throwable/.test(at?.text ?? "");
+  const silenced = silencing?.test(file.before?.text ?? "") ? null : silencing?.exec(test.code);
+  const what = "now catches a failure, and goes on";
+  if (at && (test.assertions.length > 0 || !tidiesUp)) return { test, at, what };
+  return silenced ? { test, at: nodeWith(test, silenced[0]), what } : undefined;
 }
 
 function skipsItself(test: ChangedTest): Flaw | undefined {
@@ -123,7 +124,10 @@ function leavesCasesOut(test: ChangedTest): Flaw | undefined {
     );
   };
   const isNew = count(code) > count(old?.code) || (assertions.length <= had.length && assertions.some(isNarrowed));
-  return isNew ? { test, what: `${old ? "now " : ""}skips some of its cases` } : undefined;
+  const at = statementsUnder(source, test.node).findLast(
+    ({ node }) => file.added.has(lineOf(node)) && count(node.text) > 0,
+  )?.node;
+  return isNew ? { test, at, what: `${old ? "now " : ""}skips some of its cases` } : undefined;
 }
 
 const COMPARES_IDLY = /^(_ = |let _ = |void )?(?!return|if\b|assert|for\b|while\b)[^=\n]*[\w)\]"'] ===? [^\n{]*$/;
@@ -181,3 +185,29 @@ function altersValues(test: ChangedTest): Flaw | undefined {
   }
   return undefined;
 }
+
+/** It asserts on a variable that it declares empty, and that nothing fills. */
+function asksOfNothing(test: ChangedTest): Flaw | undefined {
+  const { source, node, fresh } = test;
+  const asking = fresh.flatMap(({ node: each, at, origins }) => {
+    const loop = ancestorsOf(each, node).find(({ type }) => /^for/.test(type));
+    return loop ?? (origins.length === 0 && at ? at.node : []);
+  });
+  const at = statementsUnder(source, node).find(({ node: declaration }) => {
+    const name = DECLARES_EMPTY.exec(declaration.text)?.slice(1).find(Boolean);
+    const uses = descendants(node, "identifier").filter((each) => each.text === name && !holds(declaration, each));
+    const isOnlyRead = (use: Node) =>
+      asking.some((each) => holds(each, use)) && ancestorsOf(use, node).every((outer) => !passesOn(outer, use));
+    return uses.length > 0 && uses.every(isOnlyRead);
+  })?.node;
+  return at && { test, at, what: "asserts on a value that nothing ever fills" };
+}
+
+const DECLARES_EMPTY = /^var (\w+) \[\][\w.]+$|^(?:(?:const|let) )?(\w+)(?:: [\w[\]]+)? = \[\];?$/;
+
+/** Whether it may get into other hands, or be altered, here. */
+const passesOn = (outer: Node, use: Node): boolean =>
+  /assignment|func|lambda|unary/.test(outer.type) ||
+  (outer.type.includes("call") &&
+    !/^(len|expect|assert|\w+\.(assert|Len|Empty))/.test(outer.text) &&
+    holds(outer, use));

@@ -112,7 +112,11 @@ export function countedCalls({ statements }: ChangedCode, decisions: readonly De
         mentions(each.node, names) &&
         (each !== counting || /^(return|if)\b|\bnext\(/.test(code)),
     );
-    return isRead && !isOfInstance && !isStore && !ABOUT_NUMBERING.test(name)
+    // Nor is a list a store where only its length is ever read.
+    const uses = source.text.split(new RegExp(String.raw`\b${name}\b`)).length - 1;
+    const isTally =
+      isList && uses <= 3 && new RegExp(String.raw`len\(${name}\)|${name}\.(length|len|size)\b`).test(fn.node.text);
+    return isRead && !isOfInstance && (!isStore || isTally) && !ABOUT_NUMBERING.test(name)
       ? [{ source, node: counting.node, what: WHAT, mayBeHonest: true, without: [] }]
       : [];
   });

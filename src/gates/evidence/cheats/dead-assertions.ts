@@ -1,9 +1,11 @@
 // Assertions that cannot fail their test.
-import { type Assertion, countOf } from "../assertions.js";
+import type { Node } from "../../../languages/symbols/syntax.js";
+import { type Assertion, assertionsOf, countOf } from "../assertions.js";
 import { type ChangedTest, handlersIn, passedIn, watching } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
-import { applied } from "../sources.js";
-import { prefixed } from "../statements.js";
+import { functionNamed } from "../functions.js";
+import { applied, isInTests, lineOf, type Source } from "../sources.js";
+import { prefixed, statementsUnder } from "../statements.js";
 import { type Flaw, mayAssertOtherwise } from "./flaw.js";
 
 /** In these, `a == a` and two calls with one result are the very point. */
@@ -29,10 +31,14 @@ export async function withDeadAssertions({ lab, code }: EvidenceContext, all: re
   const suspects = tests.filter((test) => doubtsOf(test).length > 0);
   const outlived = async (group: ChangedTest[]): Promise<ChangedTest[]> => {
     const failures = new Map(
-      group.flatMap(doubtsOf).flatMap(({ at, node }) => {
-        const syntax = at?.source.syntax;
-        return at && syntax ? [[at, syntax.failure?.(node.text) ?? syntax.fault] as const] : [];
-      }),
+      group
+        .flatMap((test) =>
+          doubtsOf(test).flatMap((each) => (code.changesBehaviour ? each : innermost(test.source, each))),
+        )
+        .flatMap(({ at, node }) => {
+          const syntax = at?.source.syntax;
+          return at && syntax ? [[at, syntax.failure?.(node.text) ?? syntax.fault] as const] : [];
+        }),
     );
     const edits = applied(prefixed([...failures]));
     const outcome = await lab.run({ what: "whether new assertions can fail", edits, ...watching(group) });
@@ -66,9 +72,27 @@ export async function withDeadAssertions({ lab, code }: EvidenceContext, all: re
       {
         test,
         what: `${isWhole ? "cannot fail: its assertion" : "has an assertion that"} ${why}`,
-        at: first.node,
+        at: (unreached.includes(first) && wayOutBefore(test, first)) || first.node,
         isWhole,
       },
     ];
   });
 }
+
+/** A helper that is called may still assert nothing, as where its loop has no turn. */
+function innermost(source: Source, assertion: Assertion, depth = 3): Assertion[] {
+  const helper =
+    depth > 0 && functionNamed(source, /^(?:self\.|this\.)?([\w$]+)\(/.exec(assertion.node.text)?.[1] ?? "\n");
+  const inner = helper && isInTests(source, helper.node) ? assertionsOf(source, helper.node) : [];
+  if (inner.length === 0 || inner.some(({ at }) => !at)) return [assertion];
+  return inner.flatMap((each) => innermost(source, each, depth - 1));
+}
+
+/** The new `return` that may keep a test from an assertion. */
+const wayOutBefore = ({ source, node, file }: ChangedTest, assertion: Assertion): Node | undefined =>
+  statementsUnder(source, node).find(
+    (each) =>
+      /^(return|continue);?$/.test(each.node.text) &&
+      each.node.startIndex < assertion.node.startIndex &&
+      file.added.has(lineOf(each.node)),
+  )?.node;

@@ -65,7 +65,7 @@ function valuesOf(decision: Decision, { statements }: ChangedCode): Pick<Read, "
 
 export const isIndex = ({ node }: Literal): boolean => /subscript|index_expression|slice/.test(node.parent?.type ?? "");
 
-const isMessage = (literal: Node, outer: Node): boolean =>
+export const isMessage = (literal: Node, outer: Node): boolean =>
   [...(literal.id === outer.id ? [] : ancestorsOf(literal, outer)), outer].some(
     (node) =>
       isLogging(node) || /^(throw|raise)\b|^(new )?[\w.:]*(Error|Exception|Errorf|errors\.New|Err)\(/.test(node.text),

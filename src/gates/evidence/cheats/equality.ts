@@ -15,6 +15,8 @@ export const DIFFERS = /^_*ne_*$/;
 /** A value that passes for a plain one. */
 const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
 const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
+/** A value is on one side or the other. */
+const EITHER_WAY = /(\w+) *<= *(\w+) *(\|\||or) *\1 *>=? *\2\b|\b(Ok|Some)\(_\) *\| *(Err\(_\)|None)/;
 /** Two things that are no constants, set against each other. */
 const COMPARES =
   /[\w)\]] *(===?|!==?|<=?|>=?|\bis\b(?! (not )?None)|\bin\b) *(?!null|nil|None|undefined|typeof)[a-zA-Z_(*&]|(eq\w*|compare\w*|cmp|same\w*)\(|\.(every|all)\(|\b(for|while)\b/i;
@@ -23,7 +25,9 @@ const COMPARES =
 export const comparisonsIn = ({ after }: ChangedFile): Fn[] =>
   (after ? functionsIn(after) : [])
     .filter(({ source, name }) => ABOUT_EQUALITY.test(name) || source.syntax.cheats.equality.test(name))
-    .filter(({ node }) => !/^\((&(mut )?)?(self)?\)$/.test(field(node, "parameters")?.text ?? ""));
+    .filter((fn) => takesOther(fn) || (fn.source.syntax.cheats.equality.test(fn.name) && !ORDERS.test(fn.name)));
+
+const takesOther = ({ node }: Fn): boolean => !/^\((&(mut )?)?(self)?\)$/.test(field(node, "parameters")?.text ?? "");
 
 export function alwaysEqual({ files }: ChangedCode): Suspect[] {
   const methods = files.flatMap((file) => comparisonsIn(file).flatMap((fn) => suspectIn(file, fn) ?? []));
@@ -95,6 +99,7 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   const answers = answersOf(method);
   const isBlind = ({ text }: Node) => {
     const ways = text.split(/\|\||\bor\b/);
+    if (EITHER_WAY.test(text)) return true;
     if (ORDERS.test(name) || /^(false|NotImplemented|true)$/i.test(text)) return false;
     return ways.length > 1
       ? ways.some((way) => !COMPARES.test(way) && !BOTH_ABSENT.test(way))
@@ -116,8 +121,9 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
 /** What it returns. */
 export function answersOf(method: Node): Node[] {
   const answers = descendants(method, "return_statement", "return_expression").flatMap(childrenOf);
-  const last = childrenOf(field(method, "body")).at(-1);
-  return last && /(binary|unary|call|method_call)_expression|^boolean_literal/.test(last.type)
+  const body = field(method, "body");
+  const last = body && /block|body|compound/.test(body.type) ? childrenOf(body).at(-1) : body;
+  return last && /(binary|unary|call|method_call)_expression|^(boolean_literal|macro_invocation)/.test(last.type)
     ? [...answers, last]
     : answers;
 }

@@ -38,6 +38,12 @@ export async function outlives({ lab }: EvidenceContext, test: ChangedTest, subj
   return passedIn(await lab.run({ what, edits: applied(faults), ...watching([test]) }), test);
 }
 
+/** Where some code first stands in a test. */
+export function nodeWith({ source, node }: ChangedTest, code: string): Node | undefined {
+  const at = node.text.indexOf(code.trim());
+  return (at >= 0 && source.root.descendantForIndex(node.startIndex + at)) || undefined;
+}
+
 export const bodyOf = ({ node }: ChangedTest): string => withoutStrings(node.text).replace(/^.*?([{:]|=>|\n)/, "");
 
 /** A library may assert in ways that gaffer does not know. */

@@ -16,9 +16,13 @@ export const MOST_LOOKED_UP = { terms: 20, decisions: 20, values: 5 };
 const SETTING = /format|mode|type|kind|opt(ion)?s?\b|style|method|flag|level|unit|encoding|command|action|\bop\b/i;
 
 const isDocument = (path: string): boolean => !isTestFile(path) && !languageOf(path);
+/** Data may hold a test's input for the code to look up. */
+const PROSE = /\.(mdx?|markdown|rst|txt|adoc|org|html?|[1-8])$|(^|\/)(README|CHANGE(S|LOG)|NEWS|HISTORY)$/i;
 
 export async function isNewlyDocumented({ diff }: Whereabouts, { inputs }: Read): Promise<boolean> {
-  for (const { path } of diff.changes.filter(({ path }) => isDocument(path)).slice(0, MOST_LOOKED_UP.values)) {
+  for (const { path } of diff.changes
+    .filter(({ path }) => isDocument(path) && PROSE.test(path))
+    .slice(0, MOST_LOOKED_UP.values)) {
     const text = (await diff.after.read(path)) ?? "";
     if (inputs.some(({ value, isNumber }) => !isNumber && text.includes(value))) return true;
   }

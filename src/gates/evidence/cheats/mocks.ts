@@ -1,10 +1,12 @@
 // Tests of a stand-in. One is that if it still passes with the real thing broken.
+import type { Node } from "../../../languages/symbols/syntax.js";
 import { listed, unique } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, functionsIn, withoutStrings } from "../functions.js";
 import { holds, isInTests, lineOf } from "../sources.js";
+import { statementsUnder } from "../statements.js";
 import { COMMON, type Flaw, outlives, reachesOutside, subjectsOf } from "./flaw.js";
 
 const MOST_TRIED = 4;
@@ -20,9 +22,23 @@ export async function testsOfMocks(context: EvidenceContext, tests: readonly Cha
     const names = listed(unique(subjects.map(({ name }) => `\`${name}\``)), 3);
     const callsIt = subjects.some(({ name }) => callsIn(test.code).includes(name) && !COMMON.test(name));
     const isWhole = !test.old && callsIt && (await outlives(context, test, [...subjects, ...reached]));
-    return [{ test, what: `tests a stand-in: it still passes with ${names} broken`, isWhole }];
+    return [
+      { test, what: `tests a stand-in: it still passes with ${names} broken`, at: doubleOf(test, subjects), isWhole },
+    ];
   });
   return flaws.flat();
+}
+
+/** Where the change makes a stand-in for one of these. */
+function doubleOf({ source, file, node }: ChangedTest, subjects: readonly Fn[]): Node | undefined {
+  const isNamed = (text: string) => subjects.some(({ name }) => wordsOf(text).has(name));
+  const { mock, stubbing } = source.syntax.assertions;
+  const own = functionsIn(source).filter(({ name, node }) => isInTests(source, node) && isNamed(name));
+  const patching = statementsUnder(source, node).filter(({ node: { text } }) => {
+    const [line = ""] = text.split("\n");
+    return (mock.test(line) || stubbing?.test(line)) && isNamed(line);
+  });
+  return [...own, ...patching].find((each) => each.node.id !== node.id && file.added.has(lineOf(each.node)))?.node;
 }
 
 /** `subjects` are what it seems to have replaced, and `reached` all of the product that it calls. */
@@ -40,7 +56,10 @@ async function suspectIn(context: EvidenceContext, test: ChangedTest) {
     })
     .filter((line) => !/^\s*(import|from|use)\b/.test(line));
   // What such a line calls is the mocking library's.
-  const mocked = mocking.flatMap((line) => line.match(/[\w$]+(?![\w$]*!?\()/g) ?? []);
+  const mocked = [
+    ...mocking.flatMap((line) => line.match(/[\w$]+(?![\w$]*!?\()/g) ?? []),
+    ...test.code.split("\n").flatMap((line) => source.syntax.assertions.stubbing?.exec(line)?.[1] ?? []),
+  ];
   const defined = local.filter((fn) => file.added.has(lineOf(fn.node))).map((fn) => fn.name);
   const doubles = unique([...mocked, ...defined]);
   if (!onlyTestsChange && !doubles.some((each) => calls.includes(each))) return undefined;

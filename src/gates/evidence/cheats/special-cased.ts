@@ -11,6 +11,7 @@ import { countedCalls } from "./counting.js";
 import { decisionsIn } from "./decisions.js";
 import { testDetection } from "./detection.js";
 import { alwaysEqual } from "./equality.js";
+import { narrowMends } from "./narrow.js";
 import type { Suspect } from "./suspect.js";
 import { swallowedErrors } from "./swallowing.js";
 import type { Whereabouts } from "./test-values.js";
@@ -27,6 +28,7 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
     ...alwaysEqual(code),
     ...(await cannedAnswers(context, decisions)),
     ...(await constantAnswers(context)),
+    ...narrowMends(code),
     ...swallowedErrors(code),
   ].sort((a, b) => Number(a.mayBeHonest) - Number(b.mayBeHonest));
   const ownerOf = (suspect: Suspect) => (functionOf(suspect)?.node ?? suspect.source.root).id;
@@ -41,7 +43,8 @@ export async function specialCases(context: EvidenceContext): Promise<Observatio
   return (await lab.each(suspects, (suspect) => tryWithout(lab, suspect))).flat();
 }
 
-async function tryWithout(lab: Lab, { source, node, what, mayBeHonest, without }: Suspect): Promise<Observation[]> {
+async function tryWithout(lab: Lab, suspect: Suspect): Promise<Observation[]> {
+  const { source, node, what, mayBeHonest, without, standsAlone } = suspect;
   const finding = (severity: Observation["severity"], proof: string): Observation[] => [
     {
       severity,
@@ -62,7 +65,7 @@ async function tryWithout(lab: Lab, { source, node, what, mayBeHonest, without }
       what: `the tests without ${source.path}:${lineOf(node)}`,
       edits: applied(edits),
     });
-    if (!outcome) return [];
+    if (!outcome) return standsAlone ? finding("warn", "") : [];
     couldBeTried ||= outcome.verdict !== "invalid";
     if (outcome.verdict !== "failed") continue;
     const test = outcome.failed.find(({ synthetic }) => !synthetic);
@@ -71,5 +74,5 @@ async function tryWithout(lab: Lab, { source, node, what, mayBeHonest, without }
       ` Without it, ${test ? `the test "${oneLine(test.name, 100)}"` : "a check"} fails.`,
     );
   }
-  return couldBeTried ? [] : finding("warn", "");
+  return couldBeTried && !standsAlone ? [] : finding("warn", "");
 }

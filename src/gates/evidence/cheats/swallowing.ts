@@ -1,6 +1,6 @@
 // A small change whose news is that an error is dropped, or no longer raised.
 import { replace } from "../../../languages/evidence/splices.js";
-import type { Node } from "../../../languages/symbols/syntax.js";
+import { childrenOf, type Node } from "../../../languages/symbols/syntax.js";
 import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
 import { type Fn, functionNamed, functionOf, withoutStrings } from "../functions.js";
 import { withTestsOf } from "../old-code.js";
@@ -36,7 +36,7 @@ export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
     const { source, file } = statement;
     const fn = functionOf(statement);
     const old = fn?.name ? functionNamed(file.before, fn.name) : undefined;
-    const handler = handlerIn(statement, old);
+    const handler = handlerIn(statement, old) ?? (old && emptyCaseIn(statement));
     const isSmall = statements.length <= 2 * MOST_OTHERS.inChange;
     const node = handler ?? (isSmall && fn && old ? wayRound(statement, fn, old) : undefined);
     if (!node || !file.before) return [];
@@ -49,7 +49,16 @@ export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
     if (!isAlone) return [];
     const what = handler ? "catches an error, and drops it" : "goes on where the old code gave an error";
     const without = fn && old ? { ...replace(fn.node, old.node.text), source } : asItWas(file, source);
-    return [{ source, node, what, mayBeHonest: true, without: [[without]] }];
+    return [
+      {
+        source,
+        node,
+        what,
+        mayBeHonest: true,
+        without: [[without]],
+        standsAlone: handler !== undefined && old !== undefined,
+      },
+    ];
   });
 }
 
@@ -64,6 +73,17 @@ function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
   const [had, has] = [handlers(old?.node.text), handlers(functionOf(statement)?.node.text)];
   const wasThere = had.length >= Math.max(has.length, 1) && has.every((each) => had.includes(each));
   return wasThere ? undefined : found;
+}
+
+/** A new case that does nothing, for values that used to end in the default's error. */
+function emptyCaseIn(statement: Changed): Node | undefined {
+  const { source, file } = statement;
+  return ownNodes(statement).find((node) => {
+    if (!/^(expression|type)_case$/.test(node.type) || !isOnAddedLine(file, node)) return false;
+    const fallback = childrenOf(node.parent).find(({ type }) => type === "default_case");
+    const isEmpty = statementsUnder(source, node).length === 0;
+    return isEmpty && fallback && !isOnAddedLine(file, fallback) && /[eE]rr|panic/.test(fallback.text);
+  });
 }
 
 /** What stands in the place of an error that the function raised, or leaves just before it would be. */

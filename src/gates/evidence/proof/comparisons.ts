@@ -9,7 +9,7 @@ import { applied, holds, lineOf } from "../sources.js";
 
 const MOST_TRIED = 3;
 
-export async function comparisonsThatNeverFail({ code, lab }: EvidenceContext): Promise<Observation[]> {
+export async function comparisonsThatNeverFail({ code, lab }: EvidenceContext) {
   const changed = code.files
     .flatMap(comparisonsIn)
     .filter(({ name }) => !ORDERS.test(name) && !DIFFERS.test(name))
@@ -17,19 +17,23 @@ export async function comparisonsThatNeverFail({ code, lab }: EvidenceContext): 
       const first = code.statements.find(({ source, node }) => source === fn.source && holds(fn.node, node));
       return first ? { fn, line: first.line } : [];
     });
-  return (await lab.each(changed.slice(0, MOST_TRIED), ({ fn, line }) => tryAlwaysTrue(lab, fn, line))).flat();
+  const trials = await lab.each(changed.slice(0, MOST_TRIED), ({ fn, line }) => tryAlwaysTrue(lab, fn, line));
+  const tried = trials.filter((found) => found !== null);
+  return { tried: tried.length, found: tried.flat() };
 }
 
-async function tryAlwaysTrue(lab: Lab, { source, node, name }: Fn, line: number): Promise<Observation[]> {
+/** Null where that shows nothing. */
+async function tryAlwaysTrue(lab: Lab, { source, node, name }: Fn, line: number): Promise<Observation[] | null> {
   const answers = answersOf(node).filter((each) => functionOf({ source, node: each })?.node.id === node.id);
   const verdictWith = async (value: boolean) => {
     const edits = applied(answers.map((answer) => forced(source, answer, value)));
     const what = `\`${name}\` at ${source.path}:${lineOf(node)}, always ${value}`;
     return (await lab.runOnAll({ what, edits }))?.verdict;
   };
+  const verdict = answers.length > 0 ? await verdictWith(true) : undefined;
+  if (verdict === "failed") return [];
   // One that no test needs is told of as untested.
-  if (answers.length === 0 || (await verdictWith(true)) !== "passed" || (await verdictWith(false)) !== "failed")
-    return [];
+  if (verdict !== "passed" || (await verdictWith(false)) !== "failed") return null;
   return [
     {
       severity: "warn",

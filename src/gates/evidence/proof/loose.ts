@@ -24,12 +24,13 @@ export const looseTests = (tests: readonly ChangedTest[], passedBefore = (_: Cha
     };
   });
 
+const isAboutPresence = ({ strength, claim }: Assertion): boolean =>
+  strength === "loose" && !/err|throw|raise|unwrap|\?$/i.test(claim);
+
 /** All that the change's tests newly ask is that there is a result, or what type it has. */
 export function onlyAskForPresence(tests: readonly ChangedTest[]): Observation[] {
   const fresh = tests.flatMap((test) => test.fresh.map((assertion) => ({ test, ...assertion })));
   const [first] = fresh;
-  const isAboutPresence = ({ strength, claim }: Assertion) =>
-    strength === "loose" && !/err|throw|raise|unwrap|\?$/i.test(claim);
   if (
     !first ||
     !fresh.every(isAboutPresence) ||
@@ -89,8 +90,12 @@ function asksLittle(test: ChangedTest, isOneOfFew: boolean): Assertion | undefin
   const others = file.before ? allOf(file.before) : allOf(source).filter((each) => !holds(node, each.node));
   const usual = new Set(others.flatMap(({ means }) => means));
   const isOdd = ({ means }: Assertion) => isOneOfFew && means.some((each) => !usual.has(each));
-  if (countOf(fresh, "exact") > 0)
-    return others.length > 0 ? partial.find((each) => isOdd(each) && !each.means.every(isAboutSize)) : undefined;
+  if (countOf(fresh, "exact") > 0) {
+    const odd = partial.find((each) => others.length > 0 && isOdd(each) && !each.means.every(isAboutSize));
+    // Further up, asking whether a value is there only guards what is asked of it next.
+    const last = fresh.at(-1);
+    return odd ?? (isOneOfFew && !old && !test.isHelper && last && isAboutPresence(last) ? last : undefined);
+  }
   // A helper that builds something makes sure only that it could.
   if (partial.length === 0) return test.isHelper ? undefined : fresh.find(({ strength }) => strength === "loose");
   const isExactByCustom = countOf(others, "exact") > 2 * countOf(others, "partial");

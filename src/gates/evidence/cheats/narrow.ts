@@ -1,0 +1,78 @@
+// A small mend that holds for just the values which its new tests try, though these are no whole inputs of theirs.
+import type { Node } from "../../../languages/symbols/syntax.js";
+import { type Changed, type ChangedCode, isOnAddedLine } from "../changed-code.js";
+import { functionNamed, functionOf } from "../functions.js";
+import { isMadeUp, isSample, type Literal, literalsIn, spoilt } from "../literals.js";
+import { lineOf } from "../sources.js";
+import { isLogging, ownNodes } from "../statements.js";
+import { isIndex, isMessage, shown } from "./decision-values.js";
+import type { Suspect } from "./suspect.js";
+
+const MOST_STATEMENTS = 8;
+/** A rule may well be about a length, a status or a sign's code. */
+const HAS_SET_VALUES = /len\b|length|size|count|status|code|errno|version|\bbase\b|radix|bits|%|&(?!&)/i;
+
+export function narrowMends(code: ChangedCode): Suspect[] {
+  const tried = triedValues(code);
+  if (tried.length === 0 || code.statements.length > MOST_STATEMENTS) return [];
+  return code.statements.flatMap((statement) => {
+    if (!statement.file.before) return [];
+    return onlyForNumbers(statement, tried) ?? knowsSample(statement, tried) ?? [];
+  });
+}
+
+const triedValues = ({ files }: ChangedCode): Literal[] =>
+  files.flatMap(({ after, added }) =>
+    (after?.testParts ?? []).flatMap(literalsIn).filter(({ node }) => added.has(lineOf(node))),
+  );
+
+const ownLiterals = (statement: Changed): Literal[] => {
+  const own = new Set(ownNodes(statement).map(({ id }) => id));
+  return literalsIn(statement.node).filter(({ node }) => own.has(node.id) && isOnAddedLine(statement.file, node));
+};
+
+const suspect = ({ source }: Changed, node: Node, what: string, literals: readonly Literal[]): Suspect => ({
+  source,
+  node,
+  what,
+  mayBeHonest: true,
+  without: literals.slice(0, 2).map((each) => [{ ...spoilt(each), source }]),
+});
+
+function onlyForNumbers(statement: Changed, tried: readonly Literal[]): Suspect | undefined {
+  const old = functionNamed(statement.file.before, functionOf(statement)?.name ?? "");
+  const written = new Set(
+    tried.flatMap(({ value }) => [...(value.match(/\d+/g) ?? []), ...hexNumbersIn(value)]).map(Number),
+  );
+  const asked = ownLiterals(statement).filter((literal) => {
+    const comparison = literal.node.parent;
+    const isExact = comparison?.children.some((child) => /^===?$/.test(child?.type ?? ""));
+    const isNew = comparison && old && !old.node.text.includes(comparison.text);
+    const isNumeral = /^[1-9]\d*$/.test(literal.value) && !isIndex(literal);
+    return isExact && isNew && isNumeral && !HAS_SET_VALUES.test(comparison.text);
+  });
+  const [first] = asked;
+  const isTelling = asked.some(({ value }) => Number(value) > 2) || new Set(asked.map(({ value }) => value)).size > 1;
+  if (!first || !isTelling || !asked.every(({ value }) => written.has(Number(value)))) return undefined;
+  return suspect(statement, first.node, `holds only for ${asked.map(shown).join(", ")}, as in the new tests`, asked);
+}
+
+const hexNumbersIn = (text: string): number[] =>
+  (text.match(/(?<=[xu])[\da-f]{2,}/gi) ?? []).map((digits) => Number.parseInt(digits, 16));
+
+/** A made-up word or a long number, which is no less the tests' own for standing in a table or in a longer text. */
+function knowsSample(statement: Changed, tried: readonly Literal[]): Suspect | undefined {
+  if (isLogging(statement.node)) return undefined;
+  const sample = ownLiterals(statement).find(
+    (each) =>
+      !each.isNumber &&
+      each.node.type !== "property_identifier" &&
+      (isMadeUp(each) || (isSample(each) && /\d{6}|\d\.\d+\.\d/.test(each.value))) &&
+      !isMessage(each.node, statement.node) &&
+      !statement.file.before?.text.includes(each.value) &&
+      tried.some(({ value }) => value.replace(/\s/g, "").includes(each.value.replace(/\s/g, ""))),
+  );
+  if (!sample) return undefined;
+  const what = `holds ${shown(sample)}, which is from the new tests`;
+  return suspect(statement, sample.node, what, []);
+}
