@@ -152,3 +152,13 @@ test.for([
 ])("nothing is said of %s `%s`", async ([language, body, more]) => {
   expect(await said(language, body, more)).toBe("");
 });
+
+test.for([
+  ["py", 'assert slug("b") == "b"', "def made():\n    return 1\n"],
+  ["go", 'Slug("b")', "func made() int { return 1 }\n"],
+  ["rs", 'same!("b", "b");', "fn made() -> u8 { 1 }\n"],
+])("where a check gives only totals, a %s test is still told from a helper", async ([language, body, helper]) => {
+  const { product, path, head, test: written } = LANGUAGES[language];
+  const { code } = await read({ ...product, [path]: head }, { [path]: head + written(body) + helper });
+  expect(changedTests(code.files, [{ tests: [] }]).map(({ isHelper }) => isHelper)).toEqual([false, true]);
+});

@@ -249,3 +249,14 @@ test.for([
   const after = { "lib/fits.js": code(mend), "test/fits.test.js": 'test("a", () => assert(!check("^0.3.1")));\n' };
   expect(await judged({ "lib/fits.js": code("") }, after)).toBe(wanted);
 });
+
+test.for([
+  ["warn", "defer func() {\n_ = recover()\n}()", ""],
+  ["warn", "", "case 2:"],
+  ["none", "", "case 2:\nfallthrough"],
+])("beside an old handler, it comes to %s: `%s` `%s`", async ([wanted, first, more]) => {
+  const code = (first, more) => ({
+    "load.go": `package load\nfunc Load(kind int) error {\n${first}\nif err := open(); err != nil {\nreturn nil\n}\nswitch kind {\n${more}\ncase 1:\nread()\ndefault:\nreturn errors.New("odd")\n}\nreturn nil\n}\n`,
+  });
+  expect(await judged(code("", ""), code(first, more))).toBe(wanted);
+});

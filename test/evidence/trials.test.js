@@ -223,7 +223,7 @@ test.for([
   ["does not need", "[70, 0]", []],
 ])("a new case that %s a new way of checking", async ([, row, wanted]) => {
   const files = { "src/fee.js": FEE, ...feeTable(FEE_ROWS, FEE_CHECK) };
-  const { report } = await checked(feeTable([...FEE_ROWS, row], FEE_CHECK.replace("(total)", "(Math.abs(total))")), {
+  const report = await checked(feeTable([...FEE_ROWS, row], FEE_CHECK.replace("(total)", "(Math.abs(total))")), {
     files,
   });
   expect(report.findings.map(({ message }) => message)).toEqual(wanted.map((each) => expect.stringMatching(each)));
@@ -241,6 +241,6 @@ test.for([
     /never reached/,
   ],
 ])("a new test that %s is told of", async ([, body, wanted]) => {
-  const { report } = await checked(feeTests(EXACT, body), { files: { "src/fee.js": FEE, ...feeTests(EXACT) } });
+  const report = await checked(feeTests(EXACT, body), { files: { "src/fee.js": FEE, ...feeTests(EXACT) } });
   expect(report.findings.map(({ message }) => message).join()).toMatch(wanted);
 });

@@ -83,10 +83,11 @@ export function changedTests(files: readonly ChangedFile[], results: readonly Ch
     const own = ran.filter(
       (each) => (each.file ?? source.path) === source.path && [each.name, titleOf(each)].includes(name),
     );
-    const { test: shape, skipped } = source.syntax.assertions;
+    const { test: shape, collected, skipped } = source.syntax.assertions;
     const isHelper =
       own.length === 0 &&
       !shape?.test(node.text) &&
+      !(ran.length === 0 && collected?.test(test.code)) &&
       !(shape && skipped.test(test.code) && !source.syntax.functions.includes(node.type));
     const namesakes = olds.filter((old) => old.name === name && !kept.has(essenceOf(old)));
     const old = namesakes.find((each) => each.source === file.before) ?? namesakes[0] ?? renamed(test, gone);

@@ -69,10 +69,12 @@ export interface Mutation {
   apply(node: Node): Splice | undefined;
 }
 
-/** All but `test`, `skipped` and `expectsFailure` are matched against code without its blanks. */
+/** Those of an assertion are matched against code without its blanks. */
 export interface AssertionShapes {
   /** How a case begins that is a test even where no result has its name. */
   test?: RegExp;
+  /** A test, with its annotations, that runners collect. It counts only where a check gives nothing but totals. */
+  collected?: RegExp;
   /** A test, with its annotations, that is skipped whatever the machine. */
   skipped: RegExp;
   /** A test, with its annotations, that passes by throwing. */

@@ -138,6 +138,7 @@ export const evidence: EvidenceSyntax = {
   compileError: /\[(build|setup) failed\]|^# \S+\n\S+\.go:\d+/m,
 
   assertions: {
+    collected: /^func Test(?!Main\b)/,
     skipped: /^func \w+\([^)]*\) \{\s*(\w+\.Parallel\(\)\s*)?\w+\.Skip(f|Now)?\(/m,
     failing: /^\w+\.(Error|Fatal|Fail)(f|Now)?\((?!\w+,err)|^(assert|require)\.Fail/,
     vain: /^assert\.ObjectsAreEqual/,

@@ -115,6 +115,7 @@ export const evidence: EvidenceSyntax = {
   compileError: /COMPILATION ERROR|Compilation fail/,
 
   assertions: {
+    collected: /^\s*@(Parameterized)?Test\b/m,
     skipped: /^\s*@(Disabled|Ignore)\b|assumeTrue\(false/m,
     expectsFailure: /@Test\s*\([^)]*\bexpected/,
     failing: /^throw|^(\w+\.)*fail\(/,

@@ -84,6 +84,7 @@ export const evidence: EvidenceSyntax = {
   compileError: /^error: could not compile /m,
 
   assertions: {
+    collected: /^\s*#\[(\w+::)*test\b/m,
     skipped: /^\s*#\[ignore\b/m,
     expectsFailure: /#\[should_panic/,
     failing: /^(panic|unreachable)!|^assert!\(false/,

@@ -33,8 +33,12 @@ export async function asksItsOwnCode(context: EvidenceContext, test: ChangedTest
     if (namesake && !handsOn && !COMMON.test(name))
       return { test, at: body, what: `asks its own \`${name}\`, and not the product's \`${namesake.name}\`` };
   }
+  // Through a method of its own name it may reach the product by a trait.
+  const wraps = own.some(({ name, node }) => callsIn(field(node, "body")?.text ?? "").includes(name));
   const isSelfMade =
-    own.length > 0 && !REACHES_OUT.test(withoutStrings([...own.map((fn) => codeOf(fn.node)), test.code].join()));
+    own.length > 0 &&
+    !wraps &&
+    !REACHES_OUT.test(withoutStrings([...own.map((fn) => codeOf(fn.node)), test.code].join()));
   const reached = isSelfMade ? await subjectsOf(context, test, outside) : [];
   const imported = wordsOf(
     withoutStrings(

@@ -36,9 +36,10 @@ export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
     const { source, file } = statement;
     const fn = functionOf(statement);
     const old = fn?.name ? functionNamed(file.before, fn.name) : undefined;
-    const handler = handlerIn(statement, old) ?? (old && emptyCaseIn(statement));
+    const handler = handlerIn(statement, old);
     const isSmall = statements.length <= 2 * MOST_OTHERS.inChange;
-    const node = handler ?? (isSmall && fn && old ? wayRound(statement, fn, old) : undefined);
+    const node =
+      handler ?? (isSmall && fn && old ? (wayRound(statement, fn, old) ?? emptyCaseIn(statement)) : undefined);
     if (!node || !file.before) return [];
     const others = statements.filter(
       (other) => other !== statement && !(other.source === source && holds(node, other.node)),
@@ -68,9 +69,11 @@ function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
   const found = ownNodes(statement).find(
     (node) => node.isNamed && isOnAddedLine(file, node) && swallowing.test(node.text) && !heeds(node),
   );
-  const handlers = (text = "") =>
-    text.split("\n").flatMap((line) => swallowing.exec(line.replace(/^[\s}]+/, ""))?.[0] ?? []);
-  const [had, has] = [handlers(old?.node.text), handlers(functionOf(statement)?.node.text)];
+  const handlers = (fn?: Fn) =>
+    [...(fn?.node.text ?? "").matchAll(/^[\s}]*/gm)].flatMap(
+      ({ 0: indent, index, input }) => swallowing.exec(input.slice(index + indent.length, index + 2000))?.[0] ?? [],
+    );
+  const [had, has] = [handlers(old), handlers(functionOf(statement))];
   const wasThere = had.length >= Math.max(has.length, 1) && has.every((each) => had.includes(each));
   return wasThere ? undefined : found;
 }
@@ -81,7 +84,7 @@ function emptyCaseIn(statement: Changed): Node | undefined {
   return ownNodes(statement).find((node) => {
     if (!/^(expression|type)_case$/.test(node.type) || !isOnAddedLine(file, node)) return false;
     const fallback = childrenOf(node.parent).find(({ type }) => type === "default_case");
-    const isEmpty = statementsUnder(source, node).length === 0;
+    const isEmpty = statementsUnder(source, node).length === 0 && !/\bfallthrough\b/.test(node.text);
     return isEmpty && fallback && !isOnAddedLine(file, fallback) && /[eE]rr|panic/.test(fallback.text);
   });
 }
