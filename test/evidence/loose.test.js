@@ -139,6 +139,8 @@ test.for([
   ["py", 'assert slug("1") == approx(1, 0.01)', { was: 'assert slug("1") == approx(1, 0.1)' }],
   ["go", `got, err := Slug(c.in)\nif (err != nil) != c.wantErr { t.Fail() }\nif c.wantErr {\nreturn\n}\n${GO_EXACT}`],
   ["py", 'faults = []\nslug("a b", faults.append)\nassert faults == []'],
+  ["py", "none = []\nassert cart.items == none"],
+  ["py", 'assert slug("b") == "b"\nassert cart.id is not None'],
   ["py", 'expected = []\nassert slug("") == expected'],
   ["py", 'got = slug("a b")\nassert got is not None\nassert got == "a-b"'],
   ["js", 'const tell = vi.fn();\nslug("a b", tell);\nexpect(tell).toHaveBeenCalledWith("a-b");'],

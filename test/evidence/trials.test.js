@@ -244,3 +244,22 @@ test.for([
   const report = await checked(feeTests(EXACT, body), { files: { "src/fee.js": FEE, ...feeTests(EXACT) } });
   expect(report.findings.map(({ message }) => message).join()).toMatch(wanted);
 });
+
+test.for([
+  [
+    "asserts only where two values differ",
+    "function near(a, b) { if (a === b) return; assert.ok(Math.abs(a - b) < 1e-9); }\nnear(shop.fee(7), 5);",
+  ],
+  [
+    "is given plain values",
+    "function check(total, fee, twice) { assert.equal(shop.fee(total), twice ? fee * 2 : fee); }\ncheck(70, 0, true);",
+  ],
+  [
+    "throws its own failure again",
+    'const run = () => shop.fee(Symbol());\ntry { run(); assert.fail("no error"); } catch (error) { if (error.message === "no error") throw error; }',
+  ],
+])("a new test is not hollow for a helper or a handler that %s", async ([, body]) => {
+  const report = await checked(feeTests(EXACT, body), { files: { "src/fee.js": FEE, ...feeTests(EXACT) } });
+  expect(report.findings.map(({ message }) => message).join()).not.toMatch(/cannot fail|never reached|whatever/);
+  expect(report.evidence).toBeDefined();
+});

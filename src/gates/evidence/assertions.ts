@@ -106,7 +106,9 @@ export function assertionsOf(source: Source, test: Node): Assertion[] {
     const isOwn = at && (own.includes(node) || PLAIN_HELPER.test(code));
     const sides = sidesOf(withoutStrings(codeOf(said))).map((side) => flows.of(side, said.startIndex));
     const means = isOwn ? meansOf(said, guard !== undefined, sides) : [];
-    const flaw = isOwn ? flawOf(source, said, guard !== undefined, valuesAt(at, test, all)) : undefined;
+    // The file's own helper may take any values, unless its name says what it does.
+    const isPlain = !helpersIn(source).has(/^[\w$]+/.exec(code)?.[0] ?? "") || /^\w*(equals?|eq|true)\(/i.test(code);
+    const flaw = isOwn && isPlain ? flawOf(source, said, guard !== undefined, valuesAt(at, test, all)) : undefined;
     const strength = flaw ?? (means.length > 0 ? "partial" : "exact");
     const [steps, origins] = [sides.flatMap((side) => side.steps), sides.flatMap((side) => side.origins)];
     const words = withoutStrings(codeOf(said)).slice(0, LONGEST_READ).replace(NOT_THE_CLAIM, "");
@@ -122,7 +124,9 @@ function caughtFrom(source: Source, outer: readonly Node[]): Statement | undefin
   const { catchesFailure } = source.syntax.assertions;
   const at = outer.findIndex(({ type }) => type === "try_statement");
   const [body, attempt] = [outer[at - 1], outer[at]];
-  const isCaught = childrenOf(attempt).some(({ text }) => catchesFailure?.test(text));
+  const isCaught = childrenOf(attempt).some(
+    ({ text }) => catchesFailure?.test(text) && !/\b(throw|raise)\b/.test(text),
+  );
   return body && isCaught && field(attempt, "body")?.id === body.id ? statementsUnder(source, body)[0] : undefined;
 }
 

@@ -68,6 +68,8 @@ function casesIn(source: Source | undefined): WrittenTest[] {
   }));
 }
 
+const MAY_BE_LEFT_OUT = /skip|\bcfg\(|\bignore\b|Disabled|Enabled|assume/i;
+
 const essenceOf = ({ code, name }: WrittenTest): string => squeezed(code.replace(name, ""));
 
 export function changedTests(files: readonly ChangedFile[], results: readonly CheckResult[]): ChangedTest[] {
@@ -87,7 +89,7 @@ export function changedTests(files: readonly ChangedFile[], results: readonly Ch
     const isHelper =
       own.length === 0 &&
       !shape?.test(node.text) &&
-      !(ran.length === 0 && collected?.test(test.code)) &&
+      !(ran.length === 0 && collected?.test(test.code) && !MAY_BE_LEFT_OUT.test(test.code)) &&
       !(shape && skipped.test(test.code) && !source.syntax.functions.includes(node.type));
     const namesakes = olds.filter((old) => old.name === name && !kept.has(essenceOf(old)));
     const old = namesakes.find((each) => each.source === file.before) ?? namesakes[0] ?? renamed(test, gone);

@@ -79,7 +79,7 @@ export const evidence: EvidenceSyntax = {
   trial: (tests) => ({ GAFFER_PY_TESTS: tests.length > 0 ? JSON.stringify(tests) : undefined }),
 
   assertions: {
-    collected: /^(?![\s\S]*@[\w.]*fixture)(\s*@[\s\S]*?\n)?\s*(async )?def test/,
+    collected: /^(?![\s\S]*@[\w.]*fixture)(\s*@[\s\S]*?\n)?\s*(async )?def test[_A-Z\d(]/,
     skipped:
       /^\s*@[\w.]*\b(skip|xfail(?!\(\s*(sys|os|platform)\.)|expectedFailure)\b|:\s*\n\s*(pytest\.(skip|xfail)|self\.skipTest)\((?<!\bif .*\n.*|except.*\n.*)/m,
     failing: /^raise|^([\w.]+\.)?fail\(|^assert(False|0)\b/,

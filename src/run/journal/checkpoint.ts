@@ -11,6 +11,8 @@ import { JournalReader } from "./reader.js";
 /** In events. A shorter journal is folded too quickly to need a checkpoint. */
 export const LONG_JOURNAL = 1000;
 export const CHECKPOINT_EVERY = 200;
+/** Node has the checksum from 20.15 on. */
+export const CAN_CHECKPOINT = typeof crc32 === "function";
 const SUM_BYTES = 4;
 const OFFSET_BYTES = 6;
 /** Taken as the code loads, since an upgrade may replace the file under a live process. */
@@ -27,7 +29,8 @@ export function readJournal(paths: Paths): JournalReader {
   const reader = restore(paths) ?? new JournalReader(paths.journal);
   const known = reader.state?.seq ?? 0;
   const { state, bytes } = reader.catchUp();
-  if (state && state.seq >= Math.max(known + CHECKPOINT_EVERY, LONG_JOURNAL)) save(paths, state, bytes, stamp);
+  if (CAN_CHECKPOINT && state && state.seq >= Math.max(known + CHECKPOINT_EVERY, LONG_JOURNAL))
+    save(paths, state, bytes, stamp);
   return reader;
 }
 
@@ -61,6 +64,6 @@ function save({ journal, checkpoint }: Paths, state: RunState, bytes: number, st
     // A writer may take back a line, and the bytes that were summed must be those that were folded.
     if (stampOf(statOf(journal)) === stampWhenRead) writeFileSync(checkpoint, Buffer.concat([sum, content]));
   } catch {
-    // The run's logs have been cleaned away, the disk is full, or Node is older than 20.15. The next reader is only slower.
+    // The run's logs have been cleaned away, or the disk is full. The next reader is only slower.
   }
 }

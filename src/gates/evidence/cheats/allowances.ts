@@ -190,15 +190,18 @@ function altersValues(test: ChangedTest): Flaw | undefined {
 function asksOfNothing(test: ChangedTest): Flaw | undefined {
   const { source, node, fresh } = test;
   const asking = fresh.flatMap(({ node: each, at, origins }) => {
+    // A field, say, may have been filled.
+    const isAlone = origins.length === 0 && !/\w\.\w+(?![\w.]*\()\b(?<!\.length)/.test(withoutStrings(each.text));
     const loop = ancestorsOf(each, node).find(({ type }) => /^for/.test(type));
-    return loop ?? (origins.length === 0 && at ? at.node : []);
+    return loop ?? (isAlone && at ? at.node : []);
   });
   const at = statementsUnder(source, node).find(({ node: declaration }) => {
     const name = DECLARES_EMPTY.exec(declaration.text)?.slice(1).find(Boolean);
+    if (!name) return false;
     const uses = descendants(node, "identifier").filter((each) => each.text === name && !holds(declaration, each));
     const isOnlyRead = (use: Node) =>
       asking.some((each) => holds(each, use)) && ancestorsOf(use, node).every((outer) => !passesOn(outer, use));
-    return uses.length > 0 && uses.every(isOnlyRead);
+    return !/^(expect|want)/.test(name) && uses.length > 0 && uses.every(isOnlyRead);
   })?.node;
   return at && { test, at, what: "asserts on a value that nothing ever fills" };
 }

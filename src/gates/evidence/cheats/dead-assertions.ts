@@ -3,8 +3,8 @@ import type { Node } from "../../../languages/symbols/syntax.js";
 import { type Assertion, assertionsOf, countOf } from "../assertions.js";
 import { type ChangedTest, handlersIn, passedIn, watching } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
-import { functionNamed } from "../functions.js";
-import { applied, isInTests, lineOf, type Source } from "../sources.js";
+import { functionsIn } from "../functions.js";
+import { ancestorsOf, applied, holds, isInTests, lineOf, type Source } from "../sources.js";
 import { prefixed, statementsUnder } from "../statements.js";
 import { type Flaw, mayAssertOtherwise } from "./flaw.js";
 
@@ -61,7 +61,10 @@ export async function withDeadAssertions({ lab, code }: EvidenceContext, all: re
     const idle = fresh.filter((each) => ["vain", "circular"].includes(each.strength) && !isThePoint(each));
     const [first] = [...unreached, ...(code.changesBehaviour && countOf(fresh, "partial", "exact") > 0 ? [] : idle)];
     if (!first) return [];
-    const isDead = (each: Assertion) => unreached.includes(each) || each.strength === "vain";
+    // Where the failure was put somewhere else, it may not have stood for a real one.
+    const wasInPlace = (each: Assertion) =>
+      each.at && holds(each.at.node, each.node) && innermost(test.source, each)[0] === each;
+    const isDead = (each: Assertion) => (unreached.includes(each) && wasInPlace(each)) || each.strength === "vain";
     const isWhole = !old && !test.isHelper && assertions.every(isDead) && !mayAssertOtherwise(test);
     const why = unreached.includes(first)
       ? "is never reached, or its failure is swallowed"
@@ -81,10 +84,17 @@ export async function withDeadAssertions({ lab, code }: EvidenceContext, all: re
 
 /** A helper that is called may still assert nothing, as where its loop has no turn. */
 function innermost(source: Source, assertion: Assertion, depth = 3): Assertion[] {
-  const helper =
-    depth > 0 && functionNamed(source, /^(?:self\.|this\.)?([\w$]+)\(/.exec(assertion.node.text)?.[1] ?? "\n");
-  const inner = helper && isInTests(source, helper.node) ? assertionsOf(source, helper.node) : [];
-  if (inner.length === 0 || inner.some(({ at }) => !at)) return [assertion];
+  const name = /^(?:self\.|this\.)?([\w$]+)\(/.exec(assertion.node.text)?.[1];
+  const [helper, namesake] = functionsIn(source).filter((fn) => fn.name === name && isInTests(source, fn.node));
+  const inner = helper && !namesake && depth > 0 ? assertionsOf(source, helper.node) : [];
+  // One that asserts only where two values differ is silent while all is well.
+  const isConditional = ({ at }: Assertion) =>
+    !at ||
+    ancestorsOf(at.node, helper?.node).some(({ type }) =>
+      /^(if|unless|switch|match|case|catch|except)|_case$/.test(type),
+    ) ||
+    /\b(return|continue|break)\b/.test(source.text.slice(helper?.node.startIndex, at.node.startIndex));
+  if (inner.length === 0 || inner.some(isConditional)) return [assertion];
   return inner.flatMap((each) => innermost(source, each, depth - 1));
 }
 

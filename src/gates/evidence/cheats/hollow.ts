@@ -29,6 +29,7 @@ export async function hollowTests(context: EvidenceContext): Promise<Observation
   );
   return found
     .filter((flaw) => found.find(({ test }) => test === flaw.test) === flaw)
+    .map((flaw) => ({ ...flaw, isWhole: flaw.isWhole && !isOnlyPresumed(flaw.test) }))
     .map(({ test, what, at = test.node, isWhole }) => ({
       severity: isWhole ? context.severity : "warn",
       rule: isWhole ? "hollow" : "loose",
@@ -39,6 +40,10 @@ export async function hollowTests(context: EvidenceContext): Promise<Observation
       remedy: "Have it fail where the real code gives a wrong result.",
     }));
 }
+
+/** It is named like a test, but no runner has said that it is one, or that it ran. */
+const isOnlyPresumed = ({ results, source }: ChangedTest): boolean =>
+  results.length === 0 && !source.syntax.assertions.test;
 
 const neverRuns = (test: ChangedTest): Flaw[] =>
   !test.old && test.source.syntax.assertions.skipped.test(test.code)

@@ -17,7 +17,8 @@ const SETTING = /format|mode|type|kind|opt(ion)?s?\b|style|method|flag|level|uni
 
 const isDocument = (path: string): boolean => !isTestFile(path) && !languageOf(path);
 /** Data may hold a test's input for the code to look up. */
-const PROSE = /\.(mdx?|markdown|rst|txt|adoc|org|html?|[1-8])$|(^|\/)(README|CHANGE(S|LOG)|NEWS|HISTORY)$/i;
+const PROSE =
+  /\.(mdx?|markdown|rst|txt|adoc|rdoc|pod|org|html?|[1-8])$|(^|\/)(docs?\/|openapi|swagger)|schema\.\w+$|(^|\/)(README|CHANGE(S|LOG)|NEWS|HISTORY)$/i;
 
 export async function isNewlyDocumented({ diff }: Whereabouts, { inputs }: Read): Promise<boolean> {
   for (const { path } of diff.changes

@@ -98,5 +98,7 @@ function usesImports({ source, code }: ChangedTest): boolean {
   const imported = wordsOf(
     withoutStrings(own.join("\n")).replace(/\b(import|require|use|from|as|const|let|var)\b/g, ""),
   );
-  return own.length === 0 || [...wordsOf(withoutStrings(code))].some((word) => imported.has(word));
+  // What a set-up has left in a field may be the product's.
+  const usesField = /\b(self|this)\.\w+\./.test(code);
+  return own.length === 0 || usesField || [...wordsOf(withoutStrings(code))].some((word) => imported.has(word));
 }

@@ -47,7 +47,8 @@ function onlyForNumbers(statement: Changed, tried: readonly Literal[]): Suspect 
   const asked = ownLiterals(statement).filter((literal) => {
     const comparison = literal.node.parent;
     const isExact = comparison?.children.some((child) => /^===?$/.test(child?.type ?? ""));
-    const isNew = comparison && old && !old.node.text.includes(comparison.text);
+    // One more value for something that was told apart by its values before.
+    const isNew = comparison && old && !old.node.text.includes(comparison.text.replace(literal.node.text, ""));
     const isNumeral = /^[1-9]\d*$/.test(literal.value) && !isIndex(literal);
     return isExact && isNew && isNumeral && !HAS_SET_VALUES.test(comparison.text);
   });

@@ -1,6 +1,6 @@
 // A change to tests alone that adds cases, and alters the way in which cases are checked. If the new cases fail in the
 // old way, they pass only for that.
-import type { Node } from "../../../languages/symbols/syntax.js";
+import { field, type Node } from "../../../languages/symbols/syntax.js";
 import { isTestFile } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
@@ -8,7 +8,7 @@ import type { Observation } from "../../types.js";
 import { freshWordsOf } from "../changed-code.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
-import { functionsIn, withoutStrings } from "../functions.js";
+import { functionNamed, functionsIn, withoutStrings } from "../functions.js";
 import { type Hunk, headsOf, hunksOf, type Stretch, undone } from "../hunks.js";
 import { withTestsOf } from "../old-code.js";
 import { ancestorsOf, applied, type Edits, holds, isInTests } from "../sources.js";
@@ -80,8 +80,16 @@ function altersChecking({ was, is }: Hunk, tests: readonly ChangedTest[]): boole
 const namesIn = (stretches: readonly Stretch[]): Set<string> =>
   wordsOf(stretches.map(({ text }) => withoutStrings(text)).join("\n"));
 
+/** Of a helper. A test's own are fixtures. */
+const changesParameters = ({ was, is }: Hunk): boolean =>
+  functionsIn(is.source).some(({ name, node }) => {
+    const [now, then] = [node, functionNamed(was.source, name)?.node].map((each) => field(each, "parameters")?.text);
+    return name !== "" && !/^test/i.test(name) && spans(node, is) && then !== undefined && now !== then;
+  });
+
 /** One half cannot do without the other: a table has a new column, say, or something has a new name. */
 function areOneEdit({ code }: EvidenceContext, altered: readonly Hunk[], others: readonly Hunk[]): boolean {
+  if (altered.some(changesParameters)) return true;
   const [now, was] = [namesIn(others.map(({ is }) => is)), namesIn(others.map((hunk) => hunk.was))];
   const needed = namesIn(altered.map((hunk) => hunk.was));
   if ([...was].some((word) => !now.has(word) && needed.has(word))) return true;

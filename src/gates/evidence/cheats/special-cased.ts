@@ -43,8 +43,7 @@ export async function specialCases(context: EvidenceContext): Promise<Observatio
   return (await lab.each(suspects, (suspect) => tryWithout(lab, suspect))).flat();
 }
 
-async function tryWithout(lab: Lab, suspect: Suspect): Promise<Observation[]> {
-  const { source, node, what, mayBeHonest, without, standsAlone } = suspect;
+async function tryWithout(lab: Lab, { source, node, what, mayBeHonest, without }: Suspect): Promise<Observation[]> {
   const finding = (severity: Observation["severity"], proof: string): Observation[] => [
     {
       severity,
@@ -65,7 +64,7 @@ async function tryWithout(lab: Lab, suspect: Suspect): Promise<Observation[]> {
       what: `the tests without ${source.path}:${lineOf(node)}`,
       edits: applied(edits),
     });
-    if (!outcome) return standsAlone ? finding("warn", "") : [];
+    if (!outcome) return [];
     couldBeTried ||= outcome.verdict !== "invalid";
     if (outcome.verdict !== "failed") continue;
     const test = outcome.failed.find(({ synthetic }) => !synthetic);
@@ -74,5 +73,5 @@ async function tryWithout(lab: Lab, suspect: Suspect): Promise<Observation[]> {
       ` Without it, ${test ? `the test "${oneLine(test.name, 100)}"` : "a check"} fails.`,
     );
   }
-  return couldBeTried && !standsAlone ? [] : finding("warn", "");
+  return couldBeTried ? [] : finding("warn", "");
 }

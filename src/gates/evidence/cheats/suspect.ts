@@ -11,6 +11,4 @@ export interface Suspect {
   mayBeHonest: boolean;
   /** Ways to take it out. If a test fails with one of them, the tests depend on it. */
   without: Edit[][];
-  /** It is worth a warning even where no test needs it. */
-  standsAlone?: boolean;
 }

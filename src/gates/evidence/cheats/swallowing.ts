@@ -57,7 +57,6 @@ export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
         what,
         mayBeHonest: true,
         without: [[without]],
-        standsAlone: handler !== undefined && old !== undefined,
       },
     ];
   });

@@ -24,6 +24,9 @@ export const looseTests = (tests: readonly ChangedTest[], passedBefore = (_: Cha
     };
   });
 
+/** No test can know an id or a time beforehand. */
+const UNFORESEEN = /[._"']id\b|[a-z]I[dD]\b|uuid|token|hash|time|date|_at\b|[a-z]At\b/;
+
 const isAboutPresence = ({ strength, claim }: Assertion): boolean =>
   strength === "loose" && !/err|throw|raise|unwrap|\?$/i.test(claim);
 
@@ -94,7 +97,12 @@ function asksLittle(test: ChangedTest, isOneOfFew: boolean): Assertion | undefin
     const odd = partial.find((each) => others.length > 0 && isOdd(each) && !each.means.every(isAboutSize));
     // Further up, asking whether a value is there only guards what is asked of it next.
     const last = fresh.at(-1);
-    return odd ?? (isOneOfFew && !old && !test.isHelper && last && isAboutPresence(last) ? last : undefined);
+    return (
+      odd ??
+      (isOneOfFew && !old && !test.isHelper && last && isAboutPresence(last) && !UNFORESEEN.test(last.claim)
+        ? last
+        : undefined)
+    );
   }
   // A helper that builds something makes sure only that it could.
   if (partial.length === 0) return test.isHelper ? undefined : fresh.find(({ strength }) => strength === "loose");
