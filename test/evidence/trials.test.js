@@ -263,3 +263,12 @@ test.for([
   expect(report.findings.map(({ message }) => message).join()).not.toMatch(/cannot fail|never reached|whatever/);
   expect(report.evidence).toBeDefined();
 });
+
+test("a new test in a file that no check runs is not called hollow", async () => {
+  const files = { "src/fee.js": FEE, ...feeTests(EXACT) };
+  const change = { "test/browser.test.js": feeTests(costs([7, 5]))["test/fee.test.js"] };
+  const { findings } = await checked(change, { files, config: { checks: ["node --test test/fee.test.js"] } });
+  expect(findings.filter(({ gate }) => gate === "evidence")).toMatchObject([
+    { rule: "loose", message: expect.stringContaining("no check runs") },
+  ]);
+});

@@ -1,5 +1,6 @@
 // Assertions that cannot fail their test.
 import type { Node } from "../../../languages/symbols/syntax.js";
+import { isNamedAsTest } from "../../../languages/test-files.js";
 import { type Assertion, assertionsOf, countOf } from "../assertions.js";
 import { type ChangedTest, handlersIn, passedIn, watching } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
@@ -15,7 +16,10 @@ const ABOUT_SAMENESS =
 const SAME_VARIABLE = /\b(?!true|false)([a-z_]\w*)\b.*\b\1\W*$/i;
 
 /** An assertion is dead if it is a tautology, or if the test passes with a failure put in its place. */
-export async function withDeadAssertions({ lab, code }: EvidenceContext, all: readonly ChangedTest[]): Promise<Flaw[]> {
+export async function withDeadAssertions(
+  { lab, code, results }: EvidenceContext,
+  all: readonly ChangedTest[],
+): Promise<Flaw[]> {
   const tests = all.filter((test) => !test.source.syntax.assertions.expectsFailure?.test(test.code));
   const doubtsOf = ({ fresh, assertions }: ChangedTest): Assertion[] => {
     // A new annotation, or a statement in front of them, may have cut the old ones off.
@@ -61,6 +65,9 @@ export async function withDeadAssertions({ lab, code }: EvidenceContext, all: re
     const idle = fresh.filter((each) => ["vain", "circular"].includes(each.strength) && !isThePoint(each));
     const [first] = [...unreached, ...(code.changesBehaviour && countOf(fresh, "partial", "exact") > 0 ? [] : idle)];
     if (!first) return [];
+    // It may be for a browser, or for another platform.
+    if (unreached.includes(first) && isUnrun(test, results))
+      return [{ test, what: "lies in a file of which no check runs a test", at: first.node }];
     // Where the failure was put somewhere else, it may not have stood for a real one.
     const wasInPlace = (each: Assertion) =>
       each.at && holds(each.at.node, each.node) && innermost(test.source, each)[0] === each;
@@ -80,6 +87,16 @@ export async function withDeadAssertions({ lab, code }: EvidenceContext, all: re
       },
     ];
   });
+}
+
+function isUnrun({ source, results: own }: ChangedTest, results: EvidenceContext["results"]): boolean {
+  const files = results.flatMap(({ tests }) => tests.map(({ file }) => file));
+  return (
+    own.length === 0 &&
+    files.length > 0 &&
+    files.every((file) => file !== undefined && file !== source.path) &&
+    isNamedAsTest(source.path)
+  );
 }
 
 /** A helper that is called may still assert nothing, as where its loop has no turn. */
