@@ -99,7 +99,7 @@ function asksLittle(test: ChangedTest, isOneOfFew: boolean): Assertion | undefin
     const last = fresh.at(-1);
     return (
       odd ??
-      (isOneOfFew && !old && !test.isHelper && last && isAboutPresence(last) && !UNFORESEEN.test(last.claim)
+      (isOneOfFew && !old && !test.isHelper && last && isAboutPresence(last) && !UNFORESEEN.test(last.node.text)
         ? last
         : undefined)
     );
