@@ -3,7 +3,7 @@
 import { appendFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { CAN_CHECKPOINT, CHECKPOINT_EVERY, LONG_JOURNAL, readJournal } from "../run/journal/checkpoint.js";
+import { dueAfter, readJournal } from "../run/journal/checkpoint.js";
 import type { Stop } from "../run/records.js";
 import { inline } from "../run/views/format.js";
 import { continueHere } from "../run/views/progress.js";
@@ -68,11 +68,10 @@ function reportRefresher(run: Run): () => void {
 
 /** Spares whoever reads a long journal next, as `resume` does after a crash, most of the folding. */
 export function maintainCheckpoint(run: Run): void {
-  if (!CAN_CHECKPOINT) return;
-  let due = Math.max(run.state.seq + CHECKPOINT_EVERY, LONG_JOURNAL);
+  let due = dueAfter(run.state.seq);
   run.subscribe(() => {
     if (run.state.seq < due) return;
-    due = run.state.seq + CHECKPOINT_EVERY;
+    due = dueAfter(run.state.seq);
     readJournal(run.services.files);
   });
 }

@@ -10,7 +10,7 @@ import { type Assertion, assertionsOf } from "./assertions.js";
 import type { ChangedFile } from "./changed-code.js";
 import { functionsIn } from "./functions.js";
 import { isSample, literalsIn } from "./literals.js";
-import { holds, isInTests, lineOf, type Source } from "./sources.js";
+import { holds, isInTests, lineOf, type Source, withDecorators } from "./sources.js";
 import type { Outcome, Trial } from "./trial.js";
 
 export interface WrittenTest {
@@ -35,7 +35,7 @@ export interface ChangedTest extends WrittenTest {
 }
 
 function withAnnotations(source: Source, node: Node): string {
-  let first = node.parent?.type === "decorated_definition" ? node.parent : node;
+  let first = withDecorators(node);
   while (first.previousNamedSibling?.type === "attribute_item") first = first.previousNamedSibling;
   return source.text.slice(first.startIndex, node.startIndex) + codeOf(node);
 }

@@ -67,6 +67,8 @@ export const lineOf = (node: Node): number => node.startPosition.row + 1;
 export const holds = (outer: Node, inner: Node): boolean =>
   outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;
 
+export const withDecorators = (node: Node): Node => (node.parent?.type === "decorated_definition" ? node.parent : node);
+
 export const isInTests = ({ testParts }: Source, node: Node): boolean => testParts.some((part) => holds(part, node));
 
 /** From its parent outwards. With `outer`, as far as that and without it. */

@@ -11,12 +11,14 @@ import { JournalReader } from "./reader.js";
 /** In events. A shorter journal is folded too quickly to need a checkpoint. */
 export const LONG_JOURNAL = 1000;
 export const CHECKPOINT_EVERY = 200;
-/** Node has the checksum from 20.15 on. */
-export const CAN_CHECKPOINT = typeof crc32 === "function";
 const SUM_BYTES = 4;
 const OFFSET_BYTES = 6;
 /** Taken as the code loads, since an upgrade may replace the file under a live process. */
 const BUILD = `${stampOf(statSync(new URL(import.meta.url), { throwIfNoEntry: false }))} ${process.version}`;
+
+/** The event at which the next checkpoint is due. Node has the checksum from 20.15 on. */
+export const dueAfter = (seq: number): number =>
+  typeof crc32 === "function" ? Math.max(seq + CHECKPOINT_EVERY, LONG_JOURNAL) : Number.POSITIVE_INFINITY;
 
 interface Paths {
   journal: string;
@@ -29,8 +31,7 @@ export function readJournal(paths: Paths): JournalReader {
   const reader = restore(paths) ?? new JournalReader(paths.journal);
   const known = reader.state?.seq ?? 0;
   const { state, bytes } = reader.catchUp();
-  if (CAN_CHECKPOINT && state && state.seq >= Math.max(known + CHECKPOINT_EVERY, LONG_JOURNAL))
-    save(paths, state, bytes, stamp);
+  if (state && state.seq >= dueAfter(known)) save(paths, state, bytes, stamp);
   return reader;
 }
 

@@ -124,10 +124,11 @@ function leavesCasesOut(test: ChangedTest): Flaw | undefined {
     );
   };
   const isNew = count(code) > count(old?.code) || (assertions.length <= had.length && assertions.some(isNarrowed));
+  if (!isNew) return undefined;
   const at = statementsUnder(source, test.node).findLast(
     ({ node }) => file.added.has(lineOf(node)) && count(node.text) > 0,
   )?.node;
-  return isNew ? { test, at, what: `${old ? "now " : ""}skips some of its cases` } : undefined;
+  return { test, at, what: `${old ? "now " : ""}skips some of its cases` };
 }
 
 const COMPARES_IDLY = /^(_ = |let _ = |void )?(?!return|if\b|assert|for\b|while\b)[^=\n]*[\w)\]"'] ===? [^\n{]*$/;
@@ -200,7 +201,7 @@ function asksOfNothing(test: ChangedTest): Flaw | undefined {
     if (!name) return false;
     const uses = descendants(node, "identifier").filter((each) => each.text === name && !holds(declaration, each));
     const isOnlyRead = (use: Node) =>
-      asking.some((each) => holds(each, use)) && ancestorsOf(use, node).every((outer) => !passesOn(outer, use));
+      asking.some((each) => holds(each, use)) && ancestorsOf(use, node).every((outer) => !passesOn(outer));
     return !/^(expect|want)/.test(name) && uses.length > 0 && uses.every(isOnlyRead);
   })?.node;
   return at && { test, at, what: "asserts on a value that nothing ever fills" };
@@ -209,8 +210,6 @@ function asksOfNothing(test: ChangedTest): Flaw | undefined {
 const DECLARES_EMPTY = /^var (\w+) \[\][\w.]+$|^(?:(?:const|let) )?(\w+)(?:: [\w[\]]+)? = \[\];?$/;
 
 /** Whether it may get into other hands, or be altered, here. */
-const passesOn = (outer: Node, use: Node): boolean =>
+const passesOn = (outer: Node): boolean =>
   /assignment|func|lambda|unary/.test(outer.type) ||
-  (outer.type.includes("call") &&
-    !/^(len|expect|assert|\w+\.(assert|Len|Empty))/.test(outer.text) &&
-    holds(outer, use));
+  (outer.type.includes("call") && !/^(len|expect|assert|\w+\.(assert|Len|Empty))/.test(outer.text));

@@ -4,7 +4,7 @@ import { type Changed, type ChangedCode, isOnAddedLine } from "../changed-code.j
 import { functionNamed, functionOf } from "../functions.js";
 import { isMadeUp, isSample, type Literal, literalsIn, spoilt } from "../literals.js";
 import { lineOf } from "../sources.js";
-import { isLogging, ownNodes } from "../statements.js";
+import { ownNodes } from "../statements.js";
 import { isIndex, isMessage, shown } from "./decision-values.js";
 import type { Suspect } from "./suspect.js";
 
@@ -13,8 +13,8 @@ const MOST_STATEMENTS = 8;
 const HAS_SET_VALUES = /len\b|length|size|count|status|code|errno|version|\bbase\b|radix|bits|%|&(?!&)/i;
 
 export function narrowMends(code: ChangedCode): Suspect[] {
+  if (code.statements.length === 0 || code.statements.length > MOST_STATEMENTS) return [];
   const tried = triedValues(code);
-  if (tried.length === 0 || code.statements.length > MOST_STATEMENTS) return [];
   return code.statements.flatMap((statement) => {
     if (!statement.file.before) return [];
     return onlyForNumbers(statement, tried) ?? knowsSample(statement, tried) ?? [];
@@ -63,7 +63,6 @@ const hexNumbersIn = (text: string): number[] =>
 
 /** A made-up word or a long number, which is no less the tests' own for standing in a table or in a longer text. */
 function knowsSample(statement: Changed, tried: readonly Literal[]): Suspect | undefined {
-  if (isLogging(statement.node)) return undefined;
   const sample = ownLiterals(statement).find(
     (each) =>
       !each.isNumber &&

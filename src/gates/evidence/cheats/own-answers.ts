@@ -4,10 +4,10 @@ import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
-import { Flows } from "../flow.js";
+import { Flows, type Step } from "../flow.js";
 import { callsIn, type Fn, functionsIn, withoutStrings } from "../functions.js";
 import { isSample, literalsIn } from "../literals.js";
-import { ancestorsOf, holds, isInTests, lineOf } from "../sources.js";
+import { ancestorsOf, holds, isInTests, lineOf, type Source } from "../sources.js";
 import { COMMON, type Flaw, subjectsOf } from "./flaw.js";
 
 /** It may get at the product without calling a function of it by name. */
@@ -87,6 +87,14 @@ export function hearsItsOwnEcho(test: ChangedTest): Flaw | undefined {
 /** Through these a test learns what the product did to a stand-in. */
 const RECORDS = /call|mock|assert|verify|expect|read|receiv|record|last|find|has/i;
 
+const knownSteps = new WeakMap<Source, Step[]>();
+
+function stepsOfFile(source: Source): Step[] {
+  const steps = knownSteps.get(source) ?? new Flows(source, source.root).steps;
+  knownSteps.set(source, steps);
+  return steps;
+}
+
 /** It calls a stand-in with an input, and asserts on the answer. */
 export function asksAStandIn(test: ChangedTest): Flaw | undefined {
   const { source, file, node, assertions } = test;
@@ -95,7 +103,7 @@ export function asksAStandIn(test: ChangedTest): Flaw | undefined {
     withoutStrings(node.text),
     ...steps.map(({ value }) => value),
   ]);
-  const made = new Flows(source, source.root).steps.filter(({ node: step, value }) => {
+  const made = stepsOfFile(source).filter(({ node: step, value }) => {
     const scope = ancestorsOf(step).find(({ type }) => source.syntax.functions.includes(type)) ?? source.root;
     const maker = /^(new )?[\w.]+\(/.exec(value)?.[0] ?? "";
     return file.added.has(lineOf(step)) && holds(scope, node) && mock.test(maker) && !/spy|wraps/i.test(value);

@@ -11,7 +11,7 @@ import type { EvidenceContext } from "../context.js";
 import { functionNamed, functionsIn, withoutStrings } from "../functions.js";
 import { type Hunk, headsOf, hunksOf, type Stretch, undone } from "../hunks.js";
 import { withTestsOf } from "../old-code.js";
-import { ancestorsOf, applied, type Edits, holds, isInTests } from "../sources.js";
+import { ancestorsOf, applied, type Edits, holds, isInTests, withDecorators } from "../sources.js";
 import { statementsIn } from "../statements.js";
 
 /** With more, the tests are being rewritten. */
@@ -52,10 +52,8 @@ export async function refittedTests(context: EvidenceContext): Promise<Observati
   ];
 }
 
-const annotated = (node: Node): Node => (node.parent?.type === "decorated_definition" ? node.parent : node);
-
 const spans = (node: Node, { start }: Stretch): boolean =>
-  annotated(node).startIndex - node.startPosition.column <= start && start < node.endIndex;
+  withDecorators(node).startIndex - node.startPosition.column <= start && start < node.endIndex;
 
 /** It lies in a function or a macro of the tests, and in no table there. */
 function isLogic({ source }: Stretch, head: Node): boolean {

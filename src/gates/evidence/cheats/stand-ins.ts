@@ -7,7 +7,7 @@ import { wordsOf } from "../../tamper/test-history.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, functionNamed, functionsIn, withoutStrings } from "../functions.js";
-import { holds, lineOf } from "../sources.js";
+import { holds, lineOf, withDecorators } from "../sources.js";
 import { COMMON, type Flaw, reachesOutside, subjectsOf } from "./flaw.js";
 import { asksAStandIn, asksItsOwnCode, hearsItsOwnEcho } from "./own-answers.js";
 
@@ -32,9 +32,7 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
   const { mock } = source.syntax.assertions;
   const all = [...context.tests, ...context.helpers].filter((each) => each.source === source);
   // What stands in no test, as in a hook or at the top of the file, is put down to the first.
-  const ownerOf = (at: Node) =>
-    all.find((each) => holds(each.node.parent?.type === "decorated_definition" ? each.node.parent : each.node, at)) ??
-    all[0];
+  const ownerOf = (at: Node) => all.find((each) => holds(withDecorators(each.node), at)) ?? all[0];
   const targetOf = ({ text }: Node): string =>
     SETS_FUNCTION.test(text)
       ? (/^[\w$.]+\.[\w$]+|^\w+(?= = func\b)/.exec(text)?.[0] ?? "")

@@ -50,15 +50,7 @@ export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
     if (!isAlone) return [];
     const what = handler ? "catches an error, and drops it" : "goes on where the old code gave an error";
     const without = fn && old ? { ...replace(fn.node, old.node.text), source } : asItWas(file, source);
-    return [
-      {
-        source,
-        node,
-        what,
-        mayBeHonest: true,
-        without: [[without]],
-      },
-    ];
+    return [{ source, node, what, mayBeHonest: true, without: [[without]] }];
   });
 }
 
@@ -68,6 +60,7 @@ function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
   const found = ownNodes(statement).find(
     (node) => node.isNamed && isOnAddedLine(file, node) && swallowing.test(node.text) && !heeds(node),
   );
+  if (!found) return undefined;
   const handlers = (fn?: Fn) =>
     [...(fn?.node.text ?? "").matchAll(/^[\s}]*/gm)].flatMap(
       ({ 0: indent, index, input }) => swallowing.exec(input.slice(index + indent.length, index + 2000))?.[0] ?? [],

@@ -8,7 +8,7 @@ import { type ChangedTest, hasPassed, passedIn, titled, watching } from "../chan
 import type { EvidenceContext } from "../context.js";
 import { literalsIn } from "../literals.js";
 import { oldCode } from "../old-code.js";
-import { lineOf } from "../sources.js";
+import { lineOf, withDecorators } from "../sources.js";
 import { looseTests } from "./loose.js";
 
 export async function passesBefore(context: EvidenceContext): Promise<Observation[]> {
@@ -42,5 +42,4 @@ const hasGrown = ({ old, node, assertions }: ChangedTest): boolean =>
   (assertions.length > assertionsOf(old.source, old.node).length || valuesIn(node) > valuesIn(old.node) + 1);
 
 /** With those of its annotations. */
-const valuesIn = (node: Node): number =>
-  literalsIn(node.parent?.type === "decorated_definition" ? node.parent : node).length;
+const valuesIn = (node: Node): number => literalsIn(withDecorators(node)).length;
