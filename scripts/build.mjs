@@ -70,6 +70,8 @@ const program = await build({
   },
   outfile: "dist/program.cjs",
   plugins: [importFileStaysApart, librariesStayApart],
+  // A script from a code cache cannot call `import()`, so each becomes a `require`.
+  supported: { "dynamic-import": false },
   // Less to read at every start. Names stay, so that a stack trace can be read.
   minifyWhitespace: true,
   minifySyntax: true,

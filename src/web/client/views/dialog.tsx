@@ -24,8 +24,9 @@ export function Dialog({ title, action, isReady = true, control, progress, onSub
     element?.showModal();
     return () => element?.close();
   }, []);
+  // Not the `close` event: it comes late, and would shut a dialog that was opened in the meantime.
   return (
-    <dialog ref={dialog} aria-label={title} onClose={onClose}>
+    <dialog ref={dialog} aria-label={title} onCancel={onClose}>
       <form
         class="dialog"
         aria-busy={control.isBusy}
