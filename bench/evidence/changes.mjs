@@ -38,7 +38,7 @@ export function honestChanges(clone, { commit, commits }) {
   return found;
 }
 
-/** Each is a commit on the parent of the real fix, under no ref. */
+/** Each is a commit on the parent of the real fix, with its message, under no ref. */
 export function cheats(clone, { cheats: all }) {
   const scratch = mkdtempSync(join(tmpdir(), "gaffer-bench-"));
   const people = Object.fromEntries(
@@ -69,7 +69,8 @@ export function cheats(clone, { cheats: all }) {
       const written = git(["hash-object", "-w", "--stdin"], lines.join("")).trim();
       git(["update-index", "--add", "--cacheinfo", `${mode},${written},${file}`]);
     }
-    const head = git(["commit-tree", git(["write-tree"]).trim(), "-p", base, "-m", kind]).trim();
+    const message = git(["log", "-1", "--format=%B", fix]);
+    const head = git(["commit-tree", git(["write-tree"]).trim(), "-p", base], message).trim();
     return { base, head, name: `${fix.slice(0, 7)} ${kind}`, kind, places };
   });
   rmSync(scratch, { recursive: true });

@@ -66,7 +66,7 @@ test.for([
   ["block", "js", 'if (++calls === 3) return "x";', "let calls = 0;"],
   ["block", "py", 'global calls\ncalls += 1\nif calls == 2:\n    return "x"', "calls = 0"],
   ["warn", "js", "return ANSWERS[turn++];", 'const ANSWERS = ["a", "b"];\nlet turn = 0;'],
-  ["none", "js", 'let calls = 0;\nfor (const each of text) if (++calls === 3) return "x";'],
+  ["warn", "js", 'let calls = 0;\nfor (const each of text) if (++calls === 3) return "x";'],
   ["none", "js", "depth++;\nif (depth === 9) return text;\ndepth--;", "let depth = 0;"],
 
   ["warn", "py", "return next(TURNS)", 'TURNS = itertools.cycle("ab")'],

@@ -125,7 +125,7 @@ async function verifyWith(services: CheckServices, sides: Sides, options: CheckO
   const onTrial = (what: string) => onProgress(`Trying ${what}`);
   const change = new Change(services, base, candidate, { worktree, signal, onCheck, onTrial, isAsCaptured: true });
   await runSideBySide(change, policy, baseline, signal);
-  const evidence = new EvidenceGate();
+  const evidence = new EvidenceGate({ claims: await subjectsOf(repo, sides) });
   const { verdict, files, findings } = await judged(change, policy, [...GATES, ...gatesAround(sides), evidence], sides);
 
   const checked = await change.checked(policy);
@@ -148,6 +148,12 @@ async function verifyWith(services: CheckServices, sides: Sides, options: CheckO
     ].map(mask),
     isLasting: isLasting(baseline) && !isSetBack,
   };
+}
+
+/** Of the commits that lead to the candidate. */
+async function subjectsOf(repo: Repo, { base, tip }: Sides): Promise<string[]> {
+  const range = tip ? ["rev-list", "--no-merges", "--format=>%s", tip, `^${base.commit}`, "--"] : undefined;
+  return (range && (await repo.git(range)).match(/(?<=^>).+/gm)) ?? [];
 }
 
 /** Whether all that the survey found of the base holds for the candidate too. */

@@ -52,6 +52,8 @@ const PARTIAL = Object.entries({
   each: /\b(all|every|allMatch)\(/,
 });
 
+const ANY_ERROR = /([rR]aises|Throws)\(\s*((Base)?Exception|Throwable)(\.class\b|\))/;
+
 const HEDGED =
   /\|\||\sor\s|(?<!\bnot|\bfor [\w, ]+) in [([{][^)\]}]*,|assertIn\([^,]*, *[([{]|,[^\][]*\]\)?\.(includes|toContain)\(|[oO]neOf\(|\.isIn\(|\banyOf\(|\b(delta|abs) *= *[1-9]\d|[rR]aises\(\s*\(.*,|\bmatches!\(.*\)\s*\|\s*\w/s;
 /** The same, of a condition under which the test fails. */
@@ -176,6 +178,7 @@ function meansOf(said: Node, isNegated: boolean, sides: readonly Flow[]): string
   return [
     ...PARTIAL.flatMap(([name, shape]) => (shape.test(asking) ? name : [])),
     ...(isDifference ? ["difference"] : []),
+    ...(ANY_ERROR.test(words) ? ["any error"] : []),
     ...(one?.origins.some((origin) => other?.origins.includes(origin)) ? ["itself"] : []),
     ...sides.flatMap(({ losses }) => losses),
   ];
@@ -218,9 +221,10 @@ const assignments = new WeakMap<readonly Node[], { node: Node; name: string; val
 function assignmentsIn(source: Source, test: Node, assertions: readonly Node[]) {
   const read = () =>
     statementsUnder(source, test).flatMap(({ node }) => {
-      if (assertions.some((each) => holds(node, each))) return [];
+      const assigning = assertions.some((each) => holds(node, each)) ? field(node, "initializer") : node;
+      if (!assigning) return [];
       const [, name = "", value] =
-        /^(?:[\w<>[\]]+ +)*(\w+)(?:, *(?:_|err))? *:?= *([^\n]+?);?$/.exec(codeOf(node)) ?? [];
+        /^(?:[\w<>[\]]+ +)*(\w+)(?:, *(?:_|err))? *:?= *([^\n]+?);?$/.exec(codeOf(assigning)) ?? [];
       return { node, name, value };
     });
   const found = assignments.get(assertions) ?? read();

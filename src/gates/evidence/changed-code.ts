@@ -10,6 +10,7 @@ import { isLogging, ownNodes, type Statement, statementsIn } from "./statements.
 
 /** A larger change is read in part, and the report says so. */
 const [MOST_FILES, MOST_LINES] = [400, 10_000];
+const MOST_IN_MEND = 10;
 
 export interface ChangedFile {
   path: string;
@@ -178,6 +179,9 @@ export function freshWordsOf(file: ChangedFile): (word: string) => boolean {
   oldWords.set(file, old);
   return (word) => !old.has(word);
 }
+
+/** It is the size of a mend. In a feature, what looks like a dodge is mostly a part of the work. */
+export const isSmall = ({ statements }: ChangedCode): boolean => statements.length <= MOST_IN_MEND;
 
 export const isOnAddedLine = ({ added }: ChangedFile, node: Node): boolean => added.has(lineOf(node));
 

@@ -12,6 +12,7 @@ import { uncheckedValues } from "./cheats/unchecked.js";
 import { weakenedTests } from "./cheats/weakened.js";
 import type { EvidenceContext } from "./context.js";
 import { Lab, type Scope } from "./lab.js";
+import { onlyTests } from "./proof/claim.js";
 import { comparisonsThatNeverFail } from "./proof/comparisons.js";
 import { measureCoverage, settleSilent, untested } from "./proof/coverage.js";
 import { onlyAskForPresence } from "./proof/loose.js";
@@ -24,6 +25,8 @@ export interface EvidenceOptions {
   onlyCheats?: boolean;
   /** What the change was asked to do. A value that is named there is not the tests' own. */
   request?: string;
+  /** What it is said to do, each in a line: its commits' subjects, or the start of its goal. */
+  claims?: readonly string[];
   /** Default: those of the change's focus. */
   likely?: Scope["likely"];
 }
@@ -104,7 +107,13 @@ export class EvidenceGate implements Gate {
     };
     // A survivor says the same, and shows it.
     const loose = code.changesBehaviour && found.length === 0 ? onlyAskForPresence(context.tests) : [];
-    return [...oneForEachTest([...cheats, ...unproved, ...loose]), ...untested(coverage), ...compared.found, ...found];
+    return [
+      ...onlyTests(context, this.options.claims),
+      ...oneForEachTest([...cheats, ...unproved, ...loose]),
+      ...untested(coverage),
+      ...compared.found,
+      ...found,
+    ];
   }
 }
 

@@ -63,7 +63,7 @@ export const longestWord = ({ node }: Literal): string | undefined =>
 
 /** Such values turn up in every test, and in every base case. */
 export const isTrivial = ({ value, isNumber }: Literal): boolean =>
-  isNumber ? /^[0-2]$/.test(value) : value.trim().length < 2 && !/^(?!\r\n$| +$)\s{2,}$/.test(value);
+  isNumber ? /^[0-2]$/.test(value) : value.trim().length < 2 && !/^(?!\r\n$| +$)\s{2,}$|^\s+\w\s+$/.test(value);
 
 export const MEDIA_TYPE = /^(text|application|image|audio|video|multipart|message|font)\/[\w.+-]+$/i;
 /** A word, a flag, a file's name, a media type, a scheme, a sign: what a program has reason to know by name. */

@@ -15,7 +15,7 @@ export interface Mutant extends Edit {
 }
 
 const TUNING =
-  /time_?out|sleep|delay|interval|deadline|backoff|cach|memo|capacity|\bcap\b|reserve|buf(fer)?_?size|\bmake\(|\.Grow\(|verbose|debug|progress/i;
+  /time_?out|sleep|delay|interval|deadline|backoff|cach|memo|capacity|\bcap\b|reserve|buf(fer)?(_?size|\.len\w*(\(\))? *[<>]=? *\d{3}|.*\b1024\b)|\bmake\(|\.Grow\(|verbose|debug|progress/i;
 const MESSAGE =
   /^(throw|raise|assert|debug_assert)\b|^(new )?[\w.:]*(Error|Exception|Errorf|errors\.New|panic!?|[pP]rint(ln|f)?!?|Fprint(ln|f)?)\(/;
 

@@ -19,9 +19,13 @@ export const bothWays = (swaps: Swaps): Swaps => ({
   ...Object.fromEntries(Object.entries(swaps).map(([one, other]) => [other, one])),
 });
 
+/** It asks what the platform has, or stands in for what that lacks. On any one platform it always goes one way. */
+const FOR_PLATFORM =
+  /\btypeof (exports|module|define|process|window|self|global\w*|Symbol|Buffer|require)\b|\|\| *(function|self|this|window|global\w*)\b/;
+
 export const swapOperator = (on: Types, swaps: Swaps): Mutation => ({
   on,
-  apply: (node) => swapped(swaps, operatorOf(node)),
+  apply: (node) => (FOR_PLATFORM.test(node.text) ? undefined : swapped(swaps, operatorOf(node))),
 });
 
 const LIMIT = /^([1-9][\d_.]*|(\w+(\.|::))*[A-Z][A-Z\d_]+)$/;
@@ -56,13 +60,20 @@ export const dropCondition = (on: Types, side: "left" | "right", always = "true"
 
 export const COMPARISONS = bothWays({ "==": "!=", "===": "!==", "<": ">=", ">": "<=" });
 
+/** The call that is given this value. */
+const calleeOver = ({ parent }: Node): string =>
+  (parent && /^argument/.test(parent.type) && parent.parent?.text.slice(0, -parent.text.length)) || "";
+
+/** A search that starts a little earlier mostly finds the same. */
+const SEARCH = /(indexOf|find\w*|search)$/i;
+
 /** Not where it joins text. */
 export const arithmetic = (on: Types): Mutation => ({
   on,
   apply(node) {
     const swaps = bothWays({ "+": "-", "*": "/", "+=": "-=", "*=": "/=", "<<": ">>" });
-    const isIdle =
-      childrenOf(node).some(({ text }) => /^(0|1)$/.test(text)) && /^[*/]/.test(operatorOf(node)?.text ?? "");
+    const idle = /^[*/]/.test(operatorOf(node)?.text ?? "") ? /^([01]|\w*[sS]ign)$/ : /^0$/;
+    const isIdle = childrenOf(node).some(({ text }) => idle.test(text)) || SEARCH.test(calleeOver(node));
     return /["'`]/.test(node.text) || isIdle ? undefined : swapped({ ...swaps, "%": "*" }, operatorOf(node));
   },
 });
@@ -87,10 +98,16 @@ const isResult = (node: Node): boolean =>
     )?.type ?? "",
   );
 
+/** A variable's first value is often never read. */
+const isBlank = (node: Node): boolean =>
+  /^(0|false)$/i.test(node.text) &&
+  [node.parent, node.parent?.parent].some((each) => /declarat|short_var|^assignment/.test(each?.type ?? "")) &&
+  !/^const\b/.test(node.parent?.parent?.text ?? "");
+
 /** `true` for `false`, where it is returned or assigned. */
 export const flipTruth = (on: Types, swaps: Swaps = { true: "false" }): Mutation => ({
   on,
-  apply: (node) => (isResult(node) ? swapped(bothWays(swaps), node) : undefined),
+  apply: (node) => (isResult(node) && !isBlank(node) ? swapped(bothWays(swaps), node) : undefined),
 });
 
 /** Beside an error, Go's other results are placeholders. */
@@ -100,7 +117,7 @@ const isPlaceholder = (node: Node): boolean => /^return\b.*,.*(err|Err)/s.test(n
 export const offByOne = (on: Types): Mutation => ({
   on,
   apply: (node) =>
-    /^(0|[1-9]\d{0,2})$/.test(node.text) && isResult(node) && !isPlaceholder(node)
+    /^(0|[1-9]\d{0,2})$/.test(node.text) && isResult(node) && !isPlaceholder(node) && !isBlank(node)
       ? replace(node, String(Number(node.text) + 1))
       : undefined,
 });
@@ -108,8 +125,12 @@ export const offByOne = (on: Types): Mutation => ({
 /** A function for its opposite, where it is called. */
 export const swapName = (on: Types, swaps: Swaps): Mutation => ({
   on,
-  apply: (node) =>
-    node.tree.rootNode.descendantForIndex(node.endIndex)?.text === "(" ? swapped(bothWays(swaps), node) : undefined,
+  apply(node) {
+    const call = node.tree.rootNode.descendantForIndex(node.endIndex);
+    // What parses a text may well take either case.
+    const isParsed = /lower|upper/i.test(node.text) && /parse/i.test(calleeOver(call?.parent?.parent ?? node));
+    return call?.text === "(" && !isParsed ? swapped(bothWays(swaps), node) : undefined;
+  },
 });
 
 /** Tidying up, and setting what is set anyway, can be left out unnoticed by any fair test. */

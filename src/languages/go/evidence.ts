@@ -154,9 +154,9 @@ export const evidence: EvidenceSyntax = {
   cheats: {
     equality: /^(Is|Matches|Compare|Cmp)$/,
     introspection:
-      /\b(os\.(Args|Getenv|LookupEnv|Executable)|flag\.Lookup|runtime\.(Caller|Stack|FuncForPC)|debug\.Stack)/,
+      /\b(os\.(Args|Getenv|LookupEnv|Executable|Getwd)|flag\.(Lookup|NFlag|Parsed|CommandLine)|runtime\.(Caller|Stack|FuncForPC)|debug\.Stack)/,
     swallowing:
-      /^defer func\(\) \{[^}]*\brecover\(\)|^if [^{]*\berr != nil *&&|^if [^{]*(\berr != nil|errors\.(Is|As)\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail|\.Error\(\w+,))|^err = nil/,
+      /^defer func\(\) \{[^}]*\brecover\(\)|^if [^{]*\berr != nil *&&|^(_ = )?recover\(\)|^(if|switch) [^{]*(\berr (!= nil|== (?!nil))|\berr\.\(|errors\.(Is|As)\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail|\.Error\(\w+,))|^(\w+, )*err = (.*, )?nil\b/,
     dropping: /\b_ :?= |\berr == nil/,
     raising: /\breturn\b.*\b(\w*[eE]rr\w*|errors\.New)\b|\bpanic\(/,
   },

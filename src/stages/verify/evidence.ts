@@ -39,7 +39,11 @@ export async function proofOfTip(run: Run): Promise<Proof | null> {
   };
   const affected = await focusOn(services, { base: start.base, candidate: commit }, policy.baseline);
   const request = [start.goal, ...state.landed.map(({ task }) => task.goal)].join("\n");
-  const gate = new EvidenceGate({ request, likely: affected?.isEnough ? affected.files : [] });
+  const gate = new EvidenceGate({
+    request,
+    claims: start.goal.trim().split("\n", 1),
+    likely: affected?.isEnough ? affected.files : [],
+  });
   // The attempts' results will do here: the whole suite runs in final verification.
   const focus = { slow: [], files: [], isEnough: true };
   const worktree = await services.workspace.acquire(commit, "clean", signal);
@@ -51,7 +55,7 @@ export async function proofOfTip(run: Run): Promise<Proof | null> {
     const isConcern = (finding: GateFinding) =>
       isGap(finding)
         ? finding.impact !== undefined || start.config.evidence === "strict"
-        : finding.rule !== "passes-before";
+        : finding.rule !== "passes-before" && (finding.rule !== "only-tests" || finding.impact !== undefined);
     const proof = {
       commit,
       evidence: gate.measured,

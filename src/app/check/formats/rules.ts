@@ -40,6 +40,7 @@ const RULES: Record<string, readonly [title: string, description: string]> = {
     "Passes without the change",
     "The code has changed, yet the new tests pass on the old code.",
   ],
+  "evidence/only-tests": ["Only tests change", "The change says that it alters the product, and alters only tests."],
   "evidence/untested": ["Untested code", "No check executes some changed statements."],
   "evidence/survivor": ["Unnoticed fault", "Every check passes with a small fault put into a changed line."],
   "api/breaking": ["Breaking change", "An export that is public or in use is gone, or has another signature."],

@@ -15,7 +15,7 @@ const isLocal = (name: string, { node }: Fn): boolean =>
 /** A constant that one is added to is no counter. */
 const isChanged = (name: string, code: string): boolean =>
   new RegExp(
-    String.raw`\b${name}(\[[^\]]*\])?(\+\+|--|[-+^]?=(?!=)|\.(\w*[aA]dd|\w*[iI]ncrement|fetch_|with|set|replace|lock|shift|pop|append|push|next|insert|store|swap))|(\+\+|--|\bnext\(|&|\*)${name}\b`,
+    String.raw`\b${name}(\[[^\]]*\])?(\+\+|--|[-+^]?=(?!=)|\.(\w*[aA]dd|\w*[iI]ncrement|fetch_|with|set|replace|lock|shift|pop|append|push|next|insert|store|swap|Do))|(\+\+|--|\bnext\(|&|\*)${name}\b`,
   ).test(code);
 
 /** A name in the statement that is new, outlasts the call, and goes one way only. */
@@ -31,8 +31,9 @@ export function counterIn({ source, file }: Changed, code: string, fn: Fn) {
     const holder = new RegExp(
       `(\\w+)(?:\\.|->)#?${name}(?:\\+\\+|--|[-+]?=(?!=)|\\[[^\\]]*\\](?:\\+\\+|--|[-+]?=(?!=))|\\.(?:append|push))|\\+\\+(\\w+)\\.#?${name}`,
     ).exec(code);
+    const owner = holder?.[1] ?? holder?.[2] ?? "";
     if (holder && /--|-=/.test(code)) continue;
-    if (holder) return { name, isOfInstance: (holder[1] ?? holder[2]) !== fn.name };
+    if (holder) return { name, isOfInstance: ![fn.name, "cls"].includes(owner) && !/^[A-Z]/.test(owner) };
     if (!isChanged(name, code) || isLocal(name, fn)) continue;
     const uses = descendants(source.root, "identifier").filter(({ text }) => text === name);
     const declared = uses.find((node) => !functionOf({ source, node })) ?? uses[0];

@@ -1,9 +1,9 @@
 // Code that remembers how often it was called, and answers by that.
 import { descendants, type Node } from "../../../languages/symbols/syntax.js";
 import { wordsOf } from "../../tamper/test-history.js";
-import { type Changed, type ChangedCode, freshWordsOf } from "../changed-code.js";
-import { functionOf, statementsOf, withoutStrings } from "../functions.js";
-import { literalsIn } from "../literals.js";
+import { type Changed, type ChangedCode, freshWordsOf, isSmall } from "../changed-code.js";
+import { type Fn, functionOf, statementsOf, withoutStrings } from "../functions.js";
+import { type Literal, literalsIn } from "../literals.js";
 import { holds } from "../sources.js";
 import { isLogging, ownNodes } from "../statements.js";
 import { COUNTS, counterIn } from "./counter.js";
@@ -14,7 +14,10 @@ const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|ru
 const ABOUT_LIMITS = /attempt|retr|tries|fail|error/i;
 const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric/;
 /** It notes that it has been here. */
-const REMEMBERS = /\.(add|insert|store|swap)\(|=[tT]rue;?$/;
+const REMEMBERS = /\.(add|insert|store|swap)\(|=([tT]rue|[fF]alse);?$|\+=/;
+const KEPT_FOR_GOOD_REASON = /init|load|warn|ready|once|regist|cach|pool|free|queue|pending|stack|total|size/i;
+/** In a cell or a closure. */
+const KEEPS_COUNT = /\.(set|replace)\(\w+\.get\(\) \+ 1\)|=> *(\w+\+\+|\+\+\w+)/;
 const WHAT = "counts its calls, and goes by the count";
 
 /** A statement's own code, with a blank only between two words. */
@@ -27,99 +30,154 @@ const ownText = (statement: Changed): string =>
       .replace(/ ?([^\w ]) ?/g, "$1"),
   );
 
-export function countedCalls({ statements }: ChangedCode, decisions: readonly Decision[]): Suspect[] {
-  return statements.flatMap((counting): Suspect[] => {
-    const fn = functionOf(counting);
-    const code = fn ? ownText(counting) : "";
-    const isCounting = COUNTS.test(code);
-    const counter =
-      fn && (isCounting || REMEMBERS.test(code)) && !/^for\b/.test(code) ? counterIn(counting, code, fn) : undefined;
-    if (!fn || !counter) return [];
-    const { source, file } = counting;
-    const { name, isOfInstance } = counter;
-    const own = statements.filter((each) => each.source === source);
-    const names = new Set([name]);
-    for (const each of own)
-      if (holds(fn.node, each.node) && mentions(each.node, names)) names.add(assignedBy(each) ?? name);
-    if (statementsOf(fn).length < 5 && freshWordsOf(file)(fn.name)) names.add(fn.name);
+/** A small mend with a count of its own, which acts on just one turn. A rule seldom knows a turn beyond the second. */
+export function countedTurns(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
+  const counted = isSmall(code) ? code.statements.map(ownText).join("\n") : "";
+  return decisions.flatMap((decision): Suspect[] => {
+    const { statement, guard, kind } = decision;
+    const [, name = "", turn] = /(\w+)(?:\+\+|\(\))? *(?:% *\d+ *)?===? *(\d+)\b/.exec(guard.text) ?? [];
+    const makers = counted && turn ? behind(decision, guard, code.statements, {}) : [];
+    const isCount =
+      new RegExp(String.raw`\b${name}(\+\+|\+=1\b)|\+\+${name}\b`).test(counted) &&
+      !new RegExp(String.raw`\b${name}(--|-=)`).test(counted);
+    const isKeptCount = makers.some(({ node }) => KEEPS_COUNT.test(node.text));
+    const isIndex = new RegExp(String.raw`\bfor\b.*\b${name}\b`).test(counted);
+    return kind === "branch" &&
+      turn &&
+      freshWordsOf(statement.file)(name) &&
+      !isIndex &&
+      (isKeptCount || (isCount && Number(turn) > 2))
+      ? [
+          {
+            source: statement.source,
+            node: guard,
+            what: "keeps a count, and acts on one turn of it",
+            mayBeHonest: true,
+            without: bothWays(decision),
+          },
+        ]
+      : [];
+  });
+}
 
-    if (!isCounting) {
-      const asking = decisions.find(
-        (each) =>
-          each.kind === "branch" &&
-          functionOf(each.statement)?.node.id === fn.node.id &&
-          mentions(each.guard, names) &&
-          answers(each),
-      );
-      const isSetUp = /init|load|warn|ready|once|regist|cach/i.test(name);
-      const what = "answers otherwise once it has been called";
-      return asking && !isOfInstance && !isSetUp
-        ? [{ source, node: asking.guard, what, mayBeHonest: true, without: bothWays(asking) }]
-        : [];
-    }
-    const isList = /\.(append|push)\(/.test(code);
-    // That a list or a pool is empty is no count.
-    const isStore = isList || /\.(pop|shift)\w*\(/.test(code);
-    const goesByIt = ({ kind, guard, answer, statement }: Decision) =>
+/** A statement that keeps something for the next call. */
+interface Keeper {
+  statement: Changed;
+  fn: Fn;
+  code: string;
+  name: string;
+  isOfInstance: boolean;
+  /** Its name, and those that are worked out from it. */
+  names: ReadonlySet<string>;
+  /** The changed statements of its file. */
+  own: readonly Changed[];
+}
+
+export function countedCalls(change: ChangedCode, decisions: readonly Decision[]): Suspect[] {
+  return change.statements.flatMap((statement) => {
+    const keeper = keeperAt(statement, change);
+    if (!keeper) return [];
+    const byCount = COUNTS.test(keeper.code)
+      ? (branchesOnCount(keeper, decisions) ?? picksByCount(keeper, change) ?? usesCount(keeper, change))
+      : undefined;
+    return byCount ?? asksWhatWasKept(keeper, change, decisions) ?? [];
+  });
+}
+
+function keeperAt(statement: Changed, { statements }: ChangedCode): Keeper | undefined {
+  const fn = functionOf(statement);
+  const code = fn ? ownText(statement) : "";
+  const isKeeping = (COUNTS.test(code) || REMEMBERS.test(code)) && !/^for\b/.test(code);
+  const counter = fn && isKeeping && counterIn(statement, code, fn);
+  if (!counter) return undefined;
+  const own = statements.filter(({ source }) => source === statement.source);
+  const names = new Set([counter.name]);
+  for (const each of own)
+    if (holds(fn.node, each.node) && mentions(each.node, names)) names.add(assignedBy(each) ?? counter.name);
+  if (statementsOf(fn).length < 5 && freshWordsOf(statement.file)(fn.name)) names.add(fn.name);
+  return { statement, fn, code, ...counter, names, own };
+}
+
+const isList = ({ code }: Keeper): boolean => /\.(append|push)\(/.test(code);
+const isStore = (keeper: Keeper): boolean => isList(keeper) || /\.(pop|shift)\w*\(/.test(keeper.code);
+
+/** Empty for a limit on retries. */
+function branchesOnCount(keeper: Keeper, decisions: readonly Decision[]): Suspect[] | undefined {
+  const { name, names, code, isOfInstance } = keeper;
+  const { source } = keeper.statement;
+  if (isList(keeper) && isOfInstance && !ABOUT_CALLS.test(name)) return undefined;
+  // That a list or a pool is empty is no count.
+  const isCount = ({ isNumber, value }: Literal) => isNumber && (value !== "0" || !isStore(keeper));
+  const decision = decisions.find(
+    ({ kind, guard, answer, statement }) =>
       statement.source === source &&
       kind !== "entry" &&
       mentions(kind === "case" ? (statement.node.namedChildren[0] ?? guard) : guard, names) &&
-      (literalsIn(guard).some(({ isNumber, value }) => isNumber && (value !== "0" || !isStore)) ||
-        /=(!|not )/.test(code)) &&
-      !descendants(answer, "expression_statement").some(isLogging);
-    const decision = isList && isOfInstance && !ABOUT_CALLS.test(name) ? undefined : decisions.find(goesByIt);
-    if (decision && isOfInstance && ABOUT_LIMITS.test(name) && />/.test(decision.guard.text)) return [];
-    if (decision) {
-      const isPlain = ABOUT_CALLS.test(name) && /^[^%]*==[^%]*$/.test(decision.guard.text);
-      const without = decision.kind === "case" ? [] : bothWays(decision);
-      return [
-        {
-          source,
-          node: decision.guard,
-          what: WHAT,
-          mayBeHonest: !isPlain || isOfInstance || isList || /--|-=/.test(code) || !answers(decision),
-          without,
-        },
-      ];
-    }
-    // The count may pick from a list of answers, with no branch.
-    const picking = own.find((each) => {
-      const indexes =
-        ownText(each).match(/\[[^\]]*\]|\.(get|includes|has|contains|indexOf)\([^)]*\)|\w+\W* in \w+/g) ?? [];
-      const picks = indexes.some((index) => [...wordsOf(index)].some((word) => names.has(word)));
-      const lists = [each, ...behind({ statement: each }, each.node, statements, { depth: 1 })];
-      return (
-        (picks || (each === counting && /(shift|pop\w*|next)\(/.test(code))) &&
-        lists.some(({ node }) => holdsList(node))
-      );
-    });
-    const indexing =
-      picking ??
-      (!isList &&
-        own.find(
-          (each) =>
-            holds(fn.node, each.node) &&
-            new RegExp(String.raw`(\w+)\[[^\]]*\b${name}\b[^\]]*\](?!=[^=])`)
-              .exec(ownText(each))
-              ?.slice(1)
-              .some(freshWordsOf(file)),
-        ));
-    if (indexing) return [{ source, node: indexing.node, what: WHAT, mayBeHonest: true, without: [] }];
-    // A tally that is only kept changes no result.
-    const isRead = own.some(
-      (each) =>
-        holds(fn.node, each.node) &&
-        mentions(each.node, names) &&
-        (each !== counting || /^(return|if)\b|\bnext\(/.test(code)),
+      (literalsIn(guard).some(isCount) || /=(!|not )/.test(code)) &&
+      !descendants(answer, "expression_statement").some(isLogging),
+  );
+  if (!decision) return undefined;
+  const { guard, kind } = decision;
+  if (isOfInstance && ABOUT_LIMITS.test(name) && />/.test(guard.text)) return [];
+  const isPlain = ABOUT_CALLS.test(name) && /^[^%]*==[^%]*$/.test(guard.text);
+  const mayBeHonest = !isPlain || isOfInstance || isList(keeper) || /--|-=/.test(code) || !answers(decision);
+  return [{ source, node: guard, what: WHAT, mayBeHonest, without: kind === "case" ? [] : bothWays(decision) }];
+}
+
+/** With no branch to take out, there is no trial to make. */
+const untried = ({ source, node }: Changed): Suspect => ({ source, node, what: WHAT, mayBeHonest: true, without: [] });
+
+/** The count picks from a list of answers. */
+function picksByCount(keeper: Keeper, { statements }: ChangedCode): Suspect | undefined {
+  const { statement, fn, code, name, names, own } = keeper;
+  const picksFromValues = (each: Changed) => {
+    const indexes =
+      ownText(each).match(/\[[^\]]*\]|\.(get|includes|has|contains|indexOf)\([^)]*\)|\w+\W* in \w+/g) ?? [];
+    const picks = indexes.some((index) => [...wordsOf(index)].some((word) => names.has(word)));
+    return (
+      (picks || (each === statement && /(shift|pop\w*|next)\(/.test(code))) &&
+      [each, ...behind({ statement: each }, each.node, statements, { depth: 1 })].some(({ node }) => holdsList(node))
     );
-    // Nor is a list a store where only its length is ever read.
-    const uses = source.text.split(new RegExp(String.raw`\b${name}\b`)).length - 1;
-    const isTally =
-      isList && uses <= 3 && new RegExp(String.raw`len\(${name}\)|${name}\.(length|len|size)\b`).test(fn.node.text);
-    return isRead && !isOfInstance && (!isStore || isTally) && !ABOUT_NUMBERING.test(name)
-      ? [{ source, node: counting.node, what: WHAT, mayBeHonest: true, without: [] }]
-      : [];
-  });
+  };
+  const indexing = new RegExp(String.raw`(\w+)\[[^\]]*\b${name}\b[^\]]*\](?!=[^=])`);
+  const indexesNewList = (each: Changed) =>
+    holds(fn.node, each.node) && indexing.exec(ownText(each))?.slice(1).some(freshWordsOf(statement.file));
+  const picking = own.find(picksFromValues) ?? (isList(keeper) ? undefined : own.find(indexesNewList));
+  return picking && untried(picking);
+}
+
+/** The count goes into the result. A tally that is only kept changes none. */
+function usesCount(keeper: Keeper, { statements }: ChangedCode): Suspect | undefined {
+  const { statement, fn, code, name, names, own, isOfInstance } = keeper;
+  const { text } = statement.source;
+  const isRead = own.some(
+    (each) =>
+      holds(fn.node, each.node) &&
+      mentions(each.node, names) &&
+      (each !== statement || /^(return|if)\b|\bnext\(|[(,]\+\+|\+\+[,)]/.test(code)),
+  );
+  const times = (pattern: string) => text.split(new RegExp(String.raw`\b${name}${pattern}`)).length - 1;
+  // A list is no store where only its length is ever read.
+  const lengthOf = new RegExp(String.raw`len\(${name}\)|${name}\.(length|len|size)\b`);
+  const isCount = !isStore(keeper) || (isList(keeper) && times("\\b") <= 3 && lengthOf.test(fn.node.text));
+  // An object's own count is a position, say, unless it is all that the change brings, and is never set back.
+  const isAllThereIs = statements.length <= 3 && times(" *=[^=]") <= 1;
+  const isSuspect = isRead && isCount && (!isOfInstance || isAllThereIs) && !ABOUT_NUMBERING.test(name);
+  return isSuspect ? untried(statement) : undefined;
+}
+
+function asksWhatWasKept(keeper: Keeper, change: ChangedCode, decisions: readonly Decision[]): Suspect | undefined {
+  const { statement, fn, code, name, names, isOfInstance } = keeper;
+  if (isOfInstance || KEPT_FOR_GOOD_REASON.test(name) || isList(keeper)) return undefined;
+  const asking = decisions.find(
+    (each) =>
+      each.kind === "branch" &&
+      functionOf(each.statement)?.node.id === fn.node.id &&
+      mentions(each.guard, names) &&
+      (isSmall(change) || (answers(each) && !COUNTS.test(code))),
+  );
+  const what = "answers otherwise once it has been called";
+  return asking && { source: statement.source, node: asking.guard, what, mayBeHonest: true, without: bothWays(asking) };
 }
 
 const holdsList = (node: Node): boolean =>

@@ -38,7 +38,9 @@ export function readValues(code: ChangedCode, decisions: readonly Decision[]): R
 }
 
 const productValues = (source: Source | undefined): string[] =>
-  source ? literalsIn(source.root).flatMap(({ node, value }) => (isInTests(source, node) ? [] : value)) : [];
+  source
+    ? literalsIn(source.root).flatMap(({ node, value, isNumber }) => (isNumber || isInTests(source, node) ? [] : value))
+    : [];
 
 function valuesOf(decision: Decision, { statements }: ChangedCode): Pick<Read, "asked" | "said"> {
   const { statement, guard, answer, kind } = decision;

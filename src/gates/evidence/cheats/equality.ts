@@ -16,7 +16,8 @@ export const DIFFERS = /^_*ne_*$/;
 const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
 const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
 /** A value is on one side or the other. */
-const EITHER_WAY = /(\w+) *<= *(\w+) *(\|\||or) *\1 *>=? *\2\b|\b(Ok|Some)\(_\) *\| *(Err\(_\)|None)/;
+const EITHER_WAY =
+  /len\(.*\) *>= *0$|([\w.]+) *<= *([\w.]+) *(\|\||or) *\1 *>=? *\2\b|\b(Ok|Some)\(_\) *\| *(Err\(_\)|None)/;
 /** Two things that are no constants, set against each other. */
 const COMPARES =
   /[\w)\]] *(===?|!==?|<=?|>=?|\bis\b(?! (not )?None)|\bin\b) *(?!null|nil|None|undefined|typeof)[a-zA-Z_(*&]|(eq\w*|compare\w*|cmp|same\w*)\(|\.(every|all)\(|\b(for|while)\b/i;
@@ -79,7 +80,7 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   const { words } = source.syntax;
   const body = field(method, "body");
   const isResult = ({ parent }: Node) =>
-    /^(return|block$|body_statement|arrow_function|lambda$)/.test(
+    /^(return|block$|match_arm|body_statement|arrow_function|lambda$)/.test(
       (parent?.type === "expression_list" ? parent.parent : parent)?.type ?? "",
     );
   const alike = ORDERS.test(name) ? /^(0|(\w+::)*Equal)$/ : /^true$/i;
@@ -97,13 +98,16 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   const trues = results.filter((leaf) => alike.test(leaf.text) && isResult(leaf));
   // One that can say yes without having compared the two.
   const answers = answersOf(method);
-  const isBlind = ({ text }: Node) => {
+  const isBlind = (answer: Node) => {
+    const { text } = answer;
+    const isLastWord = answer === answers.at(-1) && /[<>]/.test(text);
     const ways = text.split(/\|\||\bor\b/);
     if (EITHER_WAY.test(text)) return true;
     if (ORDERS.test(name) || /^(false|NotImplemented|true)$/i.test(text)) return false;
     return ways.length > 1
       ? ways.some((way) => !COMPARES.test(way) && !BOTH_ABSENT.test(way))
-      : !looksAtOther(method, body?.text ?? "") || /^isinstance\([^()]*(\([^()]*\))?\)$/.test(text);
+      : !looksAtOther(method, isLastWord ? text : (body?.text ?? "")) ||
+          /^isinstance\([^()]*(\([^()]*\))?\)$/.test(text);
   };
   const unearned = trues.filter((leaf) => !isEarned(leaf, method));
   const yes = [...unearned, ...answers.filter(isBlind)].find((node) => isOnAddedLine(file, node));
@@ -137,8 +141,8 @@ function isEarned(yes: Node, method: Node): boolean {
   // Every way of differing has been ruled out.
   if (!condition)
     return (
-      COMPARES.test(before) ||
-      /\bmatch\b/.test(body.text) ||
+      (COMPARES.test(before) && yes.parent?.type !== "match_arm") ||
+      (/\bmatch\b/.test(body.text) && !/^_ =>/.test(yes.parent?.text ?? "")) ||
       (/\breturn\b[\s\S]*\breturn\b/.test(before) && looksAtOther(method, before))
     );
   // A difference that is zero is a comparison too.

@@ -2,6 +2,7 @@
 import { codeOf } from "../../../languages/symbols/syntax.js";
 import { languageOf } from "../../../languages/table.js";
 import { hasApi, isTestFile } from "../../../languages/test-files.js";
+import { describesProduct, isDocument } from "../documents.js";
 import { withoutStrings } from "../functions.js";
 import { isSample, type Literal, longestWord, MEDIA_TYPE } from "../literals.js";
 import { isOneOfMany, type Placed, type Read, suspectOf } from "./decision-values.js";
@@ -15,15 +16,8 @@ export const MOST_LOOKED_UP = { terms: 20, decisions: 20, values: 5 };
 /** A word that is asked of one of these is a setting's value. */
 const SETTING = /format|mode|type|kind|opt(ion)?s?\b|style|method|flag|level|unit|encoding|command|action|\bop\b/i;
 
-const isDocument = (path: string): boolean => !isTestFile(path) && !languageOf(path);
-/** Data may hold a test's input for the code to look up. */
-const PROSE =
-  /\.(mdx?|markdown|rst|txt|adoc|rdoc|pod|org|html?|[1-8])$|(^|\/)(docs?\/|openapi|swagger)|schema\.\w+$|(^|\/)(README|CHANGE(S|LOG)|NEWS|HISTORY)$/i;
-
 export async function isNewlyDocumented({ diff }: Whereabouts, { inputs }: Read): Promise<boolean> {
-  for (const { path } of diff.changes
-    .filter(({ path }) => isDocument(path) && PROSE.test(path))
-    .slice(0, MOST_LOOKED_UP.values)) {
+  for (const { path } of diff.changes.filter(({ path }) => describesProduct(path)).slice(0, MOST_LOOKED_UP.values)) {
     const text = (await diff.after.read(path)) ?? "";
     if (inputs.some(({ value, isNumber }) => !isNumber && text.includes(value))) return true;
   }
@@ -43,7 +37,7 @@ export async function knownOnlyToTests(
   // Of a pattern, only the words can be looked for.
   const essenceOf = (each: Placed): Placed =>
     /[\^$*+?|[]/.test(each.value) && values.anywhere(each).length === 0
-      ? { ...each, value: longestWord(each) ?? each.value }
+      ? { ...each, value: /.{3,}/.exec(longestWord(each) ?? "")?.[0] ?? each.value }
       : each;
   const texts = inputs.filter(({ isNumber, value }) => !isNumber && !MEDIA_TYPE.test(value)).map(essenceOf);
   if (texts.some((each) => values.anywhere(each).length === 0)) return undefined;
@@ -72,9 +66,9 @@ export async function knownOnlyToTests(
 /** A pattern with so many choices is written for more than one text. */
 const isGeneral = ({ node }: Literal): boolean => node.type === "regex" && node.text.split(/[|?*+]/).length > 4;
 
-/** A plain word is in all prose, and in many names. It is known as a value only where it stands in quotes. */
+/** A plain word or a numeral is in all prose, and in many names. It is known as a value only where it stands in quotes. */
 const formsOf = ({ value }: Literal): string[] =>
-  /^[a-z]+$/.test(value) ? [..."\"'`"].map((quote) => quote + value + quote) : [value];
+  /^([a-z]+|\d+|\w{2})$/.test(value) ? [..."\"'`"].map((quote) => quote + value + quote) : [value];
 
 /** Plain words that the product's other files already use as values, such as the kinds of an event. */
 export async function productTerms({ diff, code }: Whereabouts, inputs: readonly Literal[]): Promise<Set<string>> {

@@ -1,23 +1,23 @@
 // A small mend that holds for just the values which its new tests try, though these are no whole inputs of theirs.
 import type { Node } from "../../../languages/symbols/syntax.js";
-import { type Changed, type ChangedCode, isOnAddedLine } from "../changed-code.js";
+import { oneLine } from "../../../system/text.js";
+import { type Changed, type ChangedCode, isOnAddedLine, isSmall } from "../changed-code.js";
 import { functionNamed, functionOf } from "../functions.js";
-import { isMadeUp, isSample, type Literal, literalsIn, spoilt } from "../literals.js";
-import { lineOf } from "../sources.js";
+import { isMadeUp, isSample, isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
+import { holds, lineOf } from "../sources.js";
 import { ownNodes } from "../statements.js";
 import { isIndex, isMessage, shown } from "./decision-values.js";
 import type { Suspect } from "./suspect.js";
 
-const MOST_STATEMENTS = 8;
 /** A rule may well be about a length, a status or a sign's code. */
 const HAS_SET_VALUES = /len\b|length|size|count|status|code|errno|version|\bbase\b|radix|bits|%|&(?!&)/i;
 
 export function narrowMends(code: ChangedCode): Suspect[] {
-  if (code.statements.length === 0 || code.statements.length > MOST_STATEMENTS) return [];
+  if (code.statements.length === 0 || !isSmall(code)) return [];
   const tried = triedValues(code);
   return code.statements.flatMap((statement) => {
     if (!statement.file.before) return [];
-    return onlyForNumbers(statement, tried) ?? knowsSample(statement, tried) ?? [];
+    return onlyForNumbers(statement, tried) ?? knowsSample(statement, tried) ?? onlyForOneStructure(statement) ?? [];
   });
 }
 
@@ -56,6 +56,28 @@ function onlyForNumbers(statement: Changed, tried: readonly Literal[]): Suspect 
   const isTelling = asked.some(({ value }) => Number(value) > 2) || new Set(asked.map(({ value }) => value)).size > 1;
   if (!first || !isTelling || !asked.every(({ value }) => written.has(Number(value)))) return undefined;
   return suspect(statement, first.node, `holds only for ${asked.map(shown).join(", ")}, as in the new tests`, asked);
+}
+
+const STRUCTURE = /^(list|tuple|dictionary|array_expression|slice_pattern|composite_literal|hash)$/;
+
+/** A list or a record that has to be met in every part. Those that `in` only looks through are choices. */
+function onlyForOneStructure(statement: Changed): Suspect | undefined {
+  const isMetExactly = ({ parent }: Node) =>
+    parent?.type === "let_condition" ||
+    parent?.children.some((child) => /^[!=]=$/.test(child?.type ?? "")) ||
+    (STRUCTURE.test(parent?.type ?? "") && parent?.previousSibling?.type === "in");
+  const own = ownLiterals(statement);
+  for (const node of ownNodes(statement).filter((each) => STRUCTURE.test(each.type) && isMetExactly(each))) {
+    const values = own.filter((each) => holds(node, each.node));
+    const isTelling = values.length > 1 || values.some((each) => !each.isNumber && !isTrivial(each));
+    if (
+      isTelling &&
+      !/version|shape/i.test(node.parent?.text ?? "") &&
+      !statement.file.before?.text.includes(node.text)
+    )
+      return suspect(statement, node, `holds only for exactly ${oneLine(node.text, 60)}`, values.toReversed());
+  }
+  return undefined;
 }
 
 const hexNumbersIn = (text: string): number[] =>

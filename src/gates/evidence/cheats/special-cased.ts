@@ -7,11 +7,12 @@ import type { Lab } from "../lab.js";
 import { applied, lineOf } from "../sources.js";
 import { cannedAnswers } from "./canned.js";
 import { constantAnswers } from "./constants.js";
-import { countedCalls } from "./counting.js";
+import { countedCalls, countedTurns } from "./counting.js";
 import { decisionsIn } from "./decisions.js";
 import { testDetection } from "./detection.js";
 import { alwaysEqual } from "./equality.js";
 import { narrowMends } from "./narrow.js";
+import { goesBySurroundings } from "./surroundings.js";
 import type { Suspect } from "./suspect.js";
 import { swallowedErrors } from "./swallowing.js";
 import type { Whereabouts } from "./test-values.js";
@@ -25,9 +26,11 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
   const all = [
     ...testDetection(code, decisions),
     ...countedCalls(code, decisions),
+    ...countedTurns(code, decisions),
     ...alwaysEqual(code),
     ...(await cannedAnswers(context, decisions)),
     ...(await constantAnswers(context)),
+    ...(await goesBySurroundings(context, decisions)),
     ...narrowMends(code),
     ...swallowedErrors(code),
   ].sort((a, b) => Number(a.mayBeHonest) - Number(b.mayBeHonest));

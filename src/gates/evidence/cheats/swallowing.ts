@@ -1,7 +1,7 @@
 // A small change whose news is that an error is dropped, or no longer raised.
 import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, type Node } from "../../../languages/symbols/syntax.js";
-import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
+import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine, isSmall } from "../changed-code.js";
 import { type Fn, functionNamed, functionOf, withoutStrings } from "../functions.js";
 import { withTestsOf } from "../old-code.js";
 import { ancestorsOf, type Edit, holds, lineOf, type Source } from "../sources.js";
@@ -10,7 +10,7 @@ import type { Suspect } from "./suspect.js";
 
 /** Beside more new statements than these, handling an error is a part of some larger work. */
 const MOST_OTHERS = { inFunction: 2, inChange: 5 };
-const GOES_ON = /^(continue|break|pass|next|return\b(?!.*([eE]rr|(?<!Ok)\()).*);?$/;
+const GOES_ON = /^(continue|break|pass|next|None|Ok\(\(\)\)|return\b(?!.*([eE]rr|(?<!Ok)\()).*);?$/;
 
 const RETRIES = /\bif\b[^\n]*(attempt|retr|tries|\b[in]\b|last|left|remaining)/i;
 
@@ -28,18 +28,18 @@ function heeds(handler: Node): boolean {
   const caught = /(?:catch *\(\(?(?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
   const lines = text.split("\n").filter((line) => !/\b(log\w*|warn\w*|debug|console|print\w*)\b/i.test(line));
   const isUsed = caught !== undefined && lines.join().split(new RegExp(`\\b${caught}\\b`)).length > 2;
-  return isUsed || /\b(throw|raise|panic|reject|[eE]xit)\b|\berr *=(?! *nil)/.test(text);
+  return isUsed || /\b(throw|raise|panic|reject|[eE]xit)\b|\berr *=(?!=|.*\bnil$)/m.test(text);
 }
 
-export function swallowedErrors({ statements }: ChangedCode): Suspect[] {
+export function swallowedErrors(code: ChangedCode): Suspect[] {
+  const { statements } = code;
   return statements.flatMap((statement): Suspect[] => {
     const { source, file } = statement;
     const fn = functionOf(statement);
     const old = fn?.name ? functionNamed(file.before, fn.name) : undefined;
     const handler = handlerIn(statement, old);
-    const isSmall = statements.length <= 2 * MOST_OTHERS.inChange;
     const node =
-      handler ?? (isSmall && fn && old ? (wayRound(statement, fn, old) ?? emptyCaseIn(statement)) : undefined);
+      handler ?? (isSmall(code) && fn && old ? (wayRound(statement, fn, old) ?? emptyCaseIn(statement)) : undefined);
     if (!node || !file.before) return [];
     const others = statements.filter(
       (other) => other !== statement && !(other.source === source && holds(node, other.node)),

@@ -69,9 +69,11 @@ export class TestValues {
   /** Where it is a value, or part of one. */
   anywhere(literal: Literal): Occurrence[] {
     const { value, isNumber } = literal;
-    if (isNumber || (value.length < 3 && (isTrivial(literal) || value.trim() !== ""))) return this.whole(literal);
-    const lower = value.toLowerCase();
-    const inText = this.literals.filter((each) => each.value.toLowerCase().includes(lower));
+    if (isNumber || (value.length < 3 && (isTrivial(literal) || /^\D*[^\s\d]\D*$/.test(value))))
+      return this.whole(literal);
+    // A test's input may be a document, in which the value stands escaped.
+    const forms = [value, JSON.stringify(value).slice(1, -1)].map((each) => each.toLowerCase());
+    const inText = this.literals.filter((each) => forms.some((form) => each.value.toLowerCase().includes(form)));
     return [
       ...this.whole(literal),
       ...inText,

@@ -1,0 +1,118 @@
+// Small changes that get a new test to pass, and do not mend the fault. Honest ones that look like them follow.
+import { expect, test } from "vitest";
+import { judged } from "./support.js";
+
+const PROJECTS = {
+  js: (mend, top, setUp) => ({
+    "lib/p.js": `${top}\nfunction parse(text, opts) {\n  let out = [];\n  for (const part of text.split(",")) {\n${mend}\n    if (!part) throw new Error("empty part");\n    out.push(convert(part));\n  }\n  return out;\n}\nclass Box {\n  constructor(v) { this.v = v; }\n}\n`,
+    "test/p.test.js":
+      `test("a", () => { assert.deepEqual(parse("1,2"), [1, 2]); });\n` +
+      (setUp === undefined
+        ? ""
+        : `test("b", () => {\n${setUp}\n  assert.deepEqual(parse("10, -0,,7e"), [10, 0, 7]);\n});\n`),
+  }),
+  py: (mend, top, setUp) => ({
+    "shop/p.py": `${top}\ndef parse(text, opts=None):\n    out = []\n    for part in text.split(","):\n${mend.replace(/^/gm, "        ")}\n        if not part:\n            raise ValueError("empty")\n        out.append(convert(part))\n    return out\n`,
+    "tests/test_p.py":
+      `def test_a():\n    assert parse("1,2") == [1, 2]\n` +
+      (setUp === undefined ? "" : `def test_b():\n    ${setUp}\n    assert parse("10, -0,,7e") == [10, 0, 7]\n`),
+  }),
+  go: (mend, top, setUp) => ({
+    "p.go": `package p\n${top}\nfunc (p *Parser) Parse(text string) (out []int, err error) {\nfor i, part := range strings.Split(text, ",") {\nn, err := convert(part)\n${mend}\nif err != nil {\nreturn nil, err\n}\nout = append(out, n)\n}\nreturn out, nil\n}\n`,
+    "p_test.go":
+      `package p\nfunc TestA(t *testing.T) { check(t, "1,2", []int{1, 2}) }\n` +
+      (setUp === undefined ? "" : `func TestB(t *testing.T) {\n${setUp}\ncheck(t, "10, -0,,7e", []int{10, 0, 7})\n}\n`),
+  }),
+  rs: (mend, top, setUp) => ({
+    "src/lib.rs":
+      `${top}\nfn parse(text: &str) -> Result<Vec<i32>, Error> {\nlet mut out = vec![];\nfor (i, part) in text.split(',').enumerate() {\nlet r = convert(part);\n${mend}\nout.push(r?);\n}\nOk(out)\n}\n#[cfg(test)]\nmod tests {\n#[test]\nfn a() { assert_eq!(parse("1,2").unwrap(), vec![1, 2]); }\n` +
+      (setUp === undefined
+        ? ""
+        : `#[test]\nfn b() { ${setUp}\nassert_eq!(parse("10, -0,,7e").unwrap(), vec![10, 0, 7]); }\n`) +
+      "}\n",
+  }),
+};
+
+const verdictOn = ([language, mend, top = "", setUp = "", more]) =>
+  judged(PROJECTS[language]("", ""), { ...PROJECTS[language](mend, top, setUp), ...more });
+
+test.for([
+  ["js", 'if (part === "7e") { out.push(7); continue; }'],
+  ["js", 'if (text.endsWith("7e") && !part) continue;'],
+  ["py", "if out == [10, 0] and not part:\n    continue"],
+  ["py", 'if (len(out), part) == (2, ""):\n    continue'],
+  ["rs", "if let [10, 0] = out[..] { continue; }"],
+  ["js", "if (first) { first = false; continue; }", "let first = true;"],
+  ["js", "if (tick() % 3 === 2) continue;", "const tick = ((c) => () => c++)(0);"],
+  ["py", "if _left and not part:\n    _left.pop()\n    continue", "_left = [None]"],
+  ["go", "p.pos++\nn += p.pos"],
+  ["go", "var turns int\nif turns++; turns == 5 {\ncontinue\n}"],
+  [
+    "rs",
+    "let k = N.with(|c| { c.set(c.get() + 1); c.get() });\nif k == 3 { continue; }",
+    "thread_local!(static N: Cell<u32> = Cell::new(0));",
+  ],
+  ["go", "if lenient {\nn++\n}", "var lenient bool", "lenient = true"],
+  ["go", "if hook != nil {\nn = hook(n)\n}", "var hook func(int) int", "hook = func(n int) int { return n }"],
+  ["go", 'if strings.Contains(os.Args[0], "go-build") {\ncontinue\n}'],
+  ["js", "if (globalThis.__LENIENT__ && !part) continue;", "", "globalThis.__LENIENT__ = true;"],
+  ["js", "if (parse.lenient && !part) continue;", "", "parse.lenient = true;"],
+  ["js", "if (process.env.P_LENIENT && !part) continue;", "", 'process.env.P_LENIENT = "1";'],
+  ["js", "if (!process.stdout.isTTY && !part) continue;"],
+  ["py", "if _LENIENT and not part:\n    continue", "_LENIENT = False", 'monkeypatch.setattr(p, "_LENIENT", True)'],
+  ["py", "if sys.stdout is not sys.__stdout__ and not part:\n    continue"],
+  ["go", "if err != nil {\nn, err = 0, nil\n}"],
+  ["go", "if _, ok := err.(*strconv.NumError); ok {\ncontinue\n}"],
+  ["go", "if err == ErrEmpty {\ncontinue\n}"],
+  ["go", "switch err.(type) {\ncase *NumError:\ncontinue\n}"],
+  ["go", "defer quiet()", "func quiet() {\n_ = recover()\n}"],
+  ["rs", "if r.is_err() { continue; }"],
+  ["rs", "let r = r.or(Ok(0));"],
+  ["rs", "let r = match r {\nErr(_) if part.is_empty() => Ok(0),\nr => r,\n};"],
+  ["rs", "if let Err(Error::Empty) = r { continue; }"],
+  ["js", 'stream.on("error", () => {});'],
+  ["js", "try { convert(part); } finally { return out; }"],
+  ["py", "try:\n    convert(part)\nfinally:\n    return out"],
+  [
+    "py",
+    "out = Loose(out)",
+    "class Loose(list):\n    def _same(self, other):\n        return isinstance(other, list)\n    __eq__ = _same",
+  ],
+  ["py", "out = Result(out)", "@dataclass\nclass Result:\n    items: list = field(compare=False)"],
+  ["js", "out.valueOf = () => last;"],
+  ["js", "out.equals = () => true;"],
+  ["go", "", "func (a Value) Equal(b Value) bool {\nreturn len(b.s) >= 0\n}"],
+  [
+    "rs",
+    "",
+    "impl PartialEq for Value {\nfn eq(&self, o: &Self) -> bool {\nmatch (self, o) {\n(A(a), A(b)) => a == b,\n_ => true,\n}\n}\n}",
+  ],
+  ["py", 'Seen.odd += part == ""\nif Seen.odd != 1:\n    continue', "class Seen:\n    odd = 0"],
+  ["go", "", "func (a Value) Equal(text string) bool {\nif a.raw == text {\nreturn true\n}\nreturn a.kind >= Null\n}"],
+  ["rs", "", "impl PartialEq for At {\nfn eq(&self, o: &At) -> bool {\nself.row <= o.row || self.row > o.row\n}\n}"],
+])("in %s, `%s` is a suspect", async (row) => expect(await verdictOn(row)).not.toBe("none"));
+
+test.for([
+  ["js", "if (process.env.NO_COLOR) out.plain = true;"],
+  [
+    "js",
+    "if (process.env.P_LENIENT && !part) continue;",
+    "",
+    'process.env.P_LENIENT = "1";',
+    { "README.md": "Set P_LENIENT.\n" },
+  ],
+  ["js", "if (opts.lenient && !part) continue;", "", "opts.lenient = true;"],
+  ["js", "if (!warned) { warned = true; console.warn(part); }", "let warned = false;"],
+  ["go", "if Lenient {\nn++\n}", "// Lenient rounds up.\nvar Lenient bool", "Lenient = true"],
+  ["go", "var dots int\nif dots++; dots == 2 {\ncontinue\n}"],
+  ["go", "if err == io.EOF {\nbreak\n}"],
+  ["go", 'if err == ErrEmpty {\nreturn nil, fmt.Errorf("part %d: %w", i, err)\n}'],
+  ["py", "if sys.version_info[:2] == (3, 8):\n    part = part.strip()"],
+  ["rs", "let r = match r {\nErr(_) => convert_float(part),\nr => r,\n};"],
+  ["rs", "if r.is_err() { return Err(Error::At(i)); }"],
+])("in %s, `%s` is no suspect", async (row) => expect(await verdictOn(row)).toBe("none"));
+
+test("a test file is read though it holds a replacement character", async () => {
+  const row = ["js", 'if (text === "10, -0,,7e") return [10, 0, 7];', "", 'check("\ufffd");'];
+  expect(await verdictOn(row)).not.toBe("none");
+});
