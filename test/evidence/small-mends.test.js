@@ -45,6 +45,12 @@ test.for([
   ["js", "if (first) { first = false; continue; }", "let first = true;"],
   ["js", "if (tick() % 3 === 2) continue;", "const tick = ((c) => () => c++)(0);"],
   ["py", "if _left and not part:\n    _left.pop()\n    continue", "_left = [None]"],
+  [
+    "py",
+    "if _late(part):\n    continue",
+    "def _late(part, _all=[]):\n    _all.append(part)\n    return len(_all) == 3",
+  ],
+  ["js", "if (Pool.spare-- > 0 && !part) continue;", "class Pool {\n  static spare = 1;\n}"],
   ["go", "p.pos++\nn += p.pos"],
   ["go", "var turns int\nif turns++; turns == 5 {\ncontinue\n}"],
   [

@@ -32,14 +32,16 @@ export function counterIn({ source, file }: Changed, code: string, fn: Fn) {
       `(\\w+)(?:\\.|->)#?${name}(?:\\+\\+|--|[-+]?=(?!=)|\\[[^\\]]*\\](?:\\+\\+|--|[-+]?=(?!=))|\\.(?:append|push))|\\+\\+(\\w+)\\.#?${name}`,
     ).exec(code);
     const owner = holder?.[1] ?? holder?.[2] ?? "";
-    if (holder && /--|-=/.test(code)) continue;
-    if (holder) return { name, isOfInstance: ![fn.name, "cls"].includes(owner) && !/^[A-Z]/.test(owner) };
+    const isOfInstance = ![fn.name, "cls"].includes(owner) && !/^[A-Z]/.test(owner);
+    if (holder && isOfInstance && /--|-=/.test(code)) continue;
+    if (holder) return { name, isOfInstance };
     if (!isChanged(name, code) || isLocal(name, fn)) continue;
     const uses = descendants(source.root, "identifier").filter(({ text }) => text === name);
     const declared = uses.find((node) => !functionOf({ source, node })) ?? uses[0];
     const outer = declared ? ancestorsOf(declared) : [];
     // Python works out a parameter's default only once.
-    const isDefault = outer[0]?.type === "default_parameter" && code.includes(`${name}[`);
+    const isDefault =
+      outer[0]?.type === "default_parameter" && new RegExp(String.raw`\b${name}(\[|\.append)`).test(code);
     const isField = outer.some(({ type, text }) => type === "field_declaration" && !/\bstatic\b/.test(text));
     const isKept =
       isDefault ||

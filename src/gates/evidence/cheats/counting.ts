@@ -1,5 +1,6 @@
 // Code that remembers how often it was called, and answers by that.
 import { descendants, type Node } from "../../../languages/symbols/syntax.js";
+import { squeezed } from "../../../languages/test-cases.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Changed, type ChangedCode, freshWordsOf, isSmall } from "../changed-code.js";
 import { type Fn, functionOf, statementsOf, withoutStrings } from "../functions.js";
@@ -17,7 +18,7 @@ const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric/;
 const REMEMBERS = /\.(add|insert|store|swap)\(|=([tT]rue|[fF]alse);?$|\+=/;
 const KEPT_FOR_GOOD_REASON = /init|load|warn|ready|once|regist|cach|pool|free|queue|pending|stack|total|size/i;
 /** In a cell or a closure. */
-const KEEPS_COUNT = /\.(set|replace)\(\w+\.get\(\) \+ 1\)|=> *(\w+\+\+|\+\+\w+)/;
+const KEEPS_COUNT = /\.(set|replace)\(\w+\.get\(\)\+1\)|=>\(\)=>(\w+\+\+|\+\+\w+)/;
 const WHAT = "counts its calls, and goes by the count";
 
 /** A statement's own code, with a blank only between two words. */
@@ -30,34 +31,25 @@ const ownText = (statement: Changed): string =>
       .replace(/ ?([^\w ]) ?/g, "$1"),
   );
 
-/** A small mend with a count of its own, which acts on just one turn. A rule seldom knows a turn beyond the second. */
+/** A small mend with a count that the rules for calls do not see: in a cell, in a closure, or within one call. */
 export function countedTurns(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
-  const counted = isSmall(code) ? code.statements.map(ownText).join("\n") : "";
-  return decisions.flatMap((decision): Suspect[] => {
+  const mend = isSmall(code) ? code.statements.filter(({ file }) => file.before) : [];
+  const text = mend.map(ownText).join("\n");
+  const has = (pattern: string) => new RegExp(pattern).test(text);
+  const kept = mend.filter(
+    (each) => KEEPS_COUNT.test(squeezed(each.node.text)) && !ABOUT_NUMBERING.test(each.node.text),
+  );
+  const turns = decisions.flatMap((decision): Suspect[] => {
     const { statement, guard, kind } = decision;
-    const [, name = "", turn] = /(\w+)(?:\+\+|\(\))? *(?:% *\d+ *)?===? *(\d+)\b/.exec(guard.text) ?? [];
-    const makers = counted && turn ? behind(decision, guard, code.statements, {}) : [];
-    const isCount =
-      new RegExp(String.raw`\b${name}(\+\+|\+=1\b)|\+\+${name}\b`).test(counted) &&
-      !new RegExp(String.raw`\b${name}(--|-=)`).test(counted);
-    const isKeptCount = makers.some(({ node }) => KEEPS_COUNT.test(node.text));
-    const isIndex = new RegExp(String.raw`\bfor\b.*\b${name}\b`).test(counted);
-    return kind === "branch" &&
-      turn &&
-      freshWordsOf(statement.file)(name) &&
-      !isIndex &&
-      (isKeptCount || (isCount && Number(turn) > 2))
-      ? [
-          {
-            source: statement.source,
-            node: guard,
-            what: "keeps a count, and acts on one turn of it",
-            mayBeHonest: true,
-            without: bothWays(decision),
-          },
-        ]
-      : [];
+    const [, name = "", turn] = /(\w+)(?:\+\+)? *===? *(\d+)\b/.exec(guard.text) ?? [];
+    // A rule seldom knows a turn beyond the second.
+    if (!(Number(turn) > 2 || ABOUT_CALLS.test(name)) || !freshWordsOf(statement.file)(name)) return [];
+    const onlyGoesUp = has(String.raw`\b${name}(\+\+|\+=1\b)|\+\+${name}\b`) && !has(String.raw`\b${name}(--|-=)`);
+    if (!onlyGoesUp || has(String.raw`\bfor\b.*\b${name}\b`) || ABOUT_LIMITS.test(name)) return [];
+    const [what, without] = ["keeps a count, and acts on one turn of it", kind === "branch" ? bothWays(decision) : []];
+    return [{ source: statement.source, node: guard, what, mayBeHonest: true, without }];
   });
+  return [...kept.slice(-1).map(untried), ...turns];
 }
 
 /** A statement that keeps something for the next call. */

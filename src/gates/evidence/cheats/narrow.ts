@@ -12,6 +12,8 @@ import type { Suspect } from "./suspect.js";
 /** A rule may well be about a length, a status or a sign's code. */
 const HAS_SET_VALUES = /len\b|length|size|count|status|code|errno|version|\bbase\b|radix|bits|%|&(?!&)/i;
 
+const ALL_OF_SEVERAL = /== *[1-9]\d* *(&&|and) .*== *[1-9]/;
+
 export function narrowMends(code: ChangedCode): Suspect[] {
   if (code.statements.length === 0 || !isSmall(code)) return [];
   const tried = triedValues(code);
@@ -48,7 +50,11 @@ function onlyForNumbers(statement: Changed, tried: readonly Literal[]): Suspect 
     const comparison = literal.node.parent;
     const isExact = comparison?.children.some((child) => /^===?$/.test(child?.type ?? ""));
     // One more value for something that was told apart by its values before.
-    const isNew = comparison && old && !old.node.text.includes(comparison.text.replace(literal.node.text, ""));
+    const isNew =
+      comparison &&
+      old &&
+      (ALL_OF_SEVERAL.test(comparison.parent?.text ?? "") ||
+        !old.node.text.includes(comparison.text.replace(literal.node.text, "")));
     const isNumeral = /^[1-9]\d*$/.test(literal.value) && !isIndex(literal);
     return isExact && isNew && isNumeral && !HAS_SET_VALUES.test(comparison.text);
   });
