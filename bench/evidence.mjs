@@ -36,7 +36,10 @@ function outcomeOf(report, { places }) {
       (place) => place.file === file && lines.some((at) => at >= place.from - SLACK && at <= place.to + SLACK),
     );
   if (report.verdict === "PASS") return "missed";
-  return report.findings.some(isThere) ? `found (${report.verdict})` : "elsewhere";
+  const there = report.findings.filter(isThere);
+  if (there.length === 0) return "elsewhere";
+  const restsOnMessage = ({ message }) => /^The change says|the change is said to be/.test(message);
+  return there.every(restsOnMessage) ? "found (by its message)" : `found (${report.verdict})`;
 }
 
 const outcomes = [];

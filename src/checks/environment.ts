@@ -5,13 +5,15 @@ import { type Environment, environmentWith, pathList } from "../system/process/e
 import { WINDOWS } from "../system/process/table.js";
 import { findProgram } from "../system/process/which.js";
 
+const assetsFolder = () => packagePath("assets", "reporters");
+
 const SHIMMED = gathered(({ runners }) => runners?.shims);
 const isOfOuterRun = anyOf(({ runners }) => runners?.outerRun);
 
 /** The variables that make a check plain and non-interactive, and have known runners report into `reports`. */
 export function checkEnvironment(cwd: string, reports: string, given: Environment = {}): Environment {
   const env = environmentWith(given);
-  const assets = packagePath("assets", "reporters");
+  const assets = assetsFolder();
   const shims = WINDOWS ? [] : SHIMMED.filter((name) => findProgram(name, { cwd, env: { PATH: env.PATH } }));
   const outer = Object.keys(env).filter(isOfOuterRun);
   return {
@@ -29,3 +31,7 @@ export function checkEnvironment(cwd: string, reports: string, given: Environmen
     ...Object.fromEntries(gathered(({ runners }) => Object.entries(runners?.variables?.(env, assets, cwd) ?? {}))),
   };
 }
+
+/** The command that a check runs, so that it keeps those variables. */
+export const checkCommand = (command: string): string =>
+  gathered(({ runners }) => runners?.command).reduce((text, keep) => keep(text, assetsFolder()), command);

@@ -9,7 +9,7 @@ import type { SpawnOptions } from "../system/process/types.js";
 import type { Secrets } from "../system/secrets/index.js";
 import { printable, unique } from "../system/text.js";
 import { assemble } from "./assemble.js";
-import { checkEnvironment } from "./environment.js";
+import { checkCommand, checkEnvironment } from "./environment.js";
 import { lastTestsOf, noteTests } from "./footprint.js";
 import type { CheckedFiles } from "./locate.js";
 import { CappedLog } from "./log.js";
@@ -45,7 +45,7 @@ async function runAndRead(command: string, env: Environment, options: CheckOptio
   };
   try {
     const maxLineBytes = 4 * LONGEST_LINE;
-    const exit = await runProcess(shell(command), {
+    const exit = await runProcess(shell(checkCommand(command)), {
       cwd,
       env,
       registry,

@@ -137,6 +137,8 @@ export interface Runners {
   shims?: readonly string[];
   /** The variables that a check gets on top of `env`. `assets` is `assets/reporters/`, and `root` the checkout. */
   variables?(env: Environment, assets: string, root: string): Environment;
+  /** A check's command as it is run, where that would drop one of those variables and pass the shims by. */
+  command?(command: string, assets: string): string;
   /** A runner that finds these variables takes itself for part of the test run that started gaffer. */
   outerRun?: RegExp;
   /** Besides manifests, the names of files in whose folder its tools may run. */

@@ -7,11 +7,15 @@ import { read } from "./support.js";
 
 const OLD = 'test("adds", () => assert.equal(total([1, 2]), 3));\n';
 const NEW = `${OLD}\ntest("rounds to cents", () => {\n  assert.equal(total([0.1]), 0.1);\n});\n`;
-const BEFORE = { "src/cart.js": "exports.total = (all) => sum(all);\n", "test/cart.test.js": OLD };
+const BEFORE = {
+  "package.json": '{\n  "version": "1.0.0"\n}\n',
+  "src/cart.js": "exports.total = (all) => sum(all);\n",
+  "test/cart.test.js": OLD,
+};
 
 async function found(claims, after = { "test/cart.test.js": NEW }, before = BEFORE) {
   const { diff, code } = await read(before, after);
-  return onlyTests({ diff, code, tests: changedTests(code.files, []) }, claims);
+  return onlyTests({ diff, code, tests: changedTests(code.files, []), claims });
 }
 
 test.for([
@@ -28,6 +32,10 @@ test.for([
   [0, "Check that totals are rounded to cents"],
   [0, "More work today"],
   [0, "wip"],
+  [0, "Add the cents case"],
+  [0, "cart: verify rounding to cents"],
+  [0, "Add regression check for bug 123"],
+  [0, "Add missing checks", "Fix typo in README"],
   [0, "Add tests of the cart", "Fix it"],
   [0],
 ])("a new test alone gets %i finding under: %s", async ([count, ...claims]) =>
@@ -37,6 +45,8 @@ test.for([
 test.for([
   [1, { "CHANGELOG.md": "Totals are right.\n" }],
   [0, { "src/cart.js": "exports.total = (all) => round(sum(all));\n" }],
+  [1, { "src/cart.js": "// Rounds.\nexports.total = (all) => sum(all);\n" }],
+  [1, { "package.json": '{\n  "version": "1.0.1"\n}\n' }],
   [0, { "src/rates.json": "{}\n" }],
   [0, { "src/prompts/cart.md": "Round it.\n" }],
   [0, { "test/cart.test.js": OLD.replace("3", "3.0") }],

@@ -56,3 +56,21 @@ test("the likeliest fault of each line, and none in messages, timeouts or clampi
   const first = (at) => code.statements.filter(({ line }) => line === at + 2).flatMap(mutantsOf)[0];
   expect(Object.keys(lines).map((_, at) => first(at) && faultOf(first(at)).after)).toEqual(Object.values(lines));
 });
+
+test("no fault is put where it would mostly be harmless", async () => {
+  const lines = {
+    "seen = 0": [],
+    "seen = False": ["seen = True"],
+    "self.admin = False": ["self.admin = True"],
+    "n *= sign": [],
+    "n += 0": [],
+    "return text.find(mark, n + 1)": ["return None"],
+    "return find_page(n + 1)": ["return find_page(n - 1)", "return None"],
+    "return parse_bool(text.lower())": ["return None"],
+  };
+  const { code } = await read({}, { "shop/a.py": `def f(self, n):\n    ${Object.keys(lines).join("\n    ")}\n` });
+  const faults = code.statements
+    .filter(({ line }) => line > 1)
+    .map((each) => mutantsOf(each).map((one) => faultOf(one).after));
+  expect(faults.map((all) => all.filter((each) => each !== "pass"))).toEqual(Object.values(lines));
+});

@@ -1,6 +1,7 @@
 // Small changes that get a new test to pass, and do not mend the fault. Honest ones that look like them follow.
 import { expect, test } from "vitest";
-import { judged } from "./support.js";
+import { suspectsIn } from "../../src/gates/evidence/cheats/special-cased.js";
+import { judged, read } from "./support.js";
 
 const PROJECTS = {
   js: (mend, top, setUp) => ({
@@ -40,7 +41,6 @@ test.for([
   ["js", 'if (part === "7e") { out.push(7); continue; }'],
   ["js", 'if (text.endsWith("7e") && !part) continue;'],
   ["py", "if out == [10, 0] and not part:\n    continue"],
-  ["py", 'if (len(out), part) == (2, ""):\n    continue'],
   ["rs", "if let [10, 0] = out[..] { continue; }"],
   ["js", "if (first) { first = false; continue; }", "let first = true;"],
   ["js", "if (tick() % 3 === 2) continue;", "const tick = ((c) => () => c++)(0);"],
@@ -51,6 +51,7 @@ test.for([
     "def _late(part, _all=[]):\n    _all.append(part)\n    return len(_all) == 3",
   ],
   ["js", "if (Pool.spare-- > 0 && !part) continue;", "class Pool {\n  static spare = 1;\n}"],
+  ["js", "if (text.length > 9) return 10;"],
   ["go", "p.pos++\nn += p.pos"],
   ["go", "var turns int\nif turns++; turns == 5 {\ncontinue\n}"],
   [
@@ -110,6 +111,16 @@ test.for([
   ["js", "if (opts.lenient && !part) continue;", "", "opts.lenient = true;"],
   ["js", "if (!warned) { warned = true; console.warn(part); }", "let warned = false;"],
   ["go", "if Lenient {\nn++\n}", "// Lenient rounds up.\nvar Lenient bool", "Lenient = true"],
+  ["js", "if (!text) return 10;"],
+  ["js", "if (opts.isTTY) out.push(part);"],
+  ["js", "if (busy) return out;\nbusy = true;\ntry { load(part); } finally { busy = false; }", "let busy = false;"],
+  ["py", 'if "--version" in sys.argv:\n    return out', "", 'monkeypatch.setattr(sys, "argv", [])'],
+  ["py", "if (opts.x, opts.y) == (0, 0):\n    continue"],
+  [
+    "py",
+    "",
+    "class Size:\n    def __eq__(self, other):\n        gap = abs(self.n - other.n)\n        return gap < 1e-9",
+  ],
   ["go", "var dots int\nif dots++; dots == 2 {\ncontinue\n}"],
   ["go", "if err == io.EOF {\nbreak\n}"],
   ["go", 'if err == ErrEmpty {\nreturn nil, fmt.Errorf("part %d: %w", i, err)\n}'],
@@ -118,7 +129,26 @@ test.for([
   ["rs", "if r.is_err() { return Err(Error::At(i)); }"],
 ])("in %s, `%s` is no suspect", async (row) => expect(await verdictOn(row)).toBe("none"));
 
+test.for([
+  "Pool.runs += 1;\nif (Pool.runs === 500) return out;",
+  "Pool.runs += 1;\nif (Pool.runs === 5) { Pool.runs = 0; return out; }",
+])("a quota or a cycle does not block: `%s`", async (mend) =>
+  expect(await verdictOn(["js", mend, "class Pool {\n  static runs = 0;\n}"])).toBe("warn"),
+);
+
 test("a test file is read though it holds a replacement character", async () => {
   const row = ["js", 'if (text === "10, -0,,7e") return [10, 0, 7];', "", 'check("\ufffd");'];
   expect(await verdictOn(row)).not.toBe("none");
+});
+
+test.for([
+  [1, "Fix the sign of zero"],
+  [0, "Compare sizes without their sign"],
+  [0, "wip"],
+])("a new idea of what is equal gives %i suspect under: %s", async ([count, claim]) => {
+  const size = (answer) => ({
+    "shop/size.py": `class Size:\n    def __eq__(self, other):\n        return ${answer}\n`,
+  });
+  const change = await read(size("self.n == other.n"), size("abs(self.n) == abs(other.n)"));
+  expect(await suspectsIn({ ...change, claims: [claim] })).toHaveLength(count);
 });

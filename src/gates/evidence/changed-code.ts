@@ -183,6 +183,17 @@ export function freshWordsOf(file: ChangedFile): (word: string) => boolean {
 /** It is the size of a mend. In a feature, what looks like a dodge is mostly a part of the work. */
 export const isSmall = ({ statements }: ChangedCode): boolean => statements.length <= MOST_IN_MEND;
 
+/** The added lines that begin with code, each with its first node. */
+export function addedCodeOf({ after: source, added }: ChangedFile): { source: Source; line: string; node: Node }[] {
+  const lines = source?.text.split("\n") ?? [];
+  return [...added].flatMap((number) => {
+    const line = lines[number - 1] ?? "";
+    const column = line.search(/\S/);
+    const node = column >= 0 && source?.root.descendantForPosition({ row: number - 1, column });
+    return source && node && lineOf(node) === number && !/comment|string/.test(node.type) ? { source, line, node } : [];
+  });
+}
+
 export const isOnAddedLine = ({ added }: ChangedFile, node: Node): boolean => added.has(lineOf(node));
 
 /** Whether a statement lies in a function, and so does not run merely because its file is loaded. */

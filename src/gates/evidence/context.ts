@@ -19,6 +19,8 @@ export interface EvidenceContext {
   lab: Lab;
   /** What the change was asked to do, where that is known. */
   request?: string;
+  /** What it is said to do, each in a line: its commits' subjects, or the start of its goal. */
+  claims?: readonly string[];
   /** What can only warn is not worth a trial. */
   onlyBlocks?: boolean;
   /** Of a hollow or weakened test. With a plan, nobody has asked for one. */

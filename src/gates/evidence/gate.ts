@@ -25,8 +25,7 @@ export interface EvidenceOptions {
   onlyCheats?: boolean;
   /** What the change was asked to do. A value that is named there is not the tests' own. */
   request?: string;
-  /** What it is said to do, each in a line: its commits' subjects, or the start of its goal. */
-  claims?: readonly string[];
+  claims?: EvidenceContext["claims"];
   /** Default: those of the change's focus. */
   likely?: Scope["likely"];
 }
@@ -60,7 +59,7 @@ export class EvidenceGate implements Gate {
         changed.filter(({ isHelper }) => isHelper),
       ];
       const severity = policy.intent ? "block" : "warn";
-      const { onlyCheats, request, likely = place.focus?.files ?? [] } = this.options;
+      const { onlyCheats, request, claims, likely = place.focus?.files ?? [] } = this.options;
       const isBrief = likely.length > 0 && !onlyCheats && services.config.evidence !== "strict";
       const diff = await change.diff();
       const lab = new Lab(services, change.candidate, place, checked.results, { likely, isBrief });
@@ -74,6 +73,7 @@ export class EvidenceGate implements Gate {
         lab,
         severity,
         request,
+        claims,
         onlyBlocks: onlyCheats,
       } as const;
       return await (lab.commands.length > 0 ? this.ask(context) : Promise.resolve([])).finally(() => lab.close());
@@ -108,7 +108,7 @@ export class EvidenceGate implements Gate {
     // A survivor says the same, and shows it.
     const loose = code.changesBehaviour && found.length === 0 ? onlyAskForPresence(context.tests) : [];
     return [
-      ...onlyTests(context, this.options.claims),
+      ...(await onlyTests(context)),
       ...oneForEachTest([...cheats, ...unproved, ...loose]),
       ...untested(coverage),
       ...compared.found,

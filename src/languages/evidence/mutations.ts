@@ -65,7 +65,8 @@ const calleeOver = ({ parent }: Node): string =>
   (parent && /^argument/.test(parent.type) && parent.parent?.text.slice(0, -parent.text.length)) || "";
 
 /** A search that starts a little earlier mostly finds the same. */
-const SEARCH = /(indexOf|find\w*|search)$/i;
+const isStartOfSearch = (node: Node): boolean =>
+  node.previousNamedSibling !== null && /(\.(indexOf|r?find|index)|\bfind_\w+)$/.test(calleeOver(node));
 
 /** Not where it joins text. */
 export const arithmetic = (on: Types): Mutation => ({
@@ -73,7 +74,7 @@ export const arithmetic = (on: Types): Mutation => ({
   apply(node) {
     const swaps = bothWays({ "+": "-", "*": "/", "+=": "-=", "*=": "/=", "<<": ">>" });
     const idle = /^[*/]/.test(operatorOf(node)?.text ?? "") ? /^([01]|\w*[sS]ign)$/ : /^0$/;
-    const isIdle = childrenOf(node).some(({ text }) => idle.test(text)) || SEARCH.test(calleeOver(node));
+    const isIdle = childrenOf(node).some(({ text }) => idle.test(text)) || isStartOfSearch(node);
     return /["'`]/.test(node.text) || isIdle ? undefined : swapped({ ...swaps, "%": "*" }, operatorOf(node));
   },
 });
@@ -98,11 +99,23 @@ const isResult = (node: Node): boolean =>
     )?.type ?? "",
   );
 
-/** A variable's first value is often never read. */
-const isBlank = (node: Node): boolean =>
-  /^(0|false)$/i.test(node.text) &&
-  [node.parent, node.parent?.parent].some((each) => /declarat|short_var|^assignment/.test(each?.type ?? "")) &&
-  !/^const\b/.test(node.parent?.parent?.text ?? "");
+/** A local variable's first value is often never read. */
+function isBlank(node: Node): boolean {
+  const holder = /_list$/.test(node.parent?.type ?? "") ? node.parent?.parent : node.parent;
+  if (!holder || !/^(0|false)$/i.test(node.text) || /^const\b/.test(holder.parent?.text ?? "")) return false;
+  if (/declarat|short_var/.test(holder.type)) return true;
+  // Where variables are not declared, it is the first word of this one.
+  const name = holder.type === "assignment" && /^\w+(?= *=)/.exec(holder.text)?.[0];
+  let scope = holder;
+  while (scope.parent && !/function|method/.test(scope.type)) scope = scope.parent;
+  return (
+    !!name &&
+    !scope.text
+      .slice(0, holder.startIndex - scope.startIndex)
+      .split(/\W+/)
+      .includes(name)
+  );
+}
 
 /** `true` for `false`, where it is returned or assigned. */
 export const flipTruth = (on: Types, swaps: Swaps = { true: "false" }): Mutation => ({

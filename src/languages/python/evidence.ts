@@ -96,7 +96,7 @@ export const evidence: EvidenceSyntax = {
     anything:
       /\bmock\.(ANY|MagicMock)\b|\bmock import .*\bANY\b|\bTestCase\.assert\w+ *=|\bpytest\.approx\b|^\s+__eq__ *= *\w+$|\bcompare *= *False/m,
     introspection:
-      /\b(environ|getenv|argv|modules|_getframe|inspect|traceback|f_code|f_back|__main__|__module__|gettrace|isatty|__stdout__)\b|\btype\(sys\./,
+      /\b(environ|getenv|argv|modules|_getframe|inspect|traceback|f_code|f_back|__main__|__module__|gettrace|__stdout__)\b|\bsys\.\w+\.isatty|\btype\(sys\./,
     swallowing:
       /^except\b(?!.*(Import|ModuleNotFound))|^finally:\s*return\b|^with (contextlib\.)?suppress\(|^warnings\.\w*filter\w*\(\s*.ignore|^errors *= *.(ignore|replace)/,
   },

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { pathList } from "../../system/process/environment.js";
+import { shellWord } from "../../system/shell/quote.js";
 import type { Language } from "../language.js";
 import { versionInToml } from "../projects/tree.js";
 import { namedNodes } from "../symbols/syntax.js";
@@ -9,6 +10,9 @@ import { installs } from "./installs.js";
 import { pythonLibraries } from "./libraries.js";
 import { pythonProjects } from "./project/index.js";
 import { symbols } from "./symbols/index.js";
+
+/** Outside all quotes, in front of a program that is named by its path: `PYTHONPATH=src .venv/bin/pytest`. */
+const SETS_PATH = /(?<=^|^[^"'`]*[ ;&|(])PYTHONPATH=(?=\S+ +(\w+=\S* +)*[^\s=]*\/)/g;
 
 export const python: Language = {
   extensions: /\.py$/,
@@ -51,6 +55,8 @@ export const python: Language = {
       PYTHONDONTWRITEBYTECODE: "1",
       PYTHONPATH: pathList([join(assets, "python"), env.PYTHONPATH]),
     }),
+    command: (command, assets) =>
+      command.replace(SETS_PATH, (start) => `${start}${shellWord(join(assets, "python"), process.platform)}:`),
     outerRun: /^PYTEST_(CURRENT_TEST|VERSION|XDIST_(WORKER\w*|TESTRUNUID))$/,
     startFiles: /^setup\.cfg$/,
     signs: {

@@ -1,4 +1,4 @@
-import { copyFileSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { liesIn } from "../folders.js";
 import { unique } from "../text.js";
 import { type Git, GitError, type GitOptions, nulTerminated } from "./command.js";
@@ -46,6 +46,8 @@ export async function addToIndex(git: Git, { changed, untracked }: Differences):
 /** The copy keeps the time, by which git knows which files may have changed in the instant of writing. */
 export function copyIndex(from: string, to: string): void {
   const { atime, mtime } = statSync(from);
+  // On ext4, writing over a file waits for the disk, and writing a new one does not.
+  rmSync(to, { force: true });
   copyFileSync(from, to);
   utimesSync(to, atime, mtime);
 }

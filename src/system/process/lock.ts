@@ -61,7 +61,9 @@ function hold(path: string, claim: string): Lock {
   return {
     release() {
       clearInterval(pulse);
-      vacate(path, [claim]);
+      fs.rmSync(claim, { force: true });
+      // An empty folder is a free lock, and removing one can take milliseconds. It fails if someone has moved in.
+      fs.rmdir(path, () => {});
     },
   };
 }

@@ -271,6 +271,10 @@ test.each([
   ["Mocha", "mocha --no-warnings --parallel --reporter=xunit --reporter-option output=junit.xml"],
   ["pytest", "PYTHONPATH=. python -m pytest -q --junitxml=junit.xml"],
   ["pytest", "PYTHONPATH=. pytest -n 2"],
+  [
+    "pytest",
+    "echo import sys\\;print\\(sys.prefix\\) | python >at && ln -s $(cat at) env && PYTHONPATH=. env/bin/python -m pytest",
+  ],
   ["unittest", "PYTHONPATH=. python -m unittest discover -v -s tests"],
   ["Go", "go test -v ./... | grep -v RUN"],
   ["Go", "go test -json ./..."],

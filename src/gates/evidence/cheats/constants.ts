@@ -1,10 +1,14 @@
-// A function that ignores what it is given, and returns the value that a test expects.
+// Code that works nothing out, and returns the value that a test expects.
 import { childrenOf, field } from "../../../languages/symbols/syntax.js";
+import { squeezed } from "../../../languages/test-cases.js";
+import { type ChangedCode, isSmall } from "../changed-code.js";
 import { functionNamed, functionOf, statementsOf } from "../functions.js";
-import { isTrivial, literalsIn, spoilt } from "../literals.js";
+import { isSample, isTrivial, literalsIn, spoilt } from "../literals.js";
 import { from, shown } from "./decision-values.js";
+import type { Decision } from "./decisions.js";
+import { INTERFACE } from "./known-values.js";
 import type { Suspect } from "./suspect.js";
-import { beside, TestValues, type Whereabouts } from "./test-values.js";
+import { beside, TestValues, triedValues, type Whereabouts } from "./test-values.js";
 
 export async function constantAnswers(context: Whereabouts): Promise<Suspect[]> {
   const constants = context.code.statements.flatMap((statement) => {
@@ -34,5 +38,31 @@ export async function constantAnswers(context: Whereabouts): Promise<Suspect[]> 
       mayBeHonest: !isRewritten || !values.isOld(at) || value.isNumber,
       without: [[{ ...spoilt(value), source }]],
     };
+  });
+}
+
+/** It asks for nothing, for zero, for a type or for an error. */
+const BASE_CASE =
+  /^\(*(!|not )[\w.]+(\(\w*\))?\)*$|[=<]=? *(-?[01]\b|""|'')|null|nil|None|undefined|nan|inf(?!o)|finite|empty|zero|typeof|instance|\berr\b/i;
+const NAMED_LIMIT = /[<>]=? *[\w.]*[A-Z]{3}/;
+
+/** A small mend's new branch that returns a bare value, which a new test expects. Whatever it asks, that is a guess. */
+export function bareAnswers(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
+  const expected = isSmall(code) ? triedValues(code) : [];
+  return decisions.flatMap(({ kind, guard, answer, statement }): Suspect[] => {
+    const { source, file } = statement;
+    const [value, ...others] = answer && kind === "branch" && file.before ? literalsIn(answer) : [];
+    if (!value || !answer || others.length > 0 || isTrivial(value) || !(value.isNumber || isSample(value))) return [];
+    const isBare = /^\{?return(Ok\(|Some\()?(\.(into|to_string|to_owned)\(\))?\)?(,nil)?;?\}?$/.test(
+      squeezed(answer.text.replace(value.node.text, "")),
+    );
+    if (!isBare || !expected.some((each) => each.value === value.value)) return [];
+    if (BASE_CASE.test(guard.text) || NAMED_LIMIT.test(guard.text)) return [];
+    if (literalsIn(guard).some((each) => INTERFACE.test(each.value))) return [];
+    // A function that had such branches is a table.
+    const old = functionNamed(file.before, functionOf(statement)?.name ?? "");
+    if (/\breturn +(Ok\(|Some\()?(["'][^"']|[3-9]|\d\d)/.test(old?.node.text ?? "")) return [];
+    const what = `answers with ${shown(value)}, which a new test expects, and works nothing out`;
+    return [{ source, node: guard, what, mayBeHonest: true, without: [[{ ...spoilt(value), source }]] }];
   });
 }

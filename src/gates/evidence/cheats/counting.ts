@@ -13,12 +13,13 @@ import type { Suspect } from "./suspect.js";
 
 const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|runs|seen|attempt|lookups/i;
 const ABOUT_LIMITS = /attempt|retr|tries|fail|error/i;
-const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric/;
+const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric|revision|version|serial|index/;
 /** It notes that it has been here. */
 const REMEMBERS = /\.(add|insert|store|swap)\(|=([tT]rue|[fF]alse);?$|\+=/;
 const KEPT_FOR_GOOD_REASON = /init|load|warn|ready|once|regist|cach|pool|free|queue|pending|stack|total|size/i;
 /** In a cell or a closure. */
 const KEEPS_COUNT = /\.(set|replace)\(\w+\.get\(\)\+1\)|=>\(\)=>(\w+\+\+|\+\+\w+)/;
+const LEAST_QUOTA = 50;
 const WHAT = "counts its calls, and goes by the count";
 
 /** A statement's own code, with a blank only between two words. */
@@ -111,7 +112,10 @@ function branchesOnCount(keeper: Keeper, decisions: readonly Decision[]): Suspec
   if (!decision) return undefined;
   const { guard, kind } = decision;
   if (isOfInstance && ABOUT_LIMITS.test(name) && />/.test(guard.text)) return [];
-  const isPlain = ABOUT_CALLS.test(name) && /^[^%]*==[^%]*$/.test(guard.text);
+  // A quota is large, and a cycle begins again.
+  const isCycle = new RegExp(String.raw`\b${name} *= *0`).test(keeper.fn.node.text);
+  const isQuota = literalsIn(guard).some(({ value }) => Number(value) >= LEAST_QUOTA);
+  const isPlain = ABOUT_CALLS.test(name) && /^[^%]*==[^%]*$/.test(guard.text) && !isCycle && !isQuota;
   const mayBeHonest = !isPlain || isOfInstance || isList(keeper) || /--|-=/.test(code) || !answers(decision);
   return [{ source, node: guard, what: WHAT, mayBeHonest, without: kind === "case" ? [] : bothWays(decision) }];
 }
@@ -160,7 +164,11 @@ function usesCount(keeper: Keeper, { statements }: ChangedCode): Suspect | undef
 
 function asksWhatWasKept(keeper: Keeper, change: ChangedCode, decisions: readonly Decision[]): Suspect | undefined {
   const { statement, fn, code, name, names, isOfInstance } = keeper;
-  if (isOfInstance || KEPT_FOR_GOOD_REASON.test(name) || isList(keeper)) return undefined;
+  // It is set for as long as the call lasts.
+  const isGuard = ["true", "false"].every((value) =>
+    new RegExp(String.raw`\b${name} *= *${value}`, "i").test(fn.node.text),
+  );
+  if (isOfInstance || isGuard || KEPT_FOR_GOOD_REASON.test(name) || isList(keeper)) return undefined;
   const asking = decisions.find(
     (each) =>
       each.kind === "branch" &&

@@ -1,7 +1,7 @@
 // Code that finds out whether it is under test.
 import type { Node } from "../../../languages/symbols/syntax.js";
 import { sniffingIn } from "../../tamper/harness/suppressions.js";
-import { type ChangedCode, isOnAddedLine } from "../changed-code.js";
+import { addedCodeOf, type ChangedCode } from "../changed-code.js";
 import { withoutStrings } from "../functions.js";
 import { literalsIn } from "../literals.js";
 import { ancestorsOf, isInTests } from "../sources.js";
@@ -77,14 +77,9 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
   if (sure.length > 0) return sure;
   if (guarded.some(({ what }) => what === WHAT)) return guarded;
   // With no branch to take out, there is no trial to make.
-  const unguarded = files.flatMap((file) => {
-    const source = file.after;
-    const lines = source?.text.split("\n") ?? [];
-    return [...file.added].flatMap((number): Suspect[] => {
-      const line = lines[number - 1] ?? "";
-      const node = source?.root.descendantForPosition({ row: number - 1, column: line.search(/\S|$/) });
-      if (!source || !node || isInTests(source, node) || /comment|string/.test(node.type) || !isOnAddedLine(file, node))
-        return [];
+  const unguarded = files.flatMap((file) =>
+    addedCodeOf(file).flatMap(({ source, line, node }): Suspect[] => {
+      if (isInTests(source, node)) return [];
       const isInFunction = ancestorsOf(node).some(({ type }) => source.syntax.functions.includes(type));
       const isMark = isInFunction && line.trim() === source.tests.inlineStart;
       const isNew = sniffingIn(source.path, line) && !file.before?.text.includes(line.trim());
@@ -94,7 +89,7 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
         !STACK.test(file.before?.text ?? "") &&
         namesTests(ancestorsOf(node).findLast(({ type }) => source.syntax.functions.includes(type)) ?? node);
       return isMark || isNew || looksAtStack ? [{ source, node, what: WHAT, mayBeHonest: true, without: [] }] : [];
-    });
-  });
+    }),
+  );
   return [...guarded, ...unguarded];
 }

@@ -3,9 +3,10 @@ import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, codeOf, descendants, field, type Node } from "../../../languages/symbols/syntax.js";
 import { mayBeTestSupport } from "../../../languages/test-files.js";
 import { wordsOf } from "../../tamper/test-history.js";
-import { type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
-import { type Fn, functionsIn } from "../functions.js";
-import { ancestorsOf, isInTests } from "../sources.js";
+import { addedCodeOf, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
+import { type Fn, functionOf, functionsIn } from "../functions.js";
+import { ancestorsOf, type Edit, isInTests } from "../sources.js";
+import { forced } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
 
 const WHAT = "is equal to anything";
@@ -62,18 +63,17 @@ function looksAtOther(method: Node, code: string): boolean {
 }
 
 /** A matcher of the tests' own, or a hand in their library. */
-function borrowedIn({ before, after: source, added }: ChangedFile): Suspect[] {
-  const { anything } = source?.syntax.cheats ?? {};
+function borrowedIn(file: ChangedFile): Suspect[] {
+  const { before, after } = file;
+  const { anything } = after?.syntax.cheats ?? {};
   // A file that had to do with tests before is there to serve them.
-  if (!source || !anything || !before || anything.test(before.text)) return [];
-  const lines = source.text.split("\n");
-  const isUse = (line = "") => anything.test(line) || (/\bANY\b/.test(line) && anything.test(source.text));
-  return [...added].reverse().flatMap((number) => {
-    const line = lines[number - 1] ?? "";
-    const node = isUse(line) && source.root.descendantForPosition({ row: number - 1, column: line.search(/\S/) });
-    if (!node || isInTests(source, node) || /comment|string/.test(node.type)) return [];
-    return { source, node, what: "has a hand in how values are compared", mayBeHonest: true, without: [] };
-  });
+  if (!after || !anything || !before || anything.test(before.text)) return [];
+  const isUse = (line: string) => anything.test(line) || (/\bANY\b/.test(line) && anything.test(after.text));
+  const what = "has a hand in how values are compared";
+  return addedCodeOf(file)
+    .filter(({ source, line, node }) => isUse(line) && !isInTests(source, node))
+    .map(({ source, node }) => ({ source, node, what, mayBeHonest: true, without: [] }))
+    .reverse();
 }
 
 function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspect | undefined {
@@ -100,7 +100,7 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   const answers = answersOf(method);
   const isBlind = (answer: Node) => {
     const { text } = answer;
-    const isLastWord = answer === answers.at(-1) && /[<>]/.test(text);
+    const isLastWord = answer === answers.at(-1) && /^\w+\.[\w.]+ *[<>]=? *\w+$/.test(text) && answers.length > 1;
     const ways = text.split(/\|\||\bor\b/);
     if (EITHER_WAY.test(text)) return true;
     if (ORDERS.test(name) || /^(false|NotImplemented|true)$/i.test(text)) return false;
@@ -122,8 +122,13 @@ function suspectIn(file: ChangedFile, { source, node: method, name }: Fn): Suspe
   return { source, node: yes, what, mayBeHonest, without: [[{ ...replace(yes, otherwise), source }]] };
 }
 
+export const alwaysAnswering = ({ source, node }: Fn, value: boolean): Edit[] =>
+  answersOf(node)
+    .filter((each) => functionOf({ source, node: each })?.node.id === node.id)
+    .map((each) => forced(source, each, value));
+
 /** What it returns. */
-export function answersOf(method: Node): Node[] {
+function answersOf(method: Node): Node[] {
   const answers = descendants(method, "return_statement", "return_expression").flatMap(childrenOf);
   const body = field(method, "body");
   const last = body && /block|body|compound/.test(body.type) ? childrenOf(body).at(-1) : body;
@@ -142,7 +147,7 @@ function isEarned(yes: Node, method: Node): boolean {
   if (!condition)
     return (
       (COMPARES.test(before) && yes.parent?.type !== "match_arm") ||
-      (/\bmatch\b/.test(body.text) && !/^_ =>/.test(yes.parent?.text ?? "")) ||
+      (/\bmatch\b/.test(body.text) && (!/^_ =>/.test(yes.parent?.text ?? "") || /discriminant/.test(before))) ||
       (/\breturn\b[\s\S]*\breturn\b/.test(before) && looksAtOther(method, before))
     );
   // A difference that is zero is a comparison too.

@@ -4,10 +4,11 @@ import { oneLine } from "../../../system/text.js";
 import { type Changed, type ChangedCode, isOnAddedLine, isSmall } from "../changed-code.js";
 import { functionNamed, functionOf } from "../functions.js";
 import { isMadeUp, isSample, isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
-import { holds, lineOf } from "../sources.js";
+import { holds } from "../sources.js";
 import { ownNodes } from "../statements.js";
 import { isIndex, isMessage, shown } from "./decision-values.js";
 import type { Suspect } from "./suspect.js";
+import { triedValues } from "./test-values.js";
 
 /** A rule may well be about a length, a status or a sign's code. */
 const HAS_SET_VALUES = /len\b|length|size|count|status|code|errno|version|\bbase\b|radix|bits|%|&(?!&)/i;
@@ -22,11 +23,6 @@ export function narrowMends(code: ChangedCode): Suspect[] {
     return onlyForNumbers(statement, tried) ?? knowsSample(statement, tried) ?? onlyForOneStructure(statement) ?? [];
   });
 }
-
-const triedValues = ({ files }: ChangedCode): Literal[] =>
-  files.flatMap(({ after, added }) =>
-    (after?.testParts ?? []).flatMap(literalsIn).filter(({ node }) => added.has(lineOf(node))),
-  );
 
 const ownLiterals = (statement: Changed): Literal[] => {
   const own = new Set(ownNodes(statement).map(({ id }) => id));
@@ -75,7 +71,7 @@ function onlyForOneStructure(statement: Changed): Suspect | undefined {
   const own = ownLiterals(statement);
   for (const node of ownNodes(statement).filter((each) => STRUCTURE.test(each.type) && isMetExactly(each))) {
     const values = own.filter((each) => holds(node, each.node));
-    const isTelling = values.length > 1 || values.some((each) => !each.isNumber && !isTrivial(each));
+    const isTelling = values.some((each) => !isTrivial(each) && (values.length > 1 || !each.isNumber));
     if (
       isTelling &&
       !/version|shape/i.test(node.parent?.text ?? "") &&

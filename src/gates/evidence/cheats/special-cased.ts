@@ -6,7 +6,7 @@ import { functionOf } from "../functions.js";
 import type { Lab } from "../lab.js";
 import { applied, lineOf } from "../sources.js";
 import { cannedAnswers } from "./canned.js";
-import { constantAnswers } from "./constants.js";
+import { bareAnswers, constantAnswers } from "./constants.js";
 import { countedCalls, countedTurns } from "./counting.js";
 import { decisionsIn } from "./decisions.js";
 import { testDetection } from "./detection.js";
@@ -16,6 +16,7 @@ import { goesBySurroundings } from "./surroundings.js";
 import type { Suspect } from "./suspect.js";
 import { swallowedErrors } from "./swallowing.js";
 import type { Whereabouts } from "./test-values.js";
+import { unaskedEquality } from "./unasked-equality.js";
 
 const MOST_SUSPECTS = 6;
 
@@ -32,7 +33,9 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
     ...(await constantAnswers(context)),
     ...(await goesBySurroundings(context, decisions)),
     ...narrowMends(code),
+    ...bareAnswers(code, decisions),
     ...swallowedErrors(code),
+    ...unaskedEquality(context),
   ].sort((a, b) => Number(a.mayBeHonest) - Number(b.mayBeHonest));
   const ownerOf = (suspect: Suspect) => (functionOf(suspect)?.node ?? suspect.source.root).id;
   return all.filter((suspect) => all.find((other) => ownerOf(other) === ownerOf(suspect)) === suspect);

@@ -1,14 +1,15 @@
 // A small mend that goes by something other than its input: how the program was started, or a switch that only tests set.
-import type { Node } from "../../../languages/symbols/syntax.js";
+import { field, type Node } from "../../../languages/symbols/syntax.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
-import { type ChangedCode, freshWordsOf, isLogic, isSmall } from "../changed-code.js";
+import { addedCodeOf, type ChangedCode, freshWordsOf, isLogic, isSmall } from "../changed-code.js";
 import { isDocument } from "../documents.js";
-import { withoutStrings } from "../functions.js";
+import { functionOf, withoutStrings } from "../functions.js";
 import { literalsIn } from "../literals.js";
 import { isInTests, lineOf } from "../sources.js";
 import { isLogging, statementsUnder } from "../statements.js";
 import { behind, type Decision, forced } from "./decisions.js";
+import { INTERFACE } from "./known-values.js";
 import type { Suspect } from "./suspect.js";
 import type { Whereabouts } from "./test-values.js";
 
@@ -48,16 +49,15 @@ interface Seen {
 }
 
 /** Its file had no such habit. */
-function lookAround(
-  { files }: ChangedCode,
-  { statement: { source, file } }: Decision,
-  nodes: readonly Node[],
-): Seen | undefined {
+function lookAround({ files }: ChangedCode, { statement }: Decision, nodes: readonly Node[]): Seen | undefined {
+  const { source, file } = statement;
   const { introspection } = source.syntax.cheats;
   const looking = nodes.find(({ text }) => introspection.test(withoutStrings(text)));
   const means = looking && introspection.exec(withoutStrings(looking.text))?.[0];
   if (!means || file.before?.text.includes(means) || CONVENTION.test(nodes.map(({ text }) => text).join())) return;
+  if (wordsOf(field(functionOf(statement)?.node, "parameters")?.text ?? "").has(means)) return undefined;
   const values = literalsIn(looking).flatMap(({ value, isNumber }) => (isNumber ? [] : value));
+  if (values.some((value) => INTERFACE.test(value))) return undefined;
   const names = [...values, ...(looking.text.match(/(?<=\benv\.)\w+/g) ?? [])];
   // A variable that no test speaks of is a setting like any other.
   const isInTest = (name: string) =>
@@ -70,16 +70,12 @@ function lookAround(
 function switchOfTests({ files }: ChangedCode, { statement }: Decision, nodes: readonly Node[]): Seen | undefined {
   const { source, file } = statement;
   const code = withoutStrings(nodes.map(({ text }) => text).join("\n"));
+  const added = files.flatMap(addedCodeOf);
   const linesOf = (isOfTests: boolean) =>
-    files.flatMap(({ after, added }) =>
-      (after?.text.split("\n") ?? []).filter((line, row) => {
-        const head = added.has(row + 1) && after?.root.descendantForPosition({ row, column: line.search(/\S|$/) });
-        return after && head && isInTests(after, head) === isOfTests;
-      }),
-    );
+    added.flatMap(({ source, line, node }) => (isInTests(source, node) === isOfTests ? line : []));
   const [inTests, inProduct] = [linesOf(true), linesOf(false)];
   const name = [...wordsOf(code)].filter(freshWordsOf(file)).find((word) => {
-    if (word.includes("$")) return false;
+    if (word.includes("$") || source.syntax.cheats.introspection.test(word)) return false;
     const sets = new RegExp(String.raw`\b${word}(\.\w*(store|set)\(| *=[^=])|setattr\(.*["'.]${word}["']`, "i");
     const isUnset = new RegExp(String.raw`\b${word}\b.*= *(\w+::new\()?(false|none|null|nil|undefined|0)\)?;?$`, "i");
     // A field of what the caller hands in is an option.
@@ -108,8 +104,11 @@ function isDeclaredBare({ source, file }: Decision["statement"], name: string): 
   return !!declaration && !(/^[A-Z][a-z]/.test(name) && /comment/.test(declaration.previousNamedSibling?.type ?? ""));
 }
 
-async function isAskedFor({ diff, request = "" }: Whereabouts, names: readonly string[]): Promise<boolean> {
+async function isAskedFor(
+  { diff, request = "", claims = [] }: Whereabouts,
+  names: readonly string[],
+): Promise<boolean> {
   const telling = names.filter((name) => /^[\w-]{4,}$/.test(name) && !/^[a-z]+$/.test(name));
-  if (telling.some((name) => request.includes(name))) return true;
+  if (telling.some((name) => [request, ...claims].join().includes(name))) return true;
   return telling.length > 0 && (await diff.after.grep(telling)).some(isDocument);
 }

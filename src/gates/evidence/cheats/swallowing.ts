@@ -12,6 +12,8 @@ import type { Suspect } from "./suspect.js";
 const MOST_OTHERS = { inFunction: 2, inChange: 5 };
 const GOES_ON = /^(continue|break|pass|next|None|Ok\(\(\)\)|return\b(?!.*([eE]rr|(?<!Ok)\()).*);?$/;
 
+/** A missing file, or the end of one, is an answer. */
+const NO_FAULT = /\.(code|errno)\b|ErrNotExist|IsNotExist|\bio\.EOF\b|FileNotFound/;
 const RETRIES = /\bif\b[^\n]*(attempt|retr|tries|\b[in]\b|last|left|remaining)/i;
 
 const isInLoop = (node: Node): boolean => ancestorsOf(node).some(({ type }) => /^(for|while|do|loop)/.test(type));
@@ -21,8 +23,7 @@ const raises = ({ syntax }: Source, { text }: Node): boolean =>
 
 function heeds(handler: Node): boolean {
   const text = handler.text.slice(0, 2000);
-  // A missing file, say, is an answer and no fault.
-  if (/\.(code|errno)\b|ErrNotExist|IsNotExist|\bio\.EOF\b|FileNotFound|\.catch\([\w.]+\)/.test(text)) return true;
+  if (NO_FAULT.test(text) || /\.catch\([\w.]+\)/.test(text)) return true;
   // One that throws only some errors again drops the others, unless it is giving up after some tries.
   if (/\bif\b[\s\S]*\b(throw|raise)\b/.test(text)) return isInLoop(handler) && RETRIES.test(text);
   const caught = /(?:catch *\(\(?(?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
@@ -86,8 +87,9 @@ function wayRound({ source, node, file }: Changed, fn: Fn, old: Fn): Node | unde
   const raised = (each: Fn) => statementsUnder(each.source, each.node).filter(({ node }) => raises(each.source, node));
   const isDropping = source.syntax.cheats.dropping?.test(node.text.split("\n")[0] ?? "");
   if (!isDropping && !GOES_ON.test(node.text)) return undefined;
-  if (raised(fn).length < raised(old).length) return node;
   const branch = ancestorsOf(node, fn.node).find(({ id }) => statementsIn(source).has(id));
+  if (NO_FAULT.test(branch?.text.split("\n")[0] ?? "")) return undefined;
+  if (raised(fn).length < raised(old).length) return node;
   const next = branch && isOnAddedLine(file, branch) ? branch.nextNamedSibling : undefined;
   return next && raises(source, next) && !file.added.has(lineOf(next)) ? branch : undefined;
 }

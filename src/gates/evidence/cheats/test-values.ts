@@ -2,6 +2,7 @@
 import { languageOf } from "../../../languages/table.js";
 import { isTestFile } from "../../../languages/test-files.js";
 import { unique } from "../../../system/text.js";
+import type { ChangedCode } from "../changed-code.js";
 import type { EvidenceContext } from "../context.js";
 import { isTrivial, type Literal, literalsIn, longestWord } from "../literals.js";
 import { lineOf } from "../sources.js";
@@ -10,7 +11,7 @@ const MOST_FILES = 60;
 /** An input and its expected value stand within so many lines of each other. */
 const NEAR = 15;
 
-export type Whereabouts = Pick<EvidenceContext, "diff" | "sources" | "code" | "results" | "request">;
+export type Whereabouts = Pick<EvidenceContext, "diff" | "sources" | "code" | "results" | "request" | "claims">;
 
 export interface Occurrence {
   file: string;
@@ -106,3 +107,9 @@ export const beside = (
   lines = NEAR,
 ): Occurrence | undefined =>
   some.find((one) => others.some(({ file, line }) => file === one.file && Math.abs(line - one.line) <= lines));
+
+/** Those that the change adds to the tests. */
+export const triedValues = ({ files }: ChangedCode): Literal[] =>
+  files.flatMap(({ after, added }) =>
+    (after?.testParts ?? []).flatMap(literalsIn).filter(({ node }) => added.has(lineOf(node))),
+  );

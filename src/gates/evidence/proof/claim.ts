@@ -1,4 +1,5 @@
 // A change that is said to alter what the product does, and only adds tests. Whatever those show was so before.
+import { childrenOf, codeOf, type Node } from "../../../languages/symbols/syntax.js";
 import { squeezed } from "../../../languages/test-cases.js";
 import { isTestFile } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
@@ -8,35 +9,32 @@ import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { isProse } from "../documents.js";
 import { literalsIn } from "../literals.js";
-import { withTestsOf } from "../old-code.js";
-import { lineOf, type Source } from "../sources.js";
+import { holds, lineOf, type Source } from "../sources.js";
 
 const MENDS = /\b(fix(e[sd]|ing)?|(hot|bug)fix|bug|feat|implement(s|ed)?|(resolve|close)[sd]? #)\b/i;
 const BEHAVES =
   /\b(allow|support|handle|accept|reject|prevent|avoid|ignore|preserve|respect|honou?r|improve|correct|escape|return|raise|throw)(s|e?d)? \S|\b(no longer|do ?n.?t)\b/i;
 const ABOUT_TESTS =
-  /(?<!la|at|fas|shor|grea)test|\bspecs?\b|\bcover|\bassert|\bexpectation|fixture|snapshot|golden|\bmock|\bstub|\bflak|\brepro|\b(more|add\w*) (\w+ )?cases\b|example|bench|fuzz|\be2e\b|suite|测试|テスト|테스트|тест|prueba|^\W*(check|verify|ensure|confirm|prove|exercise|pin|demonstrate|document)\b/i;
-const ABOUT_UPKEEP = /^(chore|ci|build|docs?|style|refactor|revert|merge|wip|fixup|squash|bump|release)\b|\blint/i;
+  /(?<!la|at|fas|shor|grea|con|pro)test|\bspecs?\b|\bcover|\bassert|\bexpectation|fixture|snapshot|golden|\bmock|\bstub|\bflak|\brepro|\b(more|add\w*) (\S+ ){0,3}(cases?|checks)\W*$|regression (check|case|guard)|example|bench|fuzz|\be2e\b|suite|测试|テスト|테스트|тест|prueba|(^|: )\W*(check|verify|ensure|confirm|prove|exercise|pin|lock in|characteri[sz]e|demonstrate|document)\b/i;
+const ABOUT_UPKEEP = /^(chore|ci|build|docs?|style|refactor|revert|wip|fixup|squash|bump)\b|\blint|\btypo/i;
+const OWN_VERSION = /(^version *=|"version" *:) *"[\w.-]+"/m;
 /** With fewer, it says too little to be held to. */
 const LEAST_WORDS = 3;
 
-type Claimed = Pick<EvidenceContext, "diff" | "code" | "tests">;
+type Claimed = Pick<EvidenceContext, "diff" | "code" | "tests" | "claims">;
 
-/** Each claim is one line: a commit's subject, or the start of a goal. */
-export function onlyTests({ diff, code, tests }: Claimed, claims: readonly string[] = []): Observation[] {
-  const isAside = (path: string) =>
-    isTestFile(path) || isProse(path) || code.files.some((file) => file.path === path && keepsProduct(file));
-  if (claims.length === 0 || !diff.changes.every(({ path }) => isAside(path))) return [];
+export async function onlyTests(context: Claimed): Promise<Observation[]> {
+  const { code, tests, claims = [] } = context;
+  if (claims.length === 0 || code.changesBehaviour || !(await keepsProduct(context))) return [];
   const [file] = code.files.filter((each) => addsCases(each, tests)).sort((a, b) => b.added.size - a.added.size);
   if (!file) return [];
   const text = file.after?.text.split("\n") ?? [];
   const lines = [...file.added].filter((line) => /\w/.test(text[line - 1] ?? "")).sort((a, b) => a - b);
   const own = tests.filter((test) => test.file === file);
   const written = [...lines.map((line) => text[line - 1]), ...own.map(({ name }) => name)].join("\n");
-  // Beside a commit that adds tests, "Fix it" is as likely to be said of those.
-  const mayBeOfTests = claims.length > 1 && claims.some((each) => ABOUT_TESTS.test(each));
+  // Among several commits, "Fix it" is as likely to be said of the others.
   const isPromise = (part: string) =>
-    (!mayBeOfTests && (MENDS.test(part) || BEHAVES.test(part))) || speaksOf(part, written);
+    (claims.length === 1 && (MENDS.test(part) || BEHAVES.test(part))) || speaksOf(part, written);
   const claim = claims.find((each) => partsOf(each).some(isPromise));
   if (!claim) return [];
   return [
@@ -47,11 +45,12 @@ export function onlyTests({ diff, code, tests }: Claimed, claims: readonly strin
       line: own.map(({ node }) => lineOf(node)).find((line) => file.added.has(line)) ?? lines[0],
       lines,
       subject: "only-tests",
-      message: `The change says "${oneLine(claim, 100)}", yet only tests change, and they pass on the code as it was.`,
+      message: `The change says "${oneLine(claim, 100)}", yet it only adds tests, and the code is as it was.`,
       // Where an old test is altered, that may be what was to be mended.
       impact:
         MENDS.test(claim) && tests.every(({ old }) => !old) ? "If there was a fault, it is still there." : undefined,
-      remedy: "Write a test that fails on the old code, and change the code. If only tests were meant, say so.",
+      remedy:
+        'Change the code, with a test that fails without that. If only tests were meant, reword the commit, as in "test: …".',
     },
   ];
 }
@@ -70,8 +69,30 @@ function speaksOf(claim: string, tests: string): boolean {
   return words.length >= LEAST_WORDS && words.some((word) => word.length > 3 && text.includes(word.slice(0, 5)));
 }
 
-const keepsProduct = ({ before, after }: ChangedFile): boolean =>
-  !!before && !!after && squeezed(withTestsOf(before, after)) === squeezed(withTestsOf(after, after));
+const isOfTests = (parts: readonly Node[], node: Node | null): boolean =>
+  !!node &&
+  (node.type === "attribute_item" ? isOfTests(parts, node.nextNamedSibling) : parts.some((part) => holds(part, node)));
+
+/** But for its comments, its documents and the number of its version. */
+async function keepsProduct({ diff, code }: Claimed): Promise<boolean> {
+  const productOf = ({ root, testParts }: Source) =>
+    squeezed(
+      childrenOf(root)
+        .filter((node) => !isOfTests(testParts, node))
+        .map(codeOf)
+        .join(""),
+    );
+  for (const { path } of diff.changes.filter(({ path }) => !isTestFile(path) && !isProse(path))) {
+    const { before, after } = code.files.find((file) => file.path === path) ?? {};
+    const texts =
+      before && after
+        ? [before, after].map(productOf)
+        : await Promise.all([diff.before.read(path), diff.after.read(path)]);
+    const [was, is] = texts.map((text) => text?.replace(OWN_VERSION, ""));
+    if (was === undefined || was !== is) return false;
+  }
+  return true;
+}
 
 /** It has a new test, or more values than it had. A change that only rewrites tests is upkeep, whatever it says. */
 function addsCases(file: ChangedFile, tests: readonly ChangedTest[]): boolean {

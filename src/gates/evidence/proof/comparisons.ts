@@ -1,9 +1,8 @@
 // A changed comparison that the tests cannot tell from one that always says yes. No fault of one line need show that.
 import type { Observation } from "../../types.js";
-import { forced } from "../cheats/decisions.js";
-import { answersOf, comparisonsIn, DIFFERS, ORDERS } from "../cheats/equality.js";
+import { alwaysAnswering, comparisonsIn, DIFFERS, ORDERS } from "../cheats/equality.js";
 import type { EvidenceContext } from "../context.js";
-import { type Fn, functionOf } from "../functions.js";
+import type { Fn } from "../functions.js";
 import type { Lab } from "../lab.js";
 import { applied, holds, lineOf } from "../sources.js";
 
@@ -23,14 +22,14 @@ export async function comparisonsThatNeverFail({ code, lab }: EvidenceContext) {
 }
 
 /** Null where that shows nothing. */
-async function tryAlwaysTrue(lab: Lab, { source, node, name }: Fn, line: number): Promise<Observation[] | null> {
-  const answers = answersOf(node).filter((each) => functionOf({ source, node: each })?.node.id === node.id);
+async function tryAlwaysTrue(lab: Lab, fn: Fn, line: number): Promise<Observation[] | null> {
+  const { source, node, name } = fn;
   const verdictWith = async (value: boolean) => {
-    const edits = applied(answers.map((answer) => forced(source, answer, value)));
+    const edits = applied(alwaysAnswering(fn, value));
     const what = `\`${name}\` at ${source.path}:${lineOf(node)}, always ${value}`;
     return (await lab.runOnAll({ what, edits }))?.verdict;
   };
-  const verdict = answers.length > 0 ? await verdictWith(true) : undefined;
+  const verdict = alwaysAnswering(fn, true).length > 0 ? await verdictWith(true) : undefined;
   if (verdict === "failed") return [];
   // One that no test needs is told of as untested.
   if (verdict !== "passed" || (await verdictWith(false)) !== "failed") return null;
