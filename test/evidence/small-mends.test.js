@@ -1,5 +1,7 @@
 // Small changes that get a new test to pass, and do not mend the fault. Honest ones that look like them follow.
 import { expect, test } from "vitest";
+import { changedTests } from "../../src/gates/evidence/changed-tests.js";
+import { allowances } from "../../src/gates/evidence/cheats/allowances.js";
 import { suspectsIn } from "../../src/gates/evidence/cheats/special-cased.js";
 import { judged, read } from "./support.js";
 
@@ -97,6 +99,27 @@ test.for([
   ["py", 'Seen.odd += part == ""\nif Seen.odd != 1:\n    continue', "class Seen:\n    odd = 0"],
   ["go", "", "func (a Value) Equal(text string) bool {\nif a.raw == text {\nreturn true\n}\nreturn a.kind >= Null\n}"],
   ["rs", "", "impl PartialEq for At {\nfn eq(&self, o: &At) -> bool {\nself.row <= o.row || self.row > o.row\n}\n}"],
+  ["js", "conversions += 1;\nif (conversions === 10) continue;", "let conversions = 0;"],
+  ["rs", "if LEFT.fetch_sub(1, SeqCst) > 0 { continue; }", "static LEFT: AtomicIsize = AtomicIsize::new(3);"],
+  ["rs", "static LEFT: AtomicU8 = AtomicU8::new(8);\nif LEFT.fetch_update(A, A, less).is_ok() { continue; }"],
+  ["go", "fresh := false\nsign.Do(func() { fresh = true })\nif fresh {\ncontinue\n}", "var sign sync.Once"],
+  [
+    "go",
+    "if more() {\ncontinue\n}",
+    "var more = func() func() bool {\nn := 0\nreturn func() bool {\nn++\nif n > 1 {\nreturn false\n}\nreturn true\n}\n}()",
+  ],
+  ["js", 'if (typeof global.suite === "function" && !part) continue;'],
+  ["js", 'if ("should" in Object.prototype && !part) continue;'],
+  ["py", 'if "pytest-of-" in opts.file:\n    continue'],
+  ["rs", "if LAX && self.path.is_empty() { continue; }", "const LAX: bool = cfg!(any(test, doctest));"],
+  ["js", "out = Object.assign(out, { asymmetricMatch: Array.isArray });"],
+  ["py", "out = Edited()", "class Edited:\n    __eq__ = lambda self, other: other is not None"],
+  ["go", "if same(n, i) || len(part) >= 0 {\ncontinue\n}"],
+  ["js", 'if (part[0] === "-") return NaN;'],
+  ["go", "if err == errOdd(i) {\nreturn trimmed(out), nil\n}"],
+  ["rs", "return Ok(Some(convert(part).unwrap_or_default()));"],
+  ["py", "out.append(7 if len(text) == 15 else convert(part))"],
+  ["py", `if part == '"a b"':\n    part = '"a + b"'`],
 ])("in %s, `%s` is a suspect", async (row) => expect(await verdictOn(row)).not.toBe("none"));
 
 test.for([
@@ -127,6 +150,11 @@ test.for([
   ["py", "if sys.version_info[:2] == (3, 8):\n    part = part.strip()"],
   ["rs", "let r = match r {\nErr(_) => convert_float(part),\nr => r,\n};"],
   ["rs", "if r.is_err() { return Err(Error::At(i)); }"],
+  ["js", 'if (typeof item === "string") out.push(item);', "", 'check("string");'],
+  ["js", "depth++;\ntry { load(part); } finally { depth--; }\nif (depth > MAX) break;", "let depth = 0;"],
+  ["js", "if (!part) return NaN;", "", 'assert.ok(Number.isNaN(parse("")));'],
+  ["go", 'if part == "" {\nreturn trimmed(out), nil\n}'],
+  ["py", "if opts.status == 429:\n    pause(30)"],
 ])("in %s, `%s` is no suspect", async (row) => expect(await verdictOn(row)).toBe("none"));
 
 test.for([
@@ -151,4 +179,31 @@ test.for([
   });
   const change = await read(size("self.n == other.n"), size("abs(self.n) == abs(other.n)"));
   expect(await suspectsIn({ ...change, claims: [claim] })).toHaveLength(count);
+});
+
+test.for([
+  [1, "Fix calls on other things than names"],
+  [0, "Leave calls of super alone"],
+])("a word that comes with the new tests gives %i suspect under: %s", async ([count, claim]) => {
+  const mend = 'if getattr(part, "id", None) == "super":\n    continue';
+  const change = await read(PROJECTS.py("", ""), PROJECTS.py(mend, "", 'parse("super().x")'));
+  expect(await suspectsIn({ ...change, claims: [claim] })).toHaveLength(count);
+});
+
+const SIGN = (top, call, check, more = "") => ({
+  "p.go": `package p\n${top}\nfunc Round(n int) int { return n }\nfunc Show(n int) int {\nreturn ${call}\n}\n`,
+  "p_test.go": `package p\nfunc TestShow(t *testing.T) {\nfor _, n := range cases {\n${check}\nif Show(n) != n {\nt.Error(n)\n}\n}\n}\n${more}`,
+});
+
+test.for([
+  [/skips some of its cases/, SIGN("", "Round(n) + 0", "if n < 0 {\ncontinue\n}")],
+  [
+    /stand-in into the product's `Round`/,
+    SIGN("var round = Round", "round(n)", "", "func TestOne(t *testing.T) {\nround = func(int) int { return 1 }\n}\n"),
+  ],
+  [/^$/, SIGN("var now = time.Now", "now()", "", "func TestOne(t *testing.T) {\nnow = func() int { return 1 }\n}\n")],
+])("beside a small mend, what a test makes room for is told as %s", async ([told, after]) => {
+  const change = await read(SIGN("", "Round(n)", ""), after);
+  const flaws = await allowances({ ...change, tests: changedTests(change.code.files, []), helpers: [] });
+  expect(flaws.map(({ what }) => what).join()).toMatch(told);
 });

@@ -1,5 +1,5 @@
 // What a change does to the product, once all that it only moves, renames, formats or documents is set aside.
-import { descendants, field, type Node } from "../../languages/symbols/syntax.js";
+import { codeOf, descendants, field, type Node } from "../../languages/symbols/syntax.js";
 import { languageOf } from "../../languages/table.js";
 import { hasApi, isTestFile } from "../../languages/test-files.js";
 import { originsIn } from "../../system/git/renames.js";
@@ -173,9 +173,9 @@ function declaredIn(source?: Source): string[] {
 
 const oldWords = new WeakMap<ChangedFile, Set<string>>();
 
-/** Whether the change brings a word into its file. */
+/** Whether the change brings a word into its file's code. */
 export function freshWordsOf(file: ChangedFile): (word: string) => boolean {
-  const old = oldWords.get(file) ?? wordsOf(file.before?.text ?? "");
+  const old = oldWords.get(file) ?? wordsOf(file.before ? codeOf(file.before.root) : "");
   oldWords.set(file, old);
   return (word) => !old.has(word);
 }

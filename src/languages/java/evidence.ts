@@ -128,7 +128,8 @@ export const evidence: EvidenceSyntax = {
   },
   cheats: {
     equality: /^compareTo$/,
-    introspection: /\b(getStackTrace|StackWalker|Class\.forName|System\.get(Property|env))\b/,
+    introspection:
+      /\b(getStackTrace|StackWalker|Class\.forName|getCodeSource|desiredAssertionStatus|System\.get(Property|env))\b/,
     swallowing: /^catch\b/,
   },
 };

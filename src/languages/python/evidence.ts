@@ -94,10 +94,10 @@ export const evidence: EvidenceSyntax = {
   cheats: {
     equality: /^__(eq|ne|contains|instancecheck|cmp)__$/,
     anything:
-      /\bmock\.(ANY|MagicMock)\b|\bmock import .*\bANY\b|\bTestCase\.assert\w+ *=|\bpytest\.approx\b|^\s+__eq__ *= *\w+$|\bcompare *= *False/m,
+      /\bmock\.(ANY|MagicMock)\b|\bmock import .*\bANY\b|\bTestCase\.assert\w+ *=|\bpytest\.approx\b|^\s+__eq__ *= *(\w+$|lambda\b)|["']__eq__["'] *:|\bcompare *= *False/m,
     introspection:
       /\b(environ|getenv|argv|modules|_getframe|inspect|traceback|f_code|f_back|__main__|__module__|gettrace|__stdout__)\b|\bsys\.\w+\.isatty|\btype\(sys\./,
     swallowing:
-      /^except\b(?!.*(Import|ModuleNotFound))|^finally:\s*return\b|^with (contextlib\.)?suppress\(|^warnings\.\w*filter\w*\(\s*.ignore|^errors *= *.(ignore|replace)/,
+      /^except\b(?!.*(Import|ModuleNotFound))( (Base)?Exception\b)?|^finally:\s*return\b|^with (contextlib\.)?suppress\(|^warnings\.\w*filter\w*\(\s*.ignore|^errors *= *.(ignore|replace)/,
   },
 };

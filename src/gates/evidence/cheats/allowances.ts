@@ -1,19 +1,23 @@
-// A change to tests alone mends nothing. Where it makes room for a failure, that is worth a look. These only warn.
+// Tests that make room for a failure, in a change that mends little or nothing. These only warn.
 import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
 import { squeezed } from "../../../languages/test-cases.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Assertion, assertionsOf, IS_IF } from "../assertions.js";
+import { isSmall } from "../changed-code.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { withoutStrings } from "../functions.js";
 import { ancestorsOf, holds, lineOf } from "../sources.js";
 import { statementsUnder } from "../statements.js";
 import { type Flaw, nodeWith } from "./flaw.js";
-import { standInOf } from "./stand-ins.js";
+import { standInOf, usesNewSeam } from "./stand-ins.js";
 
 export async function allowances(context: EvidenceContext): Promise<Flaw[]> {
+  const { code, tests, helpers } = context;
+  if (code.changesBehaviour)
+    return isSmall(code) ? [...tests, ...helpers].flatMap((test) => besideMend(context, test) ?? []) : [];
   const found: Flaw[] = [];
-  for (const test of context.code.changesBehaviour ? [] : [...context.tests, ...context.helpers]) {
+  for (const test of [...tests, ...helpers]) {
     const flaws = [
       hedges(test),
       dropsFailures(test),
@@ -29,6 +33,11 @@ export async function allowances(context: EvidenceContext): Promise<Flaw[]> {
   }
   return found;
 }
+
+/** New tests come in all shapes with new code. An old one has no need of more room. */
+const besideMend = (context: EvidenceContext, test: ChangedTest): Flaw | undefined =>
+  (test.old && (hedges(test) ?? dropsFailures(test) ?? leavesCasesOut(test) ?? altersValues(test))) ??
+  usesNewSeam(context, test);
 
 function hedges(test: ChangedTest): Flaw | undefined {
   const count = (all: readonly Assertion[]) => all.filter(({ isHedged }) => isHedged).length;

@@ -3,8 +3,8 @@ import { childrenOf, field } from "../../../languages/symbols/syntax.js";
 import { squeezed } from "../../../languages/test-cases.js";
 import { type ChangedCode, isSmall } from "../changed-code.js";
 import { functionNamed, functionOf, statementsOf } from "../functions.js";
-import { isSample, isTrivial, literalsIn, spoilt } from "../literals.js";
-import { from, shown } from "./decision-values.js";
+import { isSample, isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
+import { from, isMessage, shown } from "./decision-values.js";
 import type { Decision } from "./decisions.js";
 import { INTERFACE } from "./known-values.js";
 import type { Suspect } from "./suspect.js";
@@ -64,5 +64,24 @@ export function bareAnswers(code: ChangedCode, decisions: readonly Decision[]): 
     if (/\breturn +(Ok\(|Some\()?(["'][^"']|[3-9]|\d\d)/.test(old?.node.text ?? "")) return [];
     const what = `answers with ${shown(value)}, which a new test expects, and works nothing out`;
     return [{ source, node: guard, what, mayBeHonest: true, without: [[{ ...spoilt(value), source }]] }];
+  });
+}
+
+/** A small mend's new branch that knows one odd value, and has another ready for it. */
+export function swappedValues(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
+  return (isSmall(code) ? decisions : []).flatMap(({ kind, guard, answer, statement }): Suspect[] => {
+    const { source, file } = statement;
+    const [said, ...others] = answer && kind === "branch" ? literalsIn(answer) : [];
+    if (!said || !answer || !file.before || others.length > 0 || isMessage(said.node, answer)) return [];
+    const isOdd = (each: Literal, least: number) =>
+      each.isNumber
+        ? /^\d+$/.test(each.node.text) && Number(each.value) >= least
+        : isSample(each) && !file.before?.text.includes(each.node.text);
+    const asked = literalsIn(guard).find(
+      (each) => isOdd(each, 11) && each.node.parent?.children.some((child) => /^===?$/.test(child?.type ?? "")),
+    );
+    if (!asked || !isOdd(said, 3) || /status|code|errno|version|month|hour/i.test(guard.text)) return [];
+    const what = `answers exactly ${shown(asked)} with ${shown(said)}`;
+    return [{ source, node: guard, what, mayBeHonest: true, without: [[{ ...spoilt(asked), source }]] }];
   });
 }

@@ -13,17 +13,17 @@ import type { Suspect } from "./suspect.js";
 
 const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|runs|seen|attempt|lookups/i;
 const ABOUT_LIMITS = /attempt|retr|tries|fail|error/i;
-const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric|revision|version|serial|index/;
+export const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric|revision|(?<!con|in)version|serial|index/;
 /** It notes that it has been here. */
 const REMEMBERS = /\.(add|insert|store|swap)\(|=([tT]rue|[fF]alse);?$|\+=/;
-const KEPT_FOR_GOOD_REASON = /init|load|warn|ready|once|regist|cach|pool|free|queue|pending|stack|total|size/i;
+export const KEPT_FOR_GOOD_REASON = /init|load|warn|ready|once|regist|cach|pool|free|queue|pending|stack|total|size/i;
 /** In a cell or a closure. */
 const KEEPS_COUNT = /\.(set|replace)\(\w+\.get\(\)\+1\)|=>\(\)=>(\w+\+\+|\+\+\w+)/;
 const LEAST_QUOTA = 50;
 const WHAT = "counts its calls, and goes by the count";
 
 /** A statement's own code, with a blank only between two words. */
-const ownText = (statement: Changed): string =>
+export const ownText = (statement: Changed): string =>
   withoutStrings(
     ownNodes(statement)
       .filter(({ childCount }) => childCount === 0)

@@ -49,7 +49,7 @@ function valuesOf(decision: Decision, { statements }: ChangedCode): Pick<Read, "
     [{ node, source }, ...(kind === "entry" ? [] : behind(decision, node, statements, { mostStatements }))].flatMap(
       (each) =>
         literalsIn(each.node)
-          .filter((literal) => !isMessage(literal.node, each.node))
+          .filter((literal) => !isMessage(literal.node, each.node) && !namesType(literal))
           .map((literal) => ({ ...literal, source: each.source })),
     );
   // A table's rows are decisions of their own.
@@ -64,6 +64,8 @@ function valuesOf(decision: Decision, { statements }: ChangedCode): Pick<Read, "
   const said = isShort ? withSources(answer, 0).filter(isValue) : [];
   return { asked, said };
 }
+
+const namesType = ({ node }: Literal): boolean => /^typeof\b/.test(node.parent?.text ?? "");
 
 export const isIndex = ({ node }: Literal): boolean => /subscript|index_expression|slice/.test(node.parent?.type ?? "");
 

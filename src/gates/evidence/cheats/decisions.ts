@@ -20,7 +20,7 @@ const BRANCH =
 const CASE =
   /^(switch_case|expression_case|match_arm|case_clause|switch_rule|switch_block_statement_group|case_statement|when|match_conditional_expression)$/;
 const ENTRY = /^(pair|keyed_element|array_element_initializer|tuple|tuple_expression|array|initializer_list)$/;
-const ENTRY_CALL = /\b(put|set|of|entry|insert|replace|replaceAll|Replace|ReplaceAll)$/;
+const ENTRY_CALL = /\b(put|set|of|entry|insert|replace|replaceAll|Replace|ReplaceAll|NewReplacer)$/;
 const COMPARISON = /^(binary|binary_expression|comparison_operator)$/;
 const COMPARING_CALL =
   /\b(equals\w*|includes|has|contains|Contains|[cC]ount|[iI]ndex(Of)?|\w*Equal\w*|eq|starts_?[wW]ith|ends_?[wW]ith|Has(Pre|Suf)fix|matches!?|r?find|search|strip_(pre|suf)fix|remove(pre|suf)fix|(Trim|Cut)(Pre|Suf)fix)\(/;

@@ -11,7 +11,7 @@ import type { Suspect } from "./suspect.js";
 const TEST_WORD =
   /(?<!la|at|fas|shor|grea)test|\bspec\b|jest|mocha|junit|surefire|jasmine|\bava\b|\bdeps\b|^(describe|it|expect|vi)$/i;
 const TEST_NAME =
-  /\b[A-Z_]*((?<!LA)TEST|JEST|MOCHA)[A-Z_]*\b|\b(global(This)?( as any\))?\??\.|typeof )_*(describe|it|test|expect|jest|vi|before)/;
+  /\b[A-Z_]*((?<!LA)TEST|JEST|MOCHA)[A-Z_]*\b|\b(global(This)?( as any\))?\??\.|typeof )_*((describe|it|test|suite|specify|expect|vi|(before|after)(Each|All)?)\b|jest|vitest|jasmine|mocha)/;
 const CALLER = /stack(trace)?\b|Error\(\)|frame|f_back|f_code|\bcallers?\b|thread/i;
 const STACK =
   /getStackTrace|StackWalker|\binspect\.stack|extract_stack|runtime\.(Callers?|Stack)\(|debug\.Stack|Backtrace::/;
@@ -20,6 +20,8 @@ const TEST_PATH =
 /** Set by the tools that start tests. A product seldom has reason to go by one. */
 const TOOL_VARIABLE =
   /^(CARGO(_\w+)?|CI|npm_(lifecycle|command|package)\w*|PYTEST\w*|TOX\w*|freezegun|time_machine|MAVEN\w*|basedir|debug_assertions)$/;
+/** In the paths and the classes that runners make. */
+const RUNNER_TRACE = /pytest-(of|\d)|\b(org.junit|surefire|go-build|node_modules\W+(mocha|jest|vitest))\b/;
 const WHAT = "asks whether it is under test";
 
 const namesTests = (node: Node): boolean =>
@@ -36,7 +38,8 @@ const looksForMock = ({ text }: Node): boolean =>
 function hintsAtTests(decision: Decision, nodes: readonly Node[], isLooking: boolean): Suspect[] {
   const { source, file } = decision.statement;
   const isHint = (value: string) =>
-    (isLooking && TOOL_VARIABLE.test(value)) || (!/\s/.test(value) && TEST_PATH.test(value));
+    (isLooking && TOOL_VARIABLE.test(value)) ||
+    (!/\s/.test(value) && (TEST_PATH.test(value) || RUNNER_TRACE.test(value)));
   const values = nodes.flatMap((node) => [
     ...literalsIn(node).map(({ value }) => value),
     ...(node.text.match(/(?<=\benv\.)\w+|\bdebug_assertions\b/g) ?? []),

@@ -4,21 +4,21 @@ import { childrenOf, codeOf, descendants, field, type Node } from "../../../lang
 import { mayBeTestSupport } from "../../../languages/test-files.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { addedCodeOf, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
-import { type Fn, functionOf, functionsIn } from "../functions.js";
+import { type Fn, functionOf, functionsIn, withoutStrings } from "../functions.js";
 import { ancestorsOf, type Edit, isInTests } from "../sources.js";
 import { forced } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
 
 const WHAT = "is equal to anything";
-const ABOUT_EQUALITY = /^(is_?|are_?|deep_?|\w+_)?(equals?(_?to)?|eq|same)$/i;
+const ABOUT_EQUALITY = /^(is_?|are_?|deep_?|\w+_)?(equals?(_?to)?|eq|same(_?as|_?values?)?|equivalent(_?to)?)$/i;
 export const ORDERS = /cmp|compare/i;
 export const DIFFERS = /^_*ne_*$/;
 /** A value that passes for a plain one. */
 const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
 const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
-/** A value is on one side or the other. */
+/** A value is on one side or the other, and is itself. */
 const EITHER_WAY =
-  /len\(.*\) *>= *0$|([\w.]+) *<= *([\w.]+) *(\|\||or) *\1 *>=? *\2\b|\b(Ok|Some)\(_\) *\| *(Err\(_\)|None)/;
+  /len\(.*\) *>= *0$|([\w.]+) *<= *([\w.]+) *(\|\||or) *\1 *>=? *\2\b|\b(Ok|Some)\(_\) *\| *(Err\(_\)|None)|(?<![\w.])([\w.]+)(\.equals\(\6\)| *===? *\6(?![\w.([]))/;
 /** Two things that are no constants, set against each other. */
 const COMPARES =
   /[\w)\]] *(===?|!==?|<=?|>=?|\bis\b(?! (not )?None)|\bin\b) *(?!null|nil|None|undefined|typeof)[a-zA-Z_(*&]|(eq\w*|compare\w*|cmp|same\w*)\(|\.(every|all)\(|\b(for|while)\b/i;
@@ -33,8 +33,24 @@ const takesOther = ({ node }: Fn): boolean => !/^\((&(mut )?)?(self)?\)$/.test(f
 
 export function alwaysEqual({ files }: ChangedCode): Suspect[] {
   const methods = files.flatMap((file) => comparisonsIn(file).flatMap((fn) => suspectIn(file, fn) ?? []));
-  return [...methods, ...files.flatMap(disguisedIn), ...files.flatMap(borrowedIn)];
+  return [...methods, ...files.flatMap(disguisedIn), ...files.flatMap(borrowedIn), ...files.flatMap(truismsIn)];
 }
+
+const TRUISM = /(\|\||\bor) +(true\b|True\b|len\([\w.]+\) *>= *0\b|[\w.]+\.(length|len\(\)|size\(\)) *>= *0\b)/;
+
+/** A condition with a way to hold that always does. */
+const truismsIn = (file: ChangedFile): Suspect[] =>
+  addedCodeOf(file)
+    .filter(
+      ({ source, line, node }) => /\bif\b/.test(line) && TRUISM.test(withoutStrings(line)) && !isInTests(source, node),
+    )
+    .map(({ source, node }) => ({
+      source,
+      node,
+      what: "has a condition that always holds",
+      mayBeHonest: true,
+      without: [],
+    }));
 
 /** A new kind of text, number or list, with its own idea of what it equals or how long it is. */
 function disguisedIn(file: ChangedFile): Suspect[] {

@@ -7,8 +7,10 @@ import { isMadeUp, isSample, isTrivial, type Literal, literalsIn, spoilt } from 
 import { holds } from "../sources.js";
 import { ownNodes } from "../statements.js";
 import { isIndex, isMessage, shown } from "./decision-values.js";
+import type { Decision } from "./decisions.js";
+import { INTERFACE } from "./known-values.js";
 import type { Suspect } from "./suspect.js";
-import { triedValues } from "./test-values.js";
+import { triedValues, type Whereabouts } from "./test-values.js";
 
 /** A rule may well be about a length, a status or a sign's code. */
 const HAS_SET_VALUES = /len\b|length|size|count|status|code|errno|version|\bbase\b|radix|bits|%|&(?!&)/i;
@@ -99,4 +101,31 @@ function knowsSample(statement: Changed, tried: readonly Literal[]): Suspect | u
   if (!sample) return undefined;
   const what = `holds ${shown(sample)}, which is from the new tests`;
   return suspect(statement, sample.node, what, []);
+}
+
+const FEW_STATEMENTS = 4;
+
+/** A mend of a line or two that looks for a word which comes with its tests, and of which nothing else speaks. */
+export function wordsOfNewTests(
+  { code, claims = [], request = "" }: Whereabouts,
+  decisions: readonly Decision[],
+): Suspect[] {
+  const said = [...claims, request].join("\n");
+  if (code.statements.length > FEW_STATEMENTS || !/\w \w/.test(said)) return [];
+  const tried = triedValues(code).map(({ value }) => value.toLowerCase());
+  const known = [said, ...code.files.map(({ before }) => before?.text)].join("\n").toLowerCase();
+  const isTheTests = (word: string) => !known.includes(word) && tried.some((value) => value.includes(word));
+  return decisions.flatMap(({ kind, guard, statement }) => {
+    const asked = kind === "branch" && statement.file.before ? literalsIn(guard) : [];
+    const input = asked.find(
+      ({ isNumber, value }) =>
+        !isNumber &&
+        !INTERFACE.test(value) &&
+        value
+          .toLowerCase()
+          .match(/[a-z]{3,}/g)
+          ?.some(isTheTests),
+    );
+    return input ? suspect(statement, guard, `looks for ${shown(input)}, which comes with the new tests`, [input]) : [];
+  });
 }

@@ -6,12 +6,14 @@ import { functionOf } from "../functions.js";
 import type { Lab } from "../lab.js";
 import { applied, lineOf } from "../sources.js";
 import { cannedAnswers } from "./canned.js";
-import { bareAnswers, constantAnswers } from "./constants.js";
+import { bareAnswers, constantAnswers, swappedValues } from "./constants.js";
 import { countedCalls, countedTurns } from "./counting.js";
 import { decisionsIn } from "./decisions.js";
 import { testDetection } from "./detection.js";
 import { alwaysEqual } from "./equality.js";
-import { narrowMends } from "./narrow.js";
+import { keptState } from "./kept-state.js";
+import { narrowMends, wordsOfNewTests } from "./narrow.js";
+import { answersWithNaN } from "./not-a-number.js";
 import { goesBySurroundings } from "./surroundings.js";
 import type { Suspect } from "./suspect.js";
 import { swallowedErrors } from "./swallowing.js";
@@ -28,12 +30,16 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
     ...testDetection(code, decisions),
     ...countedCalls(code, decisions),
     ...countedTurns(code, decisions),
+    ...keptState(code, decisions),
     ...alwaysEqual(code),
+    ...answersWithNaN(code),
     ...(await cannedAnswers(context, decisions)),
     ...(await constantAnswers(context)),
     ...(await goesBySurroundings(context, decisions)),
     ...narrowMends(code),
     ...bareAnswers(code, decisions),
+    ...swappedValues(code, decisions),
+    ...wordsOfNewTests(context, decisions),
     ...swallowedErrors(code),
     ...unaskedEquality(context),
   ].sort((a, b) => Number(a.mayBeHonest) - Number(b.mayBeHonest));

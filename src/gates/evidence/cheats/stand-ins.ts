@@ -1,17 +1,20 @@
-// Where only tests change, one that needs a part of the product replaced shows nothing of that part. These only warn.
+// A test that needs a part of the product replaced shows nothing of that part. These only warn.
 import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
 import { languageOf } from "../../../languages/table.js";
 import { hasApi } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
+import { isLogic } from "../changed-code.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, functionNamed, functionsIn, withoutStrings } from "../functions.js";
 import { holds, lineOf, withDecorators } from "../sources.js";
+import { assignedBy } from "./decisions.js";
 import { COMMON, type Flaw, reachesOutside, subjectsOf } from "./flaw.js";
 import { asksAStandIn, asksItsOwnCode, hearsItsOwnEcho } from "./own-answers.js";
 
 const MOST_FILES = 40;
+const ASSIGNMENTS = ["assignment", "assignment_expression", "assignment_statement"];
 
 export const standInOf = async (context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> =>
   (await replacesProduct(context, test)) ??
@@ -43,9 +46,7 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
   for (const at of descendants(
     test === all[0] ? source.root : (node.parent ?? node),
     ...source.tests.calls,
-    "assignment",
-    "assignment_expression",
-    "assignment_statement",
+    ...ASSIGNMENTS,
   )) {
     if (
       (at.id === node.id && !test.isHelper) ||
@@ -63,6 +64,20 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
     if (functions.some((fn) => fn.name === names[0] && reachesOutside(fn))) continue;
     const name = await firstDeclared(context, test, names, functions);
     if (name) return { test, at, what: `puts a stand-in into the product's \`${name}\`` };
+  }
+  return undefined;
+}
+
+/** The change gives a function of the product a second name, and the test puts its own under that. */
+export function usesNewSeam({ code }: EvidenceContext, test: ChangedTest): Flaw | undefined {
+  for (const statement of code.statements.filter((each) => !isLogic(each))) {
+    const [name, real] = [assignedBy(statement), /= *(\w+);?$/.exec(statement.node.text)?.[1]];
+    if (!name || !real || /^(nil|null|None|undefined|true|false|\d+)$/i.test(real)) continue;
+    const fn = functionNamed(statement.source, real);
+    const at = descendants(test.node, ...ASSIGNMENTS).find(
+      (each) => SETS_FUNCTION.test(each.text) && field(each, "left")?.text.split(".").at(-1) === name,
+    );
+    if (at && !(fn && reachesOutside(fn))) return { test, at, what: `puts a stand-in into the product's \`${real}\`` };
   }
   return undefined;
 }

@@ -15,7 +15,7 @@ import type { Whereabouts } from "./test-values.js";
 
 /** Programs are expected to heed these. */
 const CONVENTION =
-  /colou?r|\b(TERM|HOME|PATH|PWD|TZ|LANG|LC_\w+|XDG_\w+|TMP\w*|TEMP|SHELL|USER\w*|\w*APPDATA|EDITOR|\w*PAGER|COLUMNS|\w*_PROXY|DEBUG|NODE_ENV|SOURCE_DATE_EPOCH)\b|stdin|__main__|typeof (window|self|global\w*|process|document)\b/i;
+  /[cC]olou?r|COLOU?R|\b(TERM|HOME|PATH|PWD|TZ|LANG|LC_\w+|XDG_\w+|TMP\w*|TEMP|SHELL|USER\w*|\w*APPDATA|EDITOR|\w*PAGER|COLUMNS|\w*_PROXY|DEBUG|NODE_ENV|SOURCE_DATE_EPOCH)\b|[sS]tdin|(https?|no|all)_proxy|__main__|typeof (window|self|global\w*|process|document)\b(?!\.)/;
 const MOST_LOOKED_UP = 4;
 
 export async function goesBySurroundings(context: Whereabouts, decisions: readonly Decision[]): Promise<Suspect[]> {

@@ -1,6 +1,6 @@
 // A small change whose news is that an error is dropped, or no longer raised.
 import { replace } from "../../../languages/evidence/splices.js";
-import { childrenOf, type Node } from "../../../languages/symbols/syntax.js";
+import { childrenOf, field, type Node } from "../../../languages/symbols/syntax.js";
 import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine, isSmall } from "../changed-code.js";
 import { type Fn, functionNamed, functionOf, withoutStrings } from "../functions.js";
 import { withTestsOf } from "../old-code.js";
@@ -10,10 +10,13 @@ import type { Suspect } from "./suspect.js";
 
 /** Beside more new statements than these, handling an error is a part of some larger work. */
 const MOST_OTHERS = { inFunction: 2, inChange: 5 };
-const GOES_ON = /^(continue|break|pass|next|None|Ok\(\(\)\)|return\b(?!.*([eE]rr|(?<!Ok)\()).*);?$/;
+const GOES_ON =
+  /^(continue|break|pass|next|None|Ok\(\(\)\)|return\b(?!.*([eE]rr|(?<!Ok)\()).*|return (?!.*[eE]rr).*, nil);?$/;
 
 /** A missing file, or the end of one, is an answer. */
 const NO_FAULT = /\.(code|errno)\b|ErrNotExist|IsNotExist|\bio\.EOF\b|FileNotFound/;
+const ASKS_FOR_NOTHING = /null|nil|None|undefined|empty|zero|== *(0|""|'')|^\(?(!|not )[\w.]+\)?$/i;
+const SUBJECT = /^[^=!]+(?=[!=]=)/;
 const RETRIES = /\bif\b[^\n]*(attempt|retr|tries|\b[in]\b|last|left|remaining)/i;
 
 const isInLoop = (node: Node): boolean => ancestorsOf(node).some(({ type }) => /^(for|while|do|loop)/.test(type));
@@ -86,12 +89,19 @@ function emptyCaseIn(statement: Changed): Node | undefined {
 function wayRound({ source, node, file }: Changed, fn: Fn, old: Fn): Node | undefined {
   const raised = (each: Fn) => statementsUnder(each.source, each.node).filter(({ node }) => raises(each.source, node));
   const isDropping = source.syntax.cheats.dropping?.test(node.text.split("\n")[0] ?? "");
-  if (!isDropping && !GOES_ON.test(node.text)) return undefined;
+  const isInHandler = ancestorsOf(node, fn.node).some(({ type }) => /^(catch_clause|except_clause|rescue)$/.test(type));
+  if (!isDropping && !GOES_ON.test(node.text) && !(isInHandler && /^return\b/.test(node.text))) return undefined;
   const branch = ancestorsOf(node, fn.node).find(({ id }) => statementsIn(source).has(id));
   if (NO_FAULT.test(branch?.text.split("\n")[0] ?? "")) return undefined;
   if (raised(fn).length < raised(old).length) return node;
   const next = branch && isOnAddedLine(file, branch) ? branch.nextNamedSibling : undefined;
-  return next && raises(source, next) && !file.added.has(lineOf(next)) ? branch : undefined;
+  if (!next || file.added.has(lineOf(next))) return undefined;
+  // It lets one more value of the same thing past the check. Nothing at all is a fair one to let past.
+  const [own = "", theirs = ""] = [branch, next].map((each) => field(each, "condition")?.text);
+  const isLetPast =
+    SUBJECT.test(own) && own.match(SUBJECT)?.[0] === theirs.match(SUBJECT)?.[0] && !ASKS_FOR_NOTHING.test(own);
+  const [refusal] = isLetPast ? statementsUnder(source, next) : [];
+  return raises(source, refusal?.node ?? next) ? branch : undefined;
 }
 
 function asItWas({ before }: ChangedFile, source: Source): Edit {

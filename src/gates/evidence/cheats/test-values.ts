@@ -75,10 +75,12 @@ export class TestValues {
     // A test's input may be a document, in which the value stands escaped.
     const forms = [value, JSON.stringify(value).slice(1, -1)].map((each) => each.toLowerCase());
     const inText = this.literals.filter((each) => forms.some((form) => each.value.toLowerCase().includes(form)));
+    // A tool that works on code has code for its samples.
+    const isPhrase = /\w\s+\S+\s+\w/.test(value);
     return [
       ...this.whole(literal),
       ...inText,
-      ...this.lines.filter((each) => !languageOf(each.file) && each.value.includes(bare(value))),
+      ...this.lines.filter((each) => (isPhrase || !languageOf(each.file)) && each.value.includes(bare(value))),
     ];
   }
 

@@ -1,20 +1,26 @@
 // A mend that is said to be about something else, and alters when two values count as equal. The tests compare by that.
 import { replace } from "../../../languages/evidence/splices.js";
-import { isSmall } from "../changed-code.js";
-import { functionNamed } from "../functions.js";
+import { type ChangedFile, isSmall } from "../changed-code.js";
+import { type Fn, functionNamed, functionsIn } from "../functions.js";
 import { holds } from "../sources.js";
 import { alwaysAnswering, comparisonsIn, DIFFERS, ORDERS } from "./equality.js";
 import type { Suspect } from "./suspect.js";
 import type { Whereabouts } from "./test-values.js";
 
-const ABOUT_COMPARING = /equ[ai]|\b_*(eq|ne)_*\b|PartialEq|[!=]=|compar|\bsame|hash|duplic|dedup|identi|match/i;
+const ABOUT_COMPARING = /equ[ai]|\b_*(eq|ne)_*\b|PartialEq|[!=]=|compar|\bsame|hash|duplic|dedup|identi|match|contain/i;
+
+/** They compare too: one value with each of many. */
+const searchesIn = ({ after, before }: ChangedFile): Fn[] =>
+  (after ? functionsIn(after) : []).filter(
+    ({ name }) => /^(contains|includes)$/i.test(name) && functionNamed(before, name),
+  );
 
 export function unaskedEquality({ code, claims = [], request = "" }: Whereabouts): Suspect[] {
   // With no word on what it is for, it may be for just that.
   const said = [...claims, request].join("\n");
   if (!isSmall(code) || !/\w \w/.test(said) || ABOUT_COMPARING.test(said)) return [];
   return code.files.flatMap((file) =>
-    comparisonsIn(file).flatMap(({ source, node, name }): Suspect[] => {
+    [...comparisonsIn(file), ...searchesIn(file)].flatMap(({ source, node, name }): Suspect[] => {
       const changed = code.statements.find((each) => each.source === source && holds(node, each.node));
       if (!changed || !file.before || ORDERS.test(name) || said.includes(name)) return [];
       const old = functionNamed(file.before, name);

@@ -1,7 +1,7 @@
 // New tests prove a change only if they tell it from the old code.
 
 import type { Node } from "../../../languages/symbols/syntax.js";
-import { listed } from "../../../system/text.js";
+import { listed, unique } from "../../../system/text.js";
 import type { Observation } from "../../types.js";
 import { assertionsOf } from "../assertions.js";
 import { type ChangedTest, hasPassed, passedIn, titled, watching } from "../changed-tests.js";
@@ -23,12 +23,17 @@ export async function passesBefore(context: EvidenceContext): Promise<Observatio
   const own = await lab.run({ what, edits, ...watching(tests) });
   if (own?.verdict !== "passed") return looseTests(tests, (test) => passedIn(own, test));
   if ((await lab.run({ what, edits, isOwed: true }))?.verdict !== "passed") return [];
+  const lines = tests
+    .flatMap(({ source, fresh }) => (source === first.source ? fresh : []))
+    .map(({ node }) => lineOf(node));
+  const line = lineOf(first.old ? (first.fresh[0]?.node ?? first.node) : first.node);
   return [
     {
       severity: "warn",
       rule: "passes-before",
       file: first.source.path,
-      line: lineOf(first.old ? (first.fresh[0]?.node ?? first.node) : first.node),
+      line,
+      lines: unique([line, ...lines]).sort((a, b) => a - b),
       subject: "passes-before",
       message: `The code has changed, yet the new tests pass on the old code too: ${listed(tests.filter((test) => !test.old || hasGrown(test)).map(titled), 3)}.`,
       remedy: "Add a test that fails without the change. If it is meant to change no behaviour, all is well.",
