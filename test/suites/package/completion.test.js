@@ -13,7 +13,7 @@ const SHELLS = {
   zsh: { command: "zsh -f -i", load: 'bindkey -e; autoload compinit; compinit -uD; eval "$(gaffer completion zsh)"' },
   fish: { command: "fish -N -i", load: "set -g fish_autosuggestion_enabled 0; gaffer completion fish | source" },
 };
-const LINE_START = "\x01";
+const [LINE_START, LINE_END] = ["\x01", "\x05"];
 const ODD_BRANCH = "odd$(>ran);x";
 
 test.each(Object.keys(SHELLS))("%s completes commands, flags and values", async (shell) => {
@@ -47,8 +47,11 @@ test.each(Object.keys(SHELLS))("%s completes commands, flags and values", async 
   terminal.stdout.resume();
   const results = join(app.root, "results");
   const type = async (keys, index) => {
-    terminal.stdin.write(`${keys}${LINE_START}printf '%s\\n' > ${results}${index} \r`);
-    await until(() => app.exists(`../results${index}`) && readFileSync(results + index, "utf8") !== "", keys);
+    // A shell may write one word at a time, so the file gets its name once it is whole.
+    terminal.stdin.write(
+      `${keys}${LINE_START}printf '%s\\n' > ${results}.part ${LINE_END}; mv ${results}.part ${results}${index}\r`,
+    );
+    await until(() => app.exists(`../results${index}`), keys);
     return readFileSync(results + index, "utf8")
       .trimEnd()
       .split("\n")
