@@ -10,6 +10,7 @@ test("test files are told from the product", () => {
     "src/__tests__/a.js",
     "pkg/test_a.py",
     "conftest.py",
+    "test.py",
     "a_test.go",
     "a/testdata/x",
     "tests/a.rs",
@@ -19,6 +20,7 @@ test("test files are told from the product", () => {
   const product = [
     "src/latest.js",
     "src/commands/test.js",
+    "shop/commands/test.py",
     "src/test-files.ts",
     "src/contest/a.py",
     "src/fixtures/match.js",

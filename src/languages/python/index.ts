@@ -18,6 +18,8 @@ export const python: Language = {
   extensions: /\.py$/,
   testFiles: {
     names: /(^|\/)(test_[^/]*|[^/]+_tests?|tests|conftest)\.py$/,
+    // Within a package it is as likely to be a command of the product.
+    looseNames: /^test\.py$/,
     doubtfulNames: /(?<!conftest)\.py$/,
     support: /^specs?\/.*\.py$/s,
     found: { names: /(test|spec|check)[^/]*\.py$/i, inline: /^\s*>>> /m },
