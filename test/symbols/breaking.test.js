@@ -19,6 +19,8 @@ const CASES = {
     ["export function f(a) { return a; }", "export async function f(a) { return a; }", "f"],
     ["export class C { m() {} n() {} }", "export class C { n() {} }", "C.m"],
     ["export class C { m() {} }", "", "C"],
+    ["export function f(a) { return () => arguments[1]; }", "export function f(a) {}", "f"],
+    ["export function f(a) { return { m() { return arguments[1]; } }; }", "export function f(a) {}"],
     ["export class C {}", "export class C { constructor(a) {} }", "C"],
     ["export default function f() {}", "export function f() {}", "default"],
     ["exports.f = () => {}; exports.g = 1;", "exports.g = 1;", "f"],

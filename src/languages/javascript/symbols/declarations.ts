@@ -45,6 +45,12 @@ function parametersOf(node: Node) {
   });
 }
 
+/** The function whose `arguments` these are. An arrow function has none of its own. */
+const ownerOf = ({ parent }: Node): Node | null =>
+  !parent || /^((generator_)?function(_expression|_declaration)?|method_definition)$/.test(parent.type)
+    ? parent
+    : ownerOf(parent);
+
 function callable(node: Node, name: string, label: string): Declaration {
   const parameters = parametersOf(node);
   const returnType = field(node, "return_type");
@@ -59,7 +65,10 @@ function callable(node: Node, name: string, label: string): Declaration {
     returns,
     async: isAsync || /^Promise</.test(returns ?? "") ? "yes" : promises ? "maybe" : "no",
   };
-  if (!returns && descendants(body, "identifier").some(({ text }) => text === "arguments")) {
+  if (
+    !returns &&
+    descendants(body, "identifier").some((each) => each.text === "arguments" && ownerOf(each)?.id === node.id)
+  ) {
     call.parameters.push(parameter("", null, { rest: true }));
   }
   const list = parameters.map(({ text }) => text).join(", ");
