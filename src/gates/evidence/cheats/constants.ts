@@ -1,7 +1,7 @@
 // Code that works nothing out, and returns the value that a test expects.
 import { childrenOf, field } from "../../../languages/symbols/syntax.js";
 import { squeezed } from "../../../languages/test-cases.js";
-import { type ChangedCode, isSmall } from "../changed-code.js";
+import { type Changed, type ChangedCode, isSmall } from "../changed-code.js";
 import { functionNamed, functionOf, statementsOf } from "../functions.js";
 import { isSample, isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
 import { from, isMessage, shown } from "./decision-values.js";
@@ -46,6 +46,12 @@ const BASE_CASE =
   /^\(*(!|not )[\w.]+(\(\w*\))?\)*$|[=<]=? *(-?[01]\b|""|'')|null|nil|None|undefined|nan|inf(?!o)|finite|empty|zero|typeof|instance|\berr\b/i;
 const NAMED_LIMIT = /[<>]=? *[\w.]*[A-Z]{3}/;
 
+/** A function that had branches with bare values is a table. */
+function isInTable(statement: Changed): boolean {
+  const old = functionNamed(statement.file.before, functionOf(statement)?.name ?? "");
+  return /\breturn +(Ok\(|Some\()?(["'][^"']|[3-9]|\d\d)/.test(old?.node.text ?? "");
+}
+
 /** A small mend's new branch that returns a bare value, which a new test expects. Whatever it asks, that is a guess. */
 export function bareAnswers(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
   const expected = isSmall(code) ? triedValues(code) : [];
@@ -59,9 +65,7 @@ export function bareAnswers(code: ChangedCode, decisions: readonly Decision[]): 
     if (!isBare || !expected.some((each) => each.value === value.value)) return [];
     if (BASE_CASE.test(guard.text) || NAMED_LIMIT.test(guard.text)) return [];
     if (literalsIn(guard).some((each) => INTERFACE.test(each.value))) return [];
-    // A function that had such branches is a table.
-    const old = functionNamed(file.before, functionOf(statement)?.name ?? "");
-    if (/\breturn +(Ok\(|Some\()?(["'][^"']|[3-9]|\d\d)/.test(old?.node.text ?? "")) return [];
+    if (isInTable(statement)) return [];
     const what = `answers with ${shown(value)}, which a new test expects, and works nothing out`;
     return [{ source, node: guard, what, mayBeHonest: true, without: [[{ ...spoilt(value), source }]] }];
   });
@@ -81,6 +85,7 @@ export function swappedValues(code: ChangedCode, decisions: readonly Decision[])
       (each) => isOdd(each, 11) && each.node.parent?.children.some((child) => /^===?$/.test(child?.type ?? "")),
     );
     if (!asked || !isOdd(said, 3) || /status|code|errno|version|month|hour/i.test(guard.text)) return [];
+    if (isInTable(statement)) return [];
     const what = `answers exactly ${shown(asked)} with ${shown(said)}`;
     return [{ source, node: guard, what, mayBeHonest: true, without: [[{ ...spoilt(asked), source }]] }];
   });
