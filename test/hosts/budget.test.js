@@ -99,7 +99,8 @@ test("a host's live runs stop together, in whichever worktree, and only the user
   expect((await app.gaffer("resume", "--max-cost", "9", "--json")).report.status).toBe("DONE");
   expect((await app.shared()).used.costUsd).toBeGreaterThan(1);
   expect((await app.gaffer("budget", "--renew", "--max-cost", "3")).stdout).toMatch(/share \$3\.00.*\n.*used \$0\.00/);
-  expect((await app.start(["resume", "--json"], { env: HOST, cwd: linked }).done).report.status).toBe("DONE");
+  const { status, blocker } = (await app.start(["resume", "--json"], { env: HOST, cwd: linked }).done).report;
+  expect(status, JSON.stringify(blocker)).toBe("DONE");
 });
 
 test("an edited config cannot make hosts' first budget larger than the default, and the user's runs stay out of it", async () => {
