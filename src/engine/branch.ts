@@ -6,7 +6,6 @@ import { RecoverableError, type UsageError } from "../system/errors.js";
 import { failpoint } from "../system/failpoints.js";
 import type { Repo } from "../system/git/types.js";
 import { withLock } from "../system/process/lock.js";
-import { ensureGafferDir } from "../system/project-files.js";
 import type { Run } from "./run.js";
 
 type Branch = Awaited<ReturnType<Repo["branch"]>>;
@@ -17,8 +16,8 @@ export const refsOf = (run: string, kind: "" | "rejected" | "wip" = ""): string 
 export async function createBranch(run: Run): Promise<void> {
   if (run.state.branch !== null) return;
   const { repo } = run.services;
-  // Two runs with one goal must not pick the same free name.
-  await withLock(join(ensureGafferDir(repo.root), "branch.lock"), async () => {
+  // Two runs with one goal must not pick the same free name. Linked worktrees share their branches, and so this lock.
+  await withLock(join(repo.gitDir, "gaffer-branch.lock"), async () => {
     run.record({ type: "branch.created", branch: await repo.freeBranchName(branchName(run.state.start.goal)) });
     await syncBranch(run);
   });

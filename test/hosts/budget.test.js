@@ -75,6 +75,7 @@ test("a host's live runs stop together, in whichever worktree, and only the user
   const args = ["run", "--json", "--plan", app.planFile(PLAN)];
   const runs = [app.start(args, { env: HOST }), app.start(args, { env: { CODEX_THREAD_ID: "t" }, cwd: linked })];
   await until(() => app.calls("worker").length === 2, "both workers");
+  expect(app.git("branch", "--list", "gaffer/*").trim().split("\n")).toHaveLength(2);
   for (const call of app.calls("worker")) spend(call, 0.6);
   await Promise.race(runs.map(({ done }) => done));
   for (const call of app.calls("worker")) spend(call, 0.1);
