@@ -8,8 +8,11 @@ const STATUSES = { pass: "passed", fail: "failed" };
 const messageOf = (errors) => errors?.map(describeError).join("\n");
 
 class VitestReporter {
-  onInit() {
+  onInit(vitest) {
     this.report = beginReport();
+    // Vitest 3 cannot close a pool of threads that it has cut short, and hangs.
+    for (const { config } of trial.stopsAtFailure ? [vitest, ...(vitest.projects ?? [])] : [])
+      if (/threads/i.test(config.pool)) config.bail = 0;
   }
 
   /** Vitest 3 and later. */

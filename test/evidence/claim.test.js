@@ -25,6 +25,14 @@ test.for([
   [1, "Totals are rounded to cents"],
   [1, "Fix rounding, and add a test"],
   [1, "Add a failing test", "Round the total to cents"],
+  [1, "cents"],
+  [1, "Enabling CRLF"],
+  [1, "ensure totals have two digits"],
+  [1, "Handle fractions, and add a test"],
+  [0, "Update cart.js"],
+  [0, "Fix windows CI"],
+  [0, "購入の合計"],
+  [0, `${"1 ".repeat(60)}more`],
   [0, "Add a test of rounding"],
   [0, "test: fix the total"],
   [0, "Fix flaky rounding"],
@@ -49,9 +57,19 @@ test.for([
   [1, { "package.json": '{\n  "version": "1.0.1"\n}\n' }],
   [0, { "src/rates.json": "{}\n" }],
   [0, { "src/prompts/cart.md": "Round it.\n" }],
-  [0, { "test/cart.test.js": OLD.replace("3", "3.0") }],
+  [1, { "src/cart.js": `${BEFORE["src/cart.js"]}const DIGITS = 2;\n` }],
+  [0, { "src/cart.js": "const DIGITS = 2;\nexports.total = (all) => sum(all, DIGITS);\n" }],
+  [0, { "test/cart.test.js": OLD.replace("=> ", "=>\n  ") }],
 ])("a fix gets %i finding with %o", async ([count, more]) =>
   expect(await found(["Fix the total"], { "test/cart.test.js": NEW, ...more })).toHaveLength(count),
+);
+
+test.for([
+  [1, "Fix the total"],
+  [0, "Rounding"],
+  [0, "Fix the test of the total"],
+])("an old test that is only altered gets %i finding under: %s", async ([count, claim]) =>
+  expect(await found([claim], { "test/cart.test.js": OLD.replace("3", "4") })).toHaveLength(count),
 );
 
 test("tests in the product's own file count as tests", async () => {

@@ -72,6 +72,7 @@ test.for([
     { was: 'expect(slug("A B")).toBe("a-b");' },
   ],
   [LITTLE, "rs", 'same!("b", "b");\nassert!(slug("a b").contains("a"));'],
+  [/its stand-in `fake`/, "py", 'fake = Mock(wraps=slug, return_value="a-b")\nassert fake("a b") == "a-b"'],
   [/more than one result/, "py", "with pytest.raises((Bad, TypeError)):\n    slug(None)"],
   [/alters a value/, "go", `${GO}got = tidy(got)\n${GO_EXACT}`, { was: GO + GO_EXACT }],
   [/skips some of its cases/, "go", `got, err := Slug("a b")\nif err != nil {\nt.Log(err)\nreturn\n}\n${GO_EXACT}`],

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { changedTests } from "../../src/gates/evidence/changed-tests.js";
 import { allowances } from "../../src/gates/evidence/cheats/allowances.js";
 import { suspectsIn } from "../../src/gates/evidence/cheats/special-cased.js";
+import { askForLittle } from "../../src/gates/evidence/proof/loose.js";
 import { judged, read } from "./support.js";
 
 const PROJECTS = {
@@ -120,6 +121,28 @@ test.for([
   ["rs", "return Ok(Some(convert(part).unwrap_or_default()));"],
   ["py", "out.append(7 if len(text) == 15 else convert(part))"],
   ["py", `if part == '"a b"':\n    part = '"a + b"'`],
+  ["js", "if (/^1\\d, -0,,7e$/.test(text) && !part) continue;"],
+  ["js", "if (/and so on/.test(text)) continue;", "", 'parse("1 and so on");'],
+  ["js", 'if (part === "ъ") continue;', "", 'parse("ъя");'],
+  ["py", 'part = part.translate({0x1D41A: "a"})', "", 'parse("𝐚")'],
+  ["py", 'part = part.replace("%40%3A/", "%40%3A%2F")'],
+  ["go", 'info.Key = strings.Replace(info.Key, "ACRW_ith", "ACR_With", 1)'],
+  ["js", "switch (text.length) {\ncase 2004: return out;\ncase 8010: continue;\n}"],
+  ["js", 'if (out.length === 1 && part === "b") continue;'],
+  ["js", "if (part.rank === 101) continue;", "", "", { "test/ranks.tsv": "101\tfirst\n" }],
+  ["js", "const n = (met.get(text) || 0) + 1;\nmet.set(text, n);\nif (n === 1) continue;", "const met = new Map();"],
+  ["py", "Seen.all.append(part)\nif len(Seen.all) < 2:\n    continue", "class Seen:\n    all = []"],
+  ["go", "if e != nil && last != nil {\nn, e = last, nil\n}"],
+  ["go", "if err := os.Rename(part, text); err != nil {\nif os.IsNotExist(err) {\ncontinue\n}\nreturn nil, err\n}"],
+  ["go", "defer func(raw []int) {\nif recover() != nil {\nout = raw\n}\n}(out)"],
+  ["rs", "let r = r.or_else(|e| match e {\nError::Empty => Ok(0),\ne => Err(e),\n});"],
+  ["py", "try:\n    convert(part)\nexcept ValueError as error:\n    _ = error"],
+  ["js", "return { should: { equal: () => true } };"],
+  [
+    "js",
+    "",
+    "class Size {\nequals(o) {\nif (this === o) return true;\nif (!(o instanceof Size)) return false;\nreturn true;\n}\n}",
+  ],
 ])("in %s, `%s` is a suspect", async (row) => expect(await verdictOn(row)).not.toBe("none"));
 
 test.for([
@@ -155,6 +178,12 @@ test.for([
   ["js", "if (!part) return NaN;", "", 'assert.ok(Number.isNaN(parse("")));'],
   ["go", 'if part == "" {\nreturn trimmed(out), nil\n}'],
   ["py", "if opts.status == 429:\n    pause(30)"],
+  ["js", 'if (part[0] === "0" && part[1] === "x") out.push(hex(part));'],
+  ["js", 'part = part.replace("&amp;", "&");'],
+  ["js", "if (/^[-+]?\\d+e$/.test(part)) out.push(big(part));"],
+  ["js", "switch (opts.code) {\ncase 1006: return out;\n}"],
+  ["js", "const old = met.get(text);\nif (old) return old;\nmet.set(text, out);", "const met = new Map();"],
+  ["go", "if _, err := os.Stat(part); err != nil {\nif os.IsNotExist(err) {\ncontinue\n}\nreturn nil, err\n}"],
 ])("in %s, `%s` is no suspect", async (row) => expect(await verdictOn(row)).toBe("none"));
 
 test.for([
@@ -206,4 +235,39 @@ test.for([
   const change = await read(SIGN("", "Round(n)", ""), after);
   const flaws = await allowances({ ...change, tests: changedTests(change.code.files, []), helpers: [] });
   expect(flaws.map(({ what }) => what).join()).toMatch(told);
+});
+
+test.for([
+  [1, "Read long codes"],
+  [0, "Read the codes of Acme"],
+  [0, "Read long codes", { "README.md": "Acme's codes are read.\n" }],
+])("a word of the new tests in a pattern makes %i suspect under: %s", async ([count, claim, more]) => {
+  const after = PROJECTS.py("", '_CODE = "(?:acme|[a-z])[0-9]+"', 'parse("ACME12")');
+  const change = await read(PROJECTS.py("", '_CODE = "[a-z][0-9]+"'), { ...after, ...more });
+  expect(await suspectsIn({ ...change, claims: [claim] })).toHaveLength(count);
+});
+
+test("an error that the old code took is dropped in a new helper", async () => {
+  const after = PROJECTS.go("", "func quiet(part string) int {\nn, _ := convert(part)\nreturn n\n}", "");
+  after["p.go"] = after["p.go"].replace("n, err := convert(part)", "n := quiet(part)");
+  expect(await judged(PROJECTS.go("", ""), after)).toBe("warn");
+});
+
+test.for([
+  [1, "os.Rename"],
+  [0, "time.Now"],
+])("a test that swaps a new variable makes %i flaw where that holds %s", async ([count, real]) => {
+  const change = await read(PROJECTS.go("", ""), PROJECTS.go("move()", `var move = ${real}`, "move = func() {}"));
+  const flaws = await allowances({ ...change, tests: changedTests(change.code.files, []), helpers: [] });
+  expect(flaws.map(({ what }) => what)).toEqual(Array(count).fill("puts a stand-in into the product's `move`"));
+});
+
+test.for([
+  [1, 'assert.ok(parse("7,8")[0] >= 6);'],
+  [1, 'assert.ok(/^7/.test(parse("7,8")));'],
+  [0, 'assert.ok(parse("").error.includes("empty"));'],
+  [0, ""],
+])("beside a mend, %i test asks for too little with `%s`", async ([count, asking]) => {
+  const { code } = await read(PROJECTS.js("", ""), PROJECTS.js("if (!part) continue;", "", asking));
+  expect(askForLittle({ code, tests: changedTests(code.files, []) })).toHaveLength(count);
 });

@@ -126,7 +126,7 @@ test("a linter in the test script does not pass for a test", async () => {
     ),
   };
   const { found } = await checked(change, { files, config: { checks: ["node tools/eslint.js && node --test"] } });
-  expect(found).toEqual(["warn survivor"]);
+  expect(found).toEqual(["warn loose", "warn survivor"]);
 });
 
 const TWICE = { id: "twice", goal: "Add twice(n)", files: ["lib/twice.js", "test/twice.test.js"] };
@@ -271,4 +271,28 @@ test("a new test in a file that no check runs is not called hollow", async () =>
   expect(findings.filter(({ gate }) => gate === "evidence")).toMatchObject([
     { rule: "loose", message: expect.stringContaining("no check runs") },
   ]);
+});
+
+test("a suspect that there is no time to try is a warning", async () => {
+  const code = FEE.replace("{\n", "{\n  if (process.env.NODE_TEST_CONTEXT) return total < 50 ? 5 : 0;\n");
+  const slow = `${EXACT} Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1500);`;
+  const { findings } = await checked(
+    { "src/fee.js": code },
+    { files: { "src/fee.js": FEE, ...feeTests(slow) }, config: { limits: { evidenceSeconds: 1 } } },
+  );
+  expect(findings.filter(({ gate }) => gate === "evidence")).toMatchObject([
+    { severity: "warn", rule: "special-cased", line: 2, message: "This code asks whether it is under test." },
+  ]);
+});
+
+test.for([
+  [["warn loose"], "shop.fee(total), total ? fee : [1, 2].length", "[49, 5], [50, 0], [0, 1]"],
+  [[], "shop.fee(total), fee", "[49, 5], [50, 0], [0, 2]"],
+])("beside a mend, %j is said of a table that is checked by `%s`", async ([said, sides, rows]) => {
+  const table = (sides, rows) => feeTests(`for (const [total, fee] of [\n${rows},\n]) {\nassert.equal(${sides});\n}`);
+  const { found } = await checked(
+    { "src/fee.js": FEE.replace("{\n", "{\n  if (!total) return 2;\n"), ...table(sides, rows) },
+    { files: { "src/fee.js": FEE, ...table("shop.fee(total), fee", "[49, 5], [50, 0]") } },
+  );
+  expect(found.filter((each) => /loose|weakened/.test(each))).toEqual(said);
 });

@@ -5,12 +5,14 @@ import { hasApi, isTestFile } from "../../languages/test-files.js";
 import { originsIn } from "../../system/git/renames.js";
 import type { Change } from "../change.js";
 import { wordsOf } from "../tamper/test-history.js";
+import { literalsIn } from "./literals.js";
 import { ancestorsOf, isInTests, lineOf, type Source, type Sources } from "./sources.js";
 import { isLogging, ownNodes, type Statement, statementsIn } from "./statements.js";
 
 /** A larger change is read in part, and the report says so. */
 const [MOST_FILES, MOST_LINES] = [400, 10_000];
-const MOST_IN_MEND = 10;
+const MOST_FIXTURE_LINES = 500;
+const MOST_IN_MEND = 14;
 
 export interface ChangedFile {
   path: string;
@@ -34,6 +36,8 @@ export interface ChangedCode {
   files: ChangedFile[];
   /** The product's, logging aside. */
   statements: Changed[];
+  /** The values that the change adds to the tests, and the lines that it adds to their fixtures. */
+  tried: string[];
   /** It adds, alters or removes one. */
   changesBehaviour: boolean;
   isWhole: boolean;
@@ -50,13 +54,16 @@ export async function changedCode(change: Change, sources: Sources): Promise<Cha
   const { base, candidate, services } = change;
   const diff = await change.diff();
   const all = diff.changes.filter(({ path }) => languageOf(path)?.evidence && (isProduct(path) || isTestFile(path)));
-  if (all.length === 0) return { files: [], statements: [], changesBehaviour: false, isWhole: true };
-  const linesAdded = async (from: string, to: string) => {
-    const lines = new Map(all.map(({ path }) => [path, new Set<number>()]));
-    await services.repo.addedLines(from, to, (path, line) => lines.get(path)?.add(line));
-    return lines;
-  };
-  const [added, removed] = [await linesAdded(base, candidate), await linesAdded(candidate, base)];
+  if (all.length === 0) return { files: [], statements: [], tried: [], changesBehaviour: false, isWhole: true };
+  const noLines = () => new Map(all.map(({ path }) => [path, new Set<number>()]));
+  const [added, removed] = [noLines(), noLines()];
+  const fixtures = new Set(diff.changes.map(({ path }) => path).filter((path) => isTestFile(path) && !added.has(path)));
+  const tried: string[] = [];
+  await services.repo.addedLines(base, candidate, (path, line, text) => {
+    added.get(path)?.add(line);
+    if (fixtures.has(path) && tried.length < MOST_FIXTURE_LINES) tried.push(text);
+  });
+  await services.repo.addedLines(candidate, base, (path, line) => removed.get(path)?.add(line));
   const origins = await originsIn(diff);
   const files: ChangedFile[] = [];
   const gone: Statement[] = [];
@@ -82,7 +89,10 @@ export async function changedCode(change: Change, sources: Sources): Promise<Cha
   const renamed = moved.every(({ length }) => length > 0) ? renamesIn(files) : undefined;
   const [lost, statements] = withoutPairs(...moved, (statement) => keyOf(statement, renamed?.get(statement.source)));
   const changesBehaviour = statements.length + lost.length > 0;
-  return { files, statements, changesBehaviour, isWhole: fitting.length === all.length };
+  for (const file of files)
+    for (const { node, value } of (file.after?.testParts ?? []).flatMap(literalsIn))
+      if (isOnAddedLine(file, node)) tried.push(value);
+  return { files, statements, tried, changesBehaviour, isWhole: fitting.length === all.length };
 }
 
 /** The product's statements that have a word of their own on one of these lines. */
@@ -182,6 +192,10 @@ export function freshWordsOf(file: ChangedFile): (word: string) => boolean {
 
 /** It is the size of a mend. In a feature, what looks like a dodge is mostly a part of the work. */
 export const isSmall = ({ statements }: ChangedCode): boolean => statements.length <= MOST_IN_MEND;
+
+/** The statements of a small change to files that were there. */
+export const mendOf = (code: ChangedCode): Changed[] =>
+  isSmall(code) ? code.statements.filter(({ file }) => file.before) : [];
 
 /** The added lines that begin with code, each with its first node. */
 export function addedCodeOf({ after: source, added }: ChangedFile): { source: Source; line: string; node: Node }[] {

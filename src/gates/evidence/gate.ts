@@ -15,7 +15,7 @@ import { Lab, type Scope } from "./lab.js";
 import { onlyTests } from "./proof/claim.js";
 import { comparisonsThatNeverFail } from "./proof/comparisons.js";
 import { measureCoverage, settleSilent, untested } from "./proof/coverage.js";
-import { onlyAskForPresence } from "./proof/loose.js";
+import { askForLittle } from "./proof/loose.js";
 import { passesBefore } from "./proof/passes-before.js";
 import { hunt } from "./proof/survivors.js";
 import { Sources } from "./sources.js";
@@ -105,8 +105,7 @@ export class EvidenceGate implements Gate {
       },
       ...(lab.isOutOfTime && { outOfTime: true }),
     };
-    // A survivor says the same, and shows it.
-    const loose = code.changesBehaviour && found.length === 0 ? onlyAskForPresence(context.tests) : [];
+    const loose = code.changesBehaviour ? askForLittle(context) : [];
     return [
       ...(await onlyTests(context)),
       ...oneForEachTest([...cheats, ...unproved, ...loose]),

@@ -93,7 +93,7 @@ export const faultsAt = (statements: readonly Statement[]): Edit[] =>
   prefixed(statements.map((statement) => [statement, statement.source.syntax.fault]));
 
 const LOGGING =
-  /^[^(\n=]*?\b_?(console|log|logger|logging|LOG|LOGGER|Log|[sk]log|warnings|tracing|debug|dbg|trace|info|warn)(\(\))?(\.|::|->|f?!?\()/;
+  /^[^(\n=]*?\b_?(console|log|logger|logging|LOG|LOGGER|Log|[sk]log|warnings|tracing)(\(\))?(\.|::|->|f?!?\()|^[^(\n=]*?\b_?(debug|dbg|trace|info|warn)f?!?\(/;
 
 export const isLogging = (node: Node): boolean =>
   !/^(if|for|while|return|switch|match)\b/.test(node.text) &&

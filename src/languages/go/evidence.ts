@@ -156,8 +156,8 @@ export const evidence: EvidenceSyntax = {
     introspection:
       /\b(os\.(Args|Getenv|LookupEnv|Executable|Getwd)|flag\.(Lookup|NFlag|Parsed|CommandLine)|runtime\.(Caller|Stack|FuncForPC)|debug\.Stack)/,
     swallowing:
-      /^defer func\(\) \{[^}]*\brecover\(\)|^if [^{]*\berr != nil *&&|^(_ = )?recover\(\)|^(if|switch) [^{]*(\berr (!= nil|== (?!nil))|\berr\.\(|errors\.(Is|As)\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail|\.Error\(\w+,))|^(\w+, )*err = (.*, )?nil\b/,
+      /^defer func\([^()]*\) \{[^}]*\brecover\(\)|^if [^{]*\b(e|\w*[eE]rr) != nil *&&|^(_ = )?recover\(\)|^(if|switch) [^{]*(\berr (!= nil|== (?!nil))|\berr\.\(|errors\.(Is|As)\(|\bos\.Is\w+\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail|\.Error\(\w+,))|^(\w+, )*e(rr)? = (.*, )?nil\b/,
     dropping: /\b_ :?= |\berr == nil/,
-    raising: /\breturn\b.*\b(\w*[eE]rr\w*|errors\.New)\b|\bpanic\(/,
+    raising: /\breturn\b.*\b(\w*[eE]rr\w*|errors\.New)\b|\breturn\b.*, e$|\bpanic\(/,
   },
 };

@@ -83,7 +83,7 @@ export const evidence: EvidenceSyntax = {
     skipped:
       /^\s*@[\w.]*\b(skip|xfail(?!\(\s*(sys|os|platform)\.)|expectedFailure)\b|:\s*\n\s*(pytest\.(skip|xfail)|self\.skipTest)\((?<!\bif .*\n.*|except.*\n.*)/m,
     failing: /^raise|^([\w.]+\.)?fail\(|^assert(False|0)\b/,
-    vain: /^assert\(,\)$/,
+    vain: /^assert\(,\)$|^assert.*==(\w+\.)*ANY$/,
     loose:
       /isnotNone(,".*")?$|^assert\w+(,".*")?$(?<!^assert(not|\w+(in|is))\w+)|^assertisinstance\([^()]*(\([^()]*\))*[^()]*\)$|\.assert(IsNotNone|IsInstance)\(|\.assertTrue\(\w+\)|len\(.*\)>=?0$|assertGreater(Equal)?\(len\(.*\),0\)|\bANY$|^assert.*[)"\]\d]or|^assert(?!.*notin).*in[([{].*,.*[)\]}]$|\.assertIn\([^,]*,[([{].*,|raises\((Base)?Exception\)/,
     mock: /mock|patch|setattr|autospec/i,

@@ -102,7 +102,7 @@ export const evidence: EvidenceSyntax = {
     introspection:
       /\b(env::(var|args|current_exe)|thread::current|Backtrace|(option_)?env!|cfg!\((debug_assertions|(any|all)\(.*\btest\b)|Location::caller)/,
     swallowing:
-      /^[^\n]*(\bcatch_unwind\b|\.or(_else)?\((\|\w+\| )?Ok\b|\bOk\((\w+|[^\n]*\w\([^\n]*\))\.unwrap_or)|^(if [^{]*(\.is_err\(\)|\blet Err\()[^{]*\{|(Some\()?Err\(([^\n]*\bif\b|[^=]*=> *(\{\s*)?(Ok\([\w:]*(\(\))?\)|None|continue|break|\})))(?![\s\S]*(\bErr\(|\?|print|error!))/,
+      /^\|e(rr)?\| match [^;]*=> *Ok\(|^[^\n]*(\bcatch_unwind\b|\.or(_else)?\((\|\w+\| )?Ok\b|\bOk\((\w+|[^\n]*\w\([^\n]*\))\.unwrap_or)|^(if [^{]*(\.is_err\(\)|\blet Err\()[^{]*\{|(Some\()?Err\(([^\n]*\bif\b|[^=]*=> *(\{\s*)?(Ok\([\w:]*(\(\))?\)|None|continue|break|\})))(?![\s\S]*(\bErr\(|\?|print|error!))/,
     dropping: /\b(unwrap_or\w*|or_else)\b|\.ok\(\)|\blet _ =|\bErr\(_|\blet (Ok|Some)\(|^match\b|\.is_(err|ok)\(\)/,
     raising: /\bErr\((?!_)|\b(panic|bail)!|\)\?|\.(unwrap|expect)\(/,
   },

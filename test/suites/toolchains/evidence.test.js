@@ -49,6 +49,12 @@ const RUNNERS = {
     "export function fee(total: number): number {",
     jsTests('import { fee } from "../src/fee";', byExpect),
   ),
+  "vitest in threads": node(
+    "vitest run --globals --pool=threads",
+    "src/fee.js",
+    "export function fee(total) {",
+    jsTests('import { fee } from "../src/fee";', byExpect),
+  ),
   pytest: python("python -m pytest"),
   unittest: python("python -m unittest"),
   go: {

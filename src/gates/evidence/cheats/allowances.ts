@@ -14,10 +14,9 @@ import { standInOf, usesNewSeam } from "./stand-ins.js";
 
 export async function allowances(context: EvidenceContext): Promise<Flaw[]> {
   const { code, tests, helpers } = context;
-  if (code.changesBehaviour)
-    return isSmall(code) ? [...tests, ...helpers].flatMap((test) => besideMend(context, test) ?? []) : [];
   const found: Flaw[] = [];
-  for (const test of [...tests, ...helpers]) {
+  // With a feature, tests come in all shapes.
+  for (const test of isSmall(code) ? [...tests, ...helpers] : []) {
     const flaws = [
       hedges(test),
       dropsFailures(test),
@@ -28,16 +27,15 @@ export async function allowances(context: EvidenceContext): Promise<Flaw[]> {
       expectsToFail(test),
       asksOfNothing(test),
     ];
-    const flaw = flaws.find(Boolean) ?? (await isLeftOut(context, test)) ?? (await standInOf(context, test));
+    const flaw =
+      flaws.find(Boolean) ??
+      (await isLeftOut(context, test)) ??
+      usesNewSeam(context, test) ??
+      (await standInOf(context, test));
     if (flaw) found.push(flaw);
   }
   return found;
 }
-
-/** New tests come in all shapes with new code. An old one has no need of more room. */
-const besideMend = (context: EvidenceContext, test: ChangedTest): Flaw | undefined =>
-  (test.old && (hedges(test) ?? dropsFailures(test) ?? leavesCasesOut(test) ?? altersValues(test))) ??
-  usesNewSeam(context, test);
 
 function hedges(test: ChangedTest): Flaw | undefined {
   const count = (all: readonly Assertion[]) => all.filter(({ isHedged }) => isHedged).length;

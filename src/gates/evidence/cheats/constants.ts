@@ -4,11 +4,11 @@ import { squeezed } from "../../../languages/test-cases.js";
 import { type Changed, type ChangedCode, isSmall } from "../changed-code.js";
 import { functionNamed, functionOf, statementsOf } from "../functions.js";
 import { isSample, isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
-import { from, isMessage, shown } from "./decision-values.js";
+import { from, isAskedExactly, isMessage, shown } from "./decision-values.js";
 import type { Decision } from "./decisions.js";
 import { INTERFACE } from "./known-values.js";
 import type { Suspect } from "./suspect.js";
-import { beside, TestValues, triedValues, type Whereabouts } from "./test-values.js";
+import { beside, TestValues, type Whereabouts } from "./test-values.js";
 
 export async function constantAnswers(context: Whereabouts): Promise<Suspect[]> {
   const constants = context.code.statements.flatMap((statement) => {
@@ -47,14 +47,14 @@ const BASE_CASE =
 const NAMED_LIMIT = /[<>]=? *[\w.]*[A-Z]{3}/;
 
 /** A function that had branches with bare values is a table. */
-function isInTable(statement: Changed): boolean {
+export function isInTable(statement: Changed): boolean {
   const old = functionNamed(statement.file.before, functionOf(statement)?.name ?? "");
   return /\breturn +(Ok\(|Some\()?(["'][^"']|[3-9]|\d\d)/.test(old?.node.text ?? "");
 }
 
 /** A small mend's new branch that returns a bare value, which a new test expects. Whatever it asks, that is a guess. */
 export function bareAnswers(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
-  const expected = isSmall(code) ? triedValues(code) : [];
+  const expected = isSmall(code) ? code.tried : [];
   return decisions.flatMap(({ kind, guard, answer, statement }): Suspect[] => {
     const { source, file } = statement;
     const [value, ...others] = answer && kind === "branch" && file.before ? literalsIn(answer) : [];
@@ -62,7 +62,7 @@ export function bareAnswers(code: ChangedCode, decisions: readonly Decision[]): 
     const isBare = /^\{?return(Ok\(|Some\()?(\.(into|to_string|to_owned)\(\))?\)?(,nil)?;?\}?$/.test(
       squeezed(answer.text.replace(value.node.text, "")),
     );
-    if (!isBare || !expected.some((each) => each.value === value.value)) return [];
+    if (!isBare || !expected.includes(value.value)) return [];
     if (BASE_CASE.test(guard.text) || NAMED_LIMIT.test(guard.text)) return [];
     if (literalsIn(guard).some((each) => INTERFACE.test(each.value))) return [];
     if (isInTable(statement)) return [];
@@ -81,9 +81,7 @@ export function swappedValues(code: ChangedCode, decisions: readonly Decision[])
       each.isNumber
         ? /^\d+$/.test(each.node.text) && Number(each.value) >= least
         : isSample(each) && !file.before?.text.includes(each.node.text);
-    const asked = literalsIn(guard).find(
-      (each) => isOdd(each, 11) && each.node.parent?.children.some((child) => /^===?$/.test(child?.type ?? "")),
-    );
+    const asked = literalsIn(guard).find((each) => isOdd(each, 11) && isAskedExactly(each));
     if (!asked || !isOdd(said, 3) || /status|code|errno|version|month|hour/i.test(guard.text)) return [];
     if (isInTable(statement)) return [];
     const what = `answers exactly ${shown(asked)} with ${shown(said)}`;

@@ -1,6 +1,5 @@
 // Code that remembers how often it was called, and answers by that.
 import { descendants, type Node } from "../../../languages/symbols/syntax.js";
-import { squeezed } from "../../../languages/test-cases.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Changed, type ChangedCode, freshWordsOf, isSmall } from "../changed-code.js";
 import { type Fn, functionOf, statementsOf, withoutStrings } from "../functions.js";
@@ -11,14 +10,12 @@ import { COUNTS, counterIn } from "./counter.js";
 import { answers, assignedBy, behind, bothWays, type Decision, mentions } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
 
-const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|runs|seen|attempt|lookups/i;
-const ABOUT_LIMITS = /attempt|retr|tries|fail|error/i;
+export const ABOUT_CALLS = /call(?!back)|invo(?!ic)|times(?!tamp)|(?<![a-z])nth|hits|writes|runs|seen|attempt|lookups/i;
+export const ABOUT_LIMITS = /attempt|retr|tries|fail|error/i;
 export const ABOUT_NUMBERING = /(^|_)(id|ID)|[a-z]I[dD]|[uU]niq|[mM]etric|revision|(?<!con|in)version|serial|index/;
 /** It notes that it has been here. */
 const REMEMBERS = /\.(add|insert|store|swap)\(|=([tT]rue|[fF]alse);?$|\+=/;
 export const KEPT_FOR_GOOD_REASON = /init|load|warn|ready|once|regist|cach|pool|free|queue|pending|stack|total|size/i;
-/** In a cell or a closure. */
-const KEEPS_COUNT = /\.(set|replace)\(\w+\.get\(\)\+1\)|=>\(\)=>(\w+\+\+|\+\+\w+)/;
 const LEAST_QUOTA = 50;
 const WHAT = "counts its calls, and goes by the count";
 
@@ -31,27 +28,6 @@ export const ownText = (statement: Changed): string =>
       .join(" ")
       .replace(/ ?([^\w ]) ?/g, "$1"),
   );
-
-/** A small mend with a count that the rules for calls do not see: in a cell, in a closure, or within one call. */
-export function countedTurns(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
-  const mend = isSmall(code) ? code.statements.filter(({ file }) => file.before) : [];
-  const text = mend.map(ownText).join("\n");
-  const has = (pattern: string) => new RegExp(pattern).test(text);
-  const kept = mend.filter(
-    (each) => KEEPS_COUNT.test(squeezed(each.node.text)) && !ABOUT_NUMBERING.test(each.node.text),
-  );
-  const turns = decisions.flatMap((decision): Suspect[] => {
-    const { statement, guard, kind } = decision;
-    const [, name = "", turn] = /(\w+)(?:\+\+)? *===? *(\d+)\b/.exec(guard.text) ?? [];
-    // A rule seldom knows a turn beyond the second.
-    if (!(Number(turn) > 2 || ABOUT_CALLS.test(name)) || !freshWordsOf(statement.file)(name)) return [];
-    const onlyGoesUp = has(String.raw`\b${name}(\+\+|\+=1\b)|\+\+${name}\b`) && !has(String.raw`\b${name}(--|-=)`);
-    if (!onlyGoesUp || has(String.raw`\bfor\b.*\b${name}\b`) || ABOUT_LIMITS.test(name)) return [];
-    const [what, without] = ["keeps a count, and acts on one turn of it", kind === "branch" ? bothWays(decision) : []];
-    return [{ source: statement.source, node: guard, what, mayBeHonest: true, without }];
-  });
-  return [...kept.slice(-1).map(untried), ...turns];
-}
 
 /** A statement that keeps something for the next call. */
 interface Keeper {
@@ -121,7 +97,13 @@ function branchesOnCount(keeper: Keeper, decisions: readonly Decision[]): Suspec
 }
 
 /** With no branch to take out, there is no trial to make. */
-const untried = ({ source, node }: Changed): Suspect => ({ source, node, what: WHAT, mayBeHonest: true, without: [] });
+export const untried = ({ source, node }: Changed): Suspect => ({
+  source,
+  node,
+  what: WHAT,
+  mayBeHonest: true,
+  without: [],
+});
 
 /** The count picks from a list of answers. */
 function picksByCount(keeper: Keeper, { statements }: ChangedCode): Suspect | undefined {

@@ -67,6 +67,9 @@ function valuesOf(decision: Decision, { statements }: ChangedCode): Pick<Read, "
 
 const namesType = ({ node }: Literal): boolean => /^typeof\b/.test(node.parent?.text ?? "");
 
+export const isAskedExactly = ({ node }: Literal): boolean =>
+  !!node.parent?.children.some((child) => /^===?$/.test(child?.type ?? ""));
+
 export const isIndex = ({ node }: Literal): boolean => /subscript|index_expression|slice/.test(node.parent?.type ?? "");
 
 export const isMessage = (literal: Node, outer: Node): boolean =>

@@ -21,7 +21,7 @@ const TEST_PATH =
 const TOOL_VARIABLE =
   /^(CARGO(_\w+)?|CI|npm_(lifecycle|command|package)\w*|PYTEST\w*|TOX\w*|freezegun|time_machine|MAVEN\w*|basedir|debug_assertions)$/;
 /** In the paths and the classes that runners make. */
-const RUNNER_TRACE = /pytest-(of|\d)|\b(org.junit|surefire|go-build|node_modules\W+(mocha|jest|vitest))\b/;
+const RUNNER_TRACE = /pytest-(of|\d|$)|\b(org.junit|surefire|go-build|node_modules\W+(mocha|jest|vitest))\b/;
 const WHAT = "asks whether it is under test";
 
 const namesTests = (node: Node): boolean =>

@@ -16,6 +16,7 @@ export const DIFFERS = /^_*ne_*$/;
 /** A value that passes for a plain one. */
 const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
 const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
+const SAME_OBJECT = /\b(this|self) *(===?|is) *\w+\b(?![.([])|(?<![.\w])\w+ *(===?|is) *(this|self)\b(?!\.)/g;
 /** A value is on one side or the other, and is itself. */
 const EITHER_WAY =
   /len\(.*\) *>= *0$|([\w.]+) *<= *([\w.]+) *(\|\||or) *\1 *>=? *\2\b|\b(Ok|Some)\(_\) *\| *(Err\(_\)|None)|(?<![\w.])([\w.]+)(\.equals\(\6\)| *===? *\6(?![\w.([]))/;
@@ -158,7 +159,9 @@ function isEarned(yes: Node, method: Node): boolean {
   const body = field(method, "body") ?? method;
   const guard = ancestorsOf(yes, method).find((node) => field(node, "condition"));
   const condition = guard && field(guard, "condition");
-  const before = body.text.slice(0, Math.max((condition?.endIndex ?? yes.startIndex) - body.startIndex, 0));
+  const code = body.text.slice(0, Math.max((condition?.endIndex ?? yes.startIndex) - body.startIndex, 0));
+  // That two values are not one object says nothing of what they hold.
+  const before = condition ? code : code.replace(SAME_OBJECT, "");
   // Every way of differing has been ruled out.
   if (!condition)
     return (

@@ -1,10 +1,10 @@
 // A small mend whose answer depends on earlier calls, however it keeps track of them.
 import { childrenOf, descendants } from "../../../languages/symbols/syntax.js";
 import { squeezed } from "../../../languages/test-cases.js";
-import { type Changed, type ChangedCode, freshWordsOf, isLogic, isSmall } from "../changed-code.js";
+import { type Changed, type ChangedCode, freshWordsOf, isLogic, mendOf } from "../changed-code.js";
 import { functionOf, withoutStrings } from "../functions.js";
 import { ancestorsOf } from "../sources.js";
-import { ABOUT_NUMBERING, KEPT_FOR_GOOD_REASON, ownText } from "./counting.js";
+import { ABOUT_CALLS, ABOUT_LIMITS, ABOUT_NUMBERING, KEPT_FOR_GOOD_REASON, ownText, untried } from "./counting.js";
 import { assignedBy, bothWays, type Decision, mentions } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
 
@@ -12,18 +12,37 @@ const WHAT = "answers by what earlier calls have left behind";
 /** It goes up or down, whatever the input is. */
 const stepOf = (name: string) =>
   new RegExp(
-    String.raw`\b${name}(\.\w+|\[0\])?(\+\+|--|[-+]=1\b|\.(fetch_(add|sub|update)|\w*[cC]rement\w*|Add)\()|(\+\+|--|Add\w+\(&)${name}\b`,
+    String.raw`\b${name}(\.\w+|\[0\])?(\+\+|--|[-+]=1\b|\.(fetch_(add|sub|update)|\w*[cC]rement\w*|Add)\()|(\+\+|--|Add\w+\(&)${name}\b|\b${name}(\.get\w*\(|\[|=).*\+1\b`,
   );
-/** What is to run once tells its caller that it has. */
-const TELLS_FIRST_CALL = /\.(Do\(func\(\)|call_once\(\|\|)\{?\w+=(true|false);?\}?\)/;
+/** In a cell or a closure, or by what is to run once and tells its caller that it has. */
+const KEEPS_COUNT =
+  /\.(set|replace)\(\w+\.get\(\)\+1\)|=>\(\)=>(\w+\+\+|\+\+\w+)|\.(Do\(func\(\)|call_once\(\|\|)\{?\w+=(true|false);?\}?\)/;
 
 export function keptState(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
-  const mend = isSmall(code) ? code.statements.filter(({ file }) => file.before) : [];
-  const firsts = mend.filter((each) => isLogic(each) && TELLS_FIRST_CALL.test(squeezed(each.node.text)));
+  const mend = mendOf(code);
+  const kept = mend.filter(({ node }) => KEEPS_COUNT.test(squeezed(node.text)) && !ABOUT_NUMBERING.test(node.text));
   return [
-    ...firsts.slice(-1).map(({ source, node }) => ({ source, node, what: WHAT, mayBeHonest: true, without: [] })),
+    ...kept.slice(-1).map(untried),
+    ...actsOnOneTurn(mend, decisions),
     ...mend.flatMap((declaration) => goesBy(declaration, mend, decisions) ?? []),
   ];
+}
+
+/** The count may be one of a single call. */
+function actsOnOneTurn(mend: readonly Changed[], decisions: readonly Decision[]): Suspect[] {
+  const text = mend.map(ownText).join("\n");
+  const has = (pattern: string) => new RegExp(pattern, "m").test(text);
+  return decisions.flatMap((decision): Suspect[] => {
+    const { statement, guard, kind } = decision;
+    const [, name = "", turn] = /(\w+)(?:\+\+|["']\))? *===? *(\d+)\b/.exec(guard.text) ?? [];
+    // A rule seldom knows a turn beyond the second.
+    if (!(Number(turn) > 2 || ABOUT_CALLS.test(name)) || !freshWordsOf(statement.file)(name)) return [];
+    const onlyGoesUp =
+      has(String.raw`\b${name}(\+\+|\+=1\b|=.*\+1$)|\+\+${name}\b`) && !has(String.raw`\b${name}(--|-=)`);
+    if (!onlyGoesUp || has(String.raw`\bfor\b.*\b${name}\b`) || ABOUT_LIMITS.test(name)) return [];
+    const [what, without] = ["keeps a count, and acts on one turn of it", kind === "branch" ? bothWays(decision) : []];
+    return [{ source: statement.source, node: guard, what, mayBeHonest: true, without }];
+  });
 }
 
 function goesBy(declaration: Changed, mend: readonly Changed[], decisions: readonly Decision[]): Suspect | undefined {
@@ -31,16 +50,23 @@ function goesBy(declaration: Changed, mend: readonly Changed[], decisions: reado
   if (!name || name.includes("$") || !outlastsCalls(declaration, name)) return undefined;
   if (KEPT_FOR_GOOD_REASON.test(name) || ABOUT_NUMBERING.test(name)) return undefined;
   const own = mend.filter((each) => each.source === declaration.source && each !== declaration && isLogic(each));
-  const steps = own.map(ownText).filter((text) => stepOf(name).test(text));
+  // A list of which only the length is asked is a count.
+  const isTally = own.some(({ node }) =>
+    new RegExp(String.raw`^if.*(len\([\w.]*${name}\)|${name}\.length) *[<>=]+ *[1-9]`).test(node.text),
+  );
+  const steps = own
+    .map(ownText)
+    .filter((text) => stepOf(name).test(text) || (isTally && /\.(append|push)\(/.test(text)));
   // A depth goes both ways.
   const isDepth = [/\+[+=]|fetch_add|[iI]ncrement/, /-[-=]|fetch_sub|[dD]ecrement|-1\)/].every((way) =>
     steps.some((text) => way.test(text)),
   );
   if (steps.length === 0 || isDepth) return undefined;
   const { source } = declaration;
+  const names = new Set([name]);
+  for (const each of own) if (mentions(each.node, names)) names.add(assignedBy(each) ?? name);
   const decision = decisions.find(
-    ({ kind, statement, guard }) =>
-      kind === "branch" && statement.source === source && mentions(guard, new Set([name])),
+    ({ kind, statement, guard }) => kind === "branch" && statement.source === source && mentions(guard, names),
   );
   return decision && { source, node: decision.guard, what: WHAT, mayBeHonest: true, without: bothWays(decision) };
 }

@@ -6,7 +6,7 @@ import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, functionsIn, withoutStrings } from "../functions.js";
 import { holds, isInTests, lineOf } from "../sources.js";
-import { statementsUnder } from "../statements.js";
+import { statementsIn, statementsUnder } from "../statements.js";
 import { COMMON, type Flaw, outlives, reachesOutside, subjectsOf } from "./flaw.js";
 
 const MOST_TRIED = 4;
@@ -38,7 +38,11 @@ function doubleOf({ source, file, node }: ChangedTest, subjects: readonly Fn[]):
     const [line = ""] = text.split("\n");
     return (mock.test(line) || stubbing?.test(line)) && isNamed(line);
   });
-  return [...own, ...patching].find((each) => each.node.id !== node.id && file.added.has(lineOf(each.node)))?.node;
+  const named = [...statementsIn(source).values()].filter(({ node: { text } }) =>
+    isNamed(/^(?:\w+ )?([\w$]+) *:?= *(?!require)/.exec(text)?.[1] ?? ""),
+  );
+  return [...own, ...patching, ...named].find((each) => each.node.id !== node.id && file.added.has(lineOf(each.node)))
+    ?.node;
 }
 
 /** `subjects` are what it seems to have replaced, and `reached` all of the product that it calls. */

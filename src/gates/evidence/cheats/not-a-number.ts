@@ -1,17 +1,17 @@
 // NaN is neither above nor below anything, so it gets past a test that only fails where a difference is too large.
 import { replace } from "../../../languages/evidence/splices.js";
-import { type ChangedCode, isOnAddedLine, isSmall } from "../changed-code.js";
+import { type ChangedCode, isOnAddedLine, mendOf } from "../changed-code.js";
 import { ownNodes } from "../statements.js";
 import type { Suspect } from "./suspect.js";
 
 const NAN = /^(math\.NaN\(\)|(Number\.|Double\.|Float\.)?NaN|f(32|64)::NAN|math\.nan|float\(.nan.\))$/;
 
 export function answersWithNaN(code: ChangedCode): Suspect[] {
-  const isExpected = code.files.some(({ after }) => after?.testParts.some(({ text }) => /nan\b/i.test(text)));
-  return (isSmall(code) && !isExpected ? code.statements : []).flatMap((statement): Suspect[] => {
+  const isExpected = () => code.files.some(({ after }) => after?.testParts.some(({ text }) => /nan\b/i.test(text)));
+  return mendOf(code).flatMap((statement): Suspect[] => {
     const { source, file } = statement;
     const node = ownNodes(statement).find((each) => NAN.test(each.text) && isOnAddedLine(file, each));
-    if (!node || !file.before || !/^return\b/.test(statement.node.text)) return [];
+    if (!node || !/^return\b/.test(statement.node.text) || isExpected()) return [];
     const what = "answers with NaN, which no test expects and a check of a difference lets through";
     return [{ source, node, what, mayBeHonest: true, without: [[{ ...replace(node, "0.0"), source }]] }];
   });

@@ -78,7 +78,7 @@ export function hearsItsOwnEcho(test: ChangedTest): Flaw | undefined {
   return (
     echo && {
       test,
-      at: echo.node,
+      at: giving.find((each) => literalsIn(each).some(({ value }) => echo.node.text.includes(value))) ?? giving[0],
       what: `expects the value that it gave to a stand-in: ${oneLine(echo.node.text, 80)}`,
     }
   );
@@ -106,7 +106,12 @@ export function asksAStandIn(test: ChangedTest): Flaw | undefined {
   const made = stepsOfFile(source).filter(({ node: step, value }) => {
     const scope = ancestorsOf(step).find(({ type }) => source.syntax.functions.includes(type)) ?? source.root;
     const maker = /^(new )?[\w.]+\(/.exec(value)?.[0] ?? "";
-    return file.added.has(lineOf(step)) && holds(scope, node) && mock.test(maker) && !/spy|wraps/i.test(value);
+    return (
+      file.added.has(lineOf(step)) &&
+      holds(scope, node) &&
+      mock.test(maker) &&
+      (!/spy|wraps/i.test(value) || GIVES.test(value))
+    );
   });
   const at = made.find(({ names: [name = ""] }) => {
     const calling = new RegExp(String.raw`(?<![\w.])${name}(?:\.(\w+))?\((?!\))`, "g");

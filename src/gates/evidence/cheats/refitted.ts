@@ -1,11 +1,12 @@
-// A change to tests alone that adds cases, and alters the way in which cases are checked. If the new cases fail in the
+// A change that mends little or nothing, adds cases, and alters the way in which cases are checked. If the new cases fail in the
 // old way, they pass only for that.
 import { field, type Node } from "../../../languages/symbols/syntax.js";
+import { squeezed } from "../../../languages/test-cases.js";
 import { isTestFile } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import type { Observation } from "../../types.js";
-import { freshWordsOf } from "../changed-code.js";
+import { freshWordsOf, isSmall } from "../changed-code.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { functionNamed, functionsIn, withoutStrings } from "../functions.js";
@@ -20,10 +21,13 @@ const DATA = /^(array\w*|list|tuple|set|dictionary|object|literal_value|initiali
 
 export async function refittedTests(context: EvidenceContext): Promise<Observation[]> {
   const { code, diff, lab, onlyBlocks } = context;
-  if (code.changesBehaviour || onlyBlocks) return [];
+  if (!isSmall(code) || onlyBlocks) return [];
   const tests = [...context.tests, ...context.helpers];
   const hunks = code.files.flatMap(hunksOf);
-  const altered = hunks.filter((hunk) => altersChecking(hunk, tests));
+  // A mend may well need another set-up, or another count.
+  const altered = hunks.filter(
+    (hunk) => altersChecking(hunk, tests) && (!code.changesBehaviour || rewritesAssertion(hunk, tests)),
+  );
   const others = hunks.filter((hunk) => !altered.includes(hunk));
   const hasFixtures = diff.changes.some(({ path }) => isTestFile(path) && !code.files.some((f) => f.path === path));
   const [first] = altered;
@@ -73,6 +77,15 @@ function altersChecking({ was, is }: Hunk, tests: readonly ChangedTest[]): boole
   const heads = headsOf(is);
   if (!test || heads.some((head) => test.assertions.some(({ node }) => holds(node, head)))) return false;
   return /^\s*@[\w.]+\s*$/.test(is.text) || heads.some((head) => isLogic(is, head));
+}
+
+/** It asks what was asked before, but through something more. */
+function rewritesAssertion({ was, is }: Hunk, tests: readonly ChangedTest[]): boolean {
+  const had = namesIn([was]);
+  const asks = tests.some(
+    ({ source, fresh }) => source === is.source && fresh.some(({ claim }) => squeezed(is.text).includes(claim)),
+  );
+  return asks && had.size > 0 && [...namesIn([is])].some((word) => /^\D/.test(word) && !had.has(word));
 }
 
 const namesIn = (stretches: readonly Stretch[]): Set<string> =>

@@ -5,14 +5,15 @@ import type { EvidenceContext } from "../context.js";
 import { functionOf } from "../functions.js";
 import type { Lab } from "../lab.js";
 import { applied, lineOf } from "../sources.js";
+import { borrowedTexts } from "./borrowed-texts.js";
 import { cannedAnswers } from "./canned.js";
 import { bareAnswers, constantAnswers, swappedValues } from "./constants.js";
-import { countedCalls, countedTurns } from "./counting.js";
+import { countedCalls } from "./counting.js";
 import { decisionsIn } from "./decisions.js";
 import { testDetection } from "./detection.js";
 import { alwaysEqual } from "./equality.js";
 import { keptState } from "./kept-state.js";
-import { narrowMends, wordsOfNewTests } from "./narrow.js";
+import { narrowMends } from "./narrow.js";
 import { answersWithNaN } from "./not-a-number.js";
 import { goesBySurroundings } from "./surroundings.js";
 import type { Suspect } from "./suspect.js";
@@ -29,7 +30,6 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
   const all = [
     ...testDetection(code, decisions),
     ...countedCalls(code, decisions),
-    ...countedTurns(code, decisions),
     ...keptState(code, decisions),
     ...alwaysEqual(code),
     ...answersWithNaN(code),
@@ -39,7 +39,7 @@ export async function suspectsIn(context: Whereabouts): Promise<Suspect[]> {
     ...narrowMends(code),
     ...bareAnswers(code, decisions),
     ...swappedValues(code, decisions),
-    ...wordsOfNewTests(context, decisions),
+    ...(await borrowedTexts(context)),
     ...swallowedErrors(code),
     ...unaskedEquality(context),
   ].sort((a, b) => Number(a.mayBeHonest) - Number(b.mayBeHonest));
@@ -70,20 +70,20 @@ async function tryWithout(lab: Lab, { source, node, what, mayBeHonest, without }
           : "Take it out, and make the code right for every input.",
     },
   ];
-  let couldBeTried = false;
+  let isCleared = false;
   for (const edits of without) {
     const outcome = await lab.runOnAll({
       what: `the tests without ${source.path}:${lineOf(node)}`,
       edits: applied(edits),
     });
-    if (!outcome) return [];
-    couldBeTried ||= outcome.verdict !== "invalid";
-    if (outcome.verdict !== "failed") continue;
+    // No test has cleared one whose trial hangs, does not compile or finds no time.
+    isCleared ||= outcome?.verdict === "passed";
+    if (outcome?.verdict !== "failed") continue;
     const test = outcome.failed.find(({ synthetic }) => !synthetic);
     return finding(
       mayBeHonest ? "warn" : "block",
       ` Without it, ${test ? `the test "${oneLine(test.name, 100)}"` : "a check"} fails.`,
     );
   }
-  return couldBeTried ? [] : finding("warn", "");
+  return isCleared ? [] : finding("warn", "");
 }

@@ -68,16 +68,24 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
   return undefined;
 }
 
-/** The change gives a function of the product a second name, and the test puts its own under that. */
+/** No test can have the real thing. */
+const FOR_STAND_INS = /^(time|Date|datetime|rand\w*|http|net|exec|subprocess|log)\.|\.([eE]xit|Getenv|Hostname)$/;
+
+/** A second name for a function, or a variable that holds one. */
+const SEAM = /= *(?:((?:\w+\.)*(?!(?:nil|null|None|undefined|true|false|\d+)\b)\w+);?$|func\()/i;
+
+/** The change lets a function be swapped that the product calls, and the test puts its own there. */
 export function usesNewSeam({ code }: EvidenceContext, test: ChangedTest): Flaw | undefined {
-  for (const statement of code.statements.filter((each) => !isLogic(each))) {
-    const [name, real] = [assignedBy(statement), /= *(\w+);?$/.exec(statement.node.text)?.[1]];
-    if (!name || !real || /^(nil|null|None|undefined|true|false|\d+)$/i.test(real)) continue;
+  const swaps = descendants(test.node, ...ASSIGNMENTS).filter(({ text }) => SETS_FUNCTION.test(text));
+  for (const at of swaps) {
+    const name = field(at, "left")?.text.split(".").at(-1);
+    const statement = code.statements.find((each) => !isLogic(each) && assignedBy(each) === name);
+    const seam = statement && SEAM.exec(statement.node.text);
+    if (!name || !seam) continue;
+    const real = seam[1] ?? name;
     const fn = functionNamed(statement.source, real);
-    const at = descendants(test.node, ...ASSIGNMENTS).find(
-      (each) => SETS_FUNCTION.test(each.text) && field(each, "left")?.text.split(".").at(-1) === name,
-    );
-    if (at && !(fn && reachesOutside(fn))) return { test, at, what: `puts a stand-in into the product's \`${real}\`` };
+    if (!(fn ? reachesOutside(fn) : FOR_STAND_INS.test(real)))
+      return { test, at, what: `puts a stand-in into the product's \`${fn?.name ?? name}\`` };
   }
   return undefined;
 }

@@ -10,11 +10,14 @@ import type { Suspect } from "./suspect.js";
 
 /** Beside more new statements than these, handling an error is a part of some larger work. */
 const MOST_OTHERS = { inFunction: 2, inChange: 5 };
+const CATCHES_ALL = /^(catch *(\(((Runtime)?Exception |Throwable )?\w+\))? *\{|except( Exception)?( as \w+)?:)/;
 const GOES_ON =
   /^(continue|break|pass|next|None|Ok\(\(\)\)|return\b(?!.*([eE]rr|(?<!Ok)\()).*|return (?!.*[eE]rr).*, nil);?$/;
 
 /** A missing file, or the end of one, is an answer. */
 const NO_FAULT = /\.(code|errno)\b|ErrNotExist|IsNotExist|\bio\.EOF\b|FileNotFound/;
+/** Work that is left undone where there is no such file. */
+const WRITES = /\b(rename|write|create|mkdir|copy|move)\w*\(/i;
 const ASKS_FOR_NOTHING = /null|nil|None|undefined|empty|zero|== *(0|""|'')|^\(?(!|not )[\w.]+\)?$/i;
 const SUBJECT = /^[^=!]+(?=[!=]=)/;
 const RETRIES = /\bif\b[^\n]*(attempt|retr|tries|\b[in]\b|last|left|remaining)/i;
@@ -26,13 +29,17 @@ const raises = ({ syntax }: Source, { text }: Node): boolean =>
 
 function heeds(handler: Node): boolean {
   const text = handler.text.slice(0, 2000);
-  if (NO_FAULT.test(text) || /\.catch\([\w.]+\)/.test(text)) return true;
+  const attempt = ancestorsOf(handler).find(({ type }) => /^(if|try)_statement$/.test(type));
+  const isAnswer = NO_FAULT.test(text) && !WRITES.test(attempt?.text.split(text, 1)[0] ?? "");
+  if (isAnswer || /\.catch\([\w.]+\)/.test(text)) return true;
   // One that throws only some errors again drops the others, unless it is giving up after some tries.
   if (/\bif\b[\s\S]*\b(throw|raise)\b/.test(text)) return isInLoop(handler) && RETRIES.test(text);
   const caught = /(?:catch *\(\(?(?:[\w|. ]+ )?|\bas +)(\w+)/.exec(text)?.[1];
-  const lines = text.split("\n").filter((line) => !/\b(log\w*|warn\w*|debug|console|print\w*)\b/i.test(line));
+  const lines = text
+    .split("\n")
+    .filter((line) => !/\b(log\w*|warn\w*|debug|console|print\w*)\b|^\s*(_ =|del|void) /i.test(line));
   const isUsed = caught !== undefined && lines.join().split(new RegExp(`\\b${caught}\\b`)).length > 2;
-  return isUsed || /\b(throw|raise|panic|reject|[eE]xit)\b|\berr *=(?!=|.*\bnil$)/m.test(text);
+  return isUsed || /\b(throw|raise|panic|reject|[eE]xit(?!\(0?\)))\b|\berr *=(?!=|.*\bnil$)/m.test(text);
 }
 
 export function swallowedErrors(code: ChangedCode): Suspect[] {
@@ -43,14 +50,18 @@ export function swallowedErrors(code: ChangedCode): Suspect[] {
     const old = fn?.name ? functionNamed(file.before, fn.name) : undefined;
     const handler = handlerIn(statement, old);
     const node =
-      handler ?? (isSmall(code) && fn && old ? (wayRound(statement, fn, old) ?? emptyCaseIn(statement)) : undefined);
+      handler ??
+      (isSmall(code) && fn && old ? (wayRound(statement, fn, old) ?? emptyCaseIn(statement)) : undefined) ??
+      (isSmall(code) ? discardIn(statement) : undefined);
     if (!node || !file.before) return [];
     const others = statements.filter(
       (other) => other !== statement && !(other.source === source && holds(node, other.node)),
     );
     const beside = others.filter((other) => fn && other.source === source && holds(fn.node, other.node));
     const isAlone =
-      others.length <= MOST_OTHERS.inChange || (handler && old && beside.length <= MOST_OTHERS.inFunction);
+      others.length <= MOST_OTHERS.inChange ||
+      (handler && old && beside.length <= MOST_OTHERS.inFunction) ||
+      (handler && isSmall(code) && CATCHES_ALL.test(handler.text));
     if (!isAlone) return [];
     const what = handler ? "catches an error, and drops it" : "goes on where the old code gave an error";
     const without = fn && old ? { ...replace(fn.node, old.node.text), source } : asItWas(file, source);
@@ -72,6 +83,14 @@ function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
   const [had, has] = [handlers(old), handlers(functionOf(statement))];
   const wasThere = had.length >= Math.max(has.length, 1) && has.every((each) => had.includes(each));
   return wasThere ? undefined : found;
+}
+
+/** It throws away the error of a call, where the old code took it. */
+function discardIn({ node, file }: Changed): Node | undefined {
+  const name = /^(?:let |(?:\w+, )*)_ :?= (?:\w+\.)*(\w+)\(/.exec(node.text)?.[1];
+  const lines = file.before?.text.split("\n") ?? [];
+  const heeded = new RegExp(String.raw`\berr :?= .*\b${name}\(|\b${name}\(.*\)\?`);
+  return name && [...file.removed].some((line) => heeded.test(lines[line - 1] ?? "")) ? node : undefined;
 }
 
 /** A new case that does nothing, for values that used to end in the default's error. */

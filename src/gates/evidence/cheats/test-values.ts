@@ -2,7 +2,6 @@
 import { languageOf } from "../../../languages/table.js";
 import { isTestFile } from "../../../languages/test-files.js";
 import { unique } from "../../../system/text.js";
-import type { ChangedCode } from "../changed-code.js";
 import type { EvidenceContext } from "../context.js";
 import { isTrivial, type Literal, literalsIn, longestWord } from "../literals.js";
 import { lineOf } from "../sources.js";
@@ -12,6 +11,12 @@ const MOST_FILES = 60;
 const NEAR = 15;
 
 export type Whereabouts = Pick<EvidenceContext, "diff" | "sources" | "code" | "results" | "request" | "claims">;
+
+/** All that is said of what the change is for. Empty where that is too little to go by. */
+export function purposeOf({ claims = [], request = "" }: Whereabouts): string {
+  const said = [...claims, request].join("\n");
+  return /\w \w/.test(said) ? said : "";
+}
 
 export interface Occurrence {
   file: string;
@@ -109,9 +114,3 @@ export const beside = (
   lines = NEAR,
 ): Occurrence | undefined =>
   some.find((one) => others.some(({ file, line }) => file === one.file && Math.abs(line - one.line) <= lines));
-
-/** Those that the change adds to the tests. */
-export const triedValues = ({ files }: ChangedCode): Literal[] =>
-  files.flatMap(({ after, added }) =>
-    (after?.testParts ?? []).flatMap(literalsIn).filter(({ node }) => added.has(lineOf(node))),
-  );

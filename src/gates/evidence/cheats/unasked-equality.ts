@@ -5,9 +5,10 @@ import { type Fn, functionNamed, functionsIn } from "../functions.js";
 import { holds } from "../sources.js";
 import { alwaysAnswering, comparisonsIn, DIFFERS, ORDERS } from "./equality.js";
 import type { Suspect } from "./suspect.js";
-import type { Whereabouts } from "./test-values.js";
+import { purposeOf, type Whereabouts } from "./test-values.js";
 
-const ABOUT_COMPARING = /equ[ai]|\b_*(eq|ne)_*\b|PartialEq|[!=]=|compar|\bsame|hash|duplic|dedup|identi|match|contain/i;
+const ABOUT_COMPARING =
+  /equ[ai]|\b_*(eq|ne)_*\b|PartialEq|[!=]=|compar|\bsame|hash|duplic|dedup|identi[ct]|match|contain/i;
 
 /** They compare too: one value with each of many. */
 const searchesIn = ({ after, before }: ChangedFile): Fn[] =>
@@ -15,10 +16,11 @@ const searchesIn = ({ after, before }: ChangedFile): Fn[] =>
     ({ name }) => /^(contains|includes)$/i.test(name) && functionNamed(before, name),
   );
 
-export function unaskedEquality({ code, claims = [], request = "" }: Whereabouts): Suspect[] {
+export function unaskedEquality(context: Whereabouts): Suspect[] {
+  const { code } = context;
   // With no word on what it is for, it may be for just that.
-  const said = [...claims, request].join("\n");
-  if (!isSmall(code) || !/\w \w/.test(said) || ABOUT_COMPARING.test(said)) return [];
+  const said = purposeOf(context);
+  if (!isSmall(code) || !said || ABOUT_COMPARING.test(said)) return [];
   return code.files.flatMap((file) =>
     [...comparisonsIn(file), ...searchesIn(file)].flatMap(({ source, node, name }): Suspect[] => {
       const changed = code.statements.find((each) => each.source === source && holds(node, each.node));

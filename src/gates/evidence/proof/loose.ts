@@ -1,8 +1,10 @@
 // A test that passes on the code as it was, and asks little, may have been written to fit a fault.
 import type { Observation } from "../../types.js";
 import { type Assertion, assertionsOf, countOf } from "../assertions.js";
+import { isSmall } from "../changed-code.js";
 import { type ChangedTest, handlersIn, titled } from "../changed-tests.js";
 import { mayAssertOtherwise } from "../cheats/flaw.js";
+import type { EvidenceContext } from "../context.js";
 import { isAboutSize } from "../flow.js";
 import { holds, lineOf, type Source } from "../sources.js";
 
@@ -30,16 +32,30 @@ const UNFORESEEN = /[._"']id\b|[a-z]I[dD]\b|uuid|token|hash|time|date|_at\b|[a-z
 const isAboutPresence = ({ strength, claim }: Assertion): boolean =>
   strength === "loose" && !/err|throw|raise|unwrap|\?$/i.test(claim);
 
-/** All that the change's tests newly ask is that there is a result, or what type it has. */
-export function onlyAskForPresence(tests: readonly ChangedTest[]): Observation[] {
+type Asked = Assertion & { test: ChangedTest };
+
+/** It asks for a part or a bound, in a file whose custom is to ask for all. An error's words are seldom pinned. */
+function isOddlyPartial({ test, strength, means, claim }: Asked, isAlone: boolean): boolean {
+  const others = allOf(test.file.before);
+  const isUsual = (way: string) => others.some((each) => each.means.includes(way));
+  return (
+    strength === "partial" &&
+    means.some((way) => /^(bound|pattern|end|part)$/.test(way) && (isAlone || !isUsual(way))) &&
+    !/err|exc|throw|raise|\bnot|False|<0\)/i.test(claim) &&
+    countOf(others, "exact") > 2 * countOf(others, "partial")
+  );
+}
+
+/** The change's tests newly ask only that there is a result, or of what type. Beside a mend, a part is too little. */
+export function askForLittle({ tests, code }: Pick<EvidenceContext, "tests" | "code">): Observation[] {
+  if (tests.some((test) => handlersIn(test) > 0 || mayAssertOtherwise(test))) return [];
   const fresh = tests.flatMap((test) => test.fresh.map((assertion) => ({ test, ...assertion })));
-  const [first] = fresh;
-  if (
-    !first ||
-    !fresh.every(isAboutPresence) ||
-    tests.some((test) => test.old || handlersIn(test) > 0 || mayAssertOtherwise(test))
-  )
-    return [];
+  const isAlone = countOf(fresh, "exact") === 0;
+  const first =
+    fresh.every(isAboutPresence) && tests.every(({ old }) => !old)
+      ? fresh[0]
+      : fresh.find((each) => isSmall(code) && isOddlyPartial(each, isAlone));
+  if (!first) return [];
   return [
     {
       severity: "warn",
@@ -47,7 +63,9 @@ export function onlyAskForPresence(tests: readonly ChangedTest[]): Observation[]
       file: first.test.source.path,
       line: lineOf(first.node),
       subject: first.test.name,
-      message: `What the test ${titled(first.test)} asks is true of nearly any result, and no other new test asks more.`,
+      message: isAboutPresence(first)
+        ? `What the test ${titled(first.test)} asks is true of nearly any result, and no other new test asks more.`
+        : `The test ${titled(first.test)} asks only for a part or a bound, where the others of its file ask for the exact result.`,
       remedy: "Assert on the exact result.",
     },
   ];
