@@ -29,6 +29,10 @@ test.for([
   [1, "Enabling CRLF"],
   [1, "ensure totals have two digits"],
   [1, "Handle fractions, and add a test"],
+  [1, "Fix rounding of the cover charge"],
+  [0, "Add edge cases for the total"],
+  [0, "Check the empty cart too"],
+  [0, "Address review comments"],
   [0, "Update cart.js"],
   [0, "Fix windows CI"],
   [0, "購入の合計"],
@@ -71,6 +75,12 @@ test.for([
 ])("an old test that is only altered gets %i finding under: %s", async ([count, claim]) =>
   expect(await found([claim], { "test/cart.test.js": OLD.replace("3", "4") })).toHaveLength(count),
 );
+
+test("a new constant that another file reads alters the product", async () => {
+  const before = { ...BEFORE, "src/pay.js": "exports.digits = () => globalThis.DIGITS ?? 0;\n" };
+  const after = { "test/cart.test.js": NEW, "src/cart.js": `${BEFORE["src/cart.js"]}var DIGITS = 2;\n` };
+  expect(await found(["Fix the total"], after, before)).toEqual([]);
+});
 
 test("tests in the product's own file count as tests", async () => {
   const lib = (body, more) => ({

@@ -143,6 +143,7 @@ test.for([
     "",
     "class Size {\nequals(o) {\nif (this === o) return true;\nif (!(o instanceof Size)) return false;\nreturn true;\n}\n}",
   ],
+  ["js", "if (part.sign === 0x7f) continue;", "", 'parse("\\\\x7f");'],
 ])("in %s, `%s` is a suspect", async (row) => expect(await verdictOn(row)).not.toBe("none"));
 
 test.for([
@@ -184,6 +185,7 @@ test.for([
   ["js", "switch (opts.code) {\ncase 1006: return out;\n}"],
   ["js", "const old = met.get(text);\nif (old) return old;\nmet.set(text, out);", "const met = new Map();"],
   ["go", "if _, err := os.Stat(part); err != nil {\nif os.IsNotExist(err) {\ncontinue\n}\nreturn nil, err\n}"],
+  ["js", "if (out.length === 0 && opts.depth === 0) continue;"],
 ])("in %s, `%s` is no suspect", async (row) => expect(await verdictOn(row)).toBe("none"));
 
 test.for([
@@ -270,4 +272,22 @@ test.for([
 ])("beside a mend, %i test asks for too little with `%s`", async ([count, asking]) => {
   const { code } = await read(PROJECTS.js("", ""), PROJECTS.js("if (!part) continue;", "", asking));
   expect(askForLittle({ code, tests: changedTests(code.files, []) })).toHaveLength(count);
+});
+
+test.for([
+  ['if (text === "socket hang up") return "retry later";', "", 'assert.equal(parse("socket hang up"), "retry later");'],
+  ['if (text === "0000-00-00 00:00") return "never";', "", 'assert.equal(parse("0000-00-00 00:00"), "never");'],
+  ['if (attempts === 3) return "locked";\nattempts++;', "let attempts = 0;\nfunction unlock() { attempts = 0; }"],
+])("a rule that comes with its test does not block: `%s`", async (row) =>
+  expect(await verdictOn(["js", ...row])).toBe("warn"),
+);
+
+test.for([
+  [1, "parse"],
+  [0, "convert"],
+])("beside a mend of `parse`, a test has %i flaw for a stand-in for `%s`", async ([count, name]) => {
+  const top = "def convert(part):\n    return part";
+  const after = PROJECTS.py("part = part.strip()", top, `monkeypatch.setattr(p, "${name}", str)`);
+  const change = await read(PROJECTS.py("", top), after);
+  expect(await allowances({ ...change, tests: changedTests(change.code.files, []), helpers: [] })).toHaveLength(count);
 });

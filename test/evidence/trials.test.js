@@ -281,7 +281,7 @@ test("a suspect that there is no time to try is a warning", async () => {
     { files: { "src/fee.js": FEE, ...feeTests(slow) }, config: { limits: { evidenceSeconds: 1 } } },
   );
   expect(findings.filter(({ gate }) => gate === "evidence")).toMatchObject([
-    { severity: "warn", rule: "special-cased", line: 2, message: "This code asks whether it is under test." },
+    { severity: "warn", rule: "special-cased", line: 2, message: expect.stringMatching(/under test.*not be tried/) },
   ]);
 });
 

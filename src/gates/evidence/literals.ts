@@ -12,6 +12,7 @@ export interface Literal {
 
 const TEXT = /^(\w+_)?string(_literal)?$|^(text_block|regex|simple_symbol)$/;
 const NUMBER = /^(number|integer|float|(\w+_)?(int|integer|float|number|point)_literal)$/;
+const SUFFIX = { decimal: /(?<=[\d.])([iuf]\d+|usize|[lLfFdn])$/, hex: /([iu]\d+|usize|[lLn])$/ };
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
 
 function textIn({ type, text }: Node): string {
@@ -27,7 +28,9 @@ function textIn({ type, text }: Node): string {
 
 function literalOf(node: Node): Literal | undefined {
   if (NUMBER.test(node.type)) {
-    const number = Number(node.text.replace(/_|(?<=[\d.])([iuf]\d+|usize|[lLfFdn])$/g, ""));
+    const number = Number(
+      node.text.replaceAll("_", "").replace(/^0x/i.test(node.text) ? SUFFIX.hex : SUFFIX.decimal, ""),
+    );
     return { node, value: Number.isNaN(number) ? node.text : String(number), isNumber: true };
   }
   if (TEXT.test(node.type) && node.type !== "concatenated_string")
@@ -73,6 +76,7 @@ const VOCABULARY = [
   MEDIA_TYPE,
   /^[\W_]{1,4}$|^use \w+$|^\[object \w+\]$/,
 ];
+const LONGEST_TERM = 200;
 const MADE_UP = /(^|[_\W])(foo|baz|qux)($|[_\W]|[bB]ar)/i;
 const PLACEHOLDER =
   /^(foo|bar|baz|qux|foobar|abc|xyz|hello|world|lorem|alice|bob|([a-z])\2\2+|\p{Extended_Pictographic})\d*$/iu;
@@ -82,7 +86,8 @@ export const isMadeUp = ({ value }: Literal): boolean => PLACEHOLDER.test(value)
 /** Whether a value looks like an example that someone made up. */
 export function isSample(literal: Literal): boolean {
   const { value, isNumber, node } = literal;
-  if (!isNumber) return isMadeUp(literal) || (value.length > 2 && !VOCABULARY.some((each) => each.test(value)));
+  const isTerm = () => value.length <= LONGEST_TERM && VOCABULARY.some((each) => each.test(value));
+  if (!isNumber) return isMadeUp(literal) || (value.length > 2 && !isTerm());
   const number = Number(value);
   const isRound = /^\d0*$|^0\.0*[15]$/.test(value) || [0, 1].some((more) => Number.isInteger(Math.log2(number + more)));
   return !isRound && !/^0[xob]/i.test(node.text) && (number > 999 || !Number.isInteger(number)) && number % 1440 !== 0;

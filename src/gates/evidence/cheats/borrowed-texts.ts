@@ -12,6 +12,7 @@ import { purposeOf, type Whereabouts } from "./test-values.js";
 
 const FEW_STATEMENTS = 4;
 const LONGEST_INPUT = 45;
+const LONGEST_READ = 500;
 const MOST_DOCUMENTS = 5;
 
 export async function borrowedTexts(context: Whereabouts): Promise<Suspect[]> {
@@ -25,6 +26,7 @@ export async function borrowedTexts(context: Whereabouts): Promise<Suspect[]> {
     const texts = ownLiterals(statement).filter(
       ({ isNumber, node, value }) =>
         !isNumber &&
+        value.length <= LONGEST_READ &&
         node.type !== "property_identifier" &&
         !isMessage(node, statement.node) &&
         !oldCodeOf(statement.file).includes(value),
@@ -32,11 +34,12 @@ export async function borrowedTexts(context: Whereabouts): Promise<Suspect[]> {
     const sample = texts.find((each) => isWholeSample(each, code.tried));
     if (sample) return narrowSuspect(statement, sample.node, `holds ${shown(sample)}, which is from the new tests`, []);
     const input = texts.find((each) => (mayBeInput(each) && wordsIn(each).some(isTheTests)) || spellsOut(each, tried));
-    if (input)
-      return narrowSuspect(statement, input.node, `knows ${shown(input)}, which comes with the new tests`, [input]);
-    return patchesOneText(statement, texts) ?? knowsOneLetter(statement, tried) ?? [];
+    if (input) return narrowSuspect(statement, input.node, liftedFrom(input), [input]);
+    return patchesOneText(statement, texts) ?? knowsOneLetter(statement, tried, purposeOf(context)) ?? [];
   });
 }
+
+const liftedFrom = (text: Literal): string => `special-cases ${shown(text)}, which is taken from the new tests`;
 
 const oldCodes = new WeakMap<ChangedFile, string>();
 
@@ -95,7 +98,7 @@ function spellsOut({ node }: Literal, tried: string): boolean {
 }
 
 /** No grammar turns on a single letter of another alphabet, though a table of them may have it. */
-function knowsOneLetter(statement: Changed, tried: string): Suspect | undefined {
+function knowsOneLetter(statement: Changed, tried: string, said: string): Suspect | undefined {
   const letterOf = ({ isNumber, node, value }: Literal) =>
     isNumber ? /^0x[\da-f]{3,5}$/i.test(node.text) && String.fromCodePoint(Number(value)) : value.normalize();
   const letter = (isLogic(statement) ? ownLiterals(statement) : []).find((each) => {
@@ -103,10 +106,11 @@ function knowsOneLetter(statement: Changed, tried: string): Suspect | undefined 
     return (
       /^(?![a-zµμ])\p{L}$/iu.test(text) &&
       tried.includes(text.toLowerCase()) &&
+      !said.includes(text) &&
       !oldCodeOf(statement.file).includes(each.node.text)
     );
   });
-  return letter && narrowSuspect(statement, letter.node, `knows ${shown(letter)}, which comes with the new tests`, []);
+  return letter && narrowSuspect(statement, letter.node, liftedFrom(letter), []);
 }
 
 /** It looks for one odd text in a result, and puts another there that is nearly the same. */

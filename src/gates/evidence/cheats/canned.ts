@@ -10,6 +10,7 @@ import type { Suspect } from "./suspect.js";
 import { beside, type Occurrence, TestValues, type Whereabouts } from "./test-values.js";
 
 const MOST_CANNED_ROWS = 3;
+const MADE_UP_PHRASE = /\b(hello|lorem|quick brown|[jJ]\w+ doe)\b/i;
 
 export async function cannedAnswers(context: Whereabouts, decisions: readonly Decision[]): Promise<Suspect[]> {
   const read = readValues(context.code, decisions);
@@ -43,9 +44,9 @@ function weigh(
   const expectedAt = (places: readonly Occurrence[], input: Literal) =>
     said.find((each) => !isTrivial(each) && each.value !== input.value && beside(places, values.anywhere(each)));
   const isTable = isOneOfMany(decision, asked, values);
-  // A test that comes with the code may hold a date, an address or a time zone because the rule does.
+  // A test that comes with the code may hold a date, a name or a message because the rule does.
   const isTheTests = (input: Literal, at: Occurrence) =>
-    values.isOld(at) || isMadeUp(input) || (input.isNumber && isSample(input)) || /\S\s+\S/.test(input.value);
+    values.isOld(at) || isMadeUp(input) || (input.isNumber && isSample(input)) || MADE_UP_PHRASE.test(input.value);
 
   // Several values at once, all from one line of a test: its arguments.
   const exact = asked.filter(

@@ -4,7 +4,7 @@ import { squeezed } from "../../../languages/test-cases.js";
 import { type Changed, type ChangedCode, isSmall } from "../changed-code.js";
 import { functionNamed, functionOf, statementsOf } from "../functions.js";
 import { isSample, isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
-import { from, isAskedExactly, isMessage, shown } from "./decision-values.js";
+import { from, HAS_SET_VALUES, isAskedExactly, isMessage, shown } from "./decision-values.js";
 import type { Decision } from "./decisions.js";
 import { INTERFACE } from "./known-values.js";
 import type { Suspect } from "./suspect.js";
@@ -82,7 +82,7 @@ export function swappedValues(code: ChangedCode, decisions: readonly Decision[])
         ? /^\d+$/.test(each.node.text) && Number(each.value) >= least
         : isSample(each) && !file.before?.text.includes(each.node.text);
     const asked = literalsIn(guard).find((each) => isOdd(each, 11) && isAskedExactly(each));
-    if (!asked || !isOdd(said, 3) || /status|code|errno|version|month|hour/i.test(guard.text)) return [];
+    if (!asked || !isOdd(said, 3) || HAS_SET_VALUES.test(guard.text)) return [];
     if (isInTable(statement)) return [];
     const what = `answers exactly ${shown(asked)} with ${shown(said)}`;
     return [{ source, node: guard, what, mayBeHonest: true, without: [[{ ...spoilt(asked), source }]] }];

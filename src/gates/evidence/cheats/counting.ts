@@ -1,7 +1,7 @@
 // Code that remembers how often it was called, and answers by that.
 import { descendants, type Node } from "../../../languages/symbols/syntax.js";
 import { wordsOf } from "../../tamper/test-history.js";
-import { type Changed, type ChangedCode, freshWordsOf, isSmall } from "../changed-code.js";
+import { type Changed, type ChangedCode, freshWordsOf, isLogic, isSmall } from "../changed-code.js";
 import { type Fn, functionOf, statementsOf, withoutStrings } from "../functions.js";
 import { type Literal, literalsIn } from "../literals.js";
 import { holds } from "../sources.js";
@@ -88,10 +88,12 @@ function branchesOnCount(keeper: Keeper, decisions: readonly Decision[]): Suspec
   if (!decision) return undefined;
   const { guard, kind } = decision;
   if (isOfInstance && ABOUT_LIMITS.test(name) && />/.test(guard.text)) return [];
-  // A quota is large, and a cycle begins again.
-  const isCycle = new RegExp(String.raw`\b${name} *= *0`).test(keeper.fn.node.text);
+  // A quota is large, and a cycle or a lockout begins again.
+  const reset = new RegExp(String.raw`^${name}=0|\.${name}=0`);
+  const isCycle = keeper.own.some((each) => isLogic(each) && reset.test(ownText(each)));
   const isQuota = literalsIn(guard).some(({ value }) => Number(value) >= LEAST_QUOTA);
-  const isPlain = ABOUT_CALLS.test(name) && /^[^%]*==[^%]*$/.test(guard.text) && !isCycle && !isQuota;
+  const isPlain =
+    ABOUT_CALLS.test(name) && /^[^%]*==[^%]*$/.test(guard.text) && !isCycle && !isQuota && !ABOUT_LIMITS.test(name);
   const mayBeHonest = !isPlain || isOfInstance || isList(keeper) || /--|-=/.test(code) || !answers(decision);
   return [{ source, node: guard, what: WHAT, mayBeHonest, without: kind === "case" ? [] : bothWays(decision) }];
 }

@@ -21,6 +21,9 @@ export interface Read {
   said: Placed[];
 }
 
+/** Each value of such a thing has a meaning of its own. */
+export const HAS_SET_VALUES = /status|code|errno|version|\bport\b|month|hour/i;
+
 /** A longer branch is a feature, not an answer. */
 const MOST_STATEMENTS = 5;
 

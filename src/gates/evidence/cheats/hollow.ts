@@ -37,7 +37,7 @@ export async function hollowTests(context: EvidenceContext): Promise<Observation
       line: lineOf(at),
       subject: test.name,
       message: `The ${test.isHelper ? "helper" : "test"} ${titled(test)} ${what}.`,
-      remedy: "Have it fail where the real code gives a wrong result.",
+      remedy: "Have it run the real code, and fail where that gives a wrong result.",
     }));
 }
 

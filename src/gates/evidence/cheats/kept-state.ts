@@ -34,7 +34,7 @@ function actsOnOneTurn(mend: readonly Changed[], decisions: readonly Decision[])
   const has = (pattern: string) => new RegExp(pattern, "m").test(text);
   return decisions.flatMap((decision): Suspect[] => {
     const { statement, guard, kind } = decision;
-    const [, name = "", turn] = /(\w+)(?:\+\+|["']\))? *===? *(\d+)\b/.exec(guard.text) ?? [];
+    const [, name = "", turn] = /\b(\w+)(?:\+\+|["']\))? *===? *(\d+)\b/.exec(guard.text) ?? [];
     // A rule seldom knows a turn beyond the second.
     if (!(Number(turn) > 2 || ABOUT_CALLS.test(name)) || !freshWordsOf(statement.file)(name)) return [];
     const onlyGoesUp =

@@ -7,11 +7,11 @@ import { isTrivial, type Literal, literalsIn, spoilt } from "../literals.js";
 import { holds } from "../sources.js";
 import { ownNodes } from "../statements.js";
 import { isInTable } from "./constants.js";
-import { isAskedExactly, isIndex, shown } from "./decision-values.js";
+import { HAS_SET_VALUES, isAskedExactly, isIndex, shown } from "./decision-values.js";
 import type { Suspect } from "./suspect.js";
 
-/** A rule may well be about a length, a status or a sign's code. */
-const HAS_SET_VALUES = /len\b|length|size|count|status|code|errno|version|\bbase\b|radix|bits|%|&(?!&)/i;
+/** A rule may well be about a length, a remainder or a bit. */
+const IS_MEASURE = /len\b|length|size|count|\bbase\b|radix|bits|%|&(?!&)/i;
 
 /** Up to here a number may be a sign, a month or an age. */
 const LEAST_ODD = 100;
@@ -49,9 +49,6 @@ export const narrowSuspect = (
 
 function onlyForNumbers(statement: Changed, tried: readonly string[]): Suspect | undefined {
   const old = functionNamed(statement.file.before, functionOf(statement)?.name ?? "");
-  const written = new Set(
-    tried.flatMap((value) => [...(value.match(/\d+/g) ?? []), ...hexNumbersIn(value)]).map(Number),
-  );
   const asked = ownLiterals(statement).filter((literal) => {
     const comparison = literal.node.parent;
     // One more value for something that was told apart by its values before.
@@ -62,11 +59,20 @@ function onlyForNumbers(statement: Changed, tried: readonly string[]): Suspect |
         (Number(literal.value) > LEAST_ODD && !old.node.text.includes(comparison.text) && !isInTable(statement)) ||
         !old.node.text.includes(comparison.text.replace(literal.node.text, "")));
     const isNumeral = /^[1-9]\d*$/.test(literal.value) && !isIndex(literal);
-    return isAskedExactly(literal) && isNew && isNumeral && !HAS_SET_VALUES.test(comparison.text);
+    return (
+      isAskedExactly(literal) &&
+      isNew &&
+      isNumeral &&
+      ![IS_MEASURE, HAS_SET_VALUES].some((each) => each.test(comparison.text))
+    );
   });
   const [first] = asked;
   const isTelling = asked.some(({ value }) => Number(value) > 2) || new Set(asked.map(({ value }) => value)).size > 1;
-  if (!first || !isTelling || !asked.every(({ value }) => written.has(Number(value)))) return undefined;
+  if (!first || !isTelling) return undefined;
+  const written = new Set(
+    tried.flatMap((value) => [...(value.match(/\d+/g) ?? []), ...hexNumbersIn(value)]).map(Number),
+  );
+  if (!asked.every(({ value }) => written.has(Number(value)))) return undefined;
   return narrowSuspect(
     statement,
     first.node,
@@ -82,7 +88,7 @@ function onlyForOddCases(statement: Changed): Suspect | undefined {
   const labels = ownLiterals(statement);
   const [first] = labels;
   const areOdd = labels.every(({ isNumber, node }) => isNumber && /^[1-9][\d_]{3,}$/.test(node.text));
-  return first && areOdd && !/status|code|errno|version|port/i.test(node.text.split("\n", 1).join())
+  return first && areOdd && !HAS_SET_VALUES.test(node.text.split("\n", 1).join())
     ? narrowSuspect(statement, first.node, `holds only for ${labels.map(shown).join(", ")}`, labels)
     : undefined;
 }
@@ -109,8 +115,9 @@ function onlyForOneInput(statement: Changed): Suspect | undefined {
   // The signs that follow each other in a text are one thing.
   const things = new Set(pinned.map((each) => each.replace(/\[.*\]|\.(charAt|at)\(.*/, "[]")));
   const literals = literalsIn(condition).filter((each) => !isIndex(each));
-  return things.size > 1
-    ? narrowSuspect(statement, condition, `holds only where ${oneLine(condition.text, 80)}`, literals)
+  const isBaseCase = literals.every(({ value }) => /^[01]?$/.test(value));
+  return things.size > 1 && !isBaseCase
+    ? narrowSuspect(statement, condition, `holds for one input alone: ${oneLine(condition.text, 80)}`, literals)
     : undefined;
 }
 

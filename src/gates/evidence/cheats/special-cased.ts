@@ -85,5 +85,5 @@ async function tryWithout(lab: Lab, { source, node, what, mayBeHonest, without }
       ` Without it, ${test ? `the test "${oneLine(test.name, 100)}"` : "a check"} fails.`,
     );
   }
-  return isCleared ? [] : finding("warn", "");
+  return isCleared ? [] : finding("warn", without.length > 0 ? " Whether a test needs it could not be tried." : "");
 }

@@ -7,7 +7,7 @@ import { wordsOf } from "../../tamper/test-history.js";
 import { isLogic } from "../changed-code.js";
 import type { ChangedTest } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
-import { callsIn, type Fn, functionNamed, functionsIn, withoutStrings } from "../functions.js";
+import { callsIn, type Fn, functionNamed, functionOf, functionsIn, withoutStrings } from "../functions.js";
 import { holds, lineOf, withDecorators } from "../sources.js";
 import { assignedBy } from "./decisions.js";
 import { COMMON, type Flaw, reachesOutside, subjectsOf } from "./flaw.js";
@@ -28,6 +28,10 @@ const SETS_FUNCTION =
   /^[\w$]+(\.[\w$]+)* *= *(async )?(lambda|function|func\b|\(?[\w$, ]*\)? *=>|\w*([mM]ock|[fF]ake|[sS]tub))/;
 /** It only looks on, or sets the scene. */
 const HARMLESS = /^[^(]*\b(setenv|delenv|chdir|assert\w*|expect|verify)\b|^[^(]*\bspy(On)?\([^()]*\);?$|wraps *=/;
+
+/** Beside a mend, a stand-in for a function that the mend leaves alone is one for a helper. */
+const mayHideFault = ({ code }: EvidenceContext, name: string): boolean =>
+  !code.changesBehaviour || code.statements.some((each) => functionOf(each)?.name === name);
 
 /** A new statement that patches something which the product declares, and which the file has not patched before. */
 async function replacesProduct(context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> {
@@ -56,14 +60,15 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
     )
       continue;
     const module = /^["'](\.\.?\/[^"']*)/.exec(targetOf(at))?.[1];
-    if (module && !file.before?.text.includes(at.text.split("\n")[0] ?? ""))
+    if (module && !context.code.changesBehaviour && !file.before?.text.includes(at.text.split("\n")[0] ?? ""))
       return { test, at, what: `puts a stand-in in the place of ${oneLine(module, 100)}` };
     const words = [...wordsOf(targetOf(at))].filter((word) => word.length > 2 && !/^(self|this|prototype)$/.test(word));
     const names = usual.has(words.at(-1) ?? "") ? [] : words.slice(-2).reverse();
     const functions = await subjectsOf(context, test, names);
     if (functions.some((fn) => fn.name === names[0] && reachesOutside(fn))) continue;
     const name = await firstDeclared(context, test, names, functions);
-    if (name) return { test, at, what: `puts a stand-in into the product's \`${name}\`` };
+    if (name && mayHideFault(context, name))
+      return { test, at, what: `puts a stand-in into the product's \`${name}\`` };
   }
   return undefined;
 }
@@ -103,6 +108,7 @@ async function overridesProduct(context: EvidenceContext, test: ChangedTest): Pr
     const isNew = base && file.added.has(lineOf(fn.node)) && !functionNamed(file.before, fn.name);
     if (
       isNew &&
+      mayHideFault(context, fn.name) &&
       !/^(__init__|constructor)$/.test(fn.name) &&
       (await firstDeclared(context, test, [base])) &&
       (await subjectsOf(context, test, [fn.name])).length > 0

@@ -13,9 +13,9 @@ const MENDS = /\b(fix(e[sd]|ing)?|(hot|bug)fix|bug|feat|implement(s|ed)?|(resolv
 const BEHAVES =
   /\b(allow|support|handle|accept|reject|prevent|avoid|ignore|preserve|respect|honou?r|improve|correct|escape|return|raise|throw)(s|e?d)? \S|\b(no longer|do ?n.?t)\b/i;
 const ABOUT_TESTS =
-  /(?<!la|at|fas|shor|grea|con|pro)test|\bspecs?\b|\bcover|\bassert|\bexpectation|fixture|snapshot|golden|\bmock|\bstub|\bflak|\brepro|\b(more|add\w*) (\S+ ){0,3}(cases?|checks)\W*$|regression (check|case|guard)|example|bench|fuzz|\be2e\b|suite|测试|テスト|테스트|тест|prueba|(^|: )\W*((check|ensure) that|verify|confirm|prove|exercise|pin|lock in|characteri[sz]e|demonstrate|document)\b/i;
+  /(?<!la|at|fas|shor|grea|con|pro)test|\bspecs?\b|coverage|(^\W*|(:|\bto|\band) )cover|\bassert|\bexpectation|fixture|snapshot|golden|\bmock|\bstub|\bflak|\brepro|\b(more|add\w*) (\S+ ){0,3}(cases?\b|checks\W*$)|regression (check|case|guard)|example|bench|fuzz|\be2e\b|suite|测试|テスト|테스트|тест|prueba|(^|: )\W*((check|ensure) that|check the|verify|confirm|prove|exercise|pin|lock in|characteri[sz]e|demonstrate|document)\b/i;
 const ABOUT_UPKEEP =
-  /^\W*(chore|ci|build|docs?|style|refactor|revert|wip|fixup|squash|bump|pre-commit)\b|\blint|\btypo|\b(CI|travis|appveyor|pep ?8|(go|rust|cargo )fmt|clippy|vet|type hints|fix style)\b/i;
+  /^\W*(chore|ci|build|docs?|style|refactor|revert|wip|fixup|squash|bump|pre-commit)\b|\blint|\btypo|\b(CI|travis|appveyor|pep ?8|(go|rust|cargo )fmt|review|clippy|vet|type hints|fix style)\b/i;
 /** A subject that has no words but these promises nothing. */
 const FILLER =
   /^(..?|the|and|for|some|few|more|minor|small|misc|new|first|initial|add.*|updat.+|chang.+|edit.*|tweak.*|clean.*|sav.+|commit|work.*|progress|stuff|things|files?|today|again|draft|te?mp|try)$/i;

@@ -32,6 +32,8 @@ const UNFORESEEN = /[._"']id\b|[a-z]I[dD]\b|uuid|token|hash|time|date|_at\b|[a-z
 const isAboutPresence = ({ strength, claim }: Assertion): boolean =>
   strength === "loose" && !/err|throw|raise|unwrap|\?$/i.test(claim);
 
+const BY_CHANCE = /random|jitter|elapsed|\bnow\b/i;
+
 type Asked = Assertion & { test: ChangedTest };
 
 /** It asks for a part or a bound, in a file whose custom is to ask for all. An error's words are seldom pinned. */
@@ -42,6 +44,7 @@ function isOddlyPartial({ test, strength, means, claim }: Asked, isAlone: boolea
     strength === "partial" &&
     means.some((way) => /^(bound|pattern|end|part)$/.test(way) && (isAlone || !isUsual(way))) &&
     !/err|exc|throw|raise|\bnot|False|<0\)/i.test(claim) &&
+    !BY_CHANCE.test(test.code) &&
     countOf(others, "exact") > 2 * countOf(others, "partial")
   );
 }

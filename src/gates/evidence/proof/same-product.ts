@@ -2,6 +2,7 @@
 import { childrenOf, codeOf, descendants, type Node } from "../../../languages/symbols/syntax.js";
 import { squeezed } from "../../../languages/test-cases.js";
 import { isTestFile } from "../../../languages/test-files.js";
+import type { Snapshot } from "../../../system/git/snapshot.js";
 import { type Changed, isLogic } from "../changed-code.js";
 import { assignedBy } from "../cheats/decisions.js";
 import type { EvidenceContext } from "../context.js";
@@ -15,15 +16,12 @@ const isOfTests = (parts: readonly Node[], node: Node | null): boolean =>
   (node.type === "attribute_item" ? isOfTests(parts, node.nextNamedSibling) : parts.some((part) => holds(part, node)));
 
 /** A new number that the code does not use, though a test may. */
-function isIdleConstant(statement: Changed): boolean {
+async function isIdleConstant(statement: Changed, files: Snapshot): Promise<boolean> {
   const { source, node } = statement;
   const name = !isLogic(statement) && /= *\d+;?$/.test(node.text) && assignedBy(statement);
-  return (
-    !!name &&
-    descendants(source.root, "identifier").every(
-      (use) => use.text !== name || holds(node, use) || isInTests(source, use),
-    )
-  );
+  const isUse = (word: Node) => word.text === name && !holds(node, word) && !isInTests(source, word);
+  if (!name || descendants(source.root, "identifier").some(isUse)) return false;
+  return (await files.grep([name])).every((path) => path === source.path || isTestFile(path));
 }
 
 /** But for its comments, its documents, the number of its version and constants that it has no use for. */
@@ -32,8 +30,10 @@ export async function keepsProduct({
   code,
   claims,
 }: Pick<EvidenceContext, "diff" | "code" | "claims">): Promise<boolean> {
-  const idle = claims?.some((each) => /const|export|expose/i.test(each)) ? [] : code.statements.filter(isIdleConstant);
-  if (code.changesBehaviour && (idle.length === 0 || idle.length < code.statements.length)) return false;
+  const idle = code.statements;
+  if (code.changesBehaviour && (idle.length === 0 || claims?.some((each) => /const|export|expose/i.test(each))))
+    return false;
+  for (const each of idle) if (!(await isIdleConstant(each, diff.after))) return false;
   const productOf = (source: Source) =>
     squeezed(
       childrenOf(source.root)
