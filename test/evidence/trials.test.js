@@ -296,3 +296,18 @@ test.for([
   );
   expect(found.filter((each) => /loose|weakened/.test(each))).toEqual(said);
 });
+
+test.for([
+  [[], (total) => `hope(shop.fee(${total})).equals(5);`],
+  [["warn loose"], (total) => costs([total, 5])],
+])("%j is said of a test that asserts in an unknown way, by how its file's others do", async ([said, old]) => {
+  const hoping = (...bodies) => ({
+    "test/fee.test.js": `const hope = require("./hope.cjs");\n${feeTests(...bodies)["test/fee.test.js"]}`,
+  });
+  const olds = [1, 2, 3, 4].map(old);
+  const library = 'module.exports = (a) => ({ equals: (b) => require("node:assert").equal(a, b) });\n';
+  const { found } = await checked(hoping(...olds, "hope(shop.fee(50)).equals(0);"), {
+    files: { "src/fee.js": FEE, "test/hope.cjs": library, ...hoping(...olds) },
+  });
+  expect(found).toEqual(said);
+});

@@ -1,9 +1,11 @@
 import type { Node } from "../../../languages/symbols/syntax.js";
+import { assertionsIn } from "../../../languages/test-cases.js";
+import { isTestFile } from "../../../languages/test-files.js";
 import { unique } from "../../../system/text.js";
 import { type ChangedTest, passedIn, titled, watching } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
 import { callsIn, type Fn, productFunctions, statementsOf, withoutStrings } from "../functions.js";
-import { applied } from "../sources.js";
+import { applied, type Source } from "../sources.js";
 import { faultsAt } from "../statements.js";
 
 /** Why a test, or what is new in it, shows nothing. */
@@ -46,8 +48,22 @@ export function nodeWith({ source, node }: ChangedTest, code: string): Node | un
 
 export const bodyOf = ({ node }: ChangedTest): string => withoutStrings(node.text).replace(/^.*?([{:]|=>|\n)/, "");
 
+const TESTS_PER_ASSERTION = 4;
+const styles = new WeakMap<Source, boolean>();
+
+/** Hardly any of its tests has an assertion that gaffer can tell. */
+function hasUnknownStyle(source: Source): boolean {
+  const { root, tests } = source;
+  const isUnknown =
+    styles.get(source) ?? (assertionsIn(root, tests).length + 1) * TESTS_PER_ASSERTION <= tests.cases(root).length;
+  styles.set(source, isUnknown);
+  return isUnknown;
+}
+
 /** A library may assert in ways that gaffer does not know. */
 export function mayAssertOtherwise(test: ChangedTest): boolean {
+  const { before } = test.file;
+  if (before && isTestFile(before.path) && hasUnknownStyle(before)) return true;
   const rest = test.assertions.reduce((text, { node }) => text.replace(withoutStrings(node.text), ""), bodyOf(test));
   return (
     /\.should\b|\w\(t[,)]/.test(rest) ||
