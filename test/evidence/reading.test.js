@@ -74,3 +74,17 @@ test("no fault is put where it would mostly be harmless", async () => {
     .map((each) => mutantsOf(each).map((one) => faultOf(one).after));
   expect(faults.map((all) => all.filter((each) => each !== "pass"))).toEqual(Object.values(lines));
 });
+
+test.for([
+  ["seen[key] = true", "seen[key] = false"],
+  ["if err = merge(key); err != nil {\nreturn\n}", "if err = merge(key); err == nil {"],
+  ['if strict && has(key, "--") {\nkey = cut(key, "--")\n}', "if strict && true {"],
+])("`%s` is spared the fault `%s`, which the same code gets elsewhere", async ([body, fault]) => {
+  const faultsIn = async (text) => {
+    const { code } = await read({}, { "a.go": `package a\nfunc f(key string) (err error) {\n${text}\n}\n` });
+    return code.statements.flatMap(mutantsOf).map((each) => faultOf(each).after);
+  };
+  expect(await faultsIn(body)).not.toContain(fault);
+  const plain = (text) => text.replace("seen[key]", "seen").replace('cut(key, "--")', "cut(key)");
+  expect(await faultsIn(`${plain(body)}\nnext()`)).toContain(plain(fault));
+});

@@ -311,3 +311,13 @@ test.for([
   });
   expect(found).toEqual(said);
 });
+
+test("an `elif` that no test reaches is untested, and is not said to run", async () => {
+  const change = {
+    "fee.py": "def fee(total):\n    if total:\n        return 5\n    elif total is None:\n        return 0\n",
+    "test_fee.py":
+      "import unittest\nfrom fee import fee\n\nclass Fee(unittest.TestCase):\n    def test_fee(self):\n        self.assertEqual(fee(1), 5)\n",
+  };
+  const { found } = await checked(change, { config: { checks: ["python3 -m unittest"] } });
+  expect(found).toEqual(["warn untested"]);
+});

@@ -32,10 +32,14 @@ function isIdle({ source, node }: Statement): boolean {
   return inner.length > 0 && inner.every((each) => isLogging(each.node));
 }
 
+/** An error that is handed on as the last thing in its block may be handed on anyway. */
+const onlyHandsOn = ({ node }: Statement): boolean =>
+  /^if [^\n]*\berr != nil \{\s*return\s*\}/.test(node.text) && !node.nextNamedSibling;
+
 /** The likeliest first. */
 export function mutantsOf(statement: Statement): Mutant[] {
   const { source } = statement;
-  if (statement.isData || isLogging(statement.node) || isIdle(statement)) return [];
+  if (statement.isData || isLogging(statement.node) || isIdle(statement) || onlyHandsOn(statement)) return [];
   const nodes = ownNodes(statement);
   return source.syntax.mutations.flatMap(({ on, apply }, rank) =>
     nodes.flatMap((node) => {

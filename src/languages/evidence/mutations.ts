@@ -44,6 +44,14 @@ export const boundary = (on: Types): Mutation => ({
   },
 });
 
+/** The code under it works on the very text that it looks for, and so may do nothing where that is missing. */
+function isShortCut(operand: Node, condition: Node): boolean {
+  const text = /["'`]([^"'`]{2,})["'`]/.exec(operand.text)?.[1] ?? "";
+  let branch = condition;
+  while (branch.parent && !/if_|ternary|conditional|statement|^if$/.test(branch.type)) branch = branch.parent;
+  return branch.text.replace(condition.text, "").includes(text);
+}
+
 /**
  * One of the conditions that must all hold, left out. Tests that catch that also catch `or` for `and`, but not the
  * other way round. It is tried on those that look for a text, since a guard against a missing value is often only caution.
@@ -54,7 +62,8 @@ export const dropCondition = (on: Types, side: "left" | "right", always = "true"
     const isAnd = (each: Node) => on.includes(each.type) && /^(&&|and)$/.test(operatorOf(each)?.text ?? "");
     const operand = field(node, side);
     const looksForText = /["'`][^"'`]{2,}["'`]/.test(operand?.text ?? "") && !/\btypeof\b|hasattr/.test(node.text);
-    return operand && isAnd(node) && !isAnd(operand) && looksForText ? replace(operand, always) : undefined;
+    const isDroppable = operand && isAnd(node) && !isAnd(operand) && looksForText && !isShortCut(operand, node);
+    return isDroppable ? replace(operand, always) : undefined;
   },
 });
 
@@ -117,10 +126,14 @@ function isBlank(node: Node): boolean {
   );
 }
 
+/** Of a map that serves as a set, only the keys are read. */
+const isMark = ({ text, parent }: Node): boolean =>
+  text === "true" && /\] *= *true;?$/.test((/_list$/.test(parent?.type ?? "") ? parent?.parent : parent)?.text ?? "");
+
 /** `true` for `false`, where it is returned or assigned. */
 export const flipTruth = (on: Types, swaps: Swaps = { true: "false" }): Mutation => ({
   on,
-  apply: (node) => (isResult(node) && !isBlank(node) ? swapped(bothWays(swaps), node) : undefined),
+  apply: (node) => (isResult(node) && !isBlank(node) && !isMark(node) ? swapped(bothWays(swaps), node) : undefined),
 });
 
 /** Beside an error, Go's other results are placeholders. */

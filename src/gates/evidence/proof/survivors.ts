@@ -53,12 +53,20 @@ export async function hunt(
 
 const ownerOf = ({ statement }: Mutant) => functionOf(statement)?.node.id;
 
+/** An `elif` is a part of its `if`, and may not have been reached. Its own code is then told of as untested. */
+const guardsUnrunCode = ({ source, start }: Mutant, silent: Coverage["silent"]): boolean =>
+  silent.some(({ source: own, node }) => {
+    const clause = own === source ? node.parent?.parent : undefined;
+    return clause && /^(elif|elsif|else_if)/.test(clause.type) && clause.startIndex <= start && start < node.startIndex;
+  });
+
 /** The riskiest first: sensitive files, then the likeliest faults, with each function taking its turn. */
-function targetsOf({ executed }: Coverage): Target[] {
+function targetsOf({ executed, silent }: Coverage): Target[] {
   const byLine = new Map<string, Target>();
   for (const [statement, reach] of executed) {
     if (!isLogic(statement)) continue;
     for (const mutant of mutantsOf(statement).filter(({ line }) => statement.file.added.has(line))) {
+      if (guardsUnrunCode(mutant, silent)) continue;
       const key = `${statement.source.path}:${mutant.line}`;
       const target = byLine.get(key) ?? { choices: [], reach };
       byLine.set(key, target);
