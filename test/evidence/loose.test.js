@@ -165,3 +165,22 @@ test.for([
   const { code } = await read({ ...product, [path]: head }, { [path]: head + written(body) + helper });
   expect(changedTests(code.files, [{ tests: [] }]).map(({ isHelper }) => isHelper)).toEqual([false, true]);
 });
+
+test.for([
+  ["py", 'skipped_text = slug("a b")\nassert skipped_text == "a-b"'],
+  ["py", "assert slug(b'<a> <b>') == 'a-b'"],
+  ["rs", 'assert_eq!(slug("a b").pop(), Some(CHAR));'],
+])("in %s, no word or sign is misread in `%s`", async ([language, body]) =>
+  expect(await said(language, body)).toBe(""),
+);
+
+test.for([
+  [1, "AssertionError"],
+  [0, "IllegalArgumentException"],
+])("a JUnit test has %i flaw where it expects an %s", async ([count, error]) => {
+  const body = `try { Thread.sleep(1); } catch (InterruptedException e) { }\nassertEquals(1, Slug.of(""));`;
+  const source = `class SlugTest {\n@Test(expected = ${error}.class)\npublic void empty() {\n${body}\n}\n}\n`;
+  const change = await read({}, { "src/test/java/SlugTest.java": source });
+  const flaws = await allowances({ ...change, tests: changedTests(change.code.files, []), helpers: [] });
+  expect(flaws.map(({ what }) => what)).toEqual(Array(count).fill("passes where its own assertion fails"));
+});

@@ -43,7 +43,7 @@ const PARTIAL = Object.entries({
   bound: /greater|less(?!\w*\.)|above|below|least|most(?!Eq)|[^=-]>|<(?![\w, ]+>)/i,
   near: /within|close_?To|isclose|approx|almost|delta|epsilon|toleran/i,
   containing: /\b(array|object|string)Containing\b/,
-  part: /contain|includ|indexOf|assert_?(Not)?In\b|subset|toMatchObject|\bin\b|\b(any|some)\(/i,
+  part: /contain|includ|indexOf|assert_?(Not)?In\b|subset|toMatchObject|\bin\b|\bany\(|\.some\(/i,
   pattern: /\b(re\.\w+|toMatch|(to|should)\.match|assert\.match|\w*Regexp?|MatchString)\(|\/\w*\.test\(/i,
   end: /starts?_?with|ends?_?with|Has(Pre|Suf)fix/i,
   difference: /not_?\w*equal|\bnot\.(to\.)?(toBe|toEqual|equal)|assert_ne/i,

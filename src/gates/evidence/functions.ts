@@ -67,7 +67,10 @@ export const callsIn = (code: string): string[] =>
   ).filter((name) => !NO_CALL.test(name));
 
 export const withoutStrings = (code: string): string =>
-  code.replace(/"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|(?<![&<\w])'(?:\\.|[^'\\\n])*'|`[^`]*`/g, '""');
+  code.replace(
+    /"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|(?:(?<![&<\w])|(?<=\b[bfru]{1,2}))'(?:\\.|[^'\\\n])*'|`[^`]*`/g,
+    '""',
+  );
 
 /** The product's functions of these names, in the language of `like`. */
 export async function productFunctions(

@@ -64,7 +64,9 @@ function dropsFailures(test: ChangedTest): Flaw | undefined {
     const body = withoutStrings(handler.text);
     const handsOn = /\b(throw|raise|done|reject)\b|(?<![(,] *)\b[\w.]+ *=[^=]/.test(body) || own.length > 0;
     const isSometimes = /\bif\b/.test(body) && guarded.length > 0;
-    return !expectsOne && (whole === handler || !handsOn || isSometimes) && !/Import|ModuleNotFound/.test(body);
+    return (
+      !expectsOne && (whole === handler || !handsOn || isSometimes) && !/Import|ModuleNotFound|Interrupted/.test(body)
+    );
   };
   const at = descendants(node, ...HANDLER_TYPES).find(
     (each) => HANDLER.test(each.text) && file.added.has(lineOf(each)) && !old?.code.includes(each.text) && isIdle(each),
@@ -105,7 +107,7 @@ async function isLeftOut({ diff, results }: EvidenceContext, test: ChangedTest):
     : undefined;
 }
 
-const WAYS_OUT = /\b(continue|xfail|[sS]kip\w*)\b|\breturn *(;|\}|$)/gm;
+const WAYS_OUT = /\b(continue|xfail|[sS]kip(f|Now|Test|[iI]f|Unless)?(?=\()|skip)\b|\breturn *(;|\}|$)/gm;
 
 /** A row that expects an error has no result to check. */
 const AFTER_EXPECTED_ERROR = /\bif [\w.( ]*(want|expect|should)\w*(err|fail)[^{}]*\{(?:[^{}]|\{[^{}]*\})*\}/gi;
@@ -161,11 +163,16 @@ function onlyLooks(test: ChangedTest): Flaw | undefined {
   return at && !test.isHelper ? { test, at, what: "compares two values, and goes on if they differ" } : undefined;
 }
 
+/** A failed assertion is none of these. */
+const EXPECTS_OTHER_ERROR = /\(\s*expected *= *[\w.]*Exception\.class/;
+
 /** It passes because its own assertion fails. */
 function expectsToFail(test: ChangedTest): Flaw | undefined {
   const { source, code, fresh } = test;
   const byAnnotation =
-    source.syntax.assertions.expectsFailure?.test(code) && fresh.some(({ claim }) => /^assert/.test(claim));
+    source.syntax.assertions.expectsFailure?.test(code) &&
+    !EXPECTS_OTHER_ERROR.test(code) &&
+    fresh.some(({ claim }) => /^assert/.test(claim));
   const wraps =
     /([rR]aises|[tT]hrows)\(\s*AssertionError[\s\S]*\bassert/.test(code) ||
     fresh.some(({ claim }) => /^assert\.(throws|rejects)\(.*\bassert\./.test(claim));
