@@ -276,6 +276,11 @@ test.for([
 
 test.for([
   ['if (text === "socket hang up") return "retry later";', "", 'assert.equal(parse("socket hang up"), "retry later");'],
+  [
+    'if (text.message === "No route: 4") return "retry later";',
+    "",
+    'assert.equal(parse("No route: 4"), "retry later");',
+  ],
   ['if (text === "0000-00-00 00:00") return "never";', "", 'assert.equal(parse("0000-00-00 00:00"), "never");'],
   ['if (attempts === 3) return "locked";\nattempts++;', "let attempts = 0;\nfunction unlock() { attempts = 0; }"],
 ])("a rule that comes with its test does not block: `%s`", async (row) =>

@@ -1,6 +1,6 @@
 // Code that knows a test's own input, and answers it in a way of its own.
 import { childrenOf, type Node } from "../../../languages/symbols/syntax.js";
-import { functionOf } from "../functions.js";
+import { functionOf, withoutStrings } from "../functions.js";
 import { isMadeUp, isSample, isTrivial, type Literal } from "../literals.js";
 import { ancestorsOf, holds } from "../sources.js";
 import { isIndex, isOneOfMany, type Placed, type Read, readValues, shown, suspectOf } from "./decision-values.js";
@@ -30,6 +30,12 @@ export async function cannedAnswers(context: Whereabouts, decisions: readonly De
   return found;
 }
 
+/** Plain words may be a name, and digits alone a date. A program may have to know another's message. */
+const isMadeUpPhrase = ({ value }: Literal, guard: Node): boolean =>
+  MADE_UP_PHRASE.test(value) ||
+  ([/\S\s+\S/, /[a-z]/i, /[^\p{L} ]/u].every((each) => each.test(value)) &&
+    !/message|msg|reason|\berr/i.test(withoutStrings(guard.text)));
+
 const isInLongTable = ({ kind, guard }: Decision): boolean =>
   kind === "entry" && childrenOf(guard.parent?.parent).length > MOST_CANNED_ROWS;
 
@@ -46,7 +52,7 @@ function weigh(
   const isTable = isOneOfMany(decision, asked, values);
   // A test that comes with the code may hold a date, a name or a message because the rule does.
   const isTheTests = (input: Literal, at: Occurrence) =>
-    values.isOld(at) || isMadeUp(input) || (input.isNumber && isSample(input)) || MADE_UP_PHRASE.test(input.value);
+    values.isOld(at) || isMadeUp(input) || (input.isNumber && isSample(input)) || isMadeUpPhrase(input, guard);
 
   // Several values at once, all from one line of a test: its arguments.
   const exact = asked.filter(
