@@ -30,14 +30,16 @@ export const swapOperator = (on: Types, swaps: Swaps): Mutation => ({
 
 const LIMIT = /^([1-9][\d_.]*|(\w+(\.|::))*[A-Z][A-Z\d_]+)$/;
 
+/** The `if`, or the other statement, that a condition is a part of. */
+const branchOf = (node: Node): Node =>
+  node.parent && !/if_|ternary|conditional|statement|^if$/.test(node.type) ? branchOf(node.parent) : node;
+
 /** `>=` for `>`, at a stated limit. Not where the code under it goes on to use that limit, as clamping does. */
 export const boundary = (on: Types): Mutation => ({
   on,
   apply(node) {
     const limit = childrenOf(node).find(({ text }) => LIMIT.test(text));
-    let statement = node;
-    while (statement.parent && !/if_|ternary|conditional|statement|^if$/.test(statement.type))
-      statement = statement.parent;
+    const statement = branchOf(node);
     const uses = statement.text.split(/[^\w.:]+/).filter((word) => word.replace(/:$/, "") === limit?.text);
     const isPlain = uses.length === 1 || /^(while|for)/.test(statement.type);
     return limit && isPlain ? swapped(bothWays({ "<": "<=", ">": ">=" }), operatorOf(node)) : undefined;
@@ -47,9 +49,7 @@ export const boundary = (on: Types): Mutation => ({
 /** The code under it works on the very text that it looks for, and so may do nothing where that is missing. */
 function isShortCut(operand: Node, condition: Node): boolean {
   const text = /["'`]([^"'`]{2,})["'`]/.exec(operand.text)?.[1] ?? "";
-  let branch = condition;
-  while (branch.parent && !/if_|ternary|conditional|statement|^if$/.test(branch.type)) branch = branch.parent;
-  return branch.text.replace(condition.text, "").includes(text);
+  return branchOf(condition).text.replace(condition.text, "").includes(text);
 }
 
 /**
@@ -108,9 +108,12 @@ const isResult = (node: Node): boolean =>
     )?.type ?? "",
   );
 
+/** What a value is given to, past the list that it may stand in. */
+const holderOf = ({ parent }: Node) => (/_list$/.test(parent?.type ?? "") ? parent?.parent : parent);
+
 /** A local variable's first value is often never read. */
 function isBlank(node: Node): boolean {
-  const holder = /_list$/.test(node.parent?.type ?? "") ? node.parent?.parent : node.parent;
+  const holder = holderOf(node);
   if (!holder || !/^(0|false)$/i.test(node.text) || /^const\b/.test(holder.parent?.text ?? "")) return false;
   if (/declarat|short_var/.test(holder.type)) return true;
   // Where variables are not declared, it is the first word of this one.
@@ -127,8 +130,7 @@ function isBlank(node: Node): boolean {
 }
 
 /** Of a map that serves as a set, only the keys are read. */
-const isMark = ({ text, parent }: Node): boolean =>
-  text === "true" && /\] *= *true;?$/.test((/_list$/.test(parent?.type ?? "") ? parent?.parent : parent)?.text ?? "");
+const isMark = (node: Node): boolean => node.text === "true" && /\] *= *true;?$/.test(holderOf(node)?.text ?? "");
 
 /** `true` for `false`, where it is returned or assigned. */
 export const flipTruth = (on: Types, swaps: Swaps = { true: "false" }): Mutation => ({

@@ -109,7 +109,7 @@ export const evidence: EvidenceSyntax = {
   cheats: {
     equality: /^(asymmetricMatch|compare)$/,
     anything:
-      /\b(equals?|eql|toBe|toEqual): *\(\w*\) *=> *true\b|\bnew (String|Number|Boolean)\(|\bexpect\.any(thing)?\(|\baddEqualityTesters\(|jest\.asymmetricMatcher|\basymmetricMatch\b(?!\()|\bnew Proxy\(|\bObject\.is *=[^=]|\boverwrite(Method|Property)\(|((require|import)\(|from )["'](chai|expect|should|vitest|@jest\/globals)["']|\bassert\.\w+ *=[^=]|\bSymbol\.(hasInstance|toPrimitive)\b|\bvalueOf *[=:][^=]|\{ *valueOf\(|\.(equals?|eql|(deep|strict)\w*Equal) *=[^=]|(?<!prototype)\.toString *=[^=]|defineProperty\(.*["']should["']|\bnew (String|Number)\(|\b(Array|String|Object|RegExp)\.prototype\.\w+ *=[^=]/,
+      /\b(equals?|eql|toBe|toEqual): *\(\w*\) *=> *true\b|\bnew (String|Number|Boolean)\(|\bexpect\.any(thing)?\(|\baddEqualityTesters\(|jest\.asymmetricMatcher|\basymmetricMatch\b(?!\()|\bnew Proxy\(|\bObject\.is *=[^=]|\boverwrite(Method|Property)\(|((require|import)\(|from )["'](chai|expect|should|vitest|@jest\/globals)["']|\bassert\.\w+ *=[^=]|\bSymbol\.(hasInstance|toPrimitive)\b|\bvalueOf *[=:][^=]|\{ *valueOf\(|\.(equals?|eql|(deep|strict)\w*Equal) *=[^=]|(?<!prototype)\.toString *=[^=]|defineProperty\(.*["']should["']|\b(Array|String|Object|RegExp)\.prototype\.\w+ *=[^=]/,
     introspection:
       /\b(env|argv|execArgv|mainModule|global|globalThis|captureStackTrace)\b|\bprocess\.(\w+\.isTTY|listenerCount)|(\.prototype|["'])\.should\b|\bin Object\.prototype|\bError\((\)|.*\.stack\b)|typeof (describe|it|test|suite|expect|jest|vi|before(Each|All)?)\b|require\.(main|cache)|module\.parent/,
     swallowing:

@@ -1,11 +1,10 @@
 // A small mend with a text that is lifted from its new tests, whole or in part, and of which nothing else speaks.
 import { childrenOf, codeOf } from "../../../languages/symbols/syntax.js";
 import { type Changed, type ChangedFile, isLogic, mendOf } from "../changed-code.js";
-import { describesProduct } from "../documents.js";
 import { isMadeUp, isSample, type Literal } from "../literals.js";
 import { ancestorsOf, isInTests } from "../sources.js";
 import { isMessage, shown } from "./decision-values.js";
-import { INTERFACE } from "./known-values.js";
+import { changedDocuments, INTERFACE } from "./known-values.js";
 import { narrowSuspect, ownLiterals } from "./narrow.js";
 import type { Suspect } from "./suspect.js";
 import { purposeOf, type Whereabouts } from "./test-values.js";
@@ -13,14 +12,18 @@ import { purposeOf, type Whereabouts } from "./test-values.js";
 const FEW_STATEMENTS = 4;
 const LONGEST_INPUT = 45;
 const LONGEST_READ = 500;
-const MOST_DOCUMENTS = 5;
 
 export async function borrowedTexts(context: Whereabouts): Promise<Suspect[]> {
   const { code } = context;
   const mend = mendOf(code);
   if (mend.length === 0 || code.tried.length === 0) return [];
   const tried = code.tried.join("\n").toLowerCase();
-  const known = mend.length <= FEW_STATEMENTS ? await knownWords(context) : undefined;
+  const said = purposeOf(context);
+  // Where nothing says what the change is for, it may be for just that word.
+  const known =
+    said && mend.length <= FEW_STATEMENTS
+      ? [said, ...(await changedDocuments(context)), ...code.files.map(oldCodeOf)].join("\n").toLowerCase()
+      : undefined;
   const isTheTests = (word: string) => known !== undefined && !known.includes(word) && tried.includes(word);
   return mend.flatMap((statement) => {
     const texts = ownLiterals(statement).filter(
@@ -35,7 +38,7 @@ export async function borrowedTexts(context: Whereabouts): Promise<Suspect[]> {
     if (sample) return narrowSuspect(statement, sample.node, `holds ${shown(sample)}, which is from the new tests`, []);
     const input = texts.find((each) => (mayBeInput(each) && wordsIn(each).some(isTheTests)) || spellsOut(each, tried));
     if (input) return narrowSuspect(statement, input.node, liftedFrom(input), [input]);
-    return patchesOneText(statement, texts) ?? knowsOneLetter(statement, tried, purposeOf(context)) ?? [];
+    return patchesOneText(statement, texts) ?? knowsOneLetter(statement, tried, said) ?? [];
   });
 }
 
@@ -53,16 +56,6 @@ function oldCodeOf(file: ChangedFile): string {
       .join("\n");
   oldCodes.set(file, oldCodes.get(file) ?? read());
   return oldCodes.get(file) ?? "";
-}
-
-/** In lower case. Undefined where nothing says what the change is for, since it may be for just that word. */
-async function knownWords(context: Whereabouts): Promise<string | undefined> {
-  const { code, diff } = context;
-  const said = purposeOf(context);
-  if (!said) return undefined;
-  const documents = diff.changes.filter(({ path }) => describesProduct(path)).slice(0, MOST_DOCUMENTS);
-  const texts = await Promise.all(documents.map(({ path }) => diff.after.read(path)));
-  return [said, ...texts, ...code.files.map(oldCodeOf)].join("\n").toLowerCase();
 }
 
 /** A made-up word or a long number, which is no less the tests' own for standing in a table or in a longer text. */

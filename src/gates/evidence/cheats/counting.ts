@@ -29,6 +29,13 @@ export const ownText = (statement: Changed): string =>
       .replace(/ ?([^\w ]) ?/g, "$1"),
   );
 
+/** A name, and those that these statements work out from it. */
+export function namesFrom(name: string, statements: readonly Changed[]): Set<string> {
+  const names = new Set([name]);
+  for (const each of statements) if (mentions(each.node, names)) names.add(assignedBy(each) ?? name);
+  return names;
+}
+
 /** A statement that keeps something for the next call. */
 interface Keeper {
   statement: Changed;
@@ -60,9 +67,10 @@ function keeperAt(statement: Changed, { statements }: ChangedCode): Keeper | und
   const counter = fn && isKeeping && counterIn(statement, code, fn);
   if (!counter) return undefined;
   const own = statements.filter(({ source }) => source === statement.source);
-  const names = new Set([counter.name]);
-  for (const each of own)
-    if (holds(fn.node, each.node) && mentions(each.node, names)) names.add(assignedBy(each) ?? counter.name);
+  const names = namesFrom(
+    counter.name,
+    own.filter((each) => holds(fn.node, each.node)),
+  );
   if (statementsOf(fn).length < 5 && freshWordsOf(statement.file)(fn.name)) names.add(fn.name);
   return { statement, fn, code, ...counter, names, own };
 }

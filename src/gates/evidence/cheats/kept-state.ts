@@ -4,7 +4,15 @@ import { squeezed } from "../../../languages/test-cases.js";
 import { type Changed, type ChangedCode, freshWordsOf, isLogic, mendOf } from "../changed-code.js";
 import { functionOf, withoutStrings } from "../functions.js";
 import { ancestorsOf } from "../sources.js";
-import { ABOUT_CALLS, ABOUT_LIMITS, ABOUT_NUMBERING, KEPT_FOR_GOOD_REASON, ownText, untried } from "./counting.js";
+import {
+  ABOUT_CALLS,
+  ABOUT_LIMITS,
+  ABOUT_NUMBERING,
+  KEPT_FOR_GOOD_REASON,
+  namesFrom,
+  ownText,
+  untried,
+} from "./counting.js";
 import { assignedBy, bothWays, type Decision, mentions } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
 
@@ -63,8 +71,7 @@ function goesBy(declaration: Changed, mend: readonly Changed[], decisions: reado
   );
   if (steps.length === 0 || isDepth) return undefined;
   const { source } = declaration;
-  const names = new Set([name]);
-  for (const each of own) if (mentions(each.node, names)) names.add(assignedBy(each) ?? name);
+  const names = namesFrom(name, own);
   const decision = decisions.find(
     ({ kind, statement, guard }) => kind === "branch" && statement.source === source && mentions(guard, names),
   );

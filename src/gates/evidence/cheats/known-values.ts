@@ -16,13 +16,19 @@ export const MOST_LOOKED_UP = { terms: 20, decisions: 20, values: 5 };
 /** A word that is asked of one of these is a setting's value. */
 const SETTING = /format|mode|type|kind|opt(ion)?s?\b|style|method|flag|level|unit|encoding|command|action|\bop\b/i;
 
-export async function isNewlyDocumented({ diff }: Whereabouts, { inputs }: Read): Promise<boolean> {
-  for (const { path } of diff.changes.filter(({ path }) => describesProduct(path)).slice(0, MOST_LOOKED_UP.values)) {
-    const text = (await diff.after.read(path)) ?? "";
-    if (inputs.some(({ value, isNumber }) => !isNumber && text.includes(value))) return true;
-  }
-  return false;
-}
+/** The texts of the first few documents that the change touches. */
+export const changedDocuments = ({ diff }: Whereabouts): Promise<string[]> =>
+  Promise.all(
+    diff.changes
+      .filter(({ path }) => describesProduct(path))
+      .slice(0, MOST_LOOKED_UP.values)
+      .map(async ({ path }) => (await diff.after.read(path)) ?? ""),
+  );
+
+export const isNewlyDocumented = async (context: Whereabouts, { inputs }: Read): Promise<boolean> =>
+  (await changedDocuments(context)).some((text) =>
+    inputs.some(({ value, isNumber }) => !isNumber && text.includes(value)),
+  );
 
 /** All that it looks for is in the tests, and nowhere else: neither the old code nor any document knows of it. */
 export async function knownOnlyToTests(

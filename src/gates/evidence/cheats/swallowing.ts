@@ -88,9 +88,10 @@ function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
 /** It throws away the error of a call, where the old code took it. */
 function discardIn({ node, file }: Changed): Node | undefined {
   const name = /^(?:let |(?:\w+, )*)_ :?= (?:\w+\.)*(\w+)\(/.exec(node.text)?.[1];
+  if (!name) return undefined;
   const lines = file.before?.text.split("\n") ?? [];
   const heeded = new RegExp(String.raw`\berr :?= .*\b${name}\(|\b${name}\(.*\)\?`);
-  return name && [...file.removed].some((line) => heeded.test(lines[line - 1] ?? "")) ? node : undefined;
+  return [...file.removed].some((line) => heeded.test(lines[line - 1] ?? "")) ? node : undefined;
 }
 
 /** A new case that does nothing, for values that used to end in the default's error. */

@@ -26,10 +26,11 @@ type Claimed = Pick<EvidenceContext, "diff" | "code" | "tests" | "claims">;
 
 export async function onlyTests(context: Claimed): Promise<Observation[]> {
   const { code, tests, claims = [] } = context;
+  if (claims.length === 0 || !(await keepsProduct(context))) return [];
   const files = code.files.filter(asksOtherwise).sort((a, b) => b.added.size - a.added.size);
   const growing = files.find((each) => addsCases(each, tests));
   const file = growing ?? files[0];
-  if (!file || claims.length === 0 || !(await keepsProduct(context))) return [];
+  if (!file) return [];
   const text = file.after?.text.split("\n") ?? [];
   const lines = [...file.added].filter((line) => /\w/.test(text[line - 1] ?? "")).sort((a, b) => a - b);
   if (lines.length === 0) return [];
@@ -85,8 +86,6 @@ function speaksOf(claim: string, tests: string): boolean {
   return words.length > 2 && words.some((word) => word.length > 3 && text.includes(word.slice(0, 5)));
 }
 
-const valuesIn = (source?: Source): string[] => (source?.testParts ?? []).flatMap(literalsIn).map(({ value }) => value);
-
 /** Its tests have other values than they had, or other calls. A change that only lays them out anew is upkeep. */
 function asksOtherwise({ before, after }: ChangedFile): boolean {
   const wordsIn = (source?: Source) =>
@@ -100,6 +99,7 @@ function asksOtherwise({ before, after }: ChangedFile): boolean {
 /** It has a new test, or more values than it had. */
 function addsCases(file: ChangedFile, tests: readonly ChangedTest[]): boolean {
   const { before, after, added, removed } = file;
+  const count = (source?: Source) => (source?.testParts ?? []).flatMap(literalsIn).length;
   const hasNewTest = tests.some((test) => test.file === file && !test.old);
-  return added.size > removed.size && (hasNewTest || valuesIn(after).length > valuesIn(before).length);
+  return added.size > removed.size && (hasNewTest || count(after) > count(before));
 }
