@@ -39,7 +39,7 @@ test("a zombie is dead", async () => {
   await eventually(() => isAlive(identity)).toBe(false);
 });
 
-test("a lock is held once, even within one process, and leaves nothing behind", () => {
+test("a lock is held once, even within one process, and leaves nothing behind", async () => {
   const path = freshPath();
   expect(lockHolder(path)).toBeNull();
   const first = tryLock(path);
@@ -50,7 +50,8 @@ test("a lock is held once, even within one process, and leaves nothing behind", 
   first.release();
   expect(tryLock(path)).toBeNull();
   second.release();
-  expect(readdirSync(dirname(path))).toEqual([]);
+  expect(lockHolder(path)).toBeNull();
+  await eventually(() => readdirSync(dirname(path))).toEqual([]);
 });
 
 test("a sleeping holder keeps the lock however old it is, and a dead one loses it at once", async () => {
