@@ -69,6 +69,12 @@ const program = await build({
     resolveDir: "src",
   },
   outfile: "dist/program.cjs",
+  // The command runs it as a script, which gives this function. The library requires it, which calls it.
+  banner: {
+    js: `((load) => (this === globalThis ? load : load(module, exports, require, __filename)))(
+(function (module, exports, require, __filename) { "use strict";`,
+  },
+  footer: { js: "}));" },
   plugins: [importFileStaysApart, librariesStayApart],
   // A script from a code cache cannot call `import()`, so each becomes a `require`.
   supported: { "dynamic-import": false },

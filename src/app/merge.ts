@@ -7,8 +7,8 @@ import { MergeConflict } from "../workspace/merge.js";
 import { workingTree } from "../workspace/working-tree.js";
 import { type Finished, verifiedRun } from "./after/finished.js";
 import { currentBranch } from "./base.js";
+import { refuseInsideRun } from "./inside-run.js";
 import { isMerged, squashRef } from "./merged.js";
-import { refuseInsideRun } from "./start.js";
 
 export interface Merged {
   run: string;

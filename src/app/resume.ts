@@ -13,9 +13,9 @@ import { openRepo } from "../system/git/repo.js";
 import { limitsLeftTo, ownBudgetKey, passOf, shareBudget } from "./backlog/pass.js";
 import { refuseRaise } from "./budget/amounts.js";
 import { HostBudget } from "./budget/host-budget.js";
+import { refuseInsideRun } from "./inside-run.js";
 import { hireWorkers } from "./remote.js";
 import { findRun, selectRun } from "./select.js";
-import { refuseInsideRun } from "./start.js";
 
 export interface ResumeRequest {
   cwd: string;

@@ -13,9 +13,9 @@ import { hasUnsavedWork, type RunState } from "../run/state.js";
 import { progressLine } from "../run/views/progress.js";
 import { UsageError } from "../system/errors.js";
 import { openRepo } from "../system/git/repo.js";
+import { refuseInsideRun } from "./inside-run.js";
 import { hireWorkers, reachLeftAttempts } from "./remote.js";
 import { reportOf, selectRun } from "./select.js";
-import { refuseInsideRun } from "./start.js";
 
 /** Gives a message to a run and returns gaffer's reply. A run that is not live can still be cancelled or skipped on. */
 export async function say(

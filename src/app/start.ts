@@ -16,10 +16,8 @@ import { type Follows, runOptionsSchema } from "../run/records.js";
 import type { RunState } from "../run/state.js";
 import { inspectPlan } from "../stages/plan/faults.js";
 import { UsageError } from "../system/errors.js";
-import { isInGafferWorktree } from "../system/git/checkout.js";
 import { openRepo } from "../system/git/repo.js";
 import type { Repo } from "../system/git/types.js";
-import { INSIDE_RUN } from "../system/process/environment.js";
 import { bullets, listed, oneLine, plural } from "../system/text.js";
 import { needsAt } from "../workspace/needs.js";
 import { commitWorkingTree } from "../workspace/working-tree.js";
@@ -28,6 +26,7 @@ import { refuseRaise } from "./budget/amounts.js";
 import { HostBudget } from "./budget/host-budget.js";
 import { afterPlanning, plannerOf, savedFor } from "./budget/planning-spend.js";
 import { keepHouse } from "./clean.js";
+import { refuseInsideRun } from "./inside-run.js";
 import { configuredStages } from "./library/configured.js";
 import { hireWorkers } from "./remote.js";
 import { unfinishedRuns } from "./select.js";
@@ -140,21 +139,6 @@ function withBudget(request: RunRequest, repo: Repo): { config: Config; notices:
   if (!planning) return { config, notices: [] };
   const { limits, notice } = afterPlanning(config.limits, planning);
   return { config: { ...config, limits }, notices: [notice] };
-}
-
-/** The folder counts too, since a host may start its MCP servers with a bare environment. */
-export function refuseInsideRun(cwd: string): void {
-  const outer = process.env[INSIDE_RUN];
-  if (outer)
-    throw new UsageError(
-      `This agent works for gaffer run ${outer}, and may not start or steer runs.`,
-      "Do the task yourself, and give your answer.",
-    );
-  if (isInGafferWorktree(cwd))
-    throw new UsageError(
-      "This folder is the worktree of a gaffer run, and whoever works in it may not start or steer runs.",
-      "An agent does its task itself. A user runs gaffer in their own checkout.",
-    );
 }
 
 /** Fills in the default agent, so that a resume uses the same one, and sees that every named agent can start. */

@@ -9,7 +9,7 @@ import { runWorkerAttempt, type Station } from "../remote/worker-attempt.js";
 import { remoteUrl } from "../system/git/remote.js";
 import { gafferHome } from "../system/locations.js";
 import { listed, unique } from "../system/text.js";
-import { refuseInsideRun } from "./start.js";
+import { refuseInsideRun } from "./inside-run.js";
 
 export interface WorkerRequest {
   cwd: string;

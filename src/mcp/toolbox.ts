@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { explain } from "../app/explain.js";
-import { refuseInsideRun } from "../app/start.js";
+import { refuseInsideRun } from "../app/inside-run.js";
 import { locate } from "../system/git/locate.js";
 import { AskFirst, type User, userBehind } from "./user.js";
 

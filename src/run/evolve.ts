@@ -13,6 +13,13 @@ export function evolve(state: RunState, event: JournalEvent): void {
   state.lastAt = event.at;
   state.workedMs = event.workedMs;
   switch (event.type) {
+    // First, since cases are tried in turn and these are most of a long journal.
+    case "call.metered":
+    case "call.started":
+    case "call.steered":
+    case "call.finished":
+      evolveCalls(state, event);
+      break;
     case "run.started":
       throw new Error("a run starts only once");
     case "time.passed":
@@ -102,12 +109,6 @@ export function evolve(state: RunState, event: JournalEvent): void {
       break;
     case "verification.finished":
       state.verification = event.verification;
-      break;
-    case "call.started":
-    case "call.metered":
-    case "call.steered":
-    case "call.finished":
-      evolveCalls(state, event);
       break;
     default:
       evolveTasks(state, event);

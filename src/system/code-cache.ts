@@ -11,15 +11,17 @@ const SAVE_AFTER_MS = 3000;
 const BAD_INPUT = 2;
 const SUM_BYTES = 8;
 
-/** Loads an ASCII CommonJS file as `require` would. Each `use` keeps the code that it ran, for the next process. */
+/**
+ * Loads an ASCII file as `require` would. As a script, it must give its module's function: to wrap it in one here would
+ * copy it. Each `use` keeps the code that it ran, for the next process.
+ */
 export function requireCompiled(file: string, use: string): unknown {
   const { size, ctimeMs } = fs.statSync(file);
   // V8 itself would take code for any source of the same length.
   const stamp = Buffer.from(`${file} ${size} ${ctimeMs} ${process.version} ${process.arch}\n`);
   const cacheFile = join(cacheFolder(file), `${use}.bin`);
   const cachedData = readCache(cacheFile, stamp);
-  const source = `(function (module, exports, require, __filename) {${fs.readFileSync(file, "latin1")}\n})`;
-  const script = new Script(source, { filename: file, cachedData });
+  const script = new Script(fs.readFileSync(file, "latin1"), { filename: file, cachedData });
   if (!cachedData || script.cachedDataRejected) saveLater(cacheFile, stamp, script);
 
   const require = createRequire(file);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
-import { refuseInsideRun } from "../app/start.js";
+import { refuseInsideRun } from "../app/inside-run.js";
 import { codeOf, messageOf, UsageError } from "../system/errors.js";
 import { openRepo } from "../system/git/repo.js";
 import { newSecret } from "./guard.js";

@@ -49,10 +49,9 @@ export interface Worktree {
   refresh(signal: AbortSignal, onStep?: (command: string) => void): Promise<Refreshed>;
   /** How the files differ from the last checkout or capture. */
   differences(): Promise<Differences>;
-  /**
-   * One commit on `parent`, under no ref and without hooks, of the files as they stand, with whatever the agent
-   * committed folded in. `parent` itself where nothing differs. HEAD is detached at `parent` afterwards.
-   */
+  /** The tree of the files as they stand, with whatever the agent committed folded in. Detaches HEAD at `parent`. */
+  stage(parent: string): Promise<string>;
+  /** One commit of that tree on `parent`, under no ref and without hooks. `parent` itself where nothing differs. */
   capture(parent: string, message: string): Promise<string>;
   /** Commits `candidate`'s tree on `parent` as the user would, with their hooks, which may change it. */
   commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Committed>;

@@ -104,6 +104,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       apply: async (commit) => live().apply(commit),
       pick: async (commit) => live().pick(commit),
       refresh: async (...args) => live().refresh(...args),
+      stage: async (parent) => live().stage(parent),
       capture: async (parent, message) => live().capture(parent, message),
       commit: async (...args) => live().commit(...args),
       differences: async () => live().differences(),

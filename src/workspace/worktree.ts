@@ -99,15 +99,17 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     else await this.checkout(commit);
   }
 
-  async capture(parent: string, message: string): Promise<string> {
+  async stage(parent: string): Promise<string> {
     await this.mend(parent);
-    const tree = await this.files.stage();
-    return tree === (await this.repo.treeOf(parent)) ? parent : this.repo.commitTree(tree, parent, message);
+    return this.files.stage();
+  }
+
+  async capture(parent: string, message: string): Promise<string> {
+    return this.repo.commitChange(await this.stage(parent), parent, message);
   }
 
   async apply(commit: string): Promise<Outcome> {
-    await this.mend(this.files.head);
-    return this.layOver(commit, await this.files.stage());
+    return this.layOver(commit, await this.stage(this.files.head));
   }
 
   async pick(commit: string): Promise<Outcome<{ commit: string }>> {

@@ -5,6 +5,8 @@ import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { scratch } from "./support.js";
 
+const saying = (word) => `(function (module, exports) { exports.word = () => "${word}"; })`;
+
 function install() {
   const folder = scratch();
   const [loader, program, cache] = ["loader.cjs", "program.cjs", "code-cache/use.bin"].map((name) =>
@@ -20,12 +22,12 @@ function install() {
 
 test("compiled code is kept for the next process, and never used for other source or when it is cut", () => {
   const { program, cache, word } = install();
-  writeFileSync(program, 'exports.word = () => "one";');
+  writeFileSync(program, saying("one"));
   expect(word()).toBe("one");
   const { ino } = statSync(cache);
   expect([word(), statSync(cache).ino]).toEqual(["one", ino]);
 
-  writeFileSync(program, 'exports.word = () => "two";');
+  writeFileSync(program, saying("two"));
   expect(word()).toBe("two");
 
   const { length } = readFileSync(cache);
@@ -35,14 +37,14 @@ test("compiled code is kept for the next process, and never used for other sourc
 
 test.runIf(process.getuid?.() === 0)("root leaves nothing in a user's install, which the user could not remove", () => {
   const { folder, program, word } = install();
-  writeFileSync(program, 'exports.word = () => "one";');
+  writeFileSync(program, saying("one"));
   chownSync(folder, 12345, 12345);
   expect([word(), existsSync(join(folder, "code-cache"))]).toEqual(["one", false]);
 });
 
 test("compiled code that is damaged is made again, and never run", () => {
   const { program, cache, word } = install();
-  writeFileSync(program, 'exports.word = () => "marker";');
+  writeFileSync(program, saying("marker"));
   word();
   writeFileSync(cache, readFileSync(cache, "latin1").replace("marker", "broken"), "latin1");
   expect([word(), readFileSync(cache).includes("marker")]).toEqual(["marker", true]);

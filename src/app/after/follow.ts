@@ -15,9 +15,10 @@ import { ensureGafferDir } from "../../system/project-files.js";
 import { paragraphs } from "../../system/template.js";
 import { bullets, oneLine, unique } from "../../system/text.js";
 import { baseFor, currentBranch, refuseSecrets } from "../base.js";
+import { refuseInsideRun } from "../inside-run.js";
 import { isSquashedInto } from "../merged.js";
 import { reportOf } from "../select.js";
-import { type RunRequest, refuseInsideRun, type Started, startRun } from "../start.js";
+import { type RunRequest, type Started, startRun } from "../start.js";
 import { type Finished, finishedRun, verifiedRun } from "./finished.js";
 
 /** What every run takes. */

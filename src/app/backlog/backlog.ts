@@ -13,10 +13,11 @@ import { ensureGafferDir, gafferPath, writeWhole } from "../../system/project-fi
 import { oneLine } from "../../system/text.js";
 import { hasLeftBranch } from "../after/finished.js";
 import { amountsBy, amountsSchema, sumOf } from "../budget/amounts.js";
+import { refuseInsideRun } from "../inside-run.js";
 import { isMerged } from "../merged.js";
 import { resumeRun } from "../resume.js";
 import { allRuns, reportOf } from "../select.js";
-import { type RunRequest, refuseInsideRun, startRun } from "../start.js";
+import { type RunRequest, startRun } from "../start.js";
 import { appendJob, type Job, readJobs } from "./file.js";
 import { backlogPage } from "./page.js";
 import { endPass, openPass, passOf, shareBudget, usedInPass, usedUpText } from "./pass.js";

@@ -6,7 +6,7 @@ import { openRepo } from "../../system/git/repo.js";
 import { packagePath } from "../../system/locations.js";
 import { spawnDetached } from "../../system/process/quick.js";
 import { ensureGafferDir, writeWhole } from "../../system/project-files.js";
-import { refuseInsideRun } from "../start.js";
+import { refuseInsideRun } from "../inside-run.js";
 import { type Backlog, isBacklogRunning, listBacklog } from "./backlog.js";
 
 const START_WITHIN_MS = 60_000;

@@ -1,6 +1,6 @@
 import { amountsText } from "../../app/budget/amounts.js";
 import { HostBudget } from "../../app/budget/host-budget.js";
-import { refuseInsideRun } from "../../app/start.js";
+import { refuseInsideRun } from "../../app/inside-run.js";
 import { loadConfig } from "../../config/load.js";
 import { UNITS } from "../../run/policy/budget.js";
 import { UsageError } from "../../system/errors.js";

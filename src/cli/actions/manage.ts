@@ -1,7 +1,7 @@
 import { clean as cleanRuns } from "../../app/clean.js";
+import { refuseInsideRun } from "../../app/inside-run.js";
 import { type Merged, mergeRun } from "../../app/merge.js";
 import { say as sayToRun } from "../../app/say.js";
-import { refuseInsideRun } from "../../app/start.js";
 import { UsageError } from "../../system/errors.js";
 import { plural, printable } from "../../system/text.js";
 import { type OutputFlags, output, tellOfWait } from "../output.js";

@@ -1,5 +1,5 @@
+import { refuseInsideRun } from "../../app/inside-run.js";
 import { takeNote } from "../../app/notes.js";
-import { refuseInsideRun } from "../../app/start.js";
 import { HEADINGS } from "../../run/notepad/document.js";
 import { clearWorkingMemory, pruneNotepad, readNotepad } from "../../run/notepad/index.js";
 import { notepadContext } from "../../run/views/notepad.js";

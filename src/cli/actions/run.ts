@@ -1,10 +1,7 @@
-import { answerRun, resumeRun } from "../../app/resume.js";
 import { startRun } from "../../app/start.js";
 import { UsageError } from "../../system/errors.js";
-import { isHostsShell } from "../host-shell.js";
-import { tellOfWait } from "../output.js";
 import { attend } from "./attend.js";
-import { type BudgetFlags, formFrom, type JobFlags, limitsFrom, requestFrom } from "./flags.js";
+import { type JobFlags, requestFrom } from "./flags.js";
 
 type RunFlags = JobFlags & { plan?: string; issue?: string; base?: string; dirty?: boolean };
 
@@ -31,24 +28,4 @@ export async function run(words: string[], flags: RunFlags): Promise<void> {
     dirty: flags.dirty,
   });
   await attend(run, flags, [...(issue?.notices ?? []), ...notices]);
-}
-
-type ResumeFlags = BudgetFlags & { run?: string; commitMessage?: string };
-
-const request = (words: string[], flags: ResumeFlags) => ({
-  cwd: process.cwd(),
-  run: flags.run,
-  text: words.join(" "),
-  limits: limitsFrom(flags),
-  byHost: isHostsShell(),
-  commitMessage: formFrom(flags),
-  onWait: tellOfWait,
-});
-
-export async function resume(words: string[], flags: ResumeFlags): Promise<void> {
-  await attend(await resumeRun(request(words, flags)), flags);
-}
-
-export async function answer(words: string[], flags: ResumeFlags): Promise<void> {
-  await attend(await answerRun(request(words, flags)), flags);
 }

@@ -1,4 +1,4 @@
-import { refuseInsideRun } from "../../app/start.js";
+import { refuseInsideRun } from "../../app/inside-run.js";
 import {
   type Change,
   type FileOutcome,

@@ -23,7 +23,7 @@ export function addRunCommands(program: Command): void {
   withBudget(withRun(program.command("answer").description("answer a run's open question, and go on")))
     .argument("<text...>", "approve, reject, defer, an option's number, or your own words")
     .addHelpText("after", examples("gaffer answer approve", 'gaffer answer "keep the fraction"'))
-    .action(async (words, flags) => (await import("../actions/run.js")).answer(words, flags));
+    .action(async (words, flags) => (await import("../actions/resume.js")).answer(words, flags));
 
   withBudget(withRun(program.command("resume").description("go on with a paused, interrupted or blocked run")))
     .argument("[guidance...]", "what to do differently; it renews the failed task's repairs")
@@ -32,7 +32,7 @@ export function addRunCommands(program: Command): void {
       "after",
       examples("gaffer resume", 'gaffer resume "the fixture is in UTC"', "gaffer resume --max-cost 40"),
     )
-    .action(async (words, flags) => (await import("../actions/run.js")).resume(words, flags));
+    .action(async (words, flags) => (await import("../actions/resume.js")).resume(words, flags));
 
   withRun(program.command("say").description("steer, pause or stop a live run"))
     .argument("<text...>", "stop, pause, status, skip, or anything in your own words")

@@ -23,8 +23,11 @@ export async function captureWork(
 ): Promise<Captured> {
   // First, since a capture undoes them.
   const undone = await editsInSubmodules(services.repo, base, worktree.path, services.sandbox);
-  const capture = () => worktree.capture(base, `wip: ${task.id}`);
-  return complete(services, { path: worktree.path, task, base, undone, first: await capture(), capture });
+  const message = `wip: ${task.id}`;
+  const capture = () => worktree.capture(base, message);
+  const tree = await worktree.stage(base);
+  const first = services.repo.commitChange(tree, base, message);
+  return complete(services, { path: worktree.path, task, base, undone, tree, first, capture });
 }
 
 /** The same for what a killed process left at this path. Null where that worktree is gone. */
@@ -37,7 +40,8 @@ export async function salvageWork(
   const undone = await editsInSubmodules(services.repo, base, path, services.sandbox);
   const capture = () => services.workspace.salvage(path, base);
   const first = await capture();
-  return first === null ? null : complete(services, { path, task, base, undone, first, capture });
+  if (first === null) return null;
+  return complete(services, { path, task, base, undone, tree: await services.repo.treeOf(first), first, capture });
 }
 
 interface FirstCapture {
@@ -46,18 +50,21 @@ interface FirstCapture {
   base: string;
   /** The edits in submodules that it has undone. */
   undone: string[];
-  first: string;
+  tree: string;
+  /** Its commit, which git may still be writing. */
+  first: string | Promise<string>;
   capture(): Promise<string | null>;
 }
 
 async function complete(
   { repo }: RunServices,
-  { path, task, base, undone, first, capture }: FirstCapture,
+  { path, task, base, undone, tree, first, capture }: FirstCapture,
 ): Promise<Captured> {
-  const diffing = repo.diff(base, first);
-  const [diff, { added, misplaced }] = await Promise.all([diffing, addIgnoredWork(repo, path, scopeOf(task), diffing)]);
+  const diffing = repo.diff(base, tree);
+  const adding = addIgnoredWork(repo, path, scopeOf(task), diffing);
+  const [commit, diff, { added, misplaced }] = await Promise.all([first, diffing, adding]);
   const isMended = relateLinks(path, repo.root, diff) || added.length > 0;
-  const candidate = (isMended && (await capture())) || first;
+  const candidate = (isMended && (await capture())) || commit;
   const bound = await boundToMachine(path, await repo.diff(base, candidate));
   const refusal =
     refuse(

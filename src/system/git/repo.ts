@@ -90,6 +90,12 @@ export async function openRepo(cwd: string): Promise<Repo> {
       return commit;
     },
 
+    async commitChange(tree, parent, message) {
+      // So that whoever compares the tree meanwhile need not ask git what it is.
+      trees.remember(tree, tree);
+      return tree === (await trees.treeOf(parent)) ? parent : repo.commitTree(tree, parent, message);
+    },
+
     workingTree: (sift) =>
       withCopyOf(join(ownGitDir, "index"), async (scratch) => {
         const { changed, untracked } = await differences(scratch, []);

@@ -32,6 +32,8 @@ export interface Repo {
   addedLines(from: string, to: string, visit: (path: string, line: number, text: string) => void): Promise<void>;
   /** A commit of this tree, under no ref, unsigned and without hooks. */
   commitTree(tree: string, parent: string, message: string): Promise<string>;
+  /** The same, or `parent` itself where it has this tree already. */
+  commitChange(tree: string, parent: string, message: string): Promise<string>;
   /** A commit like `commit`, on the same parent, with these edits. No hooks, no ref. */
   amend(commit: string, edits: readonly FileEdit[]): Promise<string>;
   /** Those of these paths that leave the repo in this commit by way of a symbolic link. */

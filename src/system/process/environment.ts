@@ -13,6 +13,12 @@ export function environmentWith(changes: Environment = {}): Environment {
   return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== undefined));
 }
 
+/** One variable of that environment, without the cost of copying all. */
+export function variableIn(changes: Environment = {}, name: string): string | undefined {
+  const given = normalised(changes);
+  return name in given ? given[name] : process.env[name];
+}
+
 const normalised = (env: Environment): Environment =>
   WINDOWS ? Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value])) : env;
 
