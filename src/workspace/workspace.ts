@@ -137,7 +137,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
   /** Unaccepted work may hold a secret, so it leaves the disk with the run. */
   async function tidy(slot: Slot): Promise<void> {
     const isOurs = (holder: string | null) => holder === owner || (!holder && slot.state().session === session);
-    const lock = slot.claim(isOurs);
+    const lock = isOurs(slot.state().owner) && slot.claim(isOurs);
     if (!lock) return;
     const worktree = (slot.state().session === session && prepared.get(slot.path)) || adopt(slot);
     try {

@@ -50,7 +50,7 @@ export class Bill {
   /** Until now a turn was always taken to be in flight, since gaffer might have been killed at any moment. */
   close(): void {
     if (this.turn && (this.isOver || !this.turn.isOpen))
-      this.charge({ ...NOTHING, estimate: { ...this.estimate(), inFlightUsd: 0 } });
+      this.charge({ ...NOTHING, estimate: { ...this.estimate(), inFlightUsd: undefined } });
   }
 
   private follow(turn: Turn): void {
@@ -97,7 +97,7 @@ export class Bill {
     const { next, turn } = this;
     const { basis, costOf } = this.currentTariff();
     const further = (turn?.requests ?? 1) - 1;
-    const inFlightUsd = turn ? costOf(next) + further * costOf({ ...next, cachedInputTokens: next.inputTokens }) : 0;
+    const inFlightUsd = turn && costOf(next) + further * costOf({ ...next, cachedInputTokens: next.inputTokens });
     return { usd: this.estimatedUsd, inFlightUsd, model: this.model?.slice(0, LONGEST_MODEL_NAME), basis };
   }
 }

@@ -1,7 +1,7 @@
 import { answerRun, resumeRun } from "../../app/resume.js";
+import type { Run } from "../../engine/run.js";
 import { isHostsShell } from "../host-shell.js";
 import { tellOfWait } from "../output.js";
-import { attend } from "./attend.js";
 import { type BudgetFlags, formFrom, limitsFrom } from "./flags.js";
 
 type ResumeFlags = BudgetFlags & { run?: string; commitMessage?: string };
@@ -16,10 +16,14 @@ const request = (words: string[], flags: ResumeFlags) => ({
   onWait: tellOfWait,
 });
 
-export async function resume(words: string[], flags: ResumeFlags): Promise<void> {
-  await attend(await resumeRun(request(words, flags)), flags);
+/** What attends a run is loaded while git is asked about the repo. */
+async function attendWhenOpen(opening: Promise<Run>, flags: ResumeFlags): Promise<void> {
+  const [run, { attend }] = await Promise.all([opening, import("./attend.js")]);
+  await attend(run, flags);
 }
 
-export async function answer(words: string[], flags: ResumeFlags): Promise<void> {
-  await attend(await answerRun(request(words, flags)), flags);
-}
+export const resume = (words: string[], flags: ResumeFlags): Promise<void> =>
+  attendWhenOpen(resumeRun(request(words, flags)), flags);
+
+export const answer = (words: string[], flags: ResumeFlags): Promise<void> =>
+  attendWhenOpen(answerRun(request(words, flags)), flags);

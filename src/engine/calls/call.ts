@@ -1,6 +1,5 @@
 import { Bill } from "../../agents/cost/bill.js";
 import type { AgentError, AgentEvent, ToolStep } from "../../agents/events.js";
-import { resolveAgent, startAgent } from "../../agents/index.js";
 import { ownPlacesOf } from "../../agents/own-places.js";
 import { parseAnswer } from "../../agents/parse-answer.js";
 import type { AgentSession } from "../../agents/types.js";
@@ -81,6 +80,8 @@ class LiveCall {
   }
 
   async finish(): Promise<CallEnd> {
+    // The adapters are slow to load, and a command may call no agent.
+    const { resolveAgent, startAgent } = await import("../../agents/index.js");
     const { services, spec, place, link } = this;
     const request = {
       ...spec,

@@ -2,7 +2,7 @@ import type { Point } from "../../plan/points.js";
 import { bullets } from "../../system/text.js";
 
 const TITLES: Record<Point["kind"], string> = {
-  criterion: "The job is done when",
+  criterion: "Job criteria",
   risk: "Risks",
   assumption: "Assumptions",
   decision: "Decisions",
