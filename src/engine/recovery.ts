@@ -1,8 +1,6 @@
 import { type CallState, withContenders } from "../run/state.js";
 import { failpoint } from "../system/failpoints.js";
 import { endLeftovers } from "../system/process/supervisor.js";
-import { salvageWork } from "./attempt/capture.js";
-import { scanWork } from "./attempt/leaks.js";
 import type { Run } from "./run.js";
 
 /** Settles what a killed process left: its agents, its open calls, and the work in its worktrees. */
@@ -26,6 +24,9 @@ export async function salvage(run: Run): Promise<void> {
   for (const { task, open } of withContenders(state)) {
     if (!open?.unsaved || stranded.some(({ start }) => start.workplace === open.unsaved)) continue;
     const { base, worktree } = open.unsaved;
+    // These bring the gates with them, and there is seldom anything to save.
+    const { salvageWork } = await import("./attempt/capture.js");
+    const { scanWork } = await import("./attempt/leaks.js");
     const work = worktree === null ? null : await salvageWork(services, worktree, task, base);
     const scanned = work === null ? null : await scanWork(services, base, work.candidate);
     const saved = { type: "work.saved", task: task.id, commit: scanned?.keepable ?? null } as const;
