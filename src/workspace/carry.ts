@@ -42,9 +42,10 @@ export function outermost(paths: Iterable<string>): string[] {
 }
 
 /** What git does not track in the user's checkout. What it ignores matters only where the user has no list. */
-export function listUntracked(repo: Repo, patterns: CarryRules["patterns"]): Promise<[string[], string[]]> {
+export async function listUntracked(repo: Repo, patterns: CarryRules["patterns"]): Promise<[string[], string[]]> {
   const git = new Git(repo.root);
-  return Promise.all([git.list(["ls-files", "-z", "--others", "--directory"]), patterns ? [] : ignoredIn(git)]);
+  const others = await git.list(["ls-files", "-z", "--others", "--directory"]);
+  return [others, patterns ? [] : await ignoredIn(git, others)];
 }
 
 /** Those of the paths that `listUntracked` gave which a worktree gets. None lies inside another. */

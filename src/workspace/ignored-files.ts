@@ -12,11 +12,17 @@ export const LITTER =
   /(^|\/)(\.(idea|vscode|vs|claude|codex|cursor|pi|opencode|history|direnv|DS_Store|cache|gradle|tox|nox|turbo|nx|parcel-cache|nyc_output|hypothesis|tap|eslintcache|terraform|(pytest|mypy|ruff)_cache|coverage(\.[^/]*)?)|__pycache__|coverage|htmlcov|test-results|playwright-report)(\/|$)|\.(py[co]|log|swp|pid|tsbuildinfo)$/;
 export const MOST_FILES = 10_000;
 const GLANCE = 200;
+/** Git compares each tracked path with each of these, so more would cost more than they save. */
+const MOST_PLACES = 50;
 
-/** The paths that an ignore rule names, and no folder that merely holds nothing else. */
-export async function ignoredIn(git: Git): Promise<string[]> {
+/**
+ * The paths that an ignore rule names, and no folder that merely holds nothing else. A caller who knows all that is
+ * `untracked` spares git its look at every tracked file.
+ */
+export async function ignoredIn(git: Git, untracked: readonly string[] = []): Promise<string[]> {
   const flags = ["--ignored=matching", "--untracked-files=normal", "--no-renames", "--ignore-submodules"];
-  const lines = await git.list(["status", "--porcelain", "-z", ...flags]);
+  const places = untracked.length > MOST_PLACES ? [] : untracked;
+  const lines = await git.list(["--literal-pathspecs", "status", "--porcelain", "-z", ...flags, "--", ...places]);
   return lines
     .flatMap((line) => (line.startsWith("!! ") ? line.slice(3).replace(/\/$/, "") : []))
     .filter((path) => !isReportFile(join(git.cwd, path)));
