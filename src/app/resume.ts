@@ -10,6 +10,7 @@ import { stopOf } from "../run/views/report.js";
 import { formGiven } from "../run/wording.js";
 import { UsageError } from "../system/errors.js";
 import { openRepo } from "../system/git/repo.js";
+import { createSecrets } from "../system/secrets/index.js";
 import { limitsLeftTo, ownBudgetKey, passOf, shareBudget } from "./backlog/pass.js";
 import { refuseRaise } from "./budget/amounts.js";
 import { HostBudget } from "./budget/host-budget.js";
@@ -74,8 +75,10 @@ async function reopen(
 ): Promise<Run> {
   refuseInsideRun(request.cwd);
   const repo = await openRepo(request.cwd);
-  const stored = selectRun(repo.root, request.run, command);
-  const run = await openRun(repo, stored, { ...limitsLeftTo(repo.root, stored.state), ...request.limits });
+  // Git looks for secrets while the journal is read.
+  const read = async () => selectRun(repo.root, request.run, command);
+  const [secrets, stored] = await Promise.all([createSecrets(repo.root), read()]);
+  const run = await openRun(repo, stored, secrets, { ...limitsLeftTo(repo.root, stored.state), ...request.limits });
   try {
     const events = eventsFor(run.state);
     if (run.state.stop?.kind === "done") return run;

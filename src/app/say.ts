@@ -13,6 +13,7 @@ import { hasUnsavedWork, type RunState } from "../run/state.js";
 import { progressLine } from "../run/views/progress.js";
 import { UsageError } from "../system/errors.js";
 import { openRepo } from "../system/git/repo.js";
+import { createSecrets } from "../system/secrets/index.js";
 import { refuseInsideRun } from "./inside-run.js";
 import { hireWorkers, reachLeftAttempts } from "./remote.js";
 import { reportOf, selectRun } from "./select.js";
@@ -52,7 +53,7 @@ export async function say(
     throw new UsageError(`Run ${id} is ${state}, so it did not hear that.`, cure);
   }
 
-  const run = await openRun(repo, stored);
+  const run = await openRun(repo, stored, await createSecrets(repo.root));
   try {
     return { run: id, reply: await (intent === "skip" ? skip(run, text, onWait) : cancel(run)) };
   } finally {

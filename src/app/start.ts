@@ -18,6 +18,7 @@ import { inspectPlan } from "../stages/plan/faults.js";
 import { UsageError } from "../system/errors.js";
 import { openRepo } from "../system/git/repo.js";
 import type { Repo } from "../system/git/types.js";
+import { createSecrets } from "../system/secrets/index.js";
 import { bullets, listed, oneLine, plural } from "../system/text.js";
 import { needsAt } from "../workspace/needs.js";
 import { commitWorkingTree } from "../workspace/working-tree.js";
@@ -92,8 +93,9 @@ export async function startRun(request: RunRequest): Promise<Started> {
   const { base } = origin;
   const plan = request.plan && normalisePlan(request.plan);
   // Each takes a while in a large repo, and the run will need the projects in any case.
-  const [uncommitted, { projects }] = await Promise.all([
+  const [uncommitted, secrets, { projects }] = await Promise.all([
     readOnly || request.continues || request.dirty || request.base ? [] : repo.uncommitted(),
+    createSecrets(repo.root),
     needsAt(repo, base),
     plan && requireSound(plan, repo, config, base),
   ]);
@@ -110,7 +112,7 @@ export async function startRun(request: RunRequest): Promise<Started> {
     ({ id, state }) => `Run ${id} is ${state}. See: gaffer status --run ${id}`,
   );
   await keepHouse(repo);
-  const run = await createRun(repo, { kind, goal, input, ...origin, config, options, checks, plan });
+  const run = await createRun(repo, { kind, goal, input, ...origin, config, options, checks, plan }, secrets);
   try {
     // No branch holds it yet.
     if (request.dirty) await repo.setRef(`${refsOf(run.id)}base`, base);

@@ -35,11 +35,13 @@ export async function openServices<Parts extends Pick<CheckServices, "repo" | "c
   owner: string,
   /** The commit that this checkout's ignored dependencies were installed for. */
   base: string,
+  /** From a caller who had git look for them while it was busy itself. */
+  found?: Secrets,
 ): Promise<Parts & CheckServices> {
   const { repo, config, limits, files } = parts;
   // One after the other: a third git at once would need a third shell, which costs more than the wait.
   const sandbox = await openSandbox(repo, config.sandbox);
-  const secrets = await createSecrets(repo.root);
+  const secrets = found ?? (await createSecrets(repo.root));
   const workspace = openWorkspace(repo, {
     owner,
     carry: config.carry,

@@ -11,6 +11,7 @@ import { UsageError } from "../system/errors.js";
 import type { Repo } from "../system/git/types.js";
 import { lockHolder, tryLock } from "../system/process/lock.js";
 import { ensureGafferDir } from "../system/project-files.js";
+import type { Secrets } from "../system/secrets/index.js";
 import { Run } from "./run.js";
 
 export type RunStart = Pick<
@@ -19,11 +20,11 @@ export type RunStart = Pick<
 >;
 
 /** Writes a new run's first line, and holds its lock. */
-export function createRun(repo: Repo, start: RunStart): Promise<Run> {
+export function createRun(repo: Repo, start: RunStart, secrets: Secrets): Promise<Run> {
   const id = newRunId();
   const files = runFiles(repo.root, id);
   ensureGafferDir(repo.root, "runs", id);
-  return locked(repo, id, files, () => {
+  return locked(repo, id, files, secrets, () => {
     const first = journalEventSchema.parse({
       seq: 1,
       at: Date.now(),
@@ -41,10 +42,10 @@ export function createRun(repo: Repo, start: RunStart): Promise<Run> {
 }
 
 /** Takes the lock of a run that no process is working on. `limits` are laid over its own. */
-export function openRun(repo: Repo, stored: StoredRun, limits: Partial<Limits> = {}): Promise<Run> {
+export function openRun(repo: Repo, stored: StoredRun, secrets: Secrets, limits: Partial<Limits> = {}): Promise<Run> {
   const { id, files } = stored;
   if (lockHolder(files.lock) === null) dropStaleMessages(files);
-  return locked(repo, id, files, () => {
+  return locked(repo, id, files, secrets, () => {
     // A live writer may have taken back a line that it could not flush.
     const { state, bytes } = (stored.isLive ? new JournalReader(files.journal) : stored.reader).catchUp();
     if (!state) throw neverBegun(id);
@@ -56,6 +57,7 @@ async function locked(
   repo: Repo,
   id: string,
   files: RunFiles,
+  secrets: Secrets,
   load: () => { state: RunState; journal: JournalWriter; limits: Limits },
 ): Promise<Run> {
   const lock = tryLock(files.lock);
@@ -72,6 +74,7 @@ async function locked(
       { run: id, repo, config: state.start.config, limits, files },
       id,
       state.start.base,
+      secrets,
     );
     return new Run(services, state, journal, () => lock.release());
   } catch (error) {

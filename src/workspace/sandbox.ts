@@ -156,11 +156,11 @@ export class Sandbox {
 
   /** Makes the caches that these projects' tools may need, since a command cannot make them from inside. */
   provideFor(projects: readonly Project[], env: Environment): void {
+    // A project may have very many files, and has few kinds of them.
+    const endings = projects.map(({ sources, tests }) => unique([...sources, ...tests].map(endingOf)));
     for (const language of LANGUAGES) {
       if (this.provided.has(language)) continue;
-      const own = projects.filter(({ sources, tests }) =>
-        [...sources, ...tests].some((path) => language.extensions.test(path)),
-      );
+      const own = projects.filter((_, index) => endings[index]?.some((ending) => language.extensions.test(ending)));
       if (own.length === 0) continue;
       this.provided.add(language);
       // gaffer fetches the package manager that a project names.
@@ -209,6 +209,7 @@ export class Sandbox {
   }
 }
 
+const endingOf = (path: string): string => path.slice(path.lastIndexOf("."));
 const cacheHome = (): string => process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
 const expanded = (path: string): string => resolve(path.replace(/^~/, () => homedir()));
 
