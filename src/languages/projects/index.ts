@@ -23,6 +23,7 @@ export async function findProjects(snapshot: Snapshot, root: string): Promise<Pr
   const recipes = await recipesOf({ files, read });
   const tree: Tree = {
     files,
+    names: files.map((path) => path.slice(path.lastIndexOf("/") + 1)),
     has: (path) => paths.has(path),
     read,
     grep: snapshot.grep,

@@ -13,6 +13,8 @@ import type { Recipe } from "./types.js";
 
 export interface Tree {
   files: readonly string[];
+  /** The last part of each, which every language looks through. */
+  names: readonly string[];
   has(path: string): boolean;
   /** Empty where there is no such text file. */
   read(path: string): Promise<string>;
@@ -55,8 +57,8 @@ export const runIn = (folder: string, command: string): string =>
   folder ? `cd ${quoted(folder.startsWith("-") ? `./${folder}` : folder)} && ${command}` : command;
 
 /** The folders that hold a file of such a name, outermost first. */
-export function foldersWith({ files }: Tree, name: RegExp): string[] {
-  const found = files.filter((path) => name.test(path.slice(path.lastIndexOf("/") + 1)) && !isForeign(path));
+export function foldersWith({ files, names }: Tree, name: RegExp): string[] {
+  const found = files.filter((path, index) => name.test(names[index] ?? "") && !isForeign(path));
   return unique(found.map(folderOf)).sort((a, b) => a.length - b.length);
 }
 
