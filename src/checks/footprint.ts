@@ -1,5 +1,5 @@
 // Keeps gaffer small beside a check with very many tests, of which a run holds several results at a time.
-import { setFlagsFromString } from "node:v8";
+import { keepHeapSmall } from "../system/heap.js";
 import type { TestResult } from "./result.js";
 
 const MANY_TESTS = 20_000;
@@ -11,6 +11,5 @@ export const lastTestsOf = (command: string): readonly TestResult[] => latest.ge
 export function noteTests(command: string, tests: TestResult[]): void {
   if (tests.length < MANY_TESTS) return;
   latest.set(command, new WeakRef(tests));
-  // V8 otherwise lets garbage grow to three times what is in use before it collects any.
-  setFlagsFromString("--heap-growing-percent=20");
+  keepHeapSmall();
 }

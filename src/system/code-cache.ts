@@ -13,16 +13,17 @@ const SUM_BYTES = 8;
 
 /**
  * Loads an ASCII file as `require` would. As a script, it must give its module's function: to wrap it in one here would
- * copy it. Each `use` keeps the code that it ran, for the next process.
+ * copy it. Each `use` keeps the code that it ran, for the next process. Until it is `kept`, V8's flags must not change.
  */
-export function requireCompiled(file: string, use: string): unknown {
+export function requireCompiled(file: string, use: string, kept = () => {}): unknown {
   const { size, ctimeMs } = fs.statSync(file);
   // V8 itself would take code for any source of the same length.
   const stamp = Buffer.from(`${file} ${size} ${ctimeMs} ${process.version} ${process.arch}\n`);
   const cacheFile = join(cacheFolder(file), `${use}.bin`);
   const cachedData = readCache(cacheFile, stamp);
   const script = new Script(fs.readFileSync(file, "latin1"), { filename: file, cachedData });
-  if (!cachedData || script.cachedDataRejected) saveLater(cacheFile, stamp, script);
+  if (!cachedData || script.cachedDataRejected) saveLater(cacheFile, stamp, script, kept);
+  else kept();
 
   const require = createRequire(file);
   const loaded = Object.assign(new Module(file), { filename: file, loaded: true });
@@ -61,7 +62,7 @@ function readCache(cacheFile: string, stamp: Buffer): Buffer | undefined {
   }
 }
 
-function saveLater(cacheFile: string, stamp: Buffer, script: Script): void {
+function saveLater(cacheFile: string, stamp: Buffer, script: Script, kept: () => void): void {
   const save = () => {
     clearTimeout(timer);
     process.off("exit", save);
@@ -69,6 +70,7 @@ function saveLater(cacheFile: string, stamp: Buffer, script: Script): void {
     if (process.exitCode === BAD_INPUT) return;
     const code = script.createCachedData();
     writeCache(cacheFile, Buffer.concat([headerFor(stamp, code), code]));
+    kept();
   };
   const timer = setTimeout(save, SAVE_AFTER_MS).unref();
   process.on("exit", save);

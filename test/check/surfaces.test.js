@@ -8,7 +8,7 @@ import { describe, expect, test } from "vitest";
 import { ruleOf } from "../../src/app/check/formats/rules.js";
 import { outputsOf, shortlist } from "../../src/app/check/formats/shortlist.js";
 import { checkText } from "../../src/cli/terminal/check-report.js";
-import { Layout } from "../../src/cli/terminal/layout.js";
+import { layoutFor } from "../../src/cli/terminal/layout.js";
 import { openRepo } from "../../src/system/git/repo.js";
 import { printable } from "../../src/system/text.js";
 import { makeRepo, until } from "../support/repo.js";
@@ -93,7 +93,7 @@ describe("the terminal", () => {
       checks: [],
       notes: [],
     };
-    const render = async (stream) => checkText(await openRepo(repo.dir), report, {}, new Layout(stream));
+    const render = async (stream) => checkText(await openRepo(repo.dir), report, {}, await layoutFor(stream));
     const text = await render({});
     expect(text).toContain('> 2 │ fail("here");');
     expect(text).toContain("1 │ const a = ");

@@ -8,7 +8,7 @@ import { openRepo } from "../../system/git/repo.js";
 import type { Repo } from "../../system/git/types.js";
 import { type OutputFlags, output, tellOfWait } from "../output.js";
 import { checkText } from "../terminal/check-report.js";
-import { Layout } from "../terminal/layout.js";
+import { layoutFor } from "../terminal/layout.js";
 import { showSteps } from "../terminal/steps.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -24,7 +24,7 @@ export async function check(flags: CheckFlags): Promise<void> {
   const config = flags.config === undefined ? undefined : resolve(flags.config);
   const report = await untilStopped(repo, { ...flags, config, checks: flags.check });
   if (!report) return tellOfWait("The check was stopped, and has no verdict.");
-  const text = flags.json ? "" : await checkText(repo, report, flags, new Layout(process.stdout));
+  const text = flags.json ? "" : await checkText(repo, report, flags, await layoutFor(process.stdout));
   output(flags, report, () => text);
   if (report.verdict === "BLOCK" || (flags.strict && report.findings.some(({ accepted }) => !accepted)))
     process.exitCode = 1;
@@ -33,7 +33,7 @@ export async function check(flags: CheckFlags): Promise<void> {
 
 /** Null where a signal came first. The same signal again ends the process at once. */
 async function untilStopped(repo: Repo, options: CheckOptions): Promise<CheckReport | null> {
-  const steps = showSteps("Reading the change");
+  const steps = await showSteps("Reading the change");
   const interrupt = new AbortController();
   const { signal } = interrupt;
   const stop = (name: (typeof STOP_SIGNALS)[number]) => {

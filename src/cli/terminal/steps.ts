@@ -1,6 +1,6 @@
 import { durationText } from "../../run/views/format.js";
 import { oneLine } from "../../system/text.js";
-import { Layout } from "./layout.js";
+import { layoutFor } from "./layout.js";
 import { isTerminal } from "./style.js";
 
 /** What ends sooner than this shows nothing. */
@@ -13,10 +13,10 @@ export interface Steps {
 }
 
 /** Tells on standard error what is being done: in a terminal on one line that is redrawn, and else on a line each. */
-export function showSteps(first: string): Steps {
+export async function showSteps(first: string): Promise<Steps> {
   const out = process.stderr;
   if (!isTerminal(out)) return { next: (step) => out.write(`${oneLine(step, 400)}\n`), close() {} };
-  const [layout, start] = [new Layout(out), Date.now()];
+  const [layout, start] = [await layoutFor(out), Date.now()];
   let [current, drawn] = [first, ""];
   const draw = () => {
     const time = durationText(Date.now() - start);

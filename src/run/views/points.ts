@@ -2,7 +2,7 @@ import type { Point } from "../../plan/points.js";
 import { bullets } from "../../system/text.js";
 
 const TITLES: Record<Point["kind"], string> = {
-  criterion: "Job criteria",
+  criterion: "Job done when",
   risk: "Risks",
   assumption: "Assumptions",
   decision: "Decisions",
