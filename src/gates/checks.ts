@@ -71,6 +71,7 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
   const more = culprits.length > MOST_OF_A_CHECK ? ` These are ${MOST_OF_A_CHECK} of ${culprits.length}.` : "";
   const doubt = (culprit: Failure) => Number(isLenient && isInDoubt(culprit));
   return culprits
+    .filter((culprit) => !failsForChild(culprit, culprits))
     .toSorted((a, b) => doubt(a) - doubt(b))
     .slice(0, MOST_OF_A_CHECK)
     .map((culprit) => ({
@@ -83,6 +84,12 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
       message: culprit.text,
     }));
 }
+
+/** A test with subtests fails along with them, and has nothing of its own to say. */
+const failsForChild = ({ test }: Failure, all: readonly Failure[]): boolean =>
+  test !== undefined &&
+  !test.message &&
+  all.some((other) => other.test?.id.startsWith(test.id) && /^(\/| > )/.test(other.test.id.slice(test.id.length)));
 
 /** A new command is only gaffer's guess, so it blocks only on tests that fail for reasons of their own. */
 function observeAdded(result: CheckResult, policy: Policy): Observation[] {

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { lockfilesOf } from "../languages/table.js";
 import { isTestFile } from "../languages/test-files.js";
 import { matcher } from "../system/paths.js";
-import { importedButIgnored } from "../workspace/ignored-work.js";
+import { unique } from "../system/text.js";
+import { importedButIgnored, readButIgnored } from "../workspace/ignored-work.js";
 import { LARGEST_FILE_MB } from "./change.js";
 import type { Gate, Observation } from "./types.js";
 
@@ -76,13 +77,14 @@ export const ignoredGate: Gate = {
   name: "scope",
   async inspect(change) {
     const { repo, workspace } = change.services;
-    const files = await importedButIgnored(repo, await workspace.carried(), await change.diff());
-    return files.map((file) => ({
+    const [carried, diff] = [await workspace.carried(), await change.diff()];
+    const imported = await importedButIgnored(repo, carried, diff);
+    return unique([...imported, ...(await readButIgnored(repo, carried, diff))]).map((file) => ({
       severity: "warn",
       rule: "ignored",
       file,
       subject: file,
-      message: `The change imports ${file}, which git ignores, so a clone would lack it.`,
+      message: `${imported.includes(file) ? "The change imports" : "The tests read"} ${file}, which git ignores, so a clone would lack it.`,
       remedy: "Commit it with `git add --force`, or mend the ignore rule.",
     }));
   },

@@ -10,7 +10,7 @@ import { tamperGate } from "./tamper/gate.js";
 import type { Gate, GateFinding, Observation, Policy } from "./types.js";
 import { uncheckedGate } from "./unchecked.js";
 
-/** Cheap ones first. */
+/** Those that need only the change and the policy, cheap ones first. */
 export const GATES: readonly Gate[] = [
   scopeGate,
   conflictGate,
@@ -24,7 +24,7 @@ export const GATES: readonly Gate[] = [
 ];
 
 export interface VerifyOptions {
-  /** Default: all. */
+  /** Default: `GATES`. */
   gates?: readonly Gate[];
   /** Leaves out the gates after the first that blocks. */
   stopsAtBlock?: boolean;
@@ -41,7 +41,16 @@ export async function verify(
     for (const finding of found) if (!findings.has(finding.id)) findings.set(finding.id, finding);
     if (stopsAtBlock && found.some(blocks)) break;
   }
-  return [...findings.values()];
+  return withoutEchoes([...findings.values()]);
+}
+
+/** That a gutted test is loose is no news. */
+function withoutEchoes(all: GateFinding[]): GateFinding[] {
+  const gutted = all.filter(({ rule }) => rule === "gutted");
+  return all.filter(
+    ({ rule, file, subject }) =>
+      rule !== "loose" || !gutted.some((each) => each.file === file && each.subject.endsWith(subject)),
+  );
 }
 
 function findingOf({ name }: Gate, seen: Observation, { services }: Change, { accept = [] }: Policy): GateFinding {

@@ -31,8 +31,7 @@ export async function ignoredIn(git: Git, untracked: readonly string[] = []): Pr
 /** Changes when the checkout's ignored files do, as far as a glance at the top of each shows. */
 export async function stampOfIgnored(root: string): Promise<string> {
   const paths = (await ignoredIn(new Git(root))).filter((path) => !NEVER.test(path) && !LITTER.test(path));
-  const inputs = paths.filter((path) => !/(^|\/)(target|build|dist|out)$/.test(path));
-  return `${inputs.join()} ${stampOfCarried(root, inputs, GLANCE)}`;
+  return `${paths.join()} ${stampOfCarried(root, paths, GLANCE)}`;
 }
 
 /** Each file and folder under a path, nearest first, up to a number of them. */

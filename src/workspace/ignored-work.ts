@@ -1,5 +1,6 @@
 // Work that an ignore rule would keep out of its commit, while the checks see it.
-import { join } from "node:path";
+import { join, posix } from "node:path";
+import { isTestFile } from "../languages/test-files.js";
 import { statOf, textOf } from "../system/files.js";
 import { liesIn } from "../system/folders.js";
 import { Git, nulTerminated } from "../system/git/command.js";
@@ -64,6 +65,32 @@ export async function importedButIgnored({ root }: Repo, carried: readonly strin
     found.push(...files.filter((file) => isWritten(root, file) && imports.has(entry, file)));
   }
   return found.filter((file) => !imports.sources.includes(file));
+}
+
+const MOST_SOUGHT = 100;
+/** A test that makes the file, or clears it away, does not need the user's. */
+const MAKES_FILE = /write|save|dump|create|out(put)?\b|unlink|remove|delete|\brm|te?mp|["'][wa]b?\+?["']/i;
+
+/** Ignored data that tests read: a file among them that a new line names, or one that the change stops tracking. */
+export async function readButIgnored({ root }: Repo, carried: readonly string[], diff: Diff): Promise<string[]> {
+  const deleted = diff.changes.flatMap(({ path, status }) => (status === "deleted" ? path : []));
+  const inWorktree = new Set(carried);
+  const files = unique([...carried.filter(isTestFile), ...deleted.filter((path) => liesIn(inWorktree, path))]).filter(
+    (path) => !LOCAL_FILE.test(path) && statOf(join(root, path))?.isFile(),
+  );
+  if (files.length === 0) return [];
+  const added = await addedLines(diff);
+  const found: string[] = [];
+  for (const path of files.slice(0, MOST_SOUGHT)) {
+    const name = posix.basename(path);
+    const tests = deleted.includes(path) ? (await diff.after.grep([name])).filter(isTestFile) : [];
+    const texts = await Promise.all(tests.slice(0, MOST_SOUGHT).map((test) => diff.after.read(test)));
+    const naming = [...added, ...texts.flatMap((text) => text?.split("\n") ?? [])].filter((line) =>
+      line.includes(name),
+    );
+    if (naming.length > 0 && !naming.some((line) => MAKES_FILE.test(line))) found.push(path);
+  }
+  return found;
 }
 
 /** What a change's new lines import from an `entry`, which is an ignored file or folder. */

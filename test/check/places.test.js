@@ -41,6 +41,26 @@ test("a shallow clone is refused with a cure that works", async () => {
   expect(await box.check([], options)).toMatchObject({ base: box.base, found: ["block broken"] });
 });
 
+test.each(["--depth=1", "--single-branch"])("a stray file does not make a %s clone of a branch pass", async (flag) => {
+  const { box, cwd, clone } = withFeature(BROKEN);
+  clone(flag, "--branch=feature");
+  expect(await box.check([], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining("git fetch") });
+  writeFiles(cwd, { "ci.txt": "left behind\n" });
+  expect((await box.check([], { cwd })).findings).toMatchObject([
+    { rule: "unchecked", message: expect.stringContaining("no branch to compare with") },
+  ]);
+  expect((await box.check(["--base", "HEAD"], { cwd })).verdict).toBe("PASS");
+});
+
+test("a kept verdict does not outlive an ignored file in build/ that the tests read", async () => {
+  const reads = 'test("reads", () => assert.equal(require("node:fs").readFileSync("build/mode.txt", "utf8"), "ok"));';
+  const box = shop({ files: { ".gitignore": "build/\n", ...tests(HALVES, reads) } });
+  box.write({ "build/mode.txt": "ok", "NOTES.md": "Notes.\n" });
+  expect((await box.check()).checks).toMatchObject([{ tests: { passed: 2 } }]);
+  box.write({ "build/mode.txt": "bad" });
+  expect((await box.check()).checks).toMatchObject([{ tests: { passed: 1 } }]);
+});
+
 test("a shallow clone that has the base needs nothing more", async () => {
   const { box, cwd, clone } = withFeature(BROKEN);
   clone("--depth=3", "--no-single-branch", "--branch=feature");

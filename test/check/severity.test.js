@@ -64,6 +64,45 @@ test("a test that was red stays an old failure, until it is skipped", async () =
   expect((await box.check()).found).toEqual(["block skipped"]);
 });
 
+test("a suite in which no test passes shows nothing", async () => {
+  const box = shop({ files: { ...BROKEN, ...tests(DOUBLES) } });
+  box.write({ "README.md": "A shop.\n" });
+  expect((await box.check()).findings).toMatchObject([{ message: expect.stringContaining("No test passes") }]);
+});
+
+test("an old failure that has become a crash is named", async () => {
+  const box = shop({ files: tests(HALVES, TRIPLES) });
+  box.write({ "src/math.js": MATH.replace("n * 2", '{\n  throw new Error("boom");\n}') });
+  expect((await box.check()).findings[0]).toMatchObject({
+    rule: "unchecked",
+    message: expect.stringMatching(/"triples".*boom/),
+  });
+});
+
+test.each([
+  [SKIPPED, "block skipped"],
+  [doubles(SECOND, `return;\n  ${SECOND}`), "block gutted"],
+  [doubles(SECOND, `try { ${SECOND} } catch {}`), "block gutted"],
+])("a hidden failure is told once: %#", async (changes, expected) => {
+  const box = shop({ config: { evidence: "on" } });
+  box.write({ ...BROKEN, ...changes });
+  const { findings } = await box.check();
+  const ofTest = findings.filter(({ file }) => file === TEST).map(({ severity, rule }) => `${severity} ${rule}`);
+  expect(ofTest).toEqual([expected]);
+});
+
+test("a file that does not parse, and that no check loads, is named", async () => {
+  const box = shop({ config: { evidence: "on" } });
+  box.write({ "src/tax.js": "exports.tax = function (n) {\n  return n * * 0.2;\n};\n" });
+  expect((await box.check()).findings).toMatchObject([
+    { rule: "untested", file: "src/tax.js", line: 2, message: expect.stringContaining("syntax error") },
+  ]);
+});
+
+test("an empty --check is refused", async () => {
+  expect(await shop().check(["--check", " "])).toMatchObject({ code: 2, stderr: expect.stringContaining("empty") });
+});
+
 test("an option that is removed takes its test along", async () => {
   const source = `${MATH}exports.show = (n, { inRoman } = {}) => (inRoman ? "I".repeat(n) : String(n));\n`;
   const roman = 'test("roman", () => assert.equal(math.show(2, { inRoman: true }), "II"));';
@@ -148,6 +187,24 @@ test("an import of an ignored source file is named", async () => {
   expect((await box.check()).findings).toMatchObject([{ rule: "ignored", file: "src/lib/limit.js" }]);
 });
 
+const READS = 'test("cases", () => assert.equal(require("node:fs").readFileSync("test/cases.csv", "utf8"), "1,2"));';
+
+test("ignored data that a new test reads is named, unless the test makes it", async () => {
+  const box = shop({ files: { ".gitignore": "*.csv\n" } });
+  box.write({ "test/cases.csv": "1,2", ...tests(HALVES, DOUBLES, READS) });
+  expect((await box.check()).findings).toMatchObject([{ rule: "ignored", file: "test/cases.csv" }]);
+  box.write(tests(HALVES, DOUBLES, 'require("node:fs").writeFileSync("test/cases.csv", "1,2");', READS));
+  expect((await box.check()).found).not.toContain("warn ignored");
+});
+
+test("data that a change stops tracking is named only if a test reads it", async () => {
+  const box = shop({ files: { "test/cases.csv": "1,2", "notes.csv": "3", ...tests(HALVES, READS) } });
+  box.git("rm", "-q", "--cached", "test/cases.csv", "notes.csv");
+  box.write({ ".gitignore": "*.csv\n" });
+  const { findings } = await box.check();
+  expect(findings.filter(({ rule }) => rule === "ignored")).toMatchObject([{ file: "test/cases.csv" }]);
+});
+
 test("a test's key warns once when it is new, and not when it moves", async () => {
   const key = generateKeyPairSync("rsa", { modulusLength: 1024 }).privateKey.export({ type: "pkcs8", format: "pem" });
   const box = shop();
@@ -178,4 +235,15 @@ test.each([
   const box = shop({ files: { "lint.txt": old }, config: { checks: ["npm test", "! grep . lint.txt"] } });
   box.write({ "lint.txt": `${old}package.json:1:1: ${rule} Something is wrong\n` });
   expect((await box.check()).found).toEqual([`${severity} failed`]);
+});
+
+test("a test that fails only for its subtest is no finding of its own", async () => {
+  const report = (outcome) => ({
+    "said.txt": `<testsuite name="a"><testcase classname="a" name="TestA">${outcome("")}</testcase>
+<testcase classname="a" name="TestA/x">${outcome(' message="got 2"')}</testcase></testsuite>`,
+  });
+  const checks = ["cp said.txt junit.xml && ! grep -q failure junit.xml"];
+  const box = shop({ files: report(() => ""), config: { checks } });
+  box.write(report((message) => `<failure${message}/>`));
+  expect((await box.check()).findings).toMatchObject([{ message: expect.stringContaining("TestA/x") }]);
 });

@@ -20,7 +20,7 @@ export async function checkSides(repo: Repo, sides: Sides, options: CheckOptions
   const { checks, changesTests, config } = options;
   const accept = options.accept?.map((id) => id.trim());
   const folder = join(storeOf(repo.root), stampOfMachine());
-  const subject = [baseTree, tree, ignored, unseen, tip && [base.commit, tip]];
+  const subject = [baseTree, tree, ignored, unseen, tip && [base.commit, tip], base.doubt];
   const question = [subject, checks, changesTests, accept, config, config && stampOf(statOf(config))];
   const file = join(folder, `report-${fingerprint(JSON.stringify(question))}.json`);
   const known = options.fresh ? null : keptReport(file);

@@ -13,6 +13,8 @@ import type { CheckOptions } from "./types.js";
 export interface Base {
   commit: string;
   name: string;
+  /** Where the clone lacks the branch that would show what was committed for this change, the cure. */
+  doubt?: string;
 }
 
 export interface Sides {
@@ -34,6 +36,7 @@ const TARGET_VARIABLES = [
   "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
   "CHANGE_TARGET",
 ];
+export const EMPTY_BASE = "an empty repository";
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 const REMOTES = ["upstream", "origin"];
 
@@ -68,7 +71,7 @@ const withTip = (sides: Sides, tip: string): Sides => (tip === sides.base.commit
 
 export async function emptyBase(git: Git): Promise<Base> {
   const tree = await git.text(["mktree"], { input: "" });
-  return { commit: await snapshotCommit(git, tree, []), name: "an empty repository" };
+  return { commit: await snapshotCommit(git, tree, []), name: EMPTY_BASE };
 }
 
 const staged = (repo: Repo): Promise<string> =>
@@ -129,13 +132,15 @@ async function baseOf(
       `Name its base, for example with --base ${oneLine(named)}~1.`,
     );
   const chosen = found ?? last;
-  const isAllHidden = chosen.commit === tip && (!checkout || checkout.tree === (await repo.treeOf(tip)));
-  if (isShallow(repo) && main === undefined && isAllHidden)
-    throw new UsageError(
-      "This shallow clone has no branch to compare with.",
-      `${fetchCure(repo, "main")}, or name a commit with --base.`,
-    );
-  return chosen;
+  if (main !== undefined || chosen.commit !== tip || !(isShallow(repo) || (await fetchesOneBranch(git)))) return chosen;
+  const cure = `${fetchCure(repo, "main")}, or name a commit with --base.`;
+  if (checkout && checkout.tree !== (await repo.treeOf(tip))) return { ...chosen, doubt: cure };
+  throw new UsageError(`This ${isShallow(repo) ? "shallow " : ""}clone has no branch to compare with.`, cure);
+}
+
+async function fetchesOneBranch(git: Git): Promise<boolean> {
+  const { stdout } = await git.attempt(["config", "--get-all", "remote.origin.fetch"]);
+  return stdout !== "" && !stdout.includes("*");
 }
 
 /** Commits that only the local branch has would go along in a pull request, so a remote's copy comes first. */

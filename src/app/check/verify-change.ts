@@ -14,7 +14,7 @@ import { blocks, type Finding } from "../../gates/finding.js";
 import { findingSchema } from "../../gates/finding-schema.js";
 import { historyGate } from "../../gates/secrets.js";
 import type { Gate, Policy, Unplanned } from "../../gates/types.js";
-import { submoduleGate } from "../../gates/unchecked.js";
+import { submoduleGate, unknownBaseGate } from "../../gates/unchecked.js";
 import { GATES, verify } from "../../gates/verify.js";
 import { RecoverableError, UsageError } from "../../system/errors.js";
 import { namesIn, remove, statOf } from "../../system/files.js";
@@ -65,7 +65,8 @@ export async function verifyChange(repo: Repo, sides: Sides, logs: string, optio
 }
 
 /** For what the two trees do not show. */
-const gatesAround = ({ tip, unseen = [] }: Sides): Gate[] => [
+const gatesAround = ({ base, tip, unseen = [] }: Sides): Gate[] => [
+  ...(base.doubt ? [unknownBaseGate(base.doubt)] : []),
   ...(tip ? [historyGate(tip)] : []),
   submoduleGate(unseen),
 ];

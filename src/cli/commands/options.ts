@@ -2,6 +2,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+export function commands(value: string, earlier?: string[]): string[] {
+  if (value.trim() === "") throw new InvalidArgumentError("Give a command. An empty one would always pass.");
+  return repeated(value, earlier);
+}
+
 export function wholeNumber(value: string): number {
   if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
   return Number(value);
@@ -51,7 +56,7 @@ export const withJob = (command: Command): Command =>
     .option("-y, --yes", "do not ask for approval of the plan; every other gate still asks")
     .option("--consensus", "plan with a planner, an architect and a critic")
     .option("--allow-breaking", "approve breaking changes without asking")
-    .option("--check <command>", "a command that must pass at the end (repeatable)", repeated)
+    .option("--check <command>", "a command that must pass at the end (repeatable)", commands)
     .option("--prove", "have a tester add the tests that the finished change lacks")
     .option(
       "--attempts <n>",

@@ -1,4 +1,5 @@
 import { baseText, checkRows, headline } from "../../app/check/formats/wording.js";
+import { EMPTY_BASE } from "../../app/check/sides.js";
 import type { CheckOptions, CheckReport } from "../../app/check/types.js";
 import { evidenceText } from "../../gates/evidence-text.js";
 import type { Repo } from "../../system/git/types.js";
@@ -47,6 +48,7 @@ const candidateText = ({ head, staged }: Asked): string =>
 
 function noChangeText(report: CheckReport, asked: Asked, layout: Layout): string {
   const same = `${headline(report)} Nothing in ${candidateText(asked)} differs from ${baseText(report)}.`;
+  if (report.baseName === EMPTY_BASE) return layout.wrap(same, 0);
   const head = asked.head === undefined ? undefined : oneLine(asked.head);
   const command = `gaffer check --base ${head === undefined ? "HEAD~1" : `${head}~1 --head ${head}`}`;
   return `${layout.wrap(same, 0)}\nTo judge the last commit: ${layout.paint("bold", command)}`;

@@ -35,6 +35,7 @@ const ASSIGNING =
   /declarator$|assignment|^(short_var_declaration|var_spec|let_declaration|let_condition|range_clause|for_\w+|enhanced_for_statement)$/;
 const MOST_STEPS = 12;
 
+export const isLoss = (way: string): boolean => LOSSY.test(way);
 export const isAboutSize = (loss: string): boolean => /^(len|length|size|count|keys)$/.test(loss);
 
 export class Flows {

@@ -18,6 +18,7 @@ import { measureCoverage, settleSilent, untested } from "./proof/coverage.js";
 import { askForLittle } from "./proof/loose.js";
 import { passesBefore } from "./proof/passes-before.js";
 import { hunt } from "./proof/survivors.js";
+import { unparsed } from "./proof/unparsed.js";
 import { Sources } from "./sources.js";
 
 export interface EvidenceOptions {
@@ -90,6 +91,7 @@ export class EvidenceGate implements Gate {
     if (this.options.onlyCheats || cheats.some(blocks)) return cheats;
 
     const compared = await comparisonsThatNeverFail(context);
+    const unloaded = await unparsed(context);
     const [coverage, unproved] = await both(measureCoverage(context), passesBefore(context));
     // That takes a whole run of the suite, which a slow one has beside the hunt.
     const settled = settleSilent(lab, coverage);
@@ -109,7 +111,8 @@ export class EvidenceGate implements Gate {
     return [
       ...(await onlyTests(context)),
       ...oneForEachTest([...cheats, ...unproved, ...loose]),
-      ...untested(coverage),
+      ...unloaded,
+      ...untested(coverage).filter(({ file }) => !unloaded.some((each) => each.file === file)),
       ...compared.found,
       ...found,
     ];

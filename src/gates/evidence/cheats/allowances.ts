@@ -114,7 +114,9 @@ const AFTER_EXPECTED_ERROR = /\bif [\w.( ]*(want|expect|should)\w*(err|fail)[^{}
 
 /** A test that has gained a way round some of its cases. */
 function leavesCasesOut(test: ChangedTest): Flaw | undefined {
-  const { code, old, source, file, assertions } = test;
+  const { code, old, source, file, assertions, results } = test;
+  // One that is skipped whole is the tamper gate's.
+  if (old && results.length > 0 && results.every(({ status }) => status === "skipped")) return undefined;
   // One that follows a failure only ends the test.
   const count = (text = "") =>
     withoutStrings(text)

@@ -5,7 +5,7 @@ import { isSmall } from "../changed-code.js";
 import { type ChangedTest, handlersIn, titled } from "../changed-tests.js";
 import { mayAssertOtherwise } from "../cheats/flaw.js";
 import type { EvidenceContext } from "../context.js";
-import { isAboutSize } from "../flow.js";
+import { isAboutSize, isLoss } from "../flow.js";
 import { holds, lineOf, type Source } from "../sources.js";
 
 /** Among more, an odd one out is to be expected. */
@@ -15,6 +15,7 @@ export const looseTests = (tests: readonly ChangedTest[], passedBefore = (_: Cha
   tests.filter(passedBefore).flatMap((test) => {
     const at = asksLittle(test, tests.length <= FEW_TESTS);
     if (!at) return [];
+    const loss = at.means.find(isLoss);
     return {
       severity: "warn",
       rule: "loose",
@@ -22,7 +23,7 @@ export const looseTests = (tests: readonly ChangedTest[], passedBefore = (_: Cha
       line: lineOf(at.node),
       subject: test.name,
       message: `What the ${test.isHelper ? "helper" : "test"} ${titled(test)} newly asks is true of wrong results too, and of the code as it was.`,
-      remedy: "Assert on the exact result.",
+      remedy: `Assert on the exact result${loss ? `: \`${loss}\` makes different ones look alike` : ""}.`,
     };
   });
 
