@@ -1,4 +1,5 @@
 import { assertDiskSpace } from "../../checks/disk-space.js";
+import { loadGrammarsAhead } from "../../languages/symbols/parse.js";
 import type { Rejection } from "../../run/records.js";
 import { UsageError } from "../../system/errors.js";
 import { failpoint } from "../../system/failpoints.js";
@@ -52,6 +53,8 @@ async function attemptIn(
     await isLaidOver(spec.frozen?.commit);
   }
   if ("call" in work) await prepare(worktree, services, spec, link);
+  // The gates will need them, and there is nothing else to do while the agent works.
+  loadGrammarsAhead(task.files);
   const end = "call" in work ? await makeCall(services, work.call, worktree, link) : work.conclusion;
 
   const { candidate, refusal: unfit } = await captureWork(services, worktree, task, base);

@@ -31,6 +31,12 @@ function parserFor(grammar: string): Promise<TreeSitter.Parser> {
   return parser;
 }
 
+/** Loads the grammars of these files in the next idle moment. A failure shows when one is needed. */
+export function loadGrammarsAhead(paths: readonly string[]): void {
+  const grammars = new Set(paths.flatMap((path) => languageOf(path)?.symbols?.grammar(path) ?? []));
+  for (const grammar of grammars) if (!parsers.has(grammar)) setImmediate(() => parserFor(grammar).catch(() => {}));
+}
+
 /** A file's syntax tree, errors and all. The caller must delete it. */
 export async function treeOf(path: string, text: string | null): Promise<TreeSitter.Tree | null> {
   const symbols = languageOf(path)?.symbols;
