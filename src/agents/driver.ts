@@ -4,7 +4,7 @@ import type { AgentError, AgentEvent } from "./events.js";
 import type { OpenTools } from "./tools.js";
 import type { AgentRequest } from "./types.js";
 
-export type Outcome = Extract<AgentEvent, { type: "result" }> | AgentError;
+export type AgentOutcome = Extract<AgentEvent, { type: "result" }> | AgentError;
 
 /** What a session offers to the driver of its agent. */
 export interface AgentIO {
@@ -15,9 +15,9 @@ export interface AgentIO {
   gone: AbortSignal;
   /** Writes one JSON line to the agent. */
   send(message: unknown): void;
-  emit(event: Exclude<AgentEvent, Outcome>): void;
+  emit(event: Exclude<AgentEvent, AgentOutcome>): void;
   /** Reports the outcome and closes the agent down. Only the first counts. */
-  finish(outcome: Outcome): void;
+  finish(outcome: AgentOutcome): void;
   /** Runs an action later, unless the agent is gone by then. */
   after(ms: number, action: () => void): void;
 }

@@ -6,7 +6,7 @@ import { readLines } from "../system/process/lines.js";
 import { spawnTree } from "../system/process/supervisor.js";
 import type { Exit, ProcessTree } from "../system/process/types.js";
 import { clip } from "../system/text.js";
-import { type Adapter, type Driver, GRACE_MS, type Outcome } from "./driver.js";
+import { type Adapter, type AgentOutcome, type Driver, GRACE_MS } from "./driver.js";
 import type { AgentEvent } from "./events.js";
 import { exitFailure, failure, unreadableUsage } from "./failures.js";
 import { parseObject } from "./json.js";
@@ -144,7 +144,7 @@ export class Session implements AgentSession {
     stdin.write(`${line}\n`);
   }
 
-  private finish(outcome: Outcome): void {
+  private finish(outcome: AgentOutcome): void {
     const wanted = !this.over;
     this.over = true;
     if (!this.driver.keepsInput) this.tree?.stdin.end();

@@ -25,16 +25,16 @@ import { plural, unique } from "../system/text.js";
 import { openSandbox } from "../workspace/sandbox.js";
 
 /** A `problem` keeps a run from starting or from getting anywhere. */
-export type Finding = { area: string; text: string } & (
+export type DoctorFinding = { area: string; text: string } & (
   | { level: "ok" }
   | { level: "warning" | "problem"; cure: string }
 );
-type Fault = Exclude<Finding["level"], "ok">;
+type Fault = Exclude<DoctorFinding["level"], "ok">;
 
 const OLDEST_GIT = [2, 30] as const;
 
 /** Looks at everything that a run depends on. It calls no model, runs no check and changes nothing. */
-export async function examine(cwd: string): Promise<Finding[]> {
+export async function examine(cwd: string): Promise<DoctorFinding[]> {
   const exam = new Examination();
   const hasGit = await exam.git(cwd);
   const repo = hasGit ? await exam.repo(cwd) : undefined;
@@ -50,7 +50,7 @@ export async function examine(cwd: string): Promise<Finding[]> {
 }
 
 class Examination {
-  readonly findings: Finding[] = [];
+  readonly findings: DoctorFinding[] = [];
 
   private ok(area: string, text: string): void {
     this.findings.push({ area, level: "ok", text });

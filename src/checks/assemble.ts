@@ -13,7 +13,7 @@ import type { CheckResult, Diagnostic, TestResult } from "./result.js";
 import { countsOf } from "./totals.js";
 import { whyUnstartable } from "./unstartable.js";
 
-export interface Evidence {
+export interface CheckTraces {
   command: string;
   log: string;
   exit: { code: number | null; signal: string | null; timedOut: boolean; startError?: string };
@@ -51,7 +51,7 @@ function repeats(report: Report, known: readonly Report[]): boolean {
   return known.length > 0 && report.tests.filter(isKnown).length * 2 >= report.tests.length;
 }
 
-function chosenReports({ injected, written, junit, output }: Evidence): Report[] {
+function chosenReports({ injected, written, junit, output }: CheckTraces): Report[] {
   const own = [...output.own].map(
     ([format, printed]) => [written.get(format), printed].find((each) => each?.begun) ?? [],
   );
@@ -63,7 +63,7 @@ function chosenReports({ injected, written, junit, output }: Evidence): Report[]
   return tapIsCopy ? reports : [...reports, output.tap];
 }
 
-function whereFailed(test: ReportedTest, find: Locate, { files }: Evidence): Pick<TestResult, "line" | "source"> {
+function whereFailed(test: ReportedTest, find: Locate, { files }: CheckTraces): Pick<TestResult, "line" | "source"> {
   if (test.line) return { line: test.line };
   for (const { file, line } of test.places ?? []) {
     const paths = runnersOf(file).pathsMeantBy?.(file) ?? [file];
@@ -74,10 +74,10 @@ function whereFailed(test: ReportedTest, find: Locate, { files }: Evidence): Pic
   return {};
 }
 
-function identified(reports: readonly Report[], evidence: Evidence, { clean, locate }: Reading): TestResult[] {
+function identified(reports: readonly Report[], traces: CheckTraces, { clean, locate }: Reading): TestResult[] {
   const seen = new Map<string, number>();
   const earlier = new Map<string, TestResult>();
-  for (const test of evidence.earlier) if (test.status !== "failed") earlier.set(test.id, test);
+  for (const test of traces.earlier) if (test.status !== "failed") earlier.set(test.id, test);
   return reports.flatMap(({ tests, folders }) => {
     const find = (path: string) => locate(path, folders);
     const paths = new Map<string, string>();
@@ -94,12 +94,12 @@ function identified(reports: readonly Report[], evidence: Evidence, { clean, loc
       if (path) test.file = path;
       if (message) test.message = shortMessage(clean(message));
       if (synthetic) test.synthetic = true;
-      return status === "failed" ? { ...test, ...whereFailed(reported, find, evidence) } : test;
+      return status === "failed" ? { ...test, ...whereFailed(reported, find, traces) } : test;
     });
   });
 }
 
-function chosenDiagnostics({ output }: Evidence, { relative, locate }: Reading, ok: boolean, testsFailed: boolean) {
+function chosenDiagnostics({ output }: CheckTraces, { relative, locate }: Reading, ok: boolean, testsFailed: boolean) {
   const { known, generic, vague } = output.diagnostics;
   const pathOf = ({ file, folder }: Printed) => locate(file, folder ? [folder] : []);
   const unknown = ok ? [] : testsFailed ? [generic] : [generic, vague];
@@ -114,26 +114,26 @@ function chosenDiagnostics({ output }: Evidence, { relative, locate }: Reading, 
   return { diagnostics, whole: used.every((list) => output.diagnostics.isWhole(list)) };
 }
 
-function headlineOf({ exit }: Evidence, complete: boolean): string | undefined {
+function headlineOf({ exit }: CheckTraces, complete: boolean): string | undefined {
   if (exit.timedOut) return "It ran out of time and was ended.";
   if (exit.signal) return `It was ended by ${exit.signal}.`;
   return complete ? undefined : "Its report is cut off: it stopped before everything had run.";
 }
 
 /** What one run of a check showed. */
-export function assemble(evidence: Evidence): CheckResult {
-  const { command, log, exit, output } = evidence;
+export function assemble(traces: CheckTraces): CheckResult {
+  const { command, log, exit, output } = traces;
   const { coveragePercent, mentionsTests, stoppedEarly } = output.summary;
-  const relative = relativiser(evidence.roots);
-  const clean = (text: string) => relative(evidence.mask(printable(text)));
-  const reading = { relative, clean, locate: locator(command, evidence.files, relative) };
+  const relative = relativiser(traces.roots);
+  const clean = (text: string) => relative(traces.mask(printable(text)));
+  const reading = { relative, clean, locate: locator(command, traces.files, relative) };
   const ok = exit.code === 0 && !exit.timedOut;
 
-  const reports = chosenReports(evidence);
-  const tests = identified(reports, evidence, reading);
+  const reports = chosenReports(traces);
+  const tests = identified(reports, traces, reading);
   const failed = tests.filter((test) => test.status === "failed");
   const counts = reports.length > 0 ? countsOf(tests) : output.summary.counts;
-  const { diagnostics, whole } = chosenDiagnostics(evidence, reading, ok, Boolean(counts?.failed));
+  const { diagnostics, whole } = chosenDiagnostics(traces, reading, ok, Boolean(counts?.failed));
   const hasReport = reports.length > 0 || (!counts && diagnostics.some((diagnostic) => !diagnostic.warning));
   const ranToItsEnd = exit.code !== null && !exit.timedOut && (ok || !stoppedEarly);
   const complete = ranToItsEnd && whole && reports.every((report) => report.complete);
@@ -145,7 +145,7 @@ export function assemble(evidence: Evidence): CheckResult {
     if (missing) return `It could not start: ${oneLine(clean(missing), 400)}`;
     if (ok && complete && !counts?.failed) return "";
     const printed = { alarms: output.alarms.map(relative), lastLines: output.lastLines.map(relative) };
-    const text = digestOf({ headline: headlineOf(evidence, complete), failed, diagnostics, ...printed });
+    const text = digestOf({ headline: headlineOf(traces, complete), failed, diagnostics, ...printed });
     return text || `It exited with ${exit.code} and printed nothing of use.`;
   }
 

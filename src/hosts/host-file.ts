@@ -8,7 +8,15 @@ import { gafferHome } from "../system/locations.js";
 import { writeWhole } from "../system/project-files.js";
 import { fingerprint } from "../system/text.js";
 import { type Format, isEmpty } from "./format.js";
-import { asWritten, type Change, install, namesGaffer, type Setting, uninstall, writtenSchema } from "./settings.js";
+import {
+  asWritten,
+  install,
+  namesGaffer,
+  type Setting,
+  type SettingChange,
+  uninstall,
+  writtenSchema,
+} from "./settings.js";
 
 export interface HostFile {
   path: string;
@@ -18,7 +26,7 @@ export interface HostFile {
 
 export interface FileOutcome {
   path: string;
-  changes: Change[];
+  changes: SettingChange[];
   /** Why the file was left alone. */
   problem?: string;
 }

@@ -4,7 +4,7 @@ import { changeHostFile, type FileOutcome, type SetupOptions } from "./host-file
 
 export { HOSTS, installedHosts } from "./catalog.js";
 export { HOST_NAMES, type HostName } from "./hook-protocol.js";
-export type { Change } from "./settings.js";
+export type { SettingChange } from "./settings.js";
 export type { FileOutcome };
 
 /** Each file stands alone: one that cannot be edited is left as it is, and the others go ahead. */

@@ -25,7 +25,7 @@ export const writtenSchema = z.object({
 });
 export type Written = z.infer<typeof writtenSchema>;
 
-export interface Change {
+export interface SettingChange {
   action: "add" | "update" | "remove" | "unchanged" | "keep";
   what: string;
   key: string;
@@ -35,7 +35,7 @@ export interface Change {
 
 export interface Edit {
   text: string;
-  changes: Change[];
+  changes: SettingChange[];
   written: Written[];
 }
 
@@ -76,7 +76,7 @@ export function install(format: Format, saved: string, settings: readonly Settin
       if (!isSame(valueAt(document, at), to)) edit.text = edited(format, edit.text, at, to);
     };
     const textBefore = edit.text;
-    let action: Change["action"];
+    let action: SettingChange["action"];
     if (ours && oursAt) {
       for (const [at, to] of updates(oursAt, valueAt(document, oursAt), ours.value, value)) set(at, to);
       edit.written.push({ ...ours, value });

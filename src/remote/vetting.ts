@@ -15,7 +15,7 @@ import { absentLfsFiles } from "../system/git/lfs.js";
 import type { Parcel } from "../system/git/remote.js";
 import { bullets, oneLine } from "../system/text.js";
 import { type CommitPolicy, hasCommitHooks } from "../workspace/commit-policy.js";
-import type { Outcome } from "../workspace/types.js";
+import type { GitOutcome } from "../workspace/types.js";
 import { commitsInReply, type Reply } from "./documents.js";
 
 const unsound = (what: string): RecoverableError =>
@@ -91,7 +91,11 @@ export class Vetting {
     return { files, keepable, refusal };
   }
 
-  private async remake({ base }: AttemptSpec, sent: string, signal: AbortSignal): Promise<Outcome<{ commit: string }>> {
+  private async remake(
+    { base }: AttemptSpec,
+    sent: string,
+    signal: AbortSignal,
+  ): Promise<GitOutcome<{ commit: string }>> {
     const { repo, workspace, secrets } = this.services;
     const { configuredHooks, hooks, signs } = this.policy;
     const git = new Git(repo.root);

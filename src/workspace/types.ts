@@ -8,7 +8,7 @@ import type { Sandbox } from "./sandbox.js";
 /** `project` is the key of the one that could not be installed. A configured `setup` belongs to none. */
 export type Refreshed = { ok: true } | { ok: false; output: string; project?: string };
 
-export type Committed = Outcome<{ commit: string }>;
+export type Committed = GitOutcome<{ commit: string }>;
 
 export interface WorkspaceOptions {
   /** The run that holds the worktrees. Those of a run that died stay its own until it releases them. */
@@ -30,7 +30,7 @@ export interface WorkspaceOptions {
  */
 export type WorktreeUse = "read" | "work" | "clean";
 
-export type Outcome<T = object> = ({ ok: true } & T) | { ok: false; output: string };
+export type GitOutcome<T = object> = ({ ok: true } & T) | { ok: false; output: string };
 
 /** A detached worktree outside the user's checkout. */
 export interface Worktree {
@@ -42,9 +42,9 @@ export interface Worktree {
   /** The same, with no second look at every file, where nothing has run here since `capture` or a checkout. */
   checkoutCaptured(commit: string): Promise<void>;
   /** Lays a commit's change over what is checked out, uncommitted. On a conflict, changes nothing. */
-  apply(commit: string): Promise<Outcome>;
+  apply(commit: string): Promise<GitOutcome>;
   /** Commits a commit's change on HEAD with its message and author, without hooks. On a conflict, changes nothing. */
-  pick(commit: string): Promise<Outcome<{ commit: string }>>;
+  pick(commit: string): Promise<GitOutcome<{ commit: string }>>;
   /** Installs what is missing: in a new worktree, or when a manifest or lockfile differs from the last install's. */
   refresh(signal: AbortSignal, onStep?: (command: string) => void): Promise<Refreshed>;
   /** How the files differ from the last checkout or capture. */

@@ -23,7 +23,7 @@ import { mirror } from "./mirror.js";
 import { dueAtBase, type Needs } from "./needs.js";
 import type { Slot } from "./pool.js";
 import { Setup } from "./setup.js";
-import type { Committed, Outcome, Refreshed, Withheld, WorkspaceOptions, Worktree } from "./types.js";
+import type { Committed, GitOutcome, Refreshed, Withheld, WorkspaceOptions, Worktree } from "./types.js";
 import { writeAsUser } from "./users-git.js";
 
 /** What the worktrees of one workspace share. Each is found out once. */
@@ -108,11 +108,11 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     return this.repo.commitChange(await this.stage(parent), parent, message);
   }
 
-  async apply(commit: string): Promise<Outcome> {
+  async apply(commit: string): Promise<GitOutcome> {
     return this.layOver(commit, await this.stage(this.files.head));
   }
 
-  async pick(commit: string): Promise<Outcome<{ commit: string }>> {
+  async pick(commit: string): Promise<GitOutcome<{ commit: string }>> {
     const { head } = this.files;
     await this.mend(head);
     const [before, details] = await Promise.all([this.files.stage(), readCommit(this.files.git, commit)]);
@@ -206,7 +206,7 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
   }
 
   /** Merges a commit's change into the index and the files. Where that fails, they go back to the tree `before`. */
-  private async layOver(commit: string, before: string): Promise<Outcome> {
+  private async layOver(commit: string, before: string): Promise<GitOutcome> {
     await this.files.change(["update-index", "-q", "--refresh"]);
     const args = ["cherry-pick", "--no-commit", commit];
     const { code, stdout, stderr } = await this.files.change(args);

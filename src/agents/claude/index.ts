@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Adapter, Outcome } from "../driver.js";
+import type { Adapter, AgentOutcome } from "../driver.js";
 import type { ToolStep } from "../events.js";
 import { untilEpochSeconds } from "../failures.js";
 import { fields, maybe, textOf } from "../json.js";
@@ -93,7 +93,7 @@ export const claude: Adapter = ({ agent, request, tools, send, emit, finish, aft
     emit({ type: "alive" });
   }
 
-  function outcomeOf(message: unknown): Outcome {
+  function outcomeOf(message: unknown): AgentOutcome {
     const result = resultMessage.parse(message);
     // gaffer's own validation says what is wrong with an answer that Claude Code kept refusing.
     const refused = result.subtype === "error_max_structured_output_retries" ? lastOffered : undefined;

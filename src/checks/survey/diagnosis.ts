@@ -11,7 +11,7 @@ import { isBuildOutput } from "../../workspace/carry.js";
 import type { CheckServices } from "../services.js";
 import { areAllSkipped, BUSY, complaintsOf, MISSING_FILE, saysCodeIsMissing, UNREACHABLE } from "../trouble.js";
 import type { BlindSpot } from "./record.js";
-import { installersOf, lacksPackage, type Outcome, type Suite, type Surroundings } from "./suite.js";
+import { installersOf, lacksPackage, type Suite, type SuiteOutcome, type Surroundings } from "./suite.js";
 
 const MOST_PATHS = 200;
 const UNKNOWN_NAME =
@@ -21,7 +21,7 @@ const ENDINGS = ["", ".js", ".ts", ".json", ".py"];
 type Diagnosis = Pick<BlindSpot, "cause" | "cure"> & { output?: string };
 
 /** The paths that failing tests ask for, and that the user's checkout has and the worktree lacks. */
-async function leftBehind({ root, site }: Surroundings, suite: Suite, { results }: Outcome): Promise<string[]> {
+async function leftBehind({ root, site }: Surroundings, suite: Suite, { results }: SuiteOutcome): Promise<string[]> {
   const worktree = await site.path();
   const lines = complaintsOf(results)
     .split("\n")
@@ -56,7 +56,7 @@ async function diagnose(
   services: CheckServices,
   around: Surroundings,
   suite: Suite,
-  outcome: Outcome,
+  outcome: SuiteOutcome,
 ): Promise<Diagnosis | null> {
   const { trouble, sees, results, way } = outcome;
   if (way.length === 0) {
@@ -121,7 +121,7 @@ export async function blindSpotOf(
   services: CheckServices,
   around: Surroundings,
   suite: Suite,
-  outcome: Outcome,
+  outcome: SuiteOutcome,
 ): Promise<BlindSpot | null> {
   const diagnosis = await diagnose(services, around, suite, outcome);
   if (!diagnosis) return null;

@@ -16,7 +16,7 @@ export interface Suite {
   subjects: readonly Project[];
 }
 
-export interface Outcome {
+export interface SuiteOutcome {
   way: readonly Guess[];
   results: CheckResult[];
   trouble: Trouble | null;
@@ -41,13 +41,13 @@ export const reportsOn = (results: readonly CheckResult[], { folder, extensions 
   results.some(({ tests }) => tests.some(({ file = "" }) => isUnder(file, folder) && extensions.test(file)));
 
 /** Higher is better. */
-const rankOf = ({ trouble, sees, results }: Outcome): number[] => [
+const rankOf = ({ trouble, sees, results }: SuiteOutcome): number[] => [
   trouble?.isTotal ? 0 : sees === "copy" ? 1 : sees ? 2 : 3,
   passedIn(results),
   -(trouble?.files.length ?? 0),
 ];
 
-function compare(a: Outcome, b: Outcome): number {
+function compare(a: SuiteOutcome, b: SuiteOutcome): number {
   const other = rankOf(b);
   return (
     rankOf(a)
@@ -69,7 +69,7 @@ async function importsByName(files: Snapshot, projects: readonly Project[]): Pro
   return false;
 }
 
-async function whatTheySee(around: Surroundings, suite: Suite, all: CheckResult[]): Promise<Outcome["sees"]> {
+async function whatTheySee(around: Surroundings, suite: Suite, all: CheckResult[]): Promise<SuiteOutcome["sees"]> {
   const tests = all.filter(({ command }) => !looksLikeBuild(command));
   const named = suite.subjects.filter((project) => reportsOn(tests, project));
   const subjects = (suite.project || named.length === 0 ? suite.subjects : named).filter(({ poison }) => poison);
@@ -84,9 +84,9 @@ async function whatTheySee(around: Surroundings, suite: Suite, all: CheckResult[
   return mayLeave || (await importsByName(around.files, tested)) ? "copy" : "nothing";
 }
 
-async function bestWay(around: Surroundings, suite: Suite): Promise<Outcome> {
+async function bestWay(around: Surroundings, suite: Suite): Promise<SuiteOutcome> {
   const { site } = around;
-  let best: Outcome | undefined;
+  let best: SuiteOutcome | undefined;
   for (const way of suite.ways) {
     const commands = way.map(({ command }) => command);
     const isAnotherBuild = commands.some((command) => looksLikeBuild(command) && !around.builds.includes(command));
@@ -128,13 +128,13 @@ export async function lacksPackage({ files, projects }: Surroundings, said: stri
   return said.split("\n").some((line) => saysCodeIsMissing(line) && !isOwn(line));
 }
 
-const lacksCode = async (around: Surroundings, { sees, results }: Outcome) =>
+const lacksCode = async (around: Surroundings, { sees, results }: SuiteOutcome) =>
   sees === "copy" ||
   areAllSkipped(results) ||
   results.some(({ ended }) => ended === "unstartable") ||
   lacksPackage(around, complaintsOf(results.filter(({ ok }) => !ok)));
 
-export async function settleSuite(around: Surroundings, suite: Suite): Promise<Outcome> {
+export async function settleSuite(around: Surroundings, suite: Suite): Promise<SuiteOutcome> {
   const { site } = around;
   let best = await bestWay(around, suite);
   const installers = around.hasOwnSetup || suite.ways.length === 0 ? [] : installersOf(around.projects, suite);

@@ -16,7 +16,7 @@ import { troubleOf } from "../trouble.js";
 import { blindSpotOf } from "./diagnosis.js";
 import type { BlindSpot, Survey } from "./record.js";
 import { Site } from "./site.js";
-import { type Outcome, reportsOn, type Suite, type Surroundings, settleSuite } from "./suite.js";
+import { reportsOn, type Suite, type SuiteOutcome, type Surroundings, settleSuite } from "./suite.js";
 
 const MOST_UNRUN = 500;
 
@@ -126,7 +126,7 @@ async function conclude(
   services: CheckServices,
   around: Surroundings,
   suite: Suite,
-  outcome: Outcome,
+  outcome: SuiteOutcome,
   found: Findings,
 ) {
   const { trouble, sees, way } = outcome;

@@ -1,4 +1,4 @@
-import { examine, type Finding } from "../../app/doctor.js";
+import { type DoctorFinding, examine } from "../../app/doctor.js";
 import { oneLine, plural, printable } from "../../system/text.js";
 import { type OutputFlags, output } from "../output.js";
 import { type Paint, painterFor } from "../terminal/style.js";
@@ -20,7 +20,7 @@ export async function doctor(flags: OutputFlags): Promise<void> {
   if (problems > 0) process.exitCode = 2;
 }
 
-function findingText(finding: Finding, width: number, paint: Paint): string {
+function findingText(finding: DoctorFinding, width: number, paint: Paint): string {
   const [sign, colour] = LOOKS[finding.level];
   const cure = finding.level === "ok" ? "" : `\n${paint("cyan", printable(finding.cure))}`;
   const body = (printable(finding.text) + cure).replaceAll("\n", `\n${" ".repeat(width + 4)}`);

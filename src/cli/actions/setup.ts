@@ -1,11 +1,11 @@
 import { refuseInsideRun } from "../../app/inside-run.js";
 import {
-  type Change,
   type FileOutcome,
   HOST_NAMES,
   HOSTS,
   type HostName,
   installedHosts,
+  type SettingChange,
   setUpHost,
 } from "../../hosts/index.js";
 import { UsageError } from "../../system/errors.js";
@@ -26,7 +26,7 @@ const LOOKS = {
   keep: ["=", "yellow", ": you have your own, which stays"],
 } as const;
 
-const isEdit = ({ action }: Change) => action !== "unchanged" && action !== "keep";
+const isEdit = ({ action }: SettingChange) => action !== "unchanged" && action !== "keep";
 
 export function setup(flags: SetupFlags): void {
   refuseInsideRun(process.cwd());

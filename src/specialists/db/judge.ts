@@ -6,7 +6,7 @@ import { oneLine } from "../../system/text.js";
 import { type Dialect, type DialectChoice, detectDialect } from "./dialect.js";
 import type { Effect } from "./effects.js";
 import { type Database, SqlFault } from "./engines/database.js";
-import { type Finding, type Judgement, place, unproved } from "./findings.js";
+import { type Judgement, type MigrationFinding, place, unproved } from "./findings.js";
 import { drizzleJournal, isCode, type Migration, migrationsIn, scriptsOf } from "./migrations.js";
 import type { Programs, Transcript } from "./programs.js";
 import { type Proof, prove, type Sql } from "./proof.js";
@@ -30,10 +30,13 @@ export interface Court {
 type Outcome = Pick<Judgement, "provedOn" | "findings">;
 type Attempt = { proof: Proof; engine: string | null; sent?: string };
 
-const noProof = (finding: Finding): Attempt => ({ proof: { findings: [finding], isProved: false }, engine: null });
+const noProof = (finding: MigrationFinding): Attempt => ({
+  proof: { findings: [finding], isProved: false },
+  engine: null,
+});
 const noEngine = (at: string, { why }: DialectChoice) =>
   unproved(at, `gaffer has engines for PostgreSQL and SQLite only, and this is neither (${why}).`);
-const block = (at: string, message: string): Finding => ({ level: "BLOCK", at, message });
+const block = (at: string, message: string): MigrationFinding => ({ level: "BLOCK", at, message });
 const refused = (at: string, message: string): Outcome => ({ provedOn: null, findings: [block(at, message)] });
 
 export async function judgeMigration(migration: Migration, court: Court): Promise<Judgement> {
@@ -58,7 +61,7 @@ async function judgeCode(migration: Migration, court: Court): Promise<Outcome> {
   const read = judgeEffects({ file, effects: reading.up }, { file, effects: proof.down ? [] : reading.down });
   const ran = judgeEffects({ file, effects: proof.up ?? [] }, { file, effects: proof.down ?? [] }, proof.rows);
   // The lines of the SQL that it sent are not the program's, but the text may have told the same with its line.
-  const isSame = (a: Finding, b: Finding) => a.message.toLowerCase() === b.message.toLowerCase();
+  const isSame = (a: MigrationFinding, b: MigrationFinding) => a.message.toLowerCase() === b.message.toLowerCase();
   const seen = [...ran, ...proof.findings].map((finding) => ({
     ...finding,
     at: read.find((other) => isSame(other, finding))?.at ?? finding.at.replace(/:\d+$/, ""),
@@ -81,7 +84,12 @@ async function textsBefore({ home, layout, path }: Migration, files: Snapshot): 
 }
 
 /** A proof covers only the branches that ran. `sent` is the SQL of the up half. */
-function partNotRun(file: string, text: string, { up, asksAt, acts }: Reading<Effect>, sent: string): Finding | null {
+function partNotRun(
+  file: string,
+  text: string,
+  { up, asksAt, acts }: Reading<Effect>,
+  sent: string,
+): MigrationFinding | null {
   if (asksAt !== undefined)
     return unproved(place(file, asksAt), "it depends on where it runs, and gaffer ran it with no environment.");
   const words = new Set(sent.toLowerCase().match(/\w+/g));
@@ -166,7 +174,7 @@ async function judgeSql(migration: Migration, court: Court): Promise<Outcome> {
   const choice = await chooseDialect(court, migration.home, all);
   const { proof, engine } = await attemptProof(court, choice, earlier, up, hasDown ? down : null);
   const failsToRun = proof.findings.some(({ level }) => level === "BLOCK") && !proof.down;
-  const guess: Finding = {
+  const guess: MigrationFinding = {
     level: "ADVICE",
     at: up.file,
     message: `It was read as ${choice.dialect}, since ${choice.why}. If that is wrong, pass --dialect.`,
@@ -252,7 +260,7 @@ async function attemptProof(
 
 const journalSchema = z.object({ entries: z.array(z.object({ tag: z.string() })) });
 
-async function unlisted({ layout, home, path, up }: Migration, files: Snapshot): Promise<Finding[]> {
+async function unlisted({ layout, home, path, up }: Migration, files: Snapshot): Promise<MigrationFinding[]> {
   if (layout !== "Drizzle" || path !== up) return [];
   const journal = journalSchema.safeParse(parsedJson((await files.read(drizzleJournal(home))) ?? "")).data;
   const isListed = journal?.entries.some(({ tag }) => tag === posix.basename(up, ".sql"));

@@ -2,7 +2,7 @@ import type { Snapshot } from "../../system/git/snapshot.js";
 import { listed, oneLine } from "../../system/text.js";
 import type { Effect } from "./effects.js";
 import { type Database, type Schema, SqlFault } from "./engines/database.js";
-import { type Finding, place, unproved } from "./findings.js";
+import { type MigrationFinding, place, unproved } from "./findings.js";
 import { madeOutside } from "./outside.js";
 import { type RowTrial, tryWithRows } from "./rows.js";
 
@@ -12,7 +12,7 @@ export interface Sql {
 }
 
 export interface Proof {
-  findings: Finding[];
+  findings: MigrationFinding[];
   isProved: boolean;
   /** What each half did, where it ran. */
   up?: Effect[];

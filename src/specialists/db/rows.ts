@@ -2,7 +2,7 @@
 import { listed } from "../../system/text.js";
 import { type Database, SqlFault } from "./engines/database.js";
 import { type Contents, SAMPLES } from "./engines/samples.js";
-import { type Finding, place } from "./findings.js";
+import { type MigrationFinding, place } from "./findings.js";
 import type { Sql } from "./proof.js";
 import { tokensOf } from "./reading/tokens.js";
 
@@ -18,7 +18,7 @@ export interface Harm {
 export interface RowTrial {
   harms: Harm[];
   /** Why it shows less than it should. */
-  doubt?: Finding;
+  doubt?: MigrationFinding;
 }
 
 function holdsAll(found: readonly string[], wanted: readonly string[]): boolean {
@@ -46,12 +46,12 @@ export async function tryWithRows(database: Database, up: Sql, down: Sql): Promi
   const harms = new Map<string, Harm>();
   const nameOf = ({ table, column }: Harm) => `${table}\0${column}`;
   const named = new Set(tokensOf(`${up.sql}\n${down.sql}`).map(({ text }) => text));
-  const doubtAt = (at: string, why: string): Finding => ({
+  const doubtAt = (at: string, why: string): MigrationFinding => ({
     level: "WARN",
     at,
     message: `Not proved with rows: ${why}.`,
   });
-  let doubt: Finding | undefined;
+  let doubt: MigrationFinding | undefined;
   let [running, isPlain] = [down, true];
   const run = (half: Sql) => {
     running = half;

@@ -1,9 +1,9 @@
 import { conversionOf } from "./conversions.js";
 import type { Effect } from "./effects.js";
-import { type Finding, place } from "./findings.js";
+import { type MigrationFinding, place } from "./findings.js";
 import type { Harm, RowTrial } from "./rows.js";
 
-type Ruling = Omit<Finding, "at">;
+type Ruling = Omit<MigrationFinding, "at">;
 type Direction = "up" | "down";
 
 const warn = (message: string): Ruling => ({ level: "WARN", message });
@@ -117,7 +117,7 @@ function rulingOn({ kind, table, column }: Harm): Ruling {
 }
 
 /** What a migration and its rollback would do to a database that is in use. */
-export function judgeEffects(up: Half, down: Half, rows?: RowTrial): Finding[] {
+export function judgeEffects(up: Half, down: Half, rows?: RowTrial): MigrationFinding[] {
   const ledger = new Ledger();
   const [lost, doubted] = [new Set<string>(), new Set<string>()];
   const judge = ({ file, effects }: Half, direction: Direction) =>

@@ -7,7 +7,14 @@ import { bullets, oneLine } from "../../system/text.js";
 import { DIALECTS } from "./dialect.js";
 import { openPostgres } from "./engines/postgres.js";
 import { openSqlite } from "./engines/sqlite.js";
-import { type Finding, findingText, type Judgement, judgementSchema, standing, verdictOf } from "./findings.js";
+import {
+  findingText,
+  type Judgement,
+  judgementSchema,
+  type MigrationFinding,
+  standing,
+  verdictOf,
+} from "./findings.js";
 import { type Court, judgeMigration } from "./judge.js";
 import type { Migration } from "./migrations.js";
 import { transcribe } from "./programs.js";
@@ -43,7 +50,7 @@ export function judge({ state, services, signal }: Run, migration: Migration): P
 }
 
 /** Judges the branch's tip once, and gives the findings that stand. */
-export async function judgeTip(run: Run, work: () => Promise<Judgement[]>): Promise<Finding[]> {
+export async function judgeTip(run: Run, work: () => Promise<Judgement[]>): Promise<MigrationFinding[]> {
   run.enter("prove");
   const judgements = await run.step(stepOf(run.state), judgementsSchema, async () =>
     (await work()).map((judgement) => ({
@@ -57,12 +64,12 @@ export async function judgeTip(run: Run, work: () => Promise<Judgement[]>): Prom
   return findingsOf(run.state, judgements);
 }
 
-function findingsOf(state: RunState, judgements: readonly Judgement[]): Finding[] {
+function findingsOf(state: RunState, judgements: readonly Judgement[]): MigrationFinding[] {
   const { allowDataLoss } = inputOf(state);
   return standing(judgements, (loss) => allowDataLoss || state.approvals.has(lossKey(loss))).slice(0, MOST_FINDINGS);
 }
 
-export function raiseWarnings(run: Run, findings: readonly Finding[]): void {
+export function raiseWarnings(run: Run, findings: readonly MigrationFinding[]): void {
   for (const { level, at, message } of findings)
     if (level === "WARN") run.raise({ concern: oneLine(`${at}: ${message}`, 1200) });
 }

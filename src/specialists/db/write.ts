@@ -11,7 +11,7 @@ import { loadPacks } from "../../stages/plan/packs.js";
 import { bullets, fingerprint, listed, oneLine, printable } from "../../system/text.js";
 import { settle } from "../settle.js";
 import { destinationFor } from "./destination.js";
-import { type Finding, findingText, type Judgement, verdictOf } from "./findings.js";
+import { findingText, type Judgement, type MigrationFinding, verdictOf } from "./findings.js";
 import { type Migration, migrationsIn } from "./migrations.js";
 import { inputOf, judge, judgeTip, lossKey, raiseWarnings } from "./verdict.js";
 import { databaseAccess } from "./withhold.js";
@@ -129,7 +129,7 @@ async function inspect(run: Run): Promise<Shortfall | null> {
   return null;
 }
 
-async function enterInChangelog(run: Run, findings: readonly Finding[]): Promise<void> {
+async function enterInChangelog(run: Run, findings: readonly MigrationFinding[]): Promise<void> {
   const { start, branch } = run.state;
   const paths = (await migrationsOf(run)).added.map(({ path }) => path);
   const day = new Date(start.at).toISOString().slice(0, 10);

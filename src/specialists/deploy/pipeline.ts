@@ -6,7 +6,7 @@ import { oneLine } from "../../system/text.js";
 import type { Specialist } from "../specialist.js";
 import { checklistSchema, checklistText, releaseName } from "./checklist.js";
 import { hasBegun } from "./execute.js";
-import { outcomeSchema } from "./rollout.js";
+import { deployOutcomeSchema } from "./rollout.js";
 import { inputSchema, routeSchema } from "./route.js";
 import { deployStage } from "./stage.js";
 
@@ -31,7 +31,7 @@ function result(state: RunState): Result | null {
   const route = routeSchema.safeParse(steps.get("route")).data;
   if (!route) return null;
   const checklist = checklistSchema.safeParse(steps.get("checklist")).data;
-  const outcome = outcomeSchema.safeParse(steps.get("outcome")).data;
+  const outcome = deployOutcomeSchema.safeParse(steps.get("outcome")).data;
   const status = outcome?.status ?? (stop?.kind === "blocked" ? "failed" : null);
   const deploy = {
     status,

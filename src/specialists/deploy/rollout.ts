@@ -8,7 +8,7 @@ import { type Release, remember } from "./history.js";
 import { healthAddress, type Route } from "./route.js";
 import { takeScreenshot } from "./screenshot.js";
 
-export const outcomeSchema = z.object({
+export const deployOutcomeSchema = z.object({
   status: z.enum(["success", "failed", "rolled back"]),
   url: z.string().nullable(),
   /** Of the new release. */
@@ -18,7 +18,7 @@ export const outcomeSchema = z.object({
   /** What went wrong, and what is live now. */
   account: z.array(z.string()),
 });
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type DeployOutcome = z.infer<typeof deployOutcomeSchema>;
 
 const NO_ADDRESS: Health = { state: "unknown", detail: "no address is known" };
 const LOCAL_SERVER =
@@ -36,7 +36,7 @@ export class Rollout {
     this.url = route.url;
   }
 
-  async carryOut(): Promise<Outcome> {
+  async carryOut(): Promise<DeployOutcome> {
     const { run, route } = this;
     const { release, previous } = this.checklist;
     const { root } = run.services.repo;
@@ -139,7 +139,7 @@ export class Rollout {
     });
   }
 
-  private async rollBack(health: Health, account: string[]): Promise<Outcome> {
+  private async rollBack(health: Health, account: string[]): Promise<DeployOutcome> {
     const { run } = this;
     const back = wayBack(this.route, this.checklist);
     if (!back)
@@ -179,7 +179,7 @@ export class Rollout {
     );
   }
 
-  private async monitoring(): Promise<Outcome["monitoring"]> {
+  private async monitoring(): Promise<DeployOutcome["monitoring"]> {
     const { run, route } = this;
     const doubt = await run.step("monitoring", z.string().nullable(), async () => {
       const { monitoring } = route;
@@ -196,11 +196,11 @@ export class Rollout {
   }
 
   private outcome(
-    status: Outcome["status"],
+    status: DeployOutcome["status"],
     health: Health,
     account: string[],
     screenshot: string | null = null,
-  ): Outcome {
+  ): DeployOutcome {
     const url = this.url ?? this.address;
     return {
       status,

@@ -17,7 +17,7 @@ import { fingerprint, oneLine } from "../../system/text.js";
 import { type Checklist, checklistSchema, checklistText, drawUpChecklist, releaseName } from "./checklist.js";
 import { hasBegun } from "./execute.js";
 import { historyOf } from "./history.js";
-import { type Outcome, outcomeSchema, Rollout } from "./rollout.js";
+import { type DeployOutcome, deployOutcomeSchema, Rollout } from "./rollout.js";
 import { findRoute, inputSchema, type Route, routeSchema } from "./route.js";
 
 export const deployStage: Stage = {
@@ -28,7 +28,7 @@ export const deployStage: Stage = {
     const lock = tryLock(join(ensureGafferDir(run.services.repo.root, "deploy"), `${route.target}.lock`));
     if (!lock) throw new UsageError(`Another run is deploying to ${route.target}.`, "Wait for it to end: gaffer runs");
     try {
-      const { status, account } = await run.step("outcome", outcomeSchema, () => deploy(run, route));
+      const { status, account } = await run.step("outcome", deployOutcomeSchema, () => deploy(run, route));
       if (status !== "success") throw blocked("stage", [...account, "To try again, start a new deploy."].join("\n"));
       return completed({ status });
     } finally {
@@ -55,7 +55,7 @@ async function chooseRoute({ state, services: { repo, config } }: Run): Promise<
   return route;
 }
 
-async function deploy(run: Run, route: Route): Promise<Outcome> {
+async function deploy(run: Run, route: Route): Promise<DeployOutcome> {
   if (!hasBegun(run, "deploy")) {
     await passChecks(run);
     await clear(run, route);

@@ -9,7 +9,7 @@ import { verdictSchema } from "./critique.js";
 
 const PREFIX = "plan outcome:";
 
-const outcomeSchema = z.object({
+const planningOutcomeSchema = z.object({
   file: z.string().nullable(),
   verdict: verdictSchema.optional(),
   rounds: z.number().optional(),
@@ -18,15 +18,15 @@ const outcomeSchema = z.object({
   headline: z.string(),
   launch: z.string().optional(),
 });
-export type Outcome = z.infer<typeof outcomeSchema>;
+export type PlanningOutcome = z.infer<typeof planningOutcomeSchema>;
 
 /** Saves and records what planning has come to. It is a step, since a blocked stage leaves no artifacts. */
-export const conclude = (run: Run, key: string, work: () => Promise<Outcome>): Promise<Outcome> =>
-  run.step(PREFIX + key, outcomeSchema, work);
+export const conclude = (run: Run, key: string, work: () => Promise<PlanningOutcome>): Promise<PlanningOutcome> =>
+  run.step(PREFIX + key, planningOutcomeSchema, work);
 
 /** What each of the run's sittings came to, oldest first. */
-export const outcomesOf = ({ steps }: RunState): Outcome[] =>
-  [...steps].flatMap(([key, value]) => (key.startsWith(PREFIX) ? outcomeSchema.parse(value) : []));
+export const outcomesOf = ({ steps }: RunState): PlanningOutcome[] =>
+  [...steps].flatMap(([key, value]) => (key.startsWith(PREFIX) ? planningOutcomeSchema.parse(value) : []));
 
 export function planResult(state: RunState): Result {
   const last = outcomesOf(state).at(-1);

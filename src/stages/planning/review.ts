@@ -5,10 +5,10 @@ import { measurePlan } from "../../plan/quality.js";
 import type { Plan } from "../../plan/schema.js";
 import { inspectPlan } from "../plan/faults.js";
 import { askCritic } from "./critique.js";
-import { conclude, type Outcome } from "./outcome.js";
+import { conclude, type PlanningOutcome } from "./outcome.js";
 
 /** Gives an existing plan to a fresh critic. Anything but an approval blocks the run. */
-export async function reviewPlan(run: Run, file: string, given: Plan): Promise<Outcome> {
+export async function reviewPlan(run: Run, file: string, given: Plan): Promise<PlanningOutcome> {
   const outcome = await conclude(run, "review", async () => {
     run.enter("review");
     const { tip } = run.state;

@@ -13,7 +13,7 @@ import { checksWithChangedHarness, type PlanChecks, type PlannedTask } from "./p
 import { holdsOnlyTests, servesTests } from "./product-use.js";
 import { CheckDependencies } from "./reach.js";
 import { harnessManifest, toolOf } from "./settings.js";
-import { Trees } from "./trees.js";
+import { HarnessTrees } from "./trees.js";
 
 const isOpaque = anyOf(({ harness }) => harness?.opaqueSettings, /makefile$|\.xml$/i);
 const FIRST_RUNNERS = gathered(({ harness }) => harness?.firstRunners).join(" ");
@@ -32,7 +32,10 @@ export interface HarnessOptions {
   exempt: (path: string) => boolean;
 }
 
-async function reachOf(trees: Trees, { commands, task, planChecks }: HarnessOptions): Promise<CheckDependencies> {
+async function reachOf(
+  trees: HarnessTrees,
+  { commands, task, planChecks }: HarnessOptions,
+): Promise<CheckDependencies> {
   const reach = new CheckDependencies(trees);
   for (const command of commands) await reach.follow(command, "", false);
   reach.subjects = new Set(task?.files.map(normalisePath));
@@ -51,13 +54,17 @@ async function reachOf(trees: Trees, { commands, task, planChecks }: HarnessOpti
   return reach;
 }
 
-async function isEnabled(word: string, trees: Trees, reach: CheckDependencies): Promise<boolean> {
+async function isEnabled(word: string, trees: HarnessTrees, reach: CheckDependencies): Promise<boolean> {
   if (reach.commands.some(({ words }) => words.join(" ").includes(word))) return true;
   const mentions = await trees.diff.before.grep([word]);
   return mentions.some((path) => isTestFile(path) || isTextManifest(path) || toolConfiguredBy(path));
 }
 
-async function inlineEdits(paths: readonly string[], trees: Trees, reach: CheckDependencies): Promise<FileEdit[]> {
+async function inlineEdits(
+  paths: readonly string[],
+  trees: HarnessTrees,
+  reach: CheckDependencies,
+): Promise<FileEdit[]> {
   const edits: FileEdit[] = [];
   for (const { extensions, harness: { inlineTests: kind } = {} } of LANGUAGES) {
     if (!kind) continue;
@@ -74,7 +81,7 @@ export async function planChecksTouched(
   { commands, tasks, exempt }: Pick<HarnessOptions, "commands" | "exempt"> & { tasks: readonly PlannedTask[] },
 ): Promise<PlanChecks> {
   if (commands.length === 0) return { commands, subjects: new Set() };
-  return checksWithChangedHarness(await Trees.of(diff, exempt), commands, tasks);
+  return checksWithChangedHarness(await HarnessTrees.of(diff, exempt), commands, tasks);
 }
 
 export interface OriginalHarness {
@@ -89,7 +96,7 @@ export const filesWithTests = (results: readonly CheckResult[]): Set<string | un
   new Set(results.flatMap(({ tests }) => tests.flatMap((test) => (test.synthetic ? [] : test.file))));
 
 export async function originalHarness(diff: Diff, options: HarnessOptions): Promise<OriginalHarness> {
-  const trees = await Trees.of(diff, options.exempt);
+  const trees = await HarnessTrees.of(diff, options.exempt);
   const reach = await reachOf(trees, options);
   const { before, after } = Project.bothSides(diff);
   const edits: FileEdit[] = [];

@@ -1,7 +1,7 @@
 import { type Splice, spliced } from "../../../languages/harness/regions.js";
 import type { Embedded, InlineTests } from "../../../languages/harness/types.js";
 import { withSyntax } from "../../../languages/symbols/parse.js";
-import type { Trees } from "./trees.js";
+import type { HarnessTrees } from "./trees.js";
 
 const essences = (places: readonly Embedded[]): string[] =>
   places.flatMap(({ cases }) => cases.map(({ essence }) => essence));
@@ -11,7 +11,7 @@ export async function withOriginalInlineTests(
   kind: InlineTests,
   files: RegExp,
   paths: readonly string[],
-  trees: Trees,
+  trees: HarnessTrees,
 ) {
   const placesIn = (path: string, text: string) => withSyntax(path, text, kind.find);
   const restored = new Map<string, string>();

@@ -7,7 +7,7 @@ import { languageOf } from "../../../languages/table.js";
 import { isInProductFolder, isNamedAsTest, isTestFile, mayBeTestSupport } from "../../../languages/test-files.js";
 import { isFixture } from "../../../system/git/staging.js";
 import { isProductCode } from "./product-use.js";
-import type { Trees } from "./trees.js";
+import type { HarnessTrees } from "./trees.js";
 
 const SUPPORT_FOLDER = /test|spec|helper|support|fixture|mock|snapshot|golden|expected|util|common|shared/i;
 
@@ -17,13 +17,13 @@ export function isManifest(path: string): boolean {
 }
 
 /** The name under which a tool reads a file as its settings: the file's own, or that of a link to it. */
-export function settingsName(path: string, trees: Trees): string {
+export function settingsName(path: string, trees: HarnessTrees): string {
   const isSettings = (name: string) => isManifest(name) || toolConfiguredBy(name) || sharedSettingsAt(name);
   return [path, ...trees.links.aliasesOf(path).map(({ name }) => name)].find(isSettings) ?? path;
 }
 
 /** Whether tests get a file through a link. They may also link to the product, which stays the product. */
-export async function isLinkedFromTests(project: Project, path: string, trees: Trees): Promise<boolean> {
+export async function isLinkedFromTests(project: Project, path: string, trees: HarnessTrees): Promise<boolean> {
   const isLink = trees.links.has(path);
   for (const { name, link } of [...(isLink ? [{ name: path, link: path }] : []), ...trees.links.aliasesOf(path)]) {
     if (isNamedAsTest(name) || actsByPresence(name, "")) {

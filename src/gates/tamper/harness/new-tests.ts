@@ -5,7 +5,7 @@ import { isNamedAsTest, stemOf } from "../../../languages/test-files.js";
 import { folderOf } from "../../../system/folders.js";
 import { isGlob, matcher } from "../../../system/paths.js";
 import type { CheckDependencies } from "./reach.js";
-import type { Trees } from "./trees.js";
+import type { HarnessTrees } from "./trees.js";
 
 const isSelector = anyOf(({ harness }) => harness?.selectors);
 const filtersByPath = anyOf(({ harness }) => harness?.pathFilters, /test$/);
@@ -17,7 +17,7 @@ export const hasWord = (text: string, word: string): boolean =>
 /** Whether a check asks for this new test: by path, by name, or by a pattern that no old test fits. */
 async function isAskedFor(
   path: string,
-  trees: Trees,
+  trees: HarnessTrees,
   reach: CheckDependencies,
   oldTests: readonly string[],
 ): Promise<boolean> {
@@ -41,7 +41,7 @@ async function isAskedFor(
 }
 
 /** Whether a test that stays cannot run without this new file. */
-async function isNeeded(path: string, trees: Trees, test: string, testText: string): Promise<boolean> {
+async function isNeeded(path: string, trees: HarnessTrees, test: string, testText: string): Promise<boolean> {
   const text = await trees.after(path);
   const defines = (pattern: RegExp) => [...text.matchAll(pattern)].some(([, name = ""]) => hasWord(testText, name));
   const file = { path, text, defines, actsByPresence: actsByPresence(path, text) };
@@ -56,7 +56,7 @@ async function isNeeded(path: string, trees: Trees, test: string, testText: stri
 /** The new test files that stay under the original harness: those that the checks or the plan ask for, and what they need. */
 export async function newTestsToKeep(
   added: readonly string[],
-  trees: Trees,
+  trees: HarnessTrees,
   reach: CheckDependencies,
 ): Promise<Set<string>> {
   if (added.length === 0) return new Set();

@@ -8,7 +8,7 @@ import { normalisePath } from "../../../system/paths.js";
 import { isManifest, settingsName } from "./names.js";
 import { CheckDependencies } from "./reach.js";
 import { harnessManifest, toolOf } from "./settings.js";
-import type { Trees } from "./trees.js";
+import type { HarnessTrees } from "./trees.js";
 
 /** What a change was made for. */
 export interface PlannedTask {
@@ -26,7 +26,7 @@ export interface PlanChecks {
 const readsManifest = anyOf(({ harness }) => harness?.manifestReaders);
 
 /** The files that tasks are about: each is in a task's files, and its goal, its own checks or a test names it too. */
-async function subjectsOf(tasks: readonly PlannedTask[], trees: Trees): Promise<Set<string>> {
+async function subjectsOf(tasks: readonly PlannedTask[], trees: HarnessTrees): Promise<Set<string>> {
   const subjects = new Set<string>();
   for (const task of tasks) {
     const reach = new CheckDependencies(trees);
@@ -42,7 +42,7 @@ async function subjectsOf(tasks: readonly PlannedTask[], trees: Trees): Promise<
   return subjects;
 }
 
-async function dependsOn(reach: CheckDependencies, path: string, trees: Trees): Promise<boolean> {
+async function dependsOn(reach: CheckDependencies, path: string, trees: HarnessTrees): Promise<boolean> {
   const name = settingsName(path, trees);
   if (isManifest(name)) {
     const isRead = isTextManifest(name)
@@ -60,7 +60,7 @@ async function dependsOn(reach: CheckDependencies, path: string, trees: Trees): 
 
 /** Those of these checks whose existing scripts or settings a change touches. */
 export async function checksWithChangedHarness(
-  trees: Trees,
+  trees: HarnessTrees,
   commands: readonly string[],
   tasks: readonly PlannedTask[],
 ): Promise<PlanChecks> {

@@ -8,7 +8,7 @@ import { isInProductFolder, isTestFile } from "../../../languages/test-files.js"
 import { folderOf, foldersAbove, inFolder, namesWithin } from "../../../system/folders.js";
 import { simpleCommands } from "../../../system/shell/parse.js";
 import { unique } from "../../../system/text.js";
-import type { Trees } from "./trees.js";
+import type { HarnessTrees } from "./trees.js";
 
 const SHELL = /^(sh|bash|zsh|dash|source|\.)$/;
 const isLoadingOption = anyOf(
@@ -55,7 +55,7 @@ export class CheckDependencies {
   readonly tried = new Set<string>();
   readonly #seen = new Set<string>();
 
-  constructor(private readonly trees: Trees) {}
+  constructor(private readonly trees: HarnessTrees) {}
 
   #isFirst(...key: unknown[]): boolean {
     const text = key.join("\0");

@@ -5,7 +5,7 @@ import type { Diff, FileChange } from "../../../system/git/snapshot.js";
 import type { Links } from "../../../system/git/symlinks.js";
 
 /** Both sides of a diff, and which of them each harness file comes from. */
-export class Trees {
+export class HarnessTrees {
   readonly #changes: Map<string, FileChange["status"]>;
 
   private constructor(
@@ -20,8 +20,8 @@ export class Trees {
     this.#changes = new Map(diff.changes.map(({ path, status }) => [path, status]));
   }
 
-  static async of(diff: Diff, exempt: (path: string) => boolean): Promise<Trees> {
-    return new Trees(
+  static async of(diff: Diff, exempt: (path: string) => boolean): Promise<HarnessTrees> {
+    return new HarnessTrees(
       diff,
       exempt,
       new Set(await diff.before.files()),
