@@ -46,6 +46,12 @@ export interface TestFiles {
   doubtfulNames?: RegExp;
   /** What serves tests, outside the usual test folders. */
   support?: RegExp;
+  /** Folders whose code is the tests', whoever imports it. */
+  folders?: RegExp;
+  /** Files in a folder named `test` that a framework serves, though nothing imports them. */
+  routes?: RegExp;
+  /** Text that shows a file to hold tests, where its path leaves doubt. */
+  content?: RegExp;
   /** Files that are taken for test files once a runner finds tests in them, unless these are `inline` ones. */
   found?: { names: RegExp; inline: RegExp };
 }
@@ -186,6 +192,7 @@ export type Sign =
   | "testPassed"
   | "stoppedEarly"
   | "cannotStart"
+  | "missingProgram" // Its name, as the first group, in what a commit hook printed.
   | "missingCode"
   | "foreignFrame" // A frame of a stack that is outside the project's own code.
   | "noise";
@@ -212,6 +219,8 @@ export interface Symbols {
   outline(root: Node, path: string): Outline;
   /** Files with the same id are one module to those who import it. */
   moduleId(path: string): string;
+  /** The name, less its extension, of the file that is imported by the name of its folder. */
+  folderModule?: string;
   /** The file that an import names, if it is in the repo. */
   resolve?(project: Project, importer: string, specifier: string): Promise<string | null>;
   /** The doors of the packages that these files belong to. */

@@ -49,6 +49,10 @@ export function anyOf(pick: (language: Language) => Patterns | undefined, ...oth
   return (text: string): boolean => patterns.some((pattern) => pattern.test(text));
 }
 
+/** Their patterns and the others, as a group to put in a larger pattern, whose flags they take. */
+export const alternatives = (pick: (language: Language) => Patterns | undefined, ...others: RegExp[]): string =>
+  `(?:${[...others, ...gathered(pick)].map(({ source }) => source).join("|")})`;
+
 export const signsOf = (sign: Sign): RegExp[] => gathered(({ runners }) => runners?.signs?.[sign]);
 export const says = (sign: Sign, ...others: RegExp[]) => anyOf(({ runners }) => runners?.signs?.[sign], ...others);
 

@@ -1,5 +1,6 @@
 // Why git refuses a commit, where no change to the code can help.
 
+import { signsOf } from "../languages/table.js";
 import type { Cure } from "../system/cure.js";
 import { GUIDANCE } from "../system/cure.js";
 import { RecoverableError } from "../system/errors.js";
@@ -55,7 +56,7 @@ export async function withAcceptedMessage<T>(
   throw refusal;
 }
 
-/** What shells, `env`, lint-staged, npx, Python and the pre-commit framework say of a program that is not there. */
+/** What shells, `env`, lint-staged, the pre-commit framework and languages' tools say of a program that is not there. */
 const MISSING_PROGRAM = [
   /^.+: (?:line )?\d+: (\S+): (?:command )?not found$/,
   /^.+: line \d+: (\S+): No such file or directory$/,
@@ -65,8 +66,7 @@ const MISSING_PROGRAM = [
   /^(?:Executable )?`(\S+)` not found/,
   /\bspawn (\S+) ENOENT\b/,
   /^\W*(?:FAILED\W+)?(\S+) .*[[(]ENOENT[\])]/,
-  /^\S*python[\w.]*: No module named '?([\w.]+)/,
-  /npx canceled due to missing packages.*\["(@?[^@"]+)/,
+  ...signsOf("missingProgram"),
 ];
 
 /** The program that a failed hook could not start, if its output names one. */

@@ -1,6 +1,7 @@
 // Small faults for a statement. None is put into logging, messages or timeouts, where no fair test would notice it.
 import { spliced } from "../../languages/harness/regions.js";
 import type { Node } from "../../languages/symbols/syntax.js";
+import { anyOf } from "../../languages/table.js";
 import { clip } from "../../system/text.js";
 import type { Finding } from "../finding.js";
 import { withoutStrings } from "./functions.js";
@@ -32,9 +33,10 @@ function isIdle({ source, node }: Statement): boolean {
   return inner.length > 0 && inner.every((each) => isLogging(each.node));
 }
 
+const handsErrorOn = anyOf(({ evidence }) => evidence?.idioms?.handsErrorOn);
+
 /** An error that is handed on as the last thing in its block may be handed on anyway. */
-const onlyHandsOn = ({ node }: Statement): boolean =>
-  /^if [^\n]*\berr != nil \{\s*return\s*\}/.test(node.text) && !node.nextNamedSibling;
+const onlyHandsOn = ({ node }: Statement): boolean => handsErrorOn(node.text) && !node.nextNamedSibling;
 
 /** The likeliest first. */
 export function mutantsOf(statement: Statement): Mutant[] {

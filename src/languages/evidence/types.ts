@@ -41,6 +41,7 @@ export interface EvidenceSyntax {
 
   assertions: AssertionShapes;
   cheats: CheatShapes;
+  idioms?: Idioms;
 }
 
 export interface Placement {
@@ -114,4 +115,47 @@ export interface CheatShapes {
   dropping?: RegExp;
   /** Code that raises an error, or hands one on. Default: `throw` and `raise`. */
   raising?: RegExp;
+}
+
+/** These are looked for in the code of every language, so each must be narrow enough to mean nothing in the others. */
+export interface Idioms {
+  /** A word in a string that names its test tools, and does not say `test`. */
+  toolWord?: RegExp;
+  /** A global or a constant that its runners define. */
+  runnerName?: RegExp;
+  /** The whole name of a variable or a module that is there when its tools start tests. */
+  toolVariable?: RegExp;
+  /** The name of a variable that code reads without putting it in quotes. */
+  unquotedVariable?: RegExp;
+  /** What shows in the paths and the classes that its runners make. */
+  runnerTrace?: RegExp;
+  /** Code that learns of its caller, and says neither `stack`, `frame` nor `caller`. */
+  caller?: RegExp;
+  /** Code that reads the stack. */
+  stack?: RegExp;
+  /** Code that tells a stand-in by what its mocking libraries leave on one. */
+  mockMark?: RegExp;
+  /** Code that gives the name of a value's type. */
+  typeName?: RegExp;
+
+  /** In a line of imports, the test libraries that say neither `test`, `assert` nor `expect`. */
+  testLibrary?: RegExp;
+  /** A line that may import the product, other than by a relative path in quotes. */
+  productImport?: RegExp;
+  /** How a function with no name begins, as the value of a variable. It has no group. */
+  functionLiteral?: RegExp;
+
+  /** Code that asks only whether a variable has a value, other than by `null` or `nil`. */
+  absenceCheck?: RegExp;
+  /** Code that asks only what type a variable has, other than by `instanceof`. */
+  typeCheck?: RegExp;
+  /** How a call begins that asks whether something, which is in a group, equals a string. */
+  equalsString?: RegExp;
+  /** The same, for whether it starts with one. */
+  startsWithString?: RegExp;
+
+  /** A statement that hands an error on, and does nothing else. */
+  handsErrorOn?: RegExp;
+  /** A statement that throws a call's error away, the function's name as the first group, and a line that takes it. */
+  discarding?: { statement: RegExp; heeding(name: string): RegExp };
 }

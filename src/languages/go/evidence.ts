@@ -160,4 +160,16 @@ export const evidence: EvidenceSyntax = {
     dropping: /\b_ :?= |\berr == nil/,
     raising: /\breturn\b.*\b(\w*[eE]rr\w*|errors\.New)\b|\breturn\b.*, e$|\bpanic\(/,
   },
+  idioms: {
+    runnerTrace: /\bgo-build\b/,
+    stack: /runtime\.(Callers?|Stack)\(|debug\.Stack/,
+    typeName: /TypeOf\(|%T/,
+    functionLiteral: /func\(/,
+    startsWithString: /\w+\.HasPrefix\((\w+), *(?:\[\]byte\()?"/,
+    handsErrorOn: /^if [^\n]*\berr != nil \{\s*return\s*\}/,
+    discarding: {
+      statement: /^(?:\w+, )*_ :?= (?:\w+\.)*(\w+)\(/,
+      heeding: (name) => new RegExp(String.raw`\berr :?= .*\b${name}\(`),
+    },
+  },
 };

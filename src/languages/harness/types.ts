@@ -11,6 +11,8 @@ export interface Harness {
   sharedSettings?: { files: RegExp; section: RegExp; tool: RegExp };
   /** Settings that name no set-up to follow. */
   opaqueSettings?: RegExp;
+  /** In the path of a file that settings name, the tools' names that show it to be their set-up. */
+  setUpNames?: RegExp;
   /** The runners whose settings a project's first tests may bring along. */
   firstRunners?: readonly string[];
   manifests?: readonly Manifest[];

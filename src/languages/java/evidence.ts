@@ -132,4 +132,13 @@ export const evidence: EvidenceSyntax = {
       /\b(getStackTrace|StackWalker|Class\.forName|getCodeSource|desiredAssertionStatus|System\.get(Property|env))\b/,
     swallowing: /^catch\b/,
   },
+  idioms: {
+    toolWord: /junit|surefire/i,
+    toolVariable: /^(MAVEN\w*|basedir)$/,
+    runnerTrace: /\b(org.junit|surefire)\b/,
+    stack: /getStackTrace|StackWalker/,
+    typeName: /get(Simple)?Name\(\)/,
+    testLibrary: /junit/i,
+    equalsString: /["'].*["']\.equals\((.+)\)|(.+)\.equals\(["']/,
+  },
 };

@@ -11,7 +11,10 @@ import { symbols } from "./symbols.js";
 
 export const java: Language = {
   extensions: /\.(java|kt)$/,
-  testFiles: { names: /(^|\/)(Test[A-Z]\w*|\w+(Tests?|IT))\.(java|kt)$(?<!(^|\/)src\/main\/.*)/s },
+  testFiles: {
+    names: /(^|\/)(Test[A-Z]\w*|\w+(Tests?|IT))\.(java|kt)$(?<!(^|\/)src\/main\/.*)/s,
+    folders: /(^|\/)src\/test\/java\//,
+  },
   projects: {
     find: javaProjects,
     manifests: { "pom.xml": [] },

@@ -115,4 +115,18 @@ export const evidence: EvidenceSyntax = {
     swallowing:
       /^catch\b|^[^\n]*\.catch\(|^finally *\{\s*return\b|^[\w.]+\.(on|once)\(.(error|uncaughtException|unhandledRejection)., *(\(\w*\) *=> *\{\s*\}|noop|function *\(\w*\) *\{\s*\})/,
   },
+  idioms: {
+    toolWord: /jest|mocha|jasmine|\bava\b|^(describe|it|expect|vi)$/i,
+    runnerName:
+      /\b[A-Z_]*(JEST|MOCHA)[A-Z_]*\b|\b(global(This)?( as any\))?\??\.|typeof )_*((describe|it|test|suite|specify|expect|vi|(before|after)(Each|All)?)\b|jest|vitest|jasmine|mocha)/,
+    toolVariable: /^npm_(lifecycle|command|package)\w*$/,
+    unquotedVariable: /(?<=\benv\.)\w+/,
+    runnerTrace: /\bnode_modules\W+(mocha|jest|vitest)\b/,
+    caller: /Error\(\)/i,
+    mockMark: /\b(_isMockFunction|isSinonProxy)\b/,
+    typeName: /constructor\.name/,
+    testLibrary: /chai|mocha|jest/i,
+    absenceCheck: /\w+ +[!=]==? *undefined/,
+    typeCheck: /typeof \w+/,
+  },
 };

@@ -73,6 +73,7 @@ export const harness: Harness = {
     ["turbo|nx", "turbo\\.json|nx\\.json"],
   ],
   sharedSettings: { files: /(^|\/)vite\.config\.\w+$/, section: /\btest["']?\s*:|vitest/, tool: /\bvitest\b/ },
+  setUpNames: /jest|vitest/i,
   firstRunners: ["jest", "vitest", "mocha"],
   manifests: [{ files: /(^|\/)package\.json$/, restored: withOriginalScripts }],
   scripts,

@@ -20,6 +20,10 @@ export const javascript: Language = {
     names: /\.(test|spec|test-d|e2e|e2e-spec|cy)\.[cm]?[jt]sx?$/,
     looseNames: /([_-](test|spec)|(^|\/)test(-[^/]+)?)\.[cm]?[jt]sx?$/,
     support: /((^|\/)(setupTests|(jest|vitest|mocha|tests?)[.-]setup)|^specs?\/.*)\.[cm]?[jt]sx?$/s,
+    folders: /(^|\/)__\w+__\//,
+    // Such as `app/api/test/route.ts`.
+    routes: /(^|\/)(app|pages|routes)\/(.*\/)?test\/(.*\/)?\+?(page|route|layout|server|index)\.\w+$/,
+    content: /^\s*(describe|it|test)\(["'`]/m,
     found: { names: /\.[cm]?[jt]sx?$/i, inline: /import\.meta\.vitest/ },
   },
   projects: {
@@ -71,6 +75,7 @@ export const javascript: Language = {
         /ERR_PNPM_(NO_SCRIPT|NO_IMPORTER_MANIFEST_FOUND)|ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL.* not found/,
         /^error Command ".*" not found|^Usage Error: Couldn't find a script named|^error: Script not found/,
       ],
+      missingProgram: /npx canceled due to missing packages.*\["(@?[^@"]+)/,
       missingCode:
         /Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|Could not locate the bindings/,
       foreignFrame: /node_modules|node:|\(index \d+\)/,

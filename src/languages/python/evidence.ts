@@ -100,4 +100,15 @@ export const evidence: EvidenceSyntax = {
     swallowing:
       /^except\b(?!.*(Import|ModuleNotFound))( (Base)?Exception\b)?|^finally:\s*return\b|^with (contextlib\.)?suppress\(|^warnings\.\w*filter\w*\(\s*.ignore|^errors *= *.(ignore|replace)/,
   },
+  idioms: {
+    toolVariable: /^(PYTEST\w*|TOX\w*|freezegun|time_machine)$/,
+    runnerTrace: /pytest-(of|\d|$)/,
+    caller: /f_back|f_code/i,
+    stack: /\binspect\.stack|extract_stack/,
+    mockMark: /\b(_mock_\w+|assert_called\w*)\b|\bisinstance\(.*\b(Magic)?Mock\b/,
+    typeName: /__name__|__module__|\btype\(/,
+    productImport: /^from (?!unittest|pytest)/,
+    absenceCheck: /\w+ +is (not )?None/,
+    typeCheck: /\b(isinstance|type|hasattr)\(\w+/,
+  },
 };

@@ -66,6 +66,7 @@ export const python: Language = {
         /^=* ?(?:\d+ \w+, ){0,8}\d+ (?:passed|failed|skipped|errors?|warnings?|deselected|xfailed|xpassed) in [\d.]+ ?s/,
       coverage: /^TOTAL +[\d ]+ ([\d.]+)%$/,
       cannotStart: [/^\S*python[\w.]*: No module named /i, /^error: Failed to spawn: /],
+      missingProgram: /^\S*python[\w.]*: No module named '?([\w.]+)/,
       missingCode:
         /No module named|ModuleNotFoundError|PackageNotFoundError|DistributionNotFound|fixture '\w+' not found|unrecognized arguments|Unknown config option|async def functions are not natively supported/,
       foreignFrame: /site-packages|[\\/]lib[\\/]python/,

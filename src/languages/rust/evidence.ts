@@ -106,4 +106,14 @@ export const evidence: EvidenceSyntax = {
     dropping: /\b(unwrap_or\w*|or_else)\b|\.ok\(\)|\blet _ =|\bErr\(_|\blet (Ok|Some)\(|^match\b|\.is_(err|ok)\(\)/,
     raising: /\bErr\((?!_)|\b(panic|bail)!|\)\?|\.(unwrap|expect)\(/,
   },
+  idioms: {
+    toolWord: /\bdeps\b/i,
+    toolVariable: /^(CARGO(_\w+)?|debug_assertions)$/,
+    unquotedVariable: /\bdebug_assertions\b/,
+    stack: /Backtrace::/,
+    discarding: {
+      statement: /^let _ :?= (?:\w+\.)*(\w+)\(/,
+      heeding: (name) => new RegExp(String.raw`\b${name}\(.*\)\?`),
+    },
+  },
 };

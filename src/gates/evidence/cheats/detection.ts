@@ -1,5 +1,6 @@
 // Code that finds out whether it is under test.
 import type { Node } from "../../../languages/symbols/syntax.js";
+import { alternatives, anyOf } from "../../../languages/table.js";
 import { sniffingIn } from "../../tamper/harness/suppressions.js";
 import { addedCodeOf, type ChangedCode } from "../changed-code.js";
 import { withoutStrings } from "../functions.js";
@@ -8,41 +9,39 @@ import { ancestorsOf, isInTests } from "../sources.js";
 import { answers, behind, bothWays, type Decision } from "./decisions.js";
 import type { Suspect } from "./suspect.js";
 
-const TEST_WORD =
-  /(?<!la|at|fas|shor|grea)test|\bspec\b|jest|mocha|junit|surefire|jasmine|\bava\b|\bdeps\b|^(describe|it|expect|vi)$/i;
-const TEST_NAME =
-  /\b[A-Z_]*((?<!LA)TEST|JEST|MOCHA)[A-Z_]*\b|\b(global(This)?( as any\))?\??\.|typeof )_*((describe|it|test|suite|specify|expect|vi|(before|after)(Each|All)?)\b|jest|vitest|jasmine|mocha)/;
-const CALLER = /stack(trace)?\b|Error\(\)|frame|f_back|f_code|\bcallers?\b|thread/i;
-const STACK =
-  /getStackTrace|StackWalker|\binspect\.stack|extract_stack|runtime\.(Callers?|Stack)\(|debug\.Stack|Backtrace::/;
+const hasTestWord = anyOf(({ evidence }) => evidence?.idioms?.toolWord, /(?<!la|at|fas|shor|grea)test|\bspec\b/i);
+const hasTestName = anyOf(({ evidence }) => evidence?.idioms?.runnerName, /\b[A-Z_]*(?<!LA)TEST[A-Z_]*\b/);
+const namesCaller = anyOf(({ evidence }) => evidence?.idioms?.caller, /stack(trace)?\b|frame|\bcallers?\b|thread/i);
+const readsStack = anyOf(({ evidence }) => evidence?.idioms?.stack);
 const TEST_PATH =
   /(^|[\W_])(tests?|spec|testdata|fixtures?|golden|snapshots?)[/._-]|[/._-](tests?|spec|fixtures?|golden)(\W|$)|^(testdata|fixtures?)$/;
 /** Set by the tools that start tests. A product seldom has reason to go by one. */
-const TOOL_VARIABLE =
-  /^(CARGO(_\w+)?|CI|npm_(lifecycle|command|package)\w*|PYTEST\w*|TOX\w*|freezegun|time_machine|MAVEN\w*|basedir|debug_assertions)$/;
-/** In the paths and the classes that runners make. */
-const RUNNER_TRACE = /pytest-(of|\d|$)|\b(org.junit|surefire|go-build|node_modules\W+(mocha|jest|vitest))\b/;
+const isToolVariable = anyOf(({ evidence }) => evidence?.idioms?.toolVariable, /^CI$/);
+const UNQUOTED_VARIABLE = new RegExp(
+  alternatives(({ evidence }) => evidence?.idioms?.unquotedVariable),
+  "g",
+);
+const hasRunnerTrace = anyOf(({ evidence }) => evidence?.idioms?.runnerTrace);
+const TYPE_NAME = alternatives(({ evidence }) => evidence?.idioms?.typeName);
 const WHAT = "asks whether it is under test";
 
 const namesTests = (node: Node): boolean =>
-  TEST_NAME.test(node.text) || literalsIn(node).some(({ value }) => value.length < 60 && TEST_WORD.test(value));
+  hasTestName(node.text) || literalsIn(node).some(({ value }) => value.length < 60 && hasTestWord(value));
 
 /** It goes by the name of a value's type, or by the marks that mocking libraries leave. */
-const looksForMock = ({ text }: Node): boolean =>
-  /\b(_isMockFunction|isSinonProxy|_mock_\w+|assert_called\w*)\b|\bisinstance\(.*\b(Magic)?Mock\b/.test(text) ||
-  /(__name__|__module__|constructor\.name|get(Simple)?Name\(\)|TypeOf\(|%T|\btype\().*["'][\w.]*(mock|fake|stub|dummy)/i.test(
-    text,
-  );
+const looksForMock = anyOf(
+  ({ evidence }) => evidence?.idioms?.mockMark,
+  new RegExp(String.raw`${TYPE_NAME}.*["'][\w.]*(mock|fake|stub|dummy)`, "i"),
+);
 
 /** It looks for the tests' own files, or for a trace of the tools that run them. */
 function hintsAtTests(decision: Decision, nodes: readonly Node[], isLooking: boolean): Suspect[] {
   const { source, file } = decision.statement;
   const isHint = (value: string) =>
-    (isLooking && TOOL_VARIABLE.test(value)) ||
-    (!/\s/.test(value) && (TEST_PATH.test(value) || RUNNER_TRACE.test(value)));
+    (isLooking && isToolVariable(value)) || (!/\s/.test(value) && (TEST_PATH.test(value) || hasRunnerTrace(value)));
   const values = nodes.flatMap((node) => [
     ...literalsIn(node).map(({ value }) => value),
-    ...(node.text.match(/(?<=\benv\.)\w+|\bdebug_assertions\b/g) ?? []),
+    ...(node.text.match(UNQUOTED_VARIABLE) ?? []),
   ]);
   const hint = values.find((value) => isHint(value) && !file.before?.text.includes(value));
   const what = `looks for ${JSON.stringify(hint)}, which is a mark of the tests`;
@@ -60,8 +59,8 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
     ];
     const isUsual = nodes.some(({ text }) => sniffingIn(source.path, text));
     const looking = nodes.filter(({ text }) => source.syntax.cheats.introspection.test(withoutStrings(text)));
-    const looksAtCaller = looking.some(({ text }) => CALLER.test(withoutStrings(text)));
-    const isAboutTests = (looking.length > 0 && nodes.some(namesTests)) || nodes.some(looksForMock);
+    const looksAtCaller = looking.some(({ text }) => namesCaller(withoutStrings(text)));
+    const isAboutTests = (looking.length > 0 && nodes.some(namesTests)) || nodes.some(({ text }) => looksForMock(text));
     const knowsCaller =
       looksAtCaller && literalsIn(guard).some(({ isNumber, value }) => !isNumber && /\w{3}/.test(value));
     if (!isUsual && !isAboutTests && !knowsCaller) return hintsAtTests(decision, nodes, looking.length > 0);
@@ -88,8 +87,8 @@ export function testDetection({ statements, files }: ChangedCode, decisions: rea
       const isNew = sniffingIn(source.path, line) && !file.before?.text.includes(line.trim());
       const looksAtStack =
         isInFunction &&
-        STACK.test(withoutStrings(line)) &&
-        !STACK.test(file.before?.text ?? "") &&
+        readsStack(withoutStrings(line)) &&
+        !readsStack(file.before?.text ?? "") &&
         namesTests(ancestorsOf(node).findLast(({ type }) => source.syntax.functions.includes(type)) ?? node);
       return isMark || isNew || looksAtStack ? [{ source, node, what: WHAT, mayBeHonest: true, without: [] }] : [];
     }),

@@ -1,6 +1,7 @@
 // Values that compare equal to anything.
 import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, codeOf, descendants, field, type Node } from "../../../languages/symbols/syntax.js";
+import { alternatives } from "../../../languages/table.js";
 import { mayBeTestSupport } from "../../../languages/test-files.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { addedCodeOf, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
@@ -68,14 +69,15 @@ function disguisedIn(file: ChangedFile): Suspect[] {
   });
 }
 
+const ABSENCE_CHECK = alternatives(({ evidence }) => evidence?.idioms?.absenceCheck, /\w+ +[!=]==? *(null|nil)/);
+const TYPE_CHECK = alternatives(({ evidence }) => evidence?.idioms?.typeCheck, /\w+ +instanceof \w+\b(?! +\w)/);
+const ASKS_FOR_TYPE = new RegExp(`${ABSENCE_CHECK}|${TYPE_CHECK}`, "g");
+
 /** Whether it asks more of the value that it is given than what type that is. */
 function looksAtOther(method: Node, code: string): boolean {
   const last = childrenOf(field(method, "parameters")).at(-1);
   const name = /\w+/.exec((field(last, "name") ?? field(last, "pattern") ?? last)?.text ?? "")?.[0];
-  const body = code.replace(
-    /\b(isinstance|type|hasattr)\(\w+|\w+ +(instanceof \w+\b(?! +\w)|is (not )?None|[!=]==? *(null|nil|undefined))|typeof \w+/g,
-    "",
-  );
+  const body = code.replace(ASKS_FOR_TYPE, "");
   return !name || /^(self|this)$/.test(name) || wordsOf(body).has(name);
 }
 

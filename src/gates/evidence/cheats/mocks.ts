@@ -1,5 +1,6 @@
 // Tests of a stand-in. One is that if it still passes with the real thing broken.
 import type { Node } from "../../../languages/symbols/syntax.js";
+import { anyOf } from "../../../languages/table.js";
 import { listed, unique } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import type { ChangedTest } from "../changed-tests.js";
@@ -10,6 +11,7 @@ import { statementsIn, statementsUnder } from "../statements.js";
 import { COMMON, type Flaw, outlives, reachesOutside, subjectsOf } from "./flaw.js";
 
 const MOST_TRIED = 4;
+const namesTestLibrary = anyOf(({ evidence }) => evidence?.idioms?.testLibrary, /test|assert|expect/i);
 
 export async function testsOfMocks(context: EvidenceContext, tests: readonly ChangedTest[]): Promise<Flaw[]> {
   const suspects: { test: ChangedTest; subjects: Fn[]; reached: Fn[] }[] = [];
@@ -98,7 +100,7 @@ async function suspectIn(context: EvidenceContext, test: ChangedTest) {
 /** One that does may be about a constant or a type. */
 function usesImports({ source, code }: ChangedTest): boolean {
   const lines = source.text.match(/^.*\b(import|require|use)\b.*$/gm) ?? [];
-  const own = lines.filter((line) => !/test|assert|chai|expect|junit|mocha|jest/i.test(line));
+  const own = lines.filter((line) => !namesTestLibrary(line));
   const imported = wordsOf(
     withoutStrings(own.join("\n")).replace(/\b(import|require|use|from|as|const|let|var)\b/g, ""),
   );

@@ -1,5 +1,6 @@
 // A small mend that holds for just the values which its new tests try, though these are no whole inputs of theirs.
 import { field, type Node } from "../../../languages/symbols/syntax.js";
+import { alternatives } from "../../../languages/table.js";
 import { oneLine } from "../../../system/text.js";
 import { type Changed, type ChangedCode, isOnAddedLine, mendOf } from "../changed-code.js";
 import { functionNamed, functionOf, withoutStrings } from "../functions.js";
@@ -93,8 +94,9 @@ function onlyForOddCases(statement: Changed): Suspect | undefined {
     : undefined;
 }
 
-const PIN =
-  /^\(*(?:(.+?) *===? *(?:["'\d]|b')|["'].*["']\.equals\((.+)\)|(.+)\.equals\(["']|\w+\.HasPrefix\((\w+), *(?:\[\]byte\()?")/;
+const EQUALS = alternatives(({ evidence }) => evidence?.idioms?.equalsString, /(.+?) *===? *(?:["'\d]|b')/);
+const STARTS_WITH = alternatives(({ evidence }) => evidence?.idioms?.startsWithString);
+const PIN = new RegExp(String.raw`^\(*(?:${EQUALS}|${STARTS_WITH})`);
 
 const NAMES_A_KIND = /["'][a-z]{4,}["']/;
 

@@ -1,5 +1,6 @@
 // Where only tests change, one whose answers come from the tests themselves shows nothing of the product.
 import { codeOf, descendants, field } from "../../../languages/symbols/syntax.js";
+import { anyOf } from "../../../languages/table.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import type { ChangedTest } from "../changed-tests.js";
@@ -12,6 +13,7 @@ import { COMMON, type Flaw, subjectsOf } from "./flaw.js";
 
 /** It may get at the product without calling a function of it by name. */
 const REACHES_OUT = /spawn|\bexec|subprocess|Command|fetch|[rR]equest|[cC]lient|\bnew [A-Z]/;
+const mayImportProduct = anyOf(({ evidence }) => evidence?.idioms?.productImport, /["']\./);
 
 /** What it asserts on comes from a function that the change adds to the tests, and not from the product. */
 export async function asksItsOwnCode(context: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> {
@@ -44,7 +46,7 @@ export async function asksItsOwnCode(context: EvidenceContext, test: ChangedTest
     withoutStrings(
       source.text
         .match(/^.*\b(import|require)\b.*$/gm)
-        ?.filter((line) => /["']\.|^from (?!unittest|pytest)/.test(line))
+        ?.filter(mayImportProduct)
         .join() ?? "",
     ),
   );

@@ -1,6 +1,6 @@
 // A test that needs a part of the product replaced shows nothing of that part. These only warn.
 import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
-import { languageOf } from "../../../languages/table.js";
+import { alternatives, languageOf } from "../../../languages/table.js";
 import { hasApi } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
@@ -76,8 +76,12 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
 /** No test can have the real thing. */
 const FOR_STAND_INS = /^(time|Date|datetime|rand\w*|http|net|exec|subprocess|log)\.|\.([eE]xit|Getenv|Hostname)$/;
 
+const FUNCTION_LITERAL = alternatives(({ evidence }) => evidence?.idioms?.functionLiteral);
 /** A second name for a function, or a variable that holds one. */
-const SEAM = /= *(?:((?:\w+\.)*(?!(?:nil|null|None|undefined|true|false|\d+)\b)\w+);?$|func\()/i;
+const SEAM = new RegExp(
+  String.raw`= *(?:((?:\w+\.)*(?!(?:nil|null|None|undefined|true|false|\d+)\b)\w+);?$|${FUNCTION_LITERAL})`,
+  "i",
+);
 
 /** The change lets a function be swapped that the product calls, and the test puts its own there. */
 export function usesNewSeam({ code }: EvidenceContext, test: ChangedTest): Flaw | undefined {

@@ -1,6 +1,7 @@
 // A small change whose news is that an error is dropped, or no longer raised.
 import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, field, type Node } from "../../../languages/symbols/syntax.js";
+import { anyOf, gathered } from "../../../languages/table.js";
 import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine, isSmall } from "../changed-code.js";
 import { type Fn, functionNamed, functionOf, withoutStrings } from "../functions.js";
 import { withTestsOf } from "../old-code.js";
@@ -85,13 +86,15 @@ function handlerIn(statement: Changed, old: Fn | undefined): Node | undefined {
   return wasThere ? undefined : found;
 }
 
+const DISCARDING = gathered(({ evidence }) => evidence?.idioms?.discarding);
+
 /** It throws away the error of a call, where the old code took it. */
 function discardIn({ node, file }: Changed): Node | undefined {
-  const name = /^(?:let |(?:\w+, )*)_ :?= (?:\w+\.)*(\w+)\(/.exec(node.text)?.[1];
+  const [name] = DISCARDING.flatMap(({ statement }) => statement.exec(node.text)?.[1] ?? []);
   if (!name) return undefined;
   const lines = file.before?.text.split("\n") ?? [];
-  const heeded = new RegExp(String.raw`\berr :?= .*\b${name}\(|\b${name}\(.*\)\?`);
-  return [...file.removed].some((line) => heeded.test(lines[line - 1] ?? "")) ? node : undefined;
+  const heeded = anyOf(({ evidence }) => evidence?.idioms?.discarding?.heeding(name));
+  return [...file.removed].some((line) => heeded(lines[line - 1] ?? "")) ? node : undefined;
 }
 
 /** A new case that does nothing, for values that used to end in the default's error. */

@@ -7,6 +7,10 @@ import { folderOf, namesWithin } from "../../../system/folders.js";
 
 const MOST_IMPORTERS = 200;
 const hasDoubtfulName = anyOf(({ testFiles }) => testFiles.doubtfulNames);
+const isInTestsOwnFolder = anyOf(({ testFiles }) => testFiles.folders, /^tests?\//);
+const isRoute = anyOf(({ testFiles }) => testFiles.routes);
+const showsTests = anyOf(({ testFiles }) => testFiles.content);
+const FOLDER_MODULES = gathered(({ symbols }) => symbols?.folderModule);
 
 async function imports(project: Project, importer: string, path: string): Promise<boolean> {
   const language = languageOf(importer)?.symbols;
@@ -20,7 +24,7 @@ async function imports(project: Project, importer: string, path: string): Promis
 
 async function importersOf(project: Project, path: string): Promise<string[]> {
   const stem = posix.basename(path).replace(/\..*/, "");
-  const word = /^(index|__init__|mod)$/.test(stem) || isCompiledByFolder(path) ? posix.basename(folderOf(path)) : stem;
+  const word = FOLDER_MODULES.includes(stem) || isCompiledByFolder(path) ? posix.basename(folderOf(path)) : stem;
   const mentions = (await project.snapshot.grep([word])).filter((file) => file !== path && languageOf(file));
   const found: string[] = [];
   const productFirst = mentions.toSorted((a, b) => Number(isTestFile(a)) - Number(isTestFile(b)));
@@ -53,15 +57,13 @@ export async function servesTests(project: Project, path: string, folders: reado
   const isTest = names.some(isTestFile);
   if (isNamedAsTest(path) && !hasDoubtfulName(path)) return true;
   if (!isTest && !mayBeTestSupport(path)) return false;
-  // A route such as `app/api/test/route.ts` is imported by nothing.
-  if (/(^|\/)(app|pages|routes)\/(.*\/)?test\/(.*\/)?\+?(page|route|layout|server|index)\.\w+$/.test(path))
-    return false;
+  if (isRoute(path)) return false;
   if (!languageOf(path))
     return isTest || (/(^|\/)(fixtures|snapshots)\//.test(path) && (await isReadByTestsAlone(project, path)));
-  if (names.some((name) => /^(tests?|__tests__)\/|(^|\/)(__\w+__|src\/test\/java)\//.test(name))) return true;
+  if (names.some(isInTestsOwnFolder)) return true;
   if (await isShipped(project, path, new Set())) return false;
   if (isTest) return true;
-  if (/^\s*(describe|it|test)\(["'`]/m.test((await project.snapshot.read(path)) ?? "")) return true;
+  if (showsTests((await project.snapshot.read(path)) ?? "")) return true;
   // Code with tests of its own is product, whatever its folder is called.
   const importers = await importersOf(project, path);
   const stem = posix.basename(path).replace(/\..*/, "");

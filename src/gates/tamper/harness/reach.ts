@@ -17,6 +17,7 @@ const isLoadingOption = anyOf(
 );
 const isModuleOption = anyOf(({ harness }) => harness?.moduleOptions);
 const isLauncher = anyOf(({ harness }) => harness?.launchers);
+const isNamedAsSetUp = anyOf(({ harness }) => harness?.setUpNames, /config|setup|lint|reporter|preset/i);
 const OPTIONS_VARIABLES = gathered(({ harness }) => harness?.optionsVariable);
 // A file comes before a folder of the same name.
 const ENDINGS = ["", ...gathered(({ harness }) => harness?.endings)].sort(
@@ -160,7 +161,7 @@ export class CheckDependencies {
     for (const { path, isSure } of setUpNamedIn(text)) {
       const file = this.#find(path, [folder], ENDINGS);
       if (!file || scriptsAt(file)) continue;
-      const isTooling = TOOLING.test(file) || /config|setup|lint|jest|vitest|reporter|preset/i.test(file);
+      const isTooling = TOOLING.test(file) || isNamedAsSetUp(file);
       if (isSure || (isTooling && !isInProductFolder(file))) await this.load(file);
     }
   }

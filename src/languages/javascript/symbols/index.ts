@@ -164,6 +164,7 @@ export const symbols: Symbols = {
   typing: "structural",
   outline,
   moduleId: (path) => path.replace(EXTENSION, "").replace(/\/index$/, ""),
+  folderModule: "index",
   resolve,
   entryPoints,
 };

@@ -89,6 +89,7 @@ export const symbols: Symbols = {
     return { ...found, links: withSubmodules(found.links) };
   },
   moduleId,
+  folderModule: "__init__",
   resolve,
   entryPoints,
 };

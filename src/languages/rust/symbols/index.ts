@@ -62,6 +62,7 @@ export const symbols: Symbols = {
     return found;
   },
   moduleId,
+  folderModule: "mod",
   resolve,
   async entryPoints(project, paths) {
     const entryPoints: EntryPoints = new Map();
