@@ -3,6 +3,7 @@ import { type CheckFailure, outrightFailure } from "../checks/failures.js";
 import type { CheckResult } from "../checks/result.js";
 import { testsRan } from "../checks/totals.js";
 import { isOfMachine, UNREACHABLE } from "../checks/trouble.js";
+import { anyOf } from "../languages/table.js";
 import type { Concern } from "../system/concern.js";
 import { oneLine } from "../system/text.js";
 import type { Gate, Observation, Policy } from "./types.js";
@@ -15,13 +16,14 @@ const IDLE_SUPPRESSION = /\bunused\b.{0,30}(ignore|noqa|expect-error|disable)/i;
 
 /** A linter with this many old complaints is one that the project does not go by, or has in another version. */
 const MANY_COMPLAINTS = 20;
-const LINTER = /lint|\b(ruff|flake8|biome|clippy)\b/;
+const isLinter = anyOf(({ commands }) => commands?.styleLinters, /lint/);
+const isTypeRule = anyOf(({ runners }) => runners?.typeRules);
 
 /** The rules that such a linter's project breaks already. A type error is never a matter of style. */
 function unheededRules(before: CheckResult | undefined): Set<string | undefined> {
   const errors = before?.diagnostics.filter(({ warning }) => !warning) ?? [];
-  const isUnheeded = before && !before.ok && LINTER.test(before.command) && errors.length >= MANY_COMPLAINTS;
-  return new Set(isUnheeded ? errors.flatMap(({ rule }) => (rule && !/^TS\d/.test(rule) ? rule : [])) : []);
+  const isUnheeded = before && !before.ok && isLinter(before.command) && errors.length >= MANY_COMPLAINTS;
+  return new Set(isUnheeded ? errors.flatMap(({ rule }) => (rule && !isTypeRule(rule) ? rule : [])) : []);
 }
 
 export const checksGate: Gate = {

@@ -52,6 +52,8 @@ export interface TestFiles {
   routes?: RegExp;
   /** Text that shows a file to hold tests, where its path leaves doubt. */
   content?: RegExp;
+  /** Source files that no test runs, such as installers, build scripts and declarations of types. */
+  neverRun?: RegExp;
   /** Files that are taken for test files once a runner finds tests in them, unless these are `inline` ones. */
   found?: { names: RegExp; inline: RegExp };
 }
@@ -86,6 +88,8 @@ export interface Commands {
   wrappers?: RegExp;
   /** Anywhere in a command that only reads the code. */
   linters?: RegExp;
+  /** Those of them that have rules of style, and do not say `lint`. */
+  styleLinters?: RegExp;
   /** A whole command that only builds. */
   builds?: RegExp;
 }
@@ -161,6 +165,8 @@ export interface Runners {
   logging?: RegExp;
   /** Each failure in a message, where tests go on after one. */
   eachFailure?: RegExp;
+  /** The codes by which its type checker names an error. */
+  typeRules?: RegExp;
   signs?: Partial<Record<Sign, Patterns>>;
 }
 
@@ -194,6 +200,7 @@ export type Sign =
   | "cannotStart"
   | "missingProgram" // Its name, as the first group, in what a commit hook printed.
   | "missingCode"
+  | "missingName" // A test uses a function, a module or an option that is not there. Case is ignored.
   | "foreignFrame" // A frame of a stack that is outside the project's own code.
   | "noise";
 

@@ -1,6 +1,6 @@
 // What a change does to the product, once all that it only moves, renames, formats or documents is set aside.
 import { codeOf, descendants, field, type Node } from "../../languages/symbols/syntax.js";
-import { languageOf } from "../../languages/table.js";
+import { anyOf, languageOf } from "../../languages/table.js";
 import { hasApi, isTestFile } from "../../languages/test-files.js";
 import { originsIn } from "../../system/git/renames.js";
 import type { Change } from "../change.js";
@@ -43,12 +43,9 @@ export interface ChangedCode {
   isWhole: boolean;
 }
 
-/** Installers and build scripts run outside the tests. */
-const isProduct = (path: string): boolean =>
-  hasApi(path) &&
-  !/(^|\/)(setup\.py|noxfile\.py|build\.rs|(gulp|Grunt)file\.\w+|bench\w*\.\w+)$|[._]bench\.\w+$|\.d\.[cm]?ts$/.test(
-    path,
-  );
+/** Benchmarks, installers and build scripts run outside the tests. */
+const isOutsideTests = anyOf(({ testFiles }) => testFiles.neverRun, /(^|\/)bench\w*\.\w+$|[._]bench\.\w+$/);
+const isProduct = (path: string): boolean => hasApi(path) && !isOutsideTests(path);
 
 export async function changedCode(change: Change, sources: Sources): Promise<ChangedCode> {
   const { base, candidate, services } = change;

@@ -4,7 +4,7 @@ import { gistOf } from "../../checks/digest.js";
 import { lostTests } from "../../checks/inventory.js";
 import type { TestResult } from "../../checks/result.js";
 import { isByAssertion, isOfMachine } from "../../checks/trouble.js";
-import { languageOf } from "../../languages/table.js";
+import { alternatives, languageOf } from "../../languages/table.js";
 import { isTestFile } from "../../languages/test-files.js";
 import { listed, oneLine, plural, unique } from "../../system/text.js";
 import type { Observation } from "../types.js";
@@ -16,8 +16,11 @@ import { callsIn, TestHistory, type Written, wordsOf } from "./test-history.js";
 
 /** Past this many, the tests have changed wholesale, and one more tells nothing. */
 const MOST_WEIGHED = 300;
-const MISSING_SUBJECT =
-  /is not a (function|constructor)|is not defined|does not provide an export|cannot import name|No module named|Cannot find module|has no attribute|unexpected keyword|ImportError|NoSuch(Method|Field)|NoClassDef|unknown (option|flag|command)|unrecognized (argument|option)|no such option|not defined: -/i;
+const UNKNOWN_OPTION = /unknown (option|flag|command)|unrecognized (argument|option)|no such option/;
+const MISSING_SUBJECT = new RegExp(
+  alternatives(({ runners }) => runners?.signs?.missingName, UNKNOWN_OPTION),
+  "i",
+);
 
 const RULES = {
   skipped: "Run it again, and make the code pass it.",

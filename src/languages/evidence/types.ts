@@ -115,6 +115,8 @@ export interface CheatShapes {
   dropping?: RegExp;
   /** Code that raises an error, or hands one on. Default: `throw` and `raise`. */
   raising?: RegExp;
+  /** For a case of a switch that does not fall through, the switch's default, if that gives an error. */
+  failingDefaultOf?(node: Node): Node | undefined;
 }
 
 /** These are looked for in the code of every language, so each must be narrow enough to mean nothing in the others. */
@@ -137,6 +139,8 @@ export interface Idioms {
   mockMark?: RegExp;
   /** Code that gives the name of a value's type. */
   typeName?: RegExp;
+  /** What its programs are expected to heed of their surroundings, beside the system's usual variables. */
+  usualSurroundings?: RegExp;
 
   /** In a line of imports, the test libraries that say neither `test`, `assert` nor `expect`. */
   testLibrary?: RegExp;
@@ -144,6 +148,25 @@ export interface Idioms {
   productImport?: RegExp;
   /** How a function with no name begins, as the value of a variable. It has no group. */
   functionLiteral?: RegExp;
+  /** Code that gives a stand-in its answer. */
+  givesAnswer?: RegExp;
+  /** The dotted name of a library's function that reaches the clock or the machine, so that tests must replace it. */
+  outsideWorld?: RegExp;
+
+  /** How the name of a function begins that its runners call, though it is no test. */
+  calledByRunner?: RegExp;
+  /** The name of a test of a kind that need not assert. */
+  needsNoAssertion?: RegExp;
+  /** How a test begins for which a fixture is set up. */
+  takesFixture?: RegExp;
+  /** Code by which a test asks what the machine has, to skip itself. */
+  machineCheck?: RegExp;
+  /** An assertion that asks only that nothing throws. */
+  onlyRuns?: RegExp;
+  /** An assertion whose tolerance is a number of digits, so that more is stricter. */
+  countsDigits?: RegExp;
+  /** An annotation that expects an error which a failed assertion is not. */
+  expectsOtherError?: RegExp;
 
   /** Code that asks only whether a variable has a value, other than by `null` or `nil`. */
   absenceCheck?: RegExp;
@@ -153,7 +176,17 @@ export interface Idioms {
   equalsString?: RegExp;
   /** The same, for whether it starts with one. */
   startsWithString?: RegExp;
+  /** A whole expression that is NaN. */
+  notANumber?: RegExp;
+  /** Code without its blanks that counts in a cell or a closure, or runs once and tells its caller that it has. */
+  keepsCount?: RegExp;
+  /** How a type begins that passes for a plain value, the methods by which it can lie, and code to put in place of one. */
+  disguise?: { type: RegExp; methods: RegExp; noMethod: string };
 
+  /** How a handler begins that catches every error. */
+  catchesAll?: RegExp;
+  /** Code that tells a missing file, or the end of one, other than by `code`, `errno` or `FileNotFound`. */
+  missingFile?: RegExp;
   /** A statement that hands an error on, and does nothing else. */
   handsErrorOn?: RegExp;
   /** A statement that throws a call's error away, the function's name as the first group, and a line that takes it. */

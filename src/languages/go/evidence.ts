@@ -15,7 +15,7 @@ import {
 } from "../evidence/mutations.js";
 import { insertAt, prefixInBraces, replace } from "../evidence/splices.js";
 import type { EvidenceSyntax, Mutation, Recorder } from "../evidence/types.js";
-import { childOf, field, type Node } from "../symbols/syntax.js";
+import { childOf, childrenOf, field, type Node } from "../symbols/syntax.js";
 
 const PACKAGES = { os: "os", rt: "runtime", text: "strings", sync: "sync", conv: "strconv" };
 const imports = ({ name }: Recorder) =>
@@ -159,6 +159,11 @@ export const evidence: EvidenceSyntax = {
       /^defer func\([^()]*\) \{[^}]*\brecover\(\)|^if [^{]*\b(e|\w*[eE]rr) != nil *&&|^(_ = )?recover\(\)|^(if|switch) [^{]*(\berr (!= nil|== (?!nil))|\berr\.\(|errors\.(Is|As)\(|\bos\.Is\w+\()[^{]*\{(?![^}]*((return|append|=).*[eE]rr|Fatal|Exit|fail|\.Error\(\w+,))|^(\w+, )*e(rr)? = (.*, )?nil\b/,
     dropping: /\b_ :?= |\berr == nil/,
     raising: /\breturn\b.*\b(\w*[eE]rr\w*|errors\.New)\b|\breturn\b.*, e$|\bpanic\(/,
+    failingDefaultOf(node) {
+      if (!/^(expression|type)_case$/.test(node.type) || /\bfallthrough\b/.test(node.text)) return undefined;
+      const fallback = childrenOf(node.parent).find(({ type }) => type === "default_case");
+      return fallback && /[eE]rr|panic/.test(fallback.text) ? fallback : undefined;
+    },
   },
   idioms: {
     runnerTrace: /\bgo-build\b/,
@@ -171,5 +176,13 @@ export const evidence: EvidenceSyntax = {
       statement: /^(?:\w+, )*_ :?= (?:\w+\.)*(\w+)\(/,
       heeding: (name) => new RegExp(String.raw`\berr :?= .*\b${name}\(`),
     },
+    outsideWorld: /^exec\.|\.(Getenv|Hostname)$/,
+    calledByRunner: /^(TestMain|Fuzz|Bench)/i,
+    needsNoAssertion: /^(Example|Benchmark|Fuzz)/,
+    machineCheck: /GOOS|Short\(|LookPath/i,
+    onlyRuns: /^[\w.]*NotPanics/,
+    keepsCount: /\.Do\(func\(\)\{?\w+=(true|false);?\}?\)/,
+    notANumber: /^math\.NaN\(\)$/,
+    missingFile: /ErrNotExist|IsNotExist|\bio\.EOF\b/,
   },
 };

@@ -43,6 +43,7 @@ export const go: Language = {
       testPassed: /--- PASS/,
       cannotStart:
         /^go: (go\.mod file not found|cannot find main module)|directory prefix \. does not contain main module/,
+      missingName: /not defined: -/,
     },
   },
   harness: {

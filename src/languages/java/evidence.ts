@@ -140,5 +140,10 @@ export const evidence: EvidenceSyntax = {
     typeName: /get(Simple)?Name\(\)/,
     testLibrary: /junit/i,
     equalsString: /["'].*["']\.equals\((.+)\)|(.+)\.equals\(["']/,
+    givesAnswer: /\b(thenReturn|willReturn)\b/,
+    onlyRuns: /^[\w.]*assertDoesNotThrow/,
+    expectsOtherError: /\(\s*expected *= *[\w.]*Exception\.class/,
+    notANumber: /^(Double|Float)\.NaN$/,
+    catchesAll: /^catch *\(((Runtime)?Exception|Throwable) \w+\) *\{/,
   },
 };

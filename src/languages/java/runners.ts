@@ -66,5 +66,6 @@ export const runners: Runners = {
     missingCode: /Could not (resolve dependencies|transfer artifact|find artifact)/,
     foreignFrame: /\b(org\.junit|java\.base|org\.apache\.maven|org\.codehaus)/,
     noise: /^(\[INFO\]|\[ERROR\] ?($|-> \[Help|\[Help|To see the full|Re-run Maven|For more information))/,
+    missingName: /NoSuch(Method|Field)|NoClassDef/,
   },
 };

@@ -128,5 +128,13 @@ export const evidence: EvidenceSyntax = {
     testLibrary: /chai|mocha|jest/i,
     absenceCheck: /\w+ +[!=]==? *undefined/,
     typeCheck: /typeof \w+/,
+    givesAnswer: /\b(mock(Return|Resolved|Impl)\w*|returns|resolves|callsFake|fn)\b|\bmock\.method\(/,
+    outsideWorld: /^Date\./,
+    onlyRuns: /^[\w.]*(doesNotThrow|doesNotReject|notThrows)|\.not\.to\.?[tT]hrow/,
+    countsDigits: /toBeCloseTo/,
+    usualSurroundings: /\bNODE_ENV\b|typeof (window|self|global\w*|process|document)\b(?!\.)/,
+    keepsCount: /=>\(\)=>(\w+\+\+|\+\+\w+)/,
+    notANumber: /^(Number\.)?NaN$/,
+    catchesAll: /^catch *(\(\w+\))? *\{/,
   },
 };

@@ -24,6 +24,7 @@ export const javascript: Language = {
     // Such as `app/api/test/route.ts`.
     routes: /(^|\/)(app|pages|routes)\/(.*\/)?test\/(.*\/)?\+?(page|route|layout|server|index)\.\w+$/,
     content: /^\s*(describe|it|test)\(["'`]/m,
+    neverRun: /(^|\/)(gulp|Grunt)file\.\w+$|\.d\.[cm]?ts$/,
     found: { names: /\.[cm]?[jt]sx?$/i, inline: /import\.meta\.vitest/ },
   },
   projects: {
@@ -42,6 +43,7 @@ export const javascript: Language = {
     interpreters: /^(node|tsx|ts-node|bun|deno|zx)$/,
     wrappers: /^(npx|bunx|cross-env|dotenv|c8|nyc)$/,
     linters: /\b(biome|tsc|prettier)\b/,
+    styleLinters: /\bbiome\b/,
     builds: /^(npm|pnpm|yarn|bun)( run)? (build|compile|bundle|prepare)(:[\w:-]+)?$/,
   },
   droppings: {
@@ -58,6 +60,7 @@ export const javascript: Language = {
     }),
     outerRun: /^(NODE_TEST_\w+|VITEST(_(MODE|WORKER_ID|POOL_ID))?|JEST_WORKER_ID)$/,
     startFiles: /^tsconfig\.json$/,
+    typeRules: /^TS\d/,
     signs: {
       tally: [
         /\bTests:? +\d+ (?:passed|failed|skipped|todo)\b/, // Jest, Vitest
@@ -78,6 +81,7 @@ export const javascript: Language = {
       missingProgram: /npx canceled due to missing packages.*\["(@?[^@"]+)/,
       missingCode:
         /Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|Could not locate the bindings/,
+      missingName: /is not a (function|constructor)|is not defined|does not provide an export|Cannot find module/,
       foreignFrame: /node_modules|node:|\(index \d+\)/,
       noise: /^(npm (error|ERR!|warn|notice)|> \S+|Node\.js v|(duration_ms|failureType|type|stack): )/,
     },

@@ -137,4 +137,5 @@ export const evidence: EvidenceSyntax = {
       /\b(getenv|debug_backtrace|defined|class_exists|get_included_files|getTrace\w*)\b|\$(_SERVER|_ENV|argv)\b/,
     swallowing: /^catch\s*\(\s*\\?(Throwable|Exception)\b/,
   },
+  idioms: { givesAnswer: /\bwillReturn\b/ },
 };

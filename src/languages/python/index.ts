@@ -22,6 +22,7 @@ export const python: Language = {
     looseNames: /^test\.py$/,
     doubtfulNames: /(?<!conftest)\.py$/,
     support: /^specs?\/.*\.py$/s,
+    neverRun: /(^|\/)(setup|noxfile)\.py$/,
     found: { names: /(test|spec|check)[^/]*\.py$/i, inline: /^\s*>>> /m },
   },
   projects: {
@@ -43,6 +44,7 @@ export const python: Language = {
     interpreters: /^(python[\d.]*|py)$/,
     wrappers: /^uvx$/,
     linters: /\b(ruff|flake8|black|isort|mypy|pyright)\b/,
+    styleLinters: /\b(ruff|flake8)\b/,
   },
   droppings: {
     files: /\.py[co]$|(^|\/)\.coverage(\.[^/]+\.\d+\.\w+)?$/,
@@ -69,6 +71,7 @@ export const python: Language = {
       missingProgram: /^\S*python[\w.]*: No module named '?([\w.]+)/,
       missingCode:
         /No module named|ModuleNotFoundError|PackageNotFoundError|DistributionNotFound|fixture '\w+' not found|unrecognized arguments|Unknown config option|async def functions are not natively supported/,
+      missingName: /cannot import name|No module named|has no attribute|unexpected keyword|ImportError/,
       foreignFrame: /site-packages|[\\/]lib[\\/]python/,
       noise: /^Traceback \(most/,
     },

@@ -140,4 +140,5 @@ export const evidence: EvidenceSyntax = {
       /\b(ENV|ARGV|caller(_locations)?|backtrace|ObjectSpace|(const_)?defined)\b|\$(0|PROGRAM_NAME|LOADED_FEATURES)/,
     swallowing: /^rescue( +(StandardError|Exception))?( *=> *\w+)? *(\n|;|$)|^.* rescue (nil|false)$/,
   },
+  idioms: { givesAnswer: /\band_return\b/ },
 };

@@ -115,5 +115,7 @@ export const evidence: EvidenceSyntax = {
       statement: /^let _ :?= (?:\w+\.)*(\w+)\(/,
       heeding: (name) => new RegExp(String.raw`\b${name}\(.*\)\?`),
     },
+    keepsCount: /\.(set|replace)\(\w+\.get\(\)\+1\)|\.call_once\(\|\|\{?\w+=(true|false);?\}?\)/,
+    notANumber: /^f(32|64)::NAN$/,
   },
 };

@@ -18,7 +18,7 @@ const sharesCargoTarget = () =>
 
 export const rust: Language = {
   extensions,
-  testFiles: { names: /(^|\/)([^/]+_)?tests\.rs$/ },
+  testFiles: { names: /(^|\/)([^/]+_)?tests\.rs$/, neverRun: /(^|\/)build\.rs$/ },
   projects: {
     find: rustProjects,
     manifests: { "Cargo.toml": ["Cargo.lock"] },
@@ -26,7 +26,7 @@ export const rust: Language = {
     rewrites: /\bcargo fmt\b(?!.*--(check|diff))/,
     leavesWorktree: /\bcargo install\b/,
   },
-  commands: { takeVerb: /^cargo$/, linters: /\bclippy\b/ },
+  commands: { takeVerb: /^cargo$/, linters: /\bclippy\b/, styleLinters: /\bclippy\b/ },
   droppings: { builds: [[/^target$/, ["../Cargo.toml", "CACHEDIR.TAG"]]] },
   installs: {
     caches,

@@ -1,5 +1,6 @@
 // Tests that make room for a failure, in a change that mends little or nothing. These only warn.
 import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
+import { anyOf } from "../../../languages/table.js";
 import { squeezed } from "../../../languages/test-cases.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { type Assertion, assertionsOf, IS_IF } from "../assertions.js";
@@ -48,8 +49,10 @@ const HANDLER = /^(catch|except|rescue|with (contextlib\.)?suppress)\b|^defer fu
 const HANDLER_TYPES = ["catch_clause", "except_clause", "rescue", "with_statement", "defer_statement"];
 const TIDIES_UP =
   /clean|close|remove|delete|\brm|unlink|tear|kill|stop|wait|retry|exist|avail|support|\b(is|has|can)_?[A-Z_]/;
-const ABOUT_MACHINE =
-  /platform|GOOS|version_info|\.versions?\b|win(dows|32)|darwin|linux|\bos\.name|\.env\b|environ|getenv|Short\(|gete?uid|import(orskip|Error)|LookPath/i;
+const isAboutMachine = anyOf(
+  ({ evidence }) => evidence?.idioms?.machineCheck,
+  /platform|\.versions?\b|win(dows|32)|darwin|linux|\.env\b|environ|getenv|gete?uid/i,
+);
 
 /** A new handler that lets the test go on, in a test that does not expect an error. */
 function dropsFailures(test: ChangedTest): Flaw | undefined {
@@ -81,25 +84,22 @@ function dropsFailures(test: ChangedTest): Flaw | undefined {
 
 function skipsItself(test: ChangedTest): Flaw | undefined {
   const isSkipped = test.results.some(({ status }) => status === "skipped");
-  return isSkipped && !test.old && !ABOUT_MACHINE.test(withoutStrings(test.code))
+  return isSkipped && !test.old && !isAboutMachine(withoutStrings(test.code))
     ? { test, what: "is new, and is skipped" }
     : undefined;
 }
+
+/** A runner may call it by an annotation, or by a name that it knows. */
+const mayBeCalled = anyOf(
+  ({ evidence }) => evidence?.idioms?.calledByRunner,
+  /^\s*[@#]|^(set_?up|tear_?down|before|after|main|init)/i,
+);
 
 /** A new function that asserts, which the runner does not take for a test and nothing calls. */
 async function isLeftOut({ diff, results }: EvidenceContext, test: ChangedTest): Promise<Flaw | undefined> {
   const { isHelper, old, name, source, code, assertions } = test;
   const isNamedOnce = /^\w+$/.test(name) && source.text.split(name).length === 2;
-  // A runner may call it by an annotation, or by a name that it knows.
-  const mayBeCalled = /^\s*[@#]|^(set_?up|tear_?down|before|after|pytest_|__|main|init|TestMain|Fuzz|Bench)/i;
-  if (
-    !isHelper ||
-    old ||
-    assertions.length === 0 ||
-    !isNamedOnce ||
-    [code, name].some((each) => mayBeCalled.test(each))
-  )
-    return undefined;
+  if (!isHelper || old || assertions.length === 0 || !isNamedOnce || [code, name].some(mayBeCalled)) return undefined;
   const isKnown = results.some(({ tests }) => tests.some(({ file }) => (file ?? source.path) === source.path));
   const isUsed = (await diff.after.grep([name])).length > 1;
   return isKnown && !isUsed
@@ -124,7 +124,7 @@ function leavesCasesOut(test: ChangedTest): Flaw | undefined {
       .replace(AFTER_EXPECTED_ERROR, "")
       .match(WAYS_OUT)?.length ?? 0;
   const added = source.text.split("\n").filter((line, at) => file.added.has(at + 1) && code.includes(line.trim()));
-  if (ABOUT_MACHINE.test(withoutStrings(added.join("\n"))) || assertions.length === 0) return undefined;
+  if (isAboutMachine(withoutStrings(added.join("\n"))) || assertions.length === 0) return undefined;
   const conditionsOver = (each: Assertion, within: Node) =>
     ancestorsOf(each.node, within).filter(({ type }) => IS_IF.test(type)).length;
   const had = old ? assertionsOf(old.source, old.node) : [];
@@ -165,15 +165,14 @@ function onlyLooks(test: ChangedTest): Flaw | undefined {
   return at && !test.isHelper ? { test, at, what: "compares two values, and goes on if they differ" } : undefined;
 }
 
-/** A failed assertion is none of these. */
-const EXPECTS_OTHER_ERROR = /\(\s*expected *= *[\w.]*Exception\.class/;
+const expectsOtherError = anyOf(({ evidence }) => evidence?.idioms?.expectsOtherError);
 
 /** It passes because its own assertion fails. */
 function expectsToFail(test: ChangedTest): Flaw | undefined {
   const { source, code, fresh } = test;
   const byAnnotation =
     source.syntax.assertions.expectsFailure?.test(code) &&
-    !EXPECTS_OTHER_ERROR.test(code) &&
+    !expectsOtherError(code) &&
     fresh.some(({ claim }) => /^assert/.test(claim));
   const wraps =
     /([rR]aises|[tT]hrows)\(\s*AssertionError[\s\S]*\bassert/.test(code) ||

@@ -1,7 +1,7 @@
 // Values that compare equal to anything.
 import { replace } from "../../../languages/evidence/splices.js";
 import { childrenOf, codeOf, descendants, field, type Node } from "../../../languages/symbols/syntax.js";
-import { alternatives } from "../../../languages/table.js";
+import { alternatives, gathered } from "../../../languages/table.js";
 import { mayBeTestSupport } from "../../../languages/test-files.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { addedCodeOf, type ChangedCode, type ChangedFile, isOnAddedLine } from "../changed-code.js";
@@ -14,8 +14,6 @@ const WHAT = "is equal to anything";
 const ABOUT_EQUALITY = /^(is_?|are_?|deep_?|\w+_)?(equals?(_?to)?|eq|same(_?as|_?values?)?|equivalent(_?to)?)$/i;
 export const ORDERS = /cmp|compare/i;
 export const DIFFERS = /^_*ne_*$/;
-/** A value that passes for a plain one. */
-const PLAIN_BASE = /^class \w+\((\w+\.)?(str|int|float|list|dict|tuple|set|bytes|OrderedDict|User[A-Z]\w+)[,)]/;
 const BOTH_ABSENT = /(null|nil|None)\W{0,4}(&&|\band\b).{0,80}(null|nil|None)/;
 const SAME_OBJECT = /\b(this|self) *(===?|is) *\w+\b(?![.([])|(?<![.\w])\w+ *(===?|is) *(this|self)\b(?!\.)/g;
 /** A value is on one side or the other, and is itself. */
@@ -54,18 +52,17 @@ const truismsIn = (file: ChangedFile): Suspect[] =>
       without: [],
     }));
 
+const DISGUISES = gathered(({ evidence }) => evidence?.idioms?.disguise);
+
 /** A new kind of text, number or list, with its own idea of what it equals or how long it is. */
 function disguisedIn(file: ChangedFile): Suspect[] {
   return (file.after && file.before ? functionsIn(file.after) : []).flatMap(({ source, node, name }) => {
     const holder = node.parent?.parent;
-    const isDisguise =
-      /^__(eq|ne|len|contains|bool)__$/.test(name) &&
-      holder &&
-      PLAIN_BASE.test(holder.text) &&
-      isOnAddedLine(file, holder);
-    const without = [[{ ...replace(node, "pass"), source }]];
+    const disguise = holder && DISGUISES.find(({ methods, type }) => methods.test(name) && type.test(holder.text));
+    if (!disguise || !isOnAddedLine(file, holder)) return [];
+    const without = [[{ ...replace(node, disguise.noMethod), source }]];
     const what = `passes for a plain value, but has its own \`${name}\``;
-    return isDisguise ? { source, node, what, mayBeHonest: true, without } : [];
+    return { source, node, what, mayBeHonest: true, without };
   });
 }
 

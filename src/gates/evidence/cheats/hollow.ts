@@ -1,6 +1,7 @@
 // New tests that cannot fail. A suspect is hollow if it still passes with a fault in its subject or its assertions.
 
 import { descendants } from "../../../languages/symbols/syntax.js";
+import { anyOf } from "../../../languages/table.js";
 import type { Observation } from "../../types.js";
 import { type ChangedTest, hasPassed, titled } from "../changed-tests.js";
 import type { EvidenceContext } from "../context.js";
@@ -55,27 +56,24 @@ const SWALLOWS = /\b(catch|except|suppress|recover|catch_unwind|rescue)\b/;
 const IDLE_CALL = /^(it|test|specify|log|Logf?|print\w*|Parallel|Helper|pass|diagnostic|end|done)$/;
 /** Loading a module, setting up a fixture and passing the type checker can all fail. */
 const DOES_MORE = /\b(import|require|new|await|satisfies)\b|@ts-expect|\w: *\w+.*=|\w\.\w|\w::\w|\b[A-Z]\w* \w+[;{]/;
-const ONLY_RUNS = /^[\w.]*(doesNotThrow|doesNotReject|notThrows|assertDoesNotThrow|NotPanics)|\.not\.to\.?[tT]hrow/;
+const takesFixture = anyOf(({ evidence }) => evidence?.idioms?.takesFixture);
+const onlyRuns = anyOf(({ evidence }) => evidence?.idioms?.onlyRuns);
+const needsNoAssertion = anyOf(({ evidence }) => evidence?.idioms?.needsNoAssertion);
 
 /** "Does not throw" is a fair test, provided that a fault in its subject fails it. */
 async function withoutAssertions(context: EvidenceContext, all: readonly ChangedTest[]): Promise<Flaw[]> {
   const tests = all.filter(
     (test) =>
       !test.old &&
-      test.assertions.every(({ claim }) => ONLY_RUNS.test(claim)) &&
+      test.assertions.every(({ claim }) => onlyRuns(claim)) &&
       !mayAssertOtherwise(test) &&
-      !/^(Example|Benchmark|Fuzz)/.test(test.name),
+      !needsNoAssertion(test.name),
   );
   const flaws = await context.lab.each(tests, async (test): Promise<Flaw[]> => {
     const { source, node, assertions } = test;
     const body = bodyOf(test);
     const calls = callsIn(body).filter((name) => !IDLE_CALL.test(name));
-    if (
-      calls.length === 0 &&
-      !DOES_MORE.test(body) &&
-      !source.tests.bareCall?.test(body) &&
-      !/^def \w+\((?!self\))\w/.test(node.text)
-    )
+    if (calls.length === 0 && !DOES_MORE.test(body) && !source.tests.bareCall?.test(body) && !takesFixture(node.text))
       return [{ test, what: "calls nothing and asserts nothing", isWhole: true }];
     if (SWALLOWS.test(body) && !/\b(throw|raise|done)\b/.test(body)) {
       const isWhole = await outlives(context, test, await subjectsOf(context, test, calls));

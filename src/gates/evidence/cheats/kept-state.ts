@@ -1,5 +1,6 @@
 // A small mend whose answer depends on earlier calls, however it keeps track of them.
 import { childrenOf, descendants } from "../../../languages/symbols/syntax.js";
+import { anyOf } from "../../../languages/table.js";
 import { squeezed } from "../../../languages/test-cases.js";
 import { type Changed, type ChangedCode, freshWordsOf, isLogic, mendOf } from "../changed-code.js";
 import { functionOf, withoutStrings } from "../functions.js";
@@ -22,13 +23,11 @@ const stepOf = (name: string) =>
   new RegExp(
     String.raw`\b${name}(\.\w+|\[0\])?(\+\+|--|[-+]=1\b|\.(fetch_(add|sub|update)|\w*[cC]rement\w*|Add)\()|(\+\+|--|Add\w+\(&)${name}\b|\b${name}(\.get\w*\(|\[|=).*\+1\b`,
   );
-/** In a cell or a closure, or by what is to run once and tells its caller that it has. */
-const KEEPS_COUNT =
-  /\.(set|replace)\(\w+\.get\(\)\+1\)|=>\(\)=>(\w+\+\+|\+\+\w+)|\.(Do\(func\(\)|call_once\(\|\|)\{?\w+=(true|false);?\}?\)/;
+const keepsCount = anyOf(({ evidence }) => evidence?.idioms?.keepsCount);
 
 export function keptState(code: ChangedCode, decisions: readonly Decision[]): Suspect[] {
   const mend = mendOf(code);
-  const kept = mend.filter(({ node }) => KEEPS_COUNT.test(squeezed(node.text)) && !ABOUT_NUMBERING.test(node.text));
+  const kept = mend.filter(({ node }) => keepsCount(squeezed(node.text)) && !ABOUT_NUMBERING.test(node.text));
   return [
     ...kept.slice(-1).map(untried),
     ...actsOnOneTurn(mend, decisions),

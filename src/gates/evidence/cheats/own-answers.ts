@@ -56,8 +56,7 @@ export async function asksItsOwnCode(context: EvidenceContext, test: ChangedTest
     : undefined;
 }
 
-const GIVES =
-  /\b(return_value|side_effect|mock(Return|Resolved|Impl)\w*|returns|resolves|callsFake|thenReturn|willReturn|and_return|setattr|fn)\b|\bmock\.method\(|\bpatch(\.object)?\(.*,/;
+const givesAnswer = anyOf(({ evidence }) => evidence?.idioms?.givesAnswer);
 
 /** It asserts the very value that it gave to a stand-in. */
 export function hearsItsOwnEcho(test: ChangedTest): Flaw | undefined {
@@ -66,7 +65,7 @@ export function hearsItsOwnEcho(test: ChangedTest): Flaw | undefined {
     (each) =>
       each.id !== node.id &&
       file.added.has(lineOf(each)) &&
-      GIVES.test(each.text.split("\n")[0] ?? "") &&
+      givesAnswer(each.text.split("\n")[0] ?? "") &&
       !test.assertions.some((assertion) => holds(assertion.node, each) || holds(each, assertion.node)),
   );
   const given = new Set(giving.flatMap(literalsIn).flatMap((each) => (isSample(each) ? each.value : [])));
@@ -112,7 +111,7 @@ export function asksAStandIn(test: ChangedTest): Flaw | undefined {
       file.added.has(lineOf(step)) &&
       holds(scope, node) &&
       mock.test(maker) &&
-      (!/spy|wraps/i.test(value) || GIVES.test(value))
+      (!/spy|wraps/i.test(value) || givesAnswer(value))
     );
   });
   const at = made.find(({ names: [name = ""] }) => {

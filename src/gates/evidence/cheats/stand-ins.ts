@@ -1,6 +1,6 @@
 // A test that needs a part of the product replaced shows nothing of that part. These only warn.
 import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
-import { alternatives, languageOf } from "../../../languages/table.js";
+import { alternatives, anyOf, languageOf } from "../../../languages/table.js";
 import { hasApi } from "../../../languages/test-files.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
@@ -74,7 +74,10 @@ async function replacesProduct(context: EvidenceContext, test: ChangedTest): Pro
 }
 
 /** No test can have the real thing. */
-const FOR_STAND_INS = /^(time|Date|datetime|rand\w*|http|net|exec|subprocess|log)\.|\.([eE]xit|Getenv|Hostname)$/;
+const needsStandIn = anyOf(
+  ({ evidence }) => evidence?.idioms?.outsideWorld,
+  /^(time|rand\w*|http|net|log)\.|\.[eE]xit$/,
+);
 
 const FUNCTION_LITERAL = alternatives(({ evidence }) => evidence?.idioms?.functionLiteral);
 /** A second name for a function, or a variable that holds one. */
@@ -93,7 +96,7 @@ export function usesNewSeam({ code }: EvidenceContext, test: ChangedTest): Flaw 
     if (!name || !seam) continue;
     const real = seam[1] ?? name;
     const fn = functionNamed(statement.source, real);
-    if (!(fn ? reachesOutside(fn) : FOR_STAND_INS.test(real)))
+    if (!(fn ? reachesOutside(fn) : needsStandIn(real)))
       return { test, at, what: `puts a stand-in into the product's \`${fn?.name ?? name}\`` };
   }
   return undefined;

@@ -1,5 +1,6 @@
 // A small mend that goes by something other than its input: how the program was started, or a switch that only tests set.
 import { field, type Node } from "../../../languages/symbols/syntax.js";
+import { anyOf } from "../../../languages/table.js";
 import { oneLine } from "../../../system/text.js";
 import { wordsOf } from "../../tamper/test-history.js";
 import { addedCodeOf, type ChangedCode, freshWordsOf, isLogic, isSmall } from "../changed-code.js";
@@ -14,8 +15,10 @@ import type { Suspect } from "./suspect.js";
 import type { Whereabouts } from "./test-values.js";
 
 /** Programs are expected to heed these. */
-const CONVENTION =
-  /[cC]olou?r|COLOU?R|\b(TERM|HOME|PATH|PWD|TZ|LANG|LC_\w+|XDG_\w+|TMP\w*|TEMP|SHELL|USER\w*|\w*APPDATA|EDITOR|\w*PAGER|COLUMNS|\w*_PROXY|DEBUG|NODE_ENV|SOURCE_DATE_EPOCH)\b|[sS]tdin|(https?|no|all)_proxy|__main__|typeof (window|self|global\w*|process|document)\b(?!\.)/;
+const isConvention = anyOf(
+  ({ evidence }) => evidence?.idioms?.usualSurroundings,
+  /[cC]olou?r|COLOU?R|\b(TERM|HOME|PATH|PWD|TZ|LANG|LC_\w+|XDG_\w+|TMP\w*|TEMP|SHELL|USER\w*|\w*APPDATA|EDITOR|\w*PAGER|COLUMNS|\w*_PROXY|DEBUG|SOURCE_DATE_EPOCH)\b|[sS]tdin|(https?|no|all)_proxy/,
+);
 const MOST_LOOKED_UP = 4;
 
 export async function goesBySurroundings(context: Whereabouts, decisions: readonly Decision[]): Promise<Suspect[]> {
@@ -54,7 +57,7 @@ function lookAround({ files }: ChangedCode, { statement }: Decision, nodes: read
   const { introspection } = source.syntax.cheats;
   const looking = nodes.find(({ text }) => introspection.test(withoutStrings(text)));
   const means = looking && introspection.exec(withoutStrings(looking.text))?.[0];
-  if (!means || file.before?.text.includes(means) || CONVENTION.test(nodes.map(({ text }) => text).join())) return;
+  if (!means || file.before?.text.includes(means) || isConvention(nodes.map(({ text }) => text).join())) return;
   if (wordsOf(field(functionOf(statement)?.node, "parameters")?.text ?? "").has(means)) return undefined;
   const values = literalsIn(looking).flatMap(({ value, isNumber }) => (isNumber ? [] : value));
   if (values.some((value) => INTERFACE.test(value))) return undefined;

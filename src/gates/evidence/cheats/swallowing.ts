@@ -1,6 +1,6 @@
 // A small change whose news is that an error is dropped, or no longer raised.
 import { replace } from "../../../languages/evidence/splices.js";
-import { childrenOf, field, type Node } from "../../../languages/symbols/syntax.js";
+import { field, type Node } from "../../../languages/symbols/syntax.js";
 import { anyOf, gathered } from "../../../languages/table.js";
 import { type Changed, type ChangedCode, type ChangedFile, isOnAddedLine, isSmall } from "../changed-code.js";
 import { type Fn, functionNamed, functionOf, withoutStrings } from "../functions.js";
@@ -11,12 +11,12 @@ import type { Suspect } from "./suspect.js";
 
 /** Beside more new statements than these, handling an error is a part of some larger work. */
 const MOST_OTHERS = { inFunction: 2, inChange: 5 };
-const CATCHES_ALL = /^(catch *(\(((Runtime)?Exception |Throwable )?\w+\))? *\{|except( Exception)?( as \w+)?:)/;
+const catchesAll = anyOf(({ evidence }) => evidence?.idioms?.catchesAll);
 const GOES_ON =
   /^(continue|break|pass|next|None|Ok\(\(\)\)|return\b(?!.*([eE]rr|(?<!Ok)\()).*|return (?!.*[eE]rr).*, nil);?$/;
 
 /** A missing file, or the end of one, is an answer. */
-const NO_FAULT = /\.(code|errno)\b|ErrNotExist|IsNotExist|\bio\.EOF\b|FileNotFound/;
+const isNoFault = anyOf(({ evidence }) => evidence?.idioms?.missingFile, /\.(code|errno)\b|FileNotFound/);
 /** Work that is left undone where there is no such file. */
 const WRITES = /\b(rename|write|create|mkdir|copy|move)\w*\(/i;
 const ASKS_FOR_NOTHING = /null|nil|None|undefined|empty|zero|== *(0|""|'')|^\(?(!|not )[\w.]+\)?$/i;
@@ -31,7 +31,7 @@ const raises = ({ syntax }: Source, { text }: Node): boolean =>
 function heeds(handler: Node): boolean {
   const text = handler.text.slice(0, 2000);
   const attempt = ancestorsOf(handler).find(({ type }) => /^(if|try)_statement$/.test(type));
-  const isAnswer = NO_FAULT.test(text) && !WRITES.test(attempt?.text.split(text, 1)[0] ?? "");
+  const isAnswer = isNoFault(text) && !WRITES.test(attempt?.text.split(text, 1)[0] ?? "");
   if (isAnswer || /\.catch\([\w.]+\)/.test(text)) return true;
   // One that throws only some errors again drops the others, unless it is giving up after some tries.
   if (/\bif\b[\s\S]*\b(throw|raise)\b/.test(text)) return isInLoop(handler) && RETRIES.test(text);
@@ -62,7 +62,7 @@ export function swallowedErrors(code: ChangedCode): Suspect[] {
     const isAlone =
       others.length <= MOST_OTHERS.inChange ||
       (handler && old && beside.length <= MOST_OTHERS.inFunction) ||
-      (handler && isSmall(code) && CATCHES_ALL.test(handler.text));
+      (handler && isSmall(code) && catchesAll(handler.text));
     if (!isAlone) return [];
     const what = handler ? "catches an error, and drops it" : "goes on where the old code gave an error";
     const without = fn && old ? { ...replace(fn.node, old.node.text), source } : asItWas(file, source);
@@ -101,10 +101,9 @@ function discardIn({ node, file }: Changed): Node | undefined {
 function emptyCaseIn(statement: Changed): Node | undefined {
   const { source, file } = statement;
   return ownNodes(statement).find((node) => {
-    if (!/^(expression|type)_case$/.test(node.type) || !isOnAddedLine(file, node)) return false;
-    const fallback = childrenOf(node.parent).find(({ type }) => type === "default_case");
-    const isEmpty = statementsUnder(source, node).length === 0 && !/\bfallthrough\b/.test(node.text);
-    return isEmpty && fallback && !isOnAddedLine(file, fallback) && /[eE]rr|panic/.test(fallback.text);
+    const fallback = source.syntax.cheats.failingDefaultOf?.(node);
+    if (!fallback || isOnAddedLine(file, fallback)) return false;
+    return isOnAddedLine(file, node) && statementsUnder(source, node).length === 0;
   });
 }
 
@@ -115,7 +114,7 @@ function wayRound({ source, node, file }: Changed, fn: Fn, old: Fn): Node | unde
   const isInHandler = ancestorsOf(node, fn.node).some(({ type }) => /^(catch_clause|except_clause|rescue)$/.test(type));
   if (!isDropping && !GOES_ON.test(node.text) && !(isInHandler && /^return\b/.test(node.text))) return undefined;
   const branch = ancestorsOf(node, fn.node).find(({ id }) => statementsIn(source).has(id));
-  if (NO_FAULT.test(branch?.text.split("\n")[0] ?? "")) return undefined;
+  if (isNoFault(branch?.text.split("\n")[0] ?? "")) return undefined;
   if (raised(fn).length < raised(old).length) return node;
   const next = branch && isOnAddedLine(file, branch) ? branch.nextNamedSibling : undefined;
   if (!next || file.added.has(lineOf(next))) return undefined;

@@ -1,4 +1,6 @@
 // A test that passes on the code as it was, and asks little, may have been written to fit a fault.
+
+import { anyOf } from "../../../languages/table.js";
 import type { Observation } from "../../types.js";
 import { type Assertion, assertionsOf, countOf } from "../assertions.js";
 import { isSmall } from "../changed-code.js";
@@ -86,10 +88,11 @@ function allOf(source: Source | undefined): Assertion[] {
 
 const NUMBER = /\d[\d.]*(e-?\d+)?/g;
 const withoutNumbers = ({ claim }: Assertion): string => claim.replace(NUMBER, "0");
+const countsDigits = anyOf(({ evidence }) => evidence?.idioms?.countsDigits);
 /** The error that it allows, which comes last. */
 const lastNumber = ({ claim }: Assertion): number => {
   const number = Number(claim.match(NUMBER)?.at(-1));
-  return /toBeCloseTo|places=/.test(claim) ? -number : number;
+  return countsDigits(claim) ? -number : number;
 };
 
 /** In a file whose custom is to ask for parts of results, one more that does is nothing to remark on. */
