@@ -13,7 +13,7 @@ import type { CheckOptions, CheckReport } from "./types.js";
 export async function checkSides(repo: Repo, sides: Sides, options: CheckOptions): Promise<CheckReport> {
   const { base, tree, tip, unseen = [] } = sides;
   const about = { base: base.commit, baseName: base.name, tree };
-  const [baseTree, ignored] = await Promise.all([repo.treeOf(base.commit), stampOfIgnored(repo.root)]);
+  const [baseTree, ignored] = await Promise.all([repo.treeOf(base.commit), sides.ignored ?? stampOfIgnored(repo.root)]);
   if (tree === baseTree && !tip && unseen.length === 0)
     return { verdict: "PASS", ...about, files: 0, findings: [], checks: [], notes: [] };
 

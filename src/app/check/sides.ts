@@ -7,6 +7,7 @@ import { Git, GitError } from "../../system/git/command.js";
 import { snapshotCommit } from "../../system/git/commits.js";
 import type { Repo } from "../../system/git/types.js";
 import { oneLine } from "../../system/text.js";
+import { stampOfIgnored } from "../../workspace/ignored-files.js";
 import { workingTree } from "../../workspace/working-tree.js";
 import type { CheckOptions } from "./types.js";
 
@@ -25,6 +26,8 @@ export interface Sides {
   tip?: string;
   /** Submodules with edits that no commit holds, and so no check sees. */
   unseen?: string[];
+  /** The stamp of the checkout's ignored files, if it was taken along the way. */
+  ignored?: string;
 }
 
 /** Where CI services name a pull request's target. */
@@ -58,13 +61,24 @@ async function editedSubmodules({ root }: Repo, git: Git): Promise<string[]> {
 }
 
 async function ofCheckout(repo: Repo, git: Git, options: CheckOptions): Promise<Sides> {
-  const [tree, head] = await Promise.all([options.staged ? staged(repo) : workingTree(repo), commitOf(git, "HEAD")]);
-  if (head === null && options.base === undefined) return { base: await emptyBase(git), tree };
-  if (head && options.staged && options.base === undefined) return { base: { commit: head, name: "HEAD" }, tree };
+  // In turn, since a third git at once would need a third shell. The tree takes longer than all of these.
+  const lookAround = async () => {
+    const head = await commitOf(git, "HEAD");
+    if (head) await repo.treeOf(head);
+    return { head, refs: await refsOf(git), ignored: await stampOfIgnored(repo.root) };
+  };
+  const [tree, { head, refs, ignored }] = await Promise.all([
+    options.staged ? staged(repo) : workingTree(repo),
+    lookAround(),
+  ]);
+  const candidate = { tree, ignored };
+  if (head === null && options.base === undefined) return { base: await emptyBase(git), ...candidate };
+  if (head && options.staged && options.base === undefined)
+    return { base: { commit: head, name: "HEAD" }, ...candidate };
   // During a merge, the work comes after both of its parents.
   const merging = existsSync(join(repo.ownGitDir, "MERGE_HEAD")) ? await commitOf(git, "MERGE_HEAD") : null;
   const tip = head && !merging ? head : await snapshotCommit(git, tree, [head ?? [], merging ?? []].flat());
-  return withTip({ base: await baseOf(repo, git, tip, options, { head, tree }), tree }, tip);
+  return withTip({ base: await baseOf(repo, git, tip, options, { head, tree, refs }), ...candidate }, tip);
 }
 
 const withTip = (sides: Sides, tip: string): Sides => (tip === sides.base.commit ? sides : { ...sides, tip });
@@ -85,14 +99,14 @@ async function baseOf(
   git: Git,
   tip: string,
   { base, head: named }: CheckOptions,
-  checkout?: { head: string | null; tree: string },
+  checkout?: { head: string | null; tree: string; refs: Awaited<ReturnType<typeof refsOf>> },
 ): Promise<Base> {
   const fork = (name: string, commits: readonly string[]) => forkOf(repo, git, tip, name, commits);
   if (base !== undefined) {
     const commit = await required(repo, git, base, "--base");
     return (await fork(base, [commit])) ?? { commit, name: base };
   }
-  const refs = await refsOf(git);
+  const refs = checkout?.refs ?? (await refsOf(git));
   const copiesOf = (branch: string) =>
     [...REMOTES.map((remote) => `${remote}/${branch}`), branch].flatMap((name) => refs.get(name) ?? []);
 
