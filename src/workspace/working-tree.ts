@@ -10,5 +10,5 @@ export const workingTree = (repo: Repo): Promise<string> =>
 /** A commit of that tree, under no ref. HEAD itself where nothing differs. */
 export async function commitWorkingTree(repo: Repo): Promise<string> {
   const [head, tree] = [await repo.head(), await workingTree(repo)];
-  return tree === (await repo.treeOf(head)) ? head : repo.commitTree(tree, head, "Uncommitted changes");
+  return repo.commitChange(tree, head, "Uncommitted changes");
 }
