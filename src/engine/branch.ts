@@ -24,18 +24,25 @@ export async function createBranch(run: Run): Promise<void> {
 }
 
 /** Moves the branch to where the journal says that it is, unless the user has made it their own. */
-export async function syncBranch({ id, state, services: { repo } }: Run): Promise<void> {
+export async function syncBranch(run: Run): Promise<void> {
+  await (await prepareMove(run))?.();
+}
+
+/** Throws where the branch may not move. Gives the move, or null where none is due. */
+export async function prepareMove({ id, state, services: { repo } }: Run): Promise<(() => Promise<void>) | null> {
   const { branch: name } = state;
-  if (name === null) return;
+  if (name === null) return null;
   const target = branchTip(state);
   // A sync holds its commits back from the branch, so git could collect them.
   if (target !== state.tip && !state.wip) await repo.setRef(`${refsOf(id)}tip`, state.tip);
   const branch = await repo.branch(name);
-  if (branch?.commit === target) return;
+  if (branch?.commit === target) return null;
   const fault = whyImmovable(name, branch, state.published);
   if (fault) throw fault;
-  await repo.setRef(`refs/heads/${name}`, target, branch?.commit ?? null);
-  failpoint("branch moved");
+  return async () => {
+    await repo.setRef(`refs/heads/${name}`, target, branch?.commit ?? null);
+    failpoint("branch moved");
+  };
 }
 
 function whyImmovable(name: string, branch: Branch, published: ReadonlySet<string>): UsageError | null {

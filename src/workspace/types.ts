@@ -53,6 +53,8 @@ export interface Worktree {
   stage(parent: string): Promise<string>;
   /** One commit of that tree on `parent`, under no ref and without hooks. `parent` itself where nothing differs. */
   capture(parent: string, message: string): Promise<string>;
+  /** The user's git would run no hook and make no signature, so a captured commit is as good as one of theirs. */
+  isCommitPlain(): Promise<boolean>;
   /** Commits `candidate`'s tree on `parent` as the user would, with their hooks, which may change it. */
   commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Committed>;
   /** Merges a branch's commit into HEAD as the user would, and gives the merge commit. It may throw a MergeConflict. */

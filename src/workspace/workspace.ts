@@ -106,6 +106,7 @@ export function openWorkspace(repo: Repo, options: WorkspaceOptions): Workspace 
       refresh: async (...args) => live().refresh(...args),
       stage: async (parent) => live().stage(parent),
       capture: async (parent, message) => live().capture(parent, message),
+      isCommitPlain: async () => live().isCommitPlain(),
       commit: async (...args) => live().commit(...args),
       differences: async () => live().differences(),
       merge: async (...args) => live().merge(...args),

@@ -149,11 +149,16 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     return outcome;
   }
 
+  async isCommitPlain(): Promise<boolean> {
+    const policy = await this.shared.policy();
+    return !policy.signs && !this.hasHooks(policy);
+  }
+
   async commit(candidate: string, parent: string, message: string, signal: AbortSignal): Promise<Committed> {
     signal.throwIfAborted();
     const site = await this.commitSite(signal);
     const { policy } = site;
-    if (policy.configuredHooks || hasCommitHooks(hooksFor(policy, this.path))) {
+    if (this.hasHooks(policy)) {
       await this.checkout(candidate, signal);
       return commitAsUser(site, candidate, parent, message);
     }
@@ -186,6 +191,10 @@ export class PooledWorktree implements Omit<Worktree, "release" | "abandon"> {
     await this.files.restoreMissing();
     await this.restoreCarried(new Pace());
     this.setup &&= await this.newSetup();
+  }
+
+  private hasHooks(policy: CommitPolicy): boolean {
+    return policy.configuredHooks || hasCommitHooks(hooksFor(policy, this.path));
   }
 
   private async commitSite(signal: AbortSignal): Promise<CommitSite> {

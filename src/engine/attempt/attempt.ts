@@ -15,6 +15,7 @@ import { scanWork } from "./leaks.js";
 import type { RejectionReason, Step } from "./reason.js";
 import type { AttemptSpec, Verdict } from "./types.js";
 import { verdictOn } from "./verdict.js";
+import { messagesOf } from "./wording.js";
 
 /** Base commit and task in, candidate commit and verdict out. It makes at most one agent call, and moves no ref. */
 export async function attempt(services: RunServices, spec: AttemptSpec, link: CallChannel): Promise<Verdict> {
@@ -57,7 +58,9 @@ async function attemptIn(
   loadGrammarsAhead(task.files);
   const end = "call" in work ? await makeCall(services, work.call, worktree, link) : work.conclusion;
 
-  const { candidate, refusal: unfit } = await captureWork(services, worktree, task, base);
+  const isFinished = spec.role !== "tester" && end.kind === "answered" && end.answer.status.startsWith("DONE");
+  const [message] = isFinished ? messagesOf(services.run, spec, end.answer) : [];
+  const { candidate, refusal: unfit } = await captureWork(services, worktree, task, base, message);
   failpoint("work captured");
   const { keepable, refusal: leak } = await scanWork(services, base, candidate);
   const loss = leak ?? unfit;

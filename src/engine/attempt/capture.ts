@@ -20,10 +20,10 @@ export async function captureWork(
   worktree: Worktree,
   task: Task,
   base: string,
+  message = `wip: ${task.id}`,
 ): Promise<Captured> {
   // First, since a capture undoes them.
   const undone = await editsInSubmodules(services.repo, base, worktree.path, services.sandbox);
-  const message = `wip: ${task.id}`;
   const capture = () => worktree.capture(base, message);
   const tree = await worktree.stage(base);
   const first = services.repo.commitChange(tree, base, message);

@@ -40,9 +40,3 @@ export async function changeOf(
     onTrial,
   });
 }
-
-/** A repairing worker tells only of its repair, so the words on the work itself come first. */
-export function summaryOf({ spec }: AttemptContext, own: string): string {
-  const earlier = spec.wording?.summary;
-  return earlier && !own.includes(earlier) ? `${earlier} After a repair: ${own}` : own;
-}

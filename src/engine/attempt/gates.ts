@@ -11,16 +11,17 @@ import type { Policy } from "../../gates/types.js";
 import { verify } from "../../gates/verify.js";
 import { isApproved } from "../../plan/breaking.js";
 import { scopeOf } from "../../plan/schema.js";
-import { commitSubject, twoSentences } from "../../run/naming.js";
+import { twoSentences } from "../../run/naming.js";
 import { changeableTests } from "../../run/state.js";
 import type { Concern } from "../../system/concern.js";
-import { type AttemptContext, changeOf, summaryOf } from "./context.js";
+import { type AttemptContext, changeOf } from "./context.js";
 import { changedFrozenTests, frozenTestsGate } from "./frozen-tests.js";
 import { beyondTests } from "./proving.js";
 import { concernsIn, type RejectionReason, reasonFor } from "./reason.js";
 import { blamesFrozenTests } from "./red.js";
 import { borneOut, deviationKeys, outOfScope, toApprove } from "./scope.js";
 import type { Verdict } from "./types.js";
+import { subjectOf, summaryOf } from "./wording.js";
 
 const MOST_SIGNATURES = 50;
 
@@ -100,8 +101,8 @@ export async function passGates(
     acceptance: {
       base,
       commit: candidate,
-      subject: spec.wording?.subject ?? commitSubject(task.goal, fields.value.commitSubject),
-      summary: summaryOf(context, twoSentences(answer.summary)),
+      subject: subjectOf(spec, answer),
+      summary: summaryOf(spec, twoSentences(answer.summary)),
       files,
       signatures: api.signatures.slice(0, MOST_SIGNATURES),
       breaking: api.breaking,

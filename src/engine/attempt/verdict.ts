@@ -1,24 +1,27 @@
-import { commitMessages } from "../../run/commit-message.js";
 import { failpoint } from "../../system/failpoints.js";
 import { withAcceptedMessage } from "../../workspace/commit-fault.js";
-import type { Committed } from "../../workspace/types.js";
-import { type AttemptContext, summaryOf } from "./context.js";
+import type { AttemptContext } from "./context.js";
 import { passGates } from "./gates.js";
 import { scanWork } from "./leaks.js";
 import type { RejectionReason } from "./reason.js";
 import { failedCommit } from "./reason.js";
 import { judgeTests } from "./tests-first.js";
 import type { Verdict } from "./types.js";
+import { messagesOf } from "./wording.js";
 
 /** Takes a candidate through the gates, and commits it if it passes them all. */
 export async function verdictOn(context: AttemptContext, candidate: string): Promise<Verdict | RejectionReason> {
-  const { services, spec } = context;
+  const { services, spec, worktree, link, answer } = context;
   if (spec.role === "tester") return judgeTests(context, candidate);
 
   const verdict = await passGates(context, candidate, { isAsCaptured: true });
   if ("gate" in verdict || verdict.kind !== "accepted" || candidate === spec.base) return verdict;
+  // It was captured with its message, so only a hook or a signature could add anything.
+  if (await worktree.isCommitPlain()) return verdict;
 
-  const made = await commit(context, candidate, verdict.acceptance.subject);
+  const made = await withAcceptedMessage(messagesOf(services.run, spec, answer), (message) =>
+    worktree.commit(candidate, spec.base, message, link.signal),
+  );
   failpoint("work committed");
   if (!made.ok) return failedCommit(services.secrets.mask(made.output));
   if ((await services.repo.treeOf(made.commit)) === (await services.repo.treeOf(candidate))) {
@@ -32,17 +35,4 @@ export async function verdictOn(context: AttemptContext, candidate: string): Pro
     (await scanWork(services, spec.base, made.commit)).refusal ??
     passGates({ ...context, spec: { ...spec, task } }, made.commit)
   );
-}
-
-function commit(context: AttemptContext, candidate: string, subject: string): Promise<Committed> {
-  const { services, spec, worktree, link, answer } = context;
-  const messages = commitMessages({
-    goal: spec.task.goal,
-    proposed: [subject],
-    summary: summaryOf(context, answer.summary),
-    run: services.run,
-    task: spec.task.id,
-    form: spec.wording?.form,
-  });
-  return withAcceptedMessage(messages, (message) => worktree.commit(candidate, spec.base, message, link.signal));
 }

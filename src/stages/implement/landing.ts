@@ -1,7 +1,7 @@
 import { CONFLICT, rejectionOf } from "../../engine/attempt/attempt.js";
 import { concernsIn, type RejectionReason, reasonFor } from "../../engine/attempt/reason.js";
 import { baselineAt } from "../../engine/baseline.js";
-import { syncBranch } from "../../engine/branch.js";
+import { prepareMove } from "../../engine/branch.js";
 import type { Run } from "../../engine/run.js";
 import { focusOn } from "../../gates/affected-tests.js";
 import { Change } from "../../gates/change.js";
@@ -25,6 +25,7 @@ type Combination = { landed: { task: string; commit: string }[]; concerns: Conce
 export class Landing {
   private waiting: Arrival[] = [];
   private turn: Promise<void> = Promise.resolve();
+  private moving: Promise<void> | undefined;
 
   constructor(private readonly run: Run) {}
 
@@ -33,6 +34,19 @@ export class Landing {
     this.waiting.push({ entry, acceptance });
     this.turn = this.turn.then(() => this.landAll(this.waiting.splice(0)));
     return this.turn;
+  }
+
+  /** Resolves once the branch has caught up with what has landed. A move that fails stops the run. */
+  async settled(): Promise<void> {
+    await this.moving;
+    this.run.signal.throwIfAborted();
+  }
+
+  /** The journal already holds the landing, so the next task need not wait for git. It does wait to hear of a refusal. */
+  private async moveBranch(): Promise<void> {
+    await this.moving;
+    const move = await prepareMove(this.run);
+    this.moving = move?.().catch((error) => this.run.abort(error));
   }
 
   private async landAll(batch: readonly Arrival[]): Promise<void> {
@@ -45,7 +59,7 @@ export class Landing {
     if (ready) {
       const { base, commit } = ready.acceptance;
       run.record({ type: "task.landed", task: ready.entry.task.id, commit: commit === base ? run.state.tip : commit });
-      await syncBranch(run);
+      await this.moveBranch();
       return this.landAll(batch.filter((arrival) => arrival !== ready));
     }
 
@@ -53,7 +67,7 @@ export class Landing {
     if ("landed" in combined) {
       for (const concern of combined.concerns) run.raise(concern);
       run.record(...combined.landed.map((landed) => ({ type: "task.landed" as const, ...landed })));
-      await syncBranch(run);
+      await this.moveBranch();
     } else if (batch.length === 1) {
       const { base, commit } = first.acceptance;
       await reject(run, first.entry.task.id, await rejectionOf(run.services, combined, base, commit));

@@ -79,6 +79,7 @@ async function workTogether(run: Run, team: Team, first: readonly TaskState[] = 
     if (active.size === 0) break;
     await Promise.race(active.values());
   }
+  await team.landing.settled().catch((error) => errors.push(error));
   if (errors.length > 0) throw errors[0];
 }
 
