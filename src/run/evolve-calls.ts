@@ -23,7 +23,7 @@ export function evolveCalls(
   if (!call) throw new Error(`call ${event.call} never started`);
   if (event.type === "call.finished") finish(state, call, event);
   else if (event.type === "call.steered") hear(state, call, event.directions);
-  else addCharge(call, event, [state.spend]);
+  else addCharge(call, event, state.spend);
 }
 
 function hear(state: RunState, call: CallState, directions: number): void {
@@ -38,7 +38,7 @@ function finish(state: RunState, call: CallState, { end, at, seq }: EventOf<"cal
   call.end = end;
   call.endedAt = at;
   state.liveCalls.delete(call);
-  countEstimate(call, [state.spend]);
+  countEstimate(call, state.spend);
   if (end.kind === "stopped") return;
 
   const outage = state.outages.get(agent);

@@ -5,12 +5,12 @@ import type { CallSpend, Spend } from "./state.js";
 /** To a billionth, so that an estimate that is taken back leaves nothing behind. */
 const rounded = (usd: number): number => Math.round(usd * 1e9) / 1e9;
 
-/** Enters a charge for a call, and in the totals that it is part of. */
-export function addCharge(call: CallSpend, charge: Charge, totals: Spend[] = []): void {
+/** Enters a charge for a call, and in the total that it is part of. */
+export function addCharge(call: CallSpend, charge: Charge, total?: Spend): void {
   enter(call, charge);
-  for (const spend of totals) enter(spend, charge);
+  if (total) enter(total, charge);
   call.estimate = charge.estimate ?? call.estimate;
-  if (call.estimate) countEstimate(call, totals);
+  if (call.estimate) countEstimate(call, total);
 }
 
 function enter(spend: Spend, { inputTokens, outputTokens, costUsd, estimate }: Charge): void {
@@ -23,11 +23,11 @@ function enter(spend: Spend, { inputTokens, outputTokens, costUsd, estimate }: C
 }
 
 /** Puts a call's latest estimate in the place of the one that was counted. */
-export function countEstimate(call: CallSpend, totals: Spend[]): void {
+export function countEstimate(call: CallSpend, total?: Spend): void {
   const { usd = 0, inFlightUsd = 0 } = call.estimate ?? {};
   const change = rounded(usd + (call.end ? inFlightUsd : 0)) - call.estimatedUsd;
   if (change === 0) return;
-  for (const spend of [call, ...totals]) {
+  for (const spend of total ? [call, total] : [call]) {
     spend.costUsd = Math.max(0, rounded((spend.costUsd ?? 0) + change));
     spend.estimatedUsd = Math.max(0, rounded(spend.estimatedUsd + change));
   }

@@ -75,7 +75,7 @@ describe("a call's bill", () => {
     await session.done;
     bill.close();
     spend.end = { kind: "stopped" };
-    countEstimate(spend, []);
+    countEstimate(spend);
     return [spend.costUsd, spend.estimatedUsd];
   }
 

@@ -57,6 +57,13 @@ test("a checkpoint spares the folding, gives the same state, and hides no damage
   expect(() => readJournal(files)).toThrow(/damaged at line 300/);
 });
 
+test("a charge of the wrong form is seen, however late it comes", async () => {
+  const { files } = await longRun();
+  const text = readFileSync(files.journal, "utf8");
+  writeFileSync(files.journal, text.replace(/(\{"seq":900,.*"inputTokens":)2/, '$1"2"'));
+  expect(() => readJournal(files)).toThrow(/damaged at line 900: inputTokens/);
+});
+
 test("a line that the writer takes back while it is being read does not live on in a checkpoint", async () => {
   const { files } = await longRun();
   const sound = readFileSync(files.journal).lastIndexOf("\n", -2) + 1;
