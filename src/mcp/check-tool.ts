@@ -131,8 +131,7 @@ export function addCheckTool(tools: Toolbox, clientLeft: AbortSignal): void {
     },
     async ({ base, fresh, waitSeconds }, call) => {
       const repo = await openRepo(call.root);
-      // A watcher that writes ignored files must not make each call start the check anew.
-      const { ignored: _, ...sides } = await sidesOf(repo, { base });
+      const sides = await sidesOf(repo, { base });
       if (base !== undefined) await requireUsualConfig(repo, sides);
       if (!pending?.answers(sides, fresh)) {
         pending?.stop();

@@ -1,5 +1,8 @@
 import { resolve } from "node:path";
 import { openRepo } from "../../system/git/repo.js";
+import type { Repo } from "../../system/git/types.js";
+import { once } from "../../system/once.js";
+import { stampOfIgnored } from "../../workspace/ignored-files.js";
 import { checkSides } from "./report.js";
 import { sidesOf } from "./sides.js";
 import type { CheckOptions, CheckReport } from "./types.js";
@@ -7,8 +10,11 @@ import type { CheckOptions, CheckReport } from "./types.js";
 /** Gives every finding of a change. It throws a UsageError where the change or its base cannot be told. */
 export async function checkChange(options: CheckOptions = {}): Promise<CheckReport> {
   options.signal?.throwIfAborted();
-  const cwd = options.cwd ?? process.cwd();
-  const repo = await openRepo(cwd);
-  const config = options.config === undefined ? undefined : resolve(cwd, options.config);
-  return checkSides(repo, await sidesOf(repo, options), { ...options, config });
+  return checkIn(await openRepo(options.cwd ?? process.cwd()), options);
+}
+
+export async function checkIn(repo: Repo, options: CheckOptions): Promise<CheckReport> {
+  const config = options.config === undefined ? undefined : resolve(options.cwd ?? "", options.config);
+  const stamp = once(() => stampOfIgnored(repo.root));
+  return checkSides(repo, await sidesOf(repo, options, stamp), { ...options, config }, stamp);
 }

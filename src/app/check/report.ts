@@ -10,10 +10,15 @@ import type { Sides } from "./sides.js";
 import { stampOfMachine, storeOf } from "./store.js";
 import type { CheckOptions, CheckReport } from "./types.js";
 
-export async function checkSides(repo: Repo, sides: Sides, options: CheckOptions): Promise<CheckReport> {
+export async function checkSides(
+  repo: Repo,
+  sides: Sides,
+  options: CheckOptions,
+  stamp = () => stampOfIgnored(repo.root),
+): Promise<CheckReport> {
   const { base, tree, tip, unseen = [] } = sides;
   const about = { base: base.commit, baseName: base.name, tree };
-  const [baseTree, ignored] = await Promise.all([repo.treeOf(base.commit), sides.ignored ?? stampOfIgnored(repo.root)]);
+  const [baseTree, ignored] = await Promise.all([repo.treeOf(base.commit), stamp()]);
   if (tree === baseTree && !tip && unseen.length === 0)
     return { verdict: "PASS", ...about, files: 0, findings: [], checks: [], notes: [] };
 

@@ -7,7 +7,6 @@ import { Git, GitError } from "../../system/git/command.js";
 import { snapshotCommit } from "../../system/git/commits.js";
 import type { Repo } from "../../system/git/types.js";
 import { oneLine } from "../../system/text.js";
-import { stampOfIgnored } from "../../workspace/ignored-files.js";
 import { workingTree } from "../../workspace/working-tree.js";
 import type { CheckOptions } from "./types.js";
 
@@ -26,8 +25,6 @@ export interface Sides {
   tip?: string;
   /** Submodules with edits that no commit holds, and so no check sees. */
   unseen?: string[];
-  /** The stamp of the checkout's ignored files, if it was taken along the way. */
-  ignored?: string;
 }
 
 /** Where CI services name a pull request's target. */
@@ -43,14 +40,17 @@ export const EMPTY_BASE = "an empty repository";
 const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
 const REMOTES = ["upstream", "origin"];
 
-export async function sidesOf(repo: Repo, options: CheckOptions): Promise<Sides> {
+/** The caller's own use of git, to be made while a checkout's tree is read. */
+type Meanwhile = () => Promise<unknown>;
+
+export async function sidesOf(repo: Repo, options: CheckOptions, meanwhile?: Meanwhile): Promise<Sides> {
   const git = new Git(repo.root);
   if (options.head !== undefined) {
     if (options.staged) throw new UsageError("--head and --staged each name the change to judge.", "Give one of them.");
     const head = await required(repo, git, options.head, "--head");
     return withTip({ base: await baseOf(repo, git, head, options), tree: await repo.treeOf(head) }, head);
   }
-  const sides = await ofCheckout(repo, git, options);
+  const sides = await ofCheckout(repo, git, options, meanwhile);
   return options.staged ? sides : { ...sides, unseen: await editedSubmodules(repo, git) };
 }
 
@@ -60,25 +60,21 @@ async function editedSubmodules({ root }: Repo, git: Git): Promise<string[]> {
   return lines.flatMap((line) => /^1 .. S.M. (?:\S+ ){5}(.*)/s.exec(line)?.[1] ?? []);
 }
 
-async function ofCheckout(repo: Repo, git: Git, options: CheckOptions): Promise<Sides> {
+async function ofCheckout(repo: Repo, git: Git, options: CheckOptions, meanwhile?: Meanwhile): Promise<Sides> {
   // In turn, since a third git at once would need a third shell. The tree takes longer than all of these.
   const lookAround = async () => {
     const head = await commitOf(git, "HEAD");
     if (head) await repo.treeOf(head);
-    return { head, refs: await refsOf(git), ignored: await stampOfIgnored(repo.root) };
+    await meanwhile?.();
+    return { head, refs: options.staged || options.base !== undefined ? undefined : await refsOf(git) };
   };
-  const [tree, { head, refs, ignored }] = await Promise.all([
-    options.staged ? staged(repo) : workingTree(repo),
-    lookAround(),
-  ]);
-  const candidate = { tree, ignored };
-  if (head === null && options.base === undefined) return { base: await emptyBase(git), ...candidate };
-  if (head && options.staged && options.base === undefined)
-    return { base: { commit: head, name: "HEAD" }, ...candidate };
+  const [tree, { head, refs }] = await Promise.all([options.staged ? staged(repo) : workingTree(repo), lookAround()]);
+  if (head === null && options.base === undefined) return { base: await emptyBase(git), tree };
+  if (head && options.staged && options.base === undefined) return { base: { commit: head, name: "HEAD" }, tree };
   // During a merge, the work comes after both of its parents.
   const merging = existsSync(join(repo.ownGitDir, "MERGE_HEAD")) ? await commitOf(git, "MERGE_HEAD") : null;
   const tip = head && !merging ? head : await snapshotCommit(git, tree, [head ?? [], merging ?? []].flat());
-  return withTip({ base: await baseOf(repo, git, tip, options, { head, tree, refs }), ...candidate }, tip);
+  return withTip({ base: await baseOf(repo, git, tip, options, { head, tree, refs }), tree }, tip);
 }
 
 const withTip = (sides: Sides, tip: string): Sides => (tip === sides.base.commit ? sides : { ...sides, tip });
@@ -99,7 +95,7 @@ async function baseOf(
   git: Git,
   tip: string,
   { base, head: named }: CheckOptions,
-  checkout?: { head: string | null; tree: string; refs: Awaited<ReturnType<typeof refsOf>> },
+  checkout?: { head: string | null; tree: string; refs?: Awaited<ReturnType<typeof refsOf>> },
 ): Promise<Base> {
   const fork = (name: string, commits: readonly string[]) => forkOf(repo, git, tip, name, commits);
   if (base !== undefined) {

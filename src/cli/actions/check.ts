@@ -1,8 +1,6 @@
 import { constants } from "node:os";
-import { resolve } from "node:path";
+import { checkIn } from "../../app/check/check.js";
 import { type ReportPaths, requireWritable, writeReports } from "../../app/check/formats/files.js";
-import { checkSides } from "../../app/check/report.js";
-import { sidesOf } from "../../app/check/sides.js";
 import type { CheckOptions, CheckReport } from "../../app/check/types.js";
 import { openRepo } from "../../system/git/repo.js";
 import type { Repo } from "../../system/git/types.js";
@@ -21,8 +19,7 @@ interface CheckFlags extends OutputFlags, ReportPaths, Omit<CheckOptions, "check
 export async function check(flags: CheckFlags): Promise<void> {
   const repo = await openRepo(process.cwd());
   await requireWritable(repo, flags);
-  const config = flags.config === undefined ? undefined : resolve(flags.config);
-  const report = await untilStopped(repo, { ...flags, config, checks: flags.check });
+  const report = await untilStopped(repo, { ...flags, checks: flags.check });
   if (!report) return tellOfWait("The check was stopped, and has no verdict.");
   const text = flags.json ? "" : await checkText(repo, report, flags, await layoutFor(process.stdout));
   output(flags, report, () => text);
@@ -42,7 +39,7 @@ async function untilStopped(repo: Repo, options: CheckOptions): Promise<CheckRep
   };
   for (const name of STOP_SIGNALS) process.once(name, stop);
   try {
-    const report = await checkSides(repo, await sidesOf(repo, options), { ...options, signal, onProgress: steps.next });
+    const report = await checkIn(repo, { ...options, signal, onProgress: steps.next });
     return signal.aborted ? null : report;
   } catch (error) {
     if (signal.aborted) return null;
