@@ -44,12 +44,13 @@ export async function verify(
   return withoutEchoes([...findings.values()]);
 }
 
-/** That a gutted test is loose is no news. */
+/** That a test is loose is no news beside anything else that is said of it. */
 function withoutEchoes(all: GateFinding[]): GateFinding[] {
-  const gutted = all.filter(({ rule }) => rule === "gutted");
+  // The tamper gate knows a test by its runner's id, which ends in its name.
+  const isAbout = ({ rule, subject }: GateFinding, test: string) =>
+    rule === "gutted" ? subject.endsWith(test) : rule !== "loose" && subject === test;
   return all.filter(
-    ({ rule, file, subject }) =>
-      rule !== "loose" || !gutted.some((each) => each.file === file && each.subject.endsWith(subject)),
+    ({ rule, file, subject }) => rule !== "loose" || !all.some((each) => each.file === file && isAbout(each, subject)),
   );
 }
 

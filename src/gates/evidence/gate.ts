@@ -86,7 +86,7 @@ export class EvidenceGate implements Gate {
   private async ask(context: EvidenceContext): Promise<Observation[]> {
     const { lab, code } = context;
     const rules = [specialCases, refittedTests, hollowTests, weakenedTests, uncheckedValues];
-    const cheats = oneForEachTest((await lab.each(rules, (rule) => rule(context))).flat());
+    const cheats = (await lab.each(rules, (rule) => rule(context))).flat();
     // How well tests pin down code that has to go is of no interest.
     if (this.options.onlyCheats || cheats.some(blocks)) return cheats;
 
@@ -110,20 +110,15 @@ export class EvidenceGate implements Gate {
     const loose = code.changesBehaviour ? askForLittle(context) : [];
     return [
       ...(await onlyTests(context)),
-      ...oneForEachTest([...cheats, ...unproved, ...loose]),
+      ...cheats,
+      ...unproved,
+      ...loose,
       ...unloaded,
       ...untested(coverage).filter(({ file }) => !unloaded.some((each) => each.file === file)),
       ...compared.found,
       ...found,
     ];
   }
-}
-
-/** That a test is loose is no news beside anything else that is said of it. */
-function oneForEachTest(all: readonly Observation[]): Observation[] {
-  const isTold = ({ file, subject }: Observation, at: number) =>
-    all.some((each, other) => each.file === file && each.subject === subject && (each.rule !== "loose" || other < at));
-  return all.filter((each, at) => each.rule !== "loose" || !isTold(each, at));
 }
 
 /** Neither is left running when the other fails. */
