@@ -72,8 +72,7 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
   const isLenient = policy.unplanned !== undefined && !policy.required?.includes(command);
   const more = culprits.length > MOST_OF_A_CHECK ? ` These are ${MOST_OF_A_CHECK} of ${culprits.length}.` : "";
   const doubt = (culprit: Failure) => Number(isLenient && isInDoubt(culprit));
-  return culprits
-    .filter((culprit) => !failsForChild(culprit, culprits))
+  return withoutParents(culprits)
     .toSorted((a, b) => doubt(a) - doubt(b))
     .slice(0, MOST_OF_A_CHECK)
     .map((culprit) => ({
@@ -88,10 +87,11 @@ function observe(failure: CheckFailure, result: CheckResult | undefined, policy:
 }
 
 /** A test with subtests fails along with them, and has nothing of its own to say. */
-const failsForChild = ({ test }: Failure, all: readonly Failure[]): boolean =>
-  test !== undefined &&
-  !test.message &&
-  all.some((other) => other.test?.id.startsWith(test.id) && /^(\/| > )/.test(other.test.id.slice(test.id.length)));
+function withoutParents(all: readonly Failure[]): Failure[] {
+  const parentsOf = (id: string) => [...id.matchAll(/\/| > /g)].map(({ index }) => id.slice(0, index));
+  const parents = new Set(all.flatMap(({ test }) => parentsOf(test?.id ?? "")));
+  return all.filter(({ test }) => !test || test.message || !parents.has(test.id));
+}
 
 /** A new command is only gaffer's guess, so it blocks only on tests that fail for reasons of their own. */
 function observeAdded(result: CheckResult, policy: Policy): Observation[] {
