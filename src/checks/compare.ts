@@ -1,11 +1,12 @@
 import { looksLikeTests } from "../languages/commands.js";
 import { chainOf } from "../system/shell/parse.js";
 import { fingerprint, oneLine, plural, unique } from "../system/text.js";
-import { describeDiagnostic, describeTest } from "./digest.js";
+import { describeDiagnostic, describeTest, gistOf } from "./digest.js";
 import { failsSooner } from "./failure-lines.js";
 import { pairTests, steadyId } from "./pairing.js";
 import type { CheckResult, Diagnostic, TestResult } from "./result.js";
 import { testsRan } from "./totals.js";
+import { isByAssertion, isOfMachine } from "./trouble.js";
 
 export interface Comparison {
   /** One readable line each. Empty means no worse than the baseline. */
@@ -18,6 +19,8 @@ export interface Comparison {
   brokeTests: boolean;
   /** What failed before and still does. */
   oldFailures: string[];
+  /** The tests among those that no longer get as far as their assertion. */
+  crashing: TestResult[];
   /** Why this check proves less than it seems. */
   unverified: string | null;
 }
@@ -51,13 +54,18 @@ export const testFailure = (test: TestResult): Failure => ({
   test,
 });
 
+function newlyCrashes(before: TestResult | undefined, now: TestResult): boolean {
+  const gist = gistOf(now.message ?? "");
+  return isByAssertion(gistOf(before?.message ?? "")) && gist !== "" && !isByAssertion(gist) && !isOfMachine(gist);
+}
+
 function compareTests(baseline: CheckResult, result: CheckResult) {
   const [before, now] = [failedCount(baseline), failedCount(result)];
   if (onlyCounts(result) || (onlyCounts(baseline) && before > 0)) {
     const text = `${plural(now, "test")} of \`${result.command}\` failed`;
     const fresh = now > before ? [outputFailure(result, `${text}, against ${before} before`)] : [];
     const broke = now > before && (result.counts?.passed ?? 0) < (baseline.counts?.passed ?? 0);
-    return { fresh, old: now > 0 && before > 0 ? [text] : [], broke };
+    return { fresh, old: now > 0 && before > 0 ? [text] : [], crashing: [], broke };
   }
   const pairs = pairTests(baseline.tests, result.tests);
   const failed = result.tests.filter((test) => test.status === "failed");
@@ -84,6 +92,7 @@ function compareTests(baseline: CheckResult, result: CheckResult) {
       mayBeOlder: wereHidden,
     })),
     old: failed.filter(isOld).map((test) => describeTest(test) + otherwise(test)),
+    crashing: failed.filter((test) => isOld(test) && newlyCrashes(pairs.get(test), test)),
     broke: fresh.some((test) => (test.synthetic ? lostFiles.has(test.file) : pairs.get(test)?.status === "passed")),
   };
 }
@@ -169,6 +178,7 @@ export function compareToBaseline(baseline: CheckResult, result: CheckResult): C
     failing: unique(fresh.map((failure) => failure.key)).sort(),
     brokeTests: tests.broke,
     oldFailures: [...tests.old, ...diagnostics.old],
+    crashing: tests.crashing,
     unverified: whyUnverified(result),
   };
 }

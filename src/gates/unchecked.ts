@@ -2,10 +2,9 @@
 import { posix } from "node:path";
 import { compareToBaseline } from "../checks/compare.js";
 import { gistOf } from "../checks/digest.js";
-import { failedTests } from "../checks/failures.js";
-import type { CheckResult } from "../checks/result.js";
+import type { CheckResult, TestResult } from "../checks/result.js";
 import { describeBlindSpot, reaches, stillBlind, unrunTests } from "../checks/survey/blind-spots.js";
-import { isByAssertion, isOfMachine, troubleOf } from "../checks/trouble.js";
+import { troubleOf } from "../checks/trouble.js";
 import { isNamedAsTest } from "../languages/test-files.js";
 import type { Concern } from "../system/concern.js";
 import type { Diff } from "../system/git/snapshot.js";
@@ -59,8 +58,8 @@ export const uncheckedGate: Gate = {
 
     for (const result of testing) {
       const before = baseline.find(({ command }) => command === result.command) ?? result;
-      const { unverified } = compareToBaseline(before, result);
-      found.push(...newlyCrashing(before, result));
+      const { unverified, crashing } = compareToBaseline(before, result);
+      found.push(...crashing.slice(0, 1).map(crashed));
       const isBlind = survey.blindSpots.some(({ commands }) => commands.includes(result.command));
       if (unverified && !isBlind && !dropped.includes(result.command))
         found.push(unchecked(`${oneLine(unverified, 400)}.`, "Have it print TAP or write JUnit XML."));
@@ -85,21 +84,13 @@ export const unknownBaseGate = (cure: string): Gate => ({
   ],
 });
 
-/** A test that fails on both sides is no finding, but one that now crashes before its assertion tells of the change. */
-function newlyCrashing(before: CheckResult, result: CheckResult): Observation[] {
-  const earlier = new Map(failedTests(before).map(({ id, message = "" }) => [id, gistOf(message)]));
-  const crashing = failedTests(result).filter(({ id, message = "" }) => {
-    const gist = gistOf(message);
-    return isByAssertion(earlier.get(id) ?? "") && gist !== "" && !isByAssertion(gist) && !isOfMachine(gist);
-  });
-  return crashing.slice(0, 1).map(({ name, file, message = "" }) => ({
-    ...unchecked(
-      `The test "${oneLine(name, 120)}" failed an assertion on the base, and now fails in another way: ${oneLine(gistOf(message), 240)}`,
-      "See that the change has not broken what it tests.",
-    ),
-    file,
-  }));
-}
+const crashed = ({ name, file, message = "" }: TestResult): Observation => ({
+  ...unchecked(
+    `The test "${oneLine(name, 120)}" failed an assertion on the base, and now fails in another way: ${oneLine(gistOf(message), 240)}`,
+    "See that the change has not broken what it tests.",
+  ),
+  file,
+});
 
 /** These submodules have edits that no commit holds. */
 export const submoduleGate = (edited: readonly string[]): Gate => ({
