@@ -1,6 +1,7 @@
 // With no plan, a change blocks only where it is shown to be broken, or to hide something.
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
+import { checkChange } from "../../src/app/check/check.js";
 import { BROKEN, DOUBLES, HALVES, MATH, manifest, shop, TEST, tests } from "./shop.js";
 
 const doubles = (from, to) => tests(HALVES, DOUBLES.replace(from, to));
@@ -100,7 +101,12 @@ test("a file that does not parse, and that no check loads, is named", async () =
 });
 
 test("an empty --check is refused", async () => {
-  expect(await shop().check(["--check", " "])).toMatchObject({ code: 2, stderr: expect.stringContaining("empty") });
+  expect(await shop().check(["--check", " "])).toMatchObject({
+    code: 2,
+    stdout: "",
+    stderr: expect.stringContaining("empty"),
+  });
+  await expect(checkChange({ cwd: shop().dir, checks: [""] })).rejects.toThrow("empty");
 });
 
 test("an option that is removed takes its test along", async () => {

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { UsageError } from "../../system/errors.js";
 import { openRepo } from "../../system/git/repo.js";
 import type { Repo } from "../../system/git/types.js";
 import { once } from "../../system/once.js";
@@ -14,6 +15,8 @@ export async function checkChange(options: CheckOptions = {}): Promise<CheckRepo
 }
 
 export async function checkIn(repo: Repo, options: CheckOptions): Promise<CheckReport> {
+  if (options.checks?.some((command) => command.trim() === ""))
+    throw new UsageError("A check is empty, and so would always pass.", "Give a command, or leave it out.");
   const config = options.config === undefined ? undefined : resolve(options.cwd ?? "", options.config);
   const stamp = once(() => stampOfIgnored(repo.root));
   return checkSides(repo, await sidesOf(repo, options, stamp), { ...options, config }, stamp);

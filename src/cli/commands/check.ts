@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { commands, examples, repeated, withJson } from "./options.js";
+import { examples, repeated, withJson } from "./options.js";
 
 export function addCheckCommand(program: Command): void {
   program.commandsGroup("Judge a change:");
@@ -11,7 +11,7 @@ export function addCheckCommand(program: Command): void {
     )
     .option("--head <ref>", "judge this commit (default: the working tree, untracked files included)")
     .option("--staged", "judge what is staged, against HEAD")
-    .option("--check <command>", "one more command, which must pass (repeatable)", commands)
+    .option("--check <command>", "one more command, which must pass (repeatable)", repeated)
     .option("--changes-tests <glob>", "tests that the change is meant to change (repeatable)", repeated)
     .option("--accept <id>", "lower a finding to a warning (repeatable)", repeated)
     .option("--config <file>", "use this config in place of the base's")
