@@ -5,14 +5,20 @@ import type { Diagnostic, TestResult } from "./result.js";
 const DIGEST_LENGTH = 1500;
 /** More than can fit. */
 const MOST_ENTRIES = 400;
-const FRAME = /^(\[ERROR\])?\s*(at |File ")/;
+const isFrame = says("frame", /^(\[ERROR\])?\s*at /);
 const isForeign = says("foreignFrame", /^\D*$/);
 const isNoise = says("noise", /^[\s^~=_|-]*$/, /^gaffer: (Entering|Leaving) directory /);
+
+/** A frame's line of source is set in below it. */
+const quotesForeign = (line: string, above = ""): boolean =>
+  isFrame(above) && isForeign(above) && line.search(/\S/) > above.search(/\S/);
 
 /** The lines that say something: no banner, and of a stack only the first frames in the project's own code. */
 function telling(lines: readonly string[]): string[] {
   let frames = 0;
-  return lines.filter((line) => (FRAME.test(line) ? !isForeign(line) && ++frames <= 2 : !isNoise(line)));
+  return lines.filter((line, at) =>
+    isFrame(line) ? !isForeign(line) && ++frames <= 2 : !isNoise(line) && !quotesForeign(line, lines[at - 1]),
+  );
 }
 
 export const shortMessage = (message: string): string =>
@@ -27,7 +33,7 @@ export const shortMessage = (message: string): string =>
 export const gistOf = (message: string): string =>
   message
     .split("\n")
-    .filter((line) => !FRAME.test(line))
+    .filter((line) => !isFrame(line))
     .join("\n") || message;
 
 export const describeTest = ({ id, message }: TestResult): string =>

@@ -201,6 +201,7 @@ export type Sign =
   | "missingProgram" // Its name, as the first group, in what a commit hook printed.
   | "missingCode"
   | "missingName" // A test uses a function, a module or an option that is not there. Case is ignored.
+  | "frame" // A frame of a stack that does not begin with `at`.
   | "foreignFrame" // A frame of a stack that is outside the project's own code.
   | "noise";
 

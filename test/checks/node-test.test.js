@@ -102,3 +102,10 @@ test("reads coverage", async () => {
   const result = await shop(HALVES).check("node --test --experimental-test-coverage");
   expect(result).toMatchObject({ ok: true, digest: "", coveragePercent: 100 });
 });
+
+test("a failure keeps the frames of the project's own code, and none of Node's", async () => {
+  const { check } = project({ "a.test.js": 'require("./nope.js");\n' });
+  const [{ message }] = (await check("node --test")).tests;
+  expect(message).toMatch(/^Error: Cannot find module.*a\.test\.js:1/s);
+  expect((await check("node a.test.js")).digest).not.toMatch(/node:|throw err/);
+});

@@ -43,6 +43,9 @@ export const go: Language = {
       testPassed: /--- PASS/,
       cannotStart:
         /^go: (go\.mod file not found|cannot find main module)|directory prefix \. does not contain main module/,
+      frame: /^\s*\S+\.go:\d+( \+0x\w+)?$/,
+      foreignFrame: /\/pkg\/mod\/|\/src\/(testing|runtime|reflect)\/\w+\.go/,
+      noise: /^\s*(goroutine \d+ \[running\]:$|created by testing\.|(panic|(testing|runtime|reflect)\.\S+)\(.*\)$)/,
       missingName: /not defined: -/,
     },
   },

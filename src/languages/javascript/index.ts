@@ -82,6 +82,7 @@ export const javascript: Language = {
       missingCode:
         /Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|Could not locate the bindings/,
       missingName: /is not a (function|constructor)|is not defined|does not provide an export|Cannot find module/,
+      frame: /^(node:[\w/]+|\S*node_modules\/\S+):\d+$/,
       foreignFrame: /node_modules|node:|\(index \d+\)/,
       noise: /^(npm (error|ERR!|warn|notice)|> \S+|Node\.js v|(duration_ms|failureType|type|stack): )/,
     },

@@ -72,7 +72,8 @@ export const python: Language = {
       missingCode:
         /No module named|ModuleNotFoundError|PackageNotFoundError|DistributionNotFound|fixture '\w+' not found|unrecognized arguments|Unknown config option|async def functions are not natively supported/,
       missingName: /cannot import name|No module named|has no attribute|unexpected keyword|ImportError/,
-      foreignFrame: /site-packages|[\\/]lib[\\/]python/,
+      frame: /^\s*File "/,
+      foreignFrame: /"<frozen |site-packages|[\\/]lib[\\/]python/,
       noise: /^Traceback \(most/,
     },
   },

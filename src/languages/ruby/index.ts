@@ -59,6 +59,7 @@ export const ruby: Language = {
       ],
       missingCode:
         /cannot load such file -- (?![./])|Bundler::(GemNotFound|GitError)|Gem::MissingSpec|^Could not find gem /,
+      frame: /^\s*(from |# )?\S+:\d+:in [`'][^']*'$/,
       foreignFrame: /[\\/]gems[\\/]|[\\/]lib[\\/]ruby[\\/]|<internal:|gaffer_\w+\.rb/,
       noise: /^(rake aborted!|Tasks: TOP|\(See full trace by|Run options: |# Running:)/,
     },
