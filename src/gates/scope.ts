@@ -79,13 +79,17 @@ export const ignoredGate: Gate = {
     const { repo, workspace } = change.services;
     const [carried, diff] = [await workspace.carried(), await change.diff()];
     const imported = await importedButIgnored(repo, carried, diff);
-    return unique([...imported, ...(await readButIgnored(repo, carried, diff))]).map((file) => ({
-      severity: "warn",
-      rule: "ignored",
-      file,
-      subject: file,
-      message: `${imported.includes(file) ? "The change imports" : "The tests read"} ${file}, which git ignores, so a clone would lack it.`,
-      remedy: "Commit it with `git add --force`, or mend the ignore rule.",
-    }));
+    return unique([...imported, ...(await readButIgnored(repo, carried, diff))]).map((file) =>
+      ignoredFile(file, imported.includes(file) ? "The change imports" : "The tests read"),
+    );
   },
 };
+
+export const ignoredFile = (file: string, use: string): Observation => ({
+  severity: "warn",
+  rule: "ignored",
+  file,
+  subject: file,
+  message: `${use} ${file}, which git ignores, so a clone would lack it.`,
+  remedy: "Commit it with `git add --force`, or mend the ignore rule.",
+});

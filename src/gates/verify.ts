@@ -4,6 +4,7 @@ import { apiGate } from "./api.js";
 import type { Change } from "./change.js";
 import { checksGate } from "./checks.js";
 import { blocks } from "./finding.js";
+import { importsGate } from "./imports.js";
 import { conflictGate, ignoredGate, scopeGate, sizeGate } from "./scope.js";
 import { secretsGate } from "./secrets.js";
 import { tamperGate } from "./tamper/gate.js";
@@ -19,6 +20,7 @@ export const GATES: readonly Gate[] = [
   secretsGate,
   apiGate,
   checksGate,
+  importsGate,
   tamperGate,
   uncheckedGate,
 ];

@@ -208,6 +208,17 @@ export type Sign =
 /** The files through which a package's users come in, by the name that they import. */
 export type EntryPoints = Map<string, string[]>;
 
+/** A module that a file needs. */
+export interface Import {
+  /** As `resolve` takes it. */
+  from: string;
+  node: Node;
+  /** Where its file may be, the likeliest first, if nothing else can answer it. One that ends in a slash is a folder. */
+  places?: readonly string[];
+  /** It may also be a name in this module, if that module's text `says` so. */
+  orIn?: { from: string; says: RegExp };
+}
+
 /** How its files are parsed, and what they export and import. */
 export interface Symbols {
   files: RegExp;
@@ -229,6 +240,7 @@ export interface Symbols {
   moduleId(path: string): string;
   /** The name, less its extension, of the file that is imported by the name of its folder. */
   folderModule?: string;
+  imports?(root: Node, path: string): Import[];
   /** The file that an import names, if it is in the repo. */
   resolve?(project: Project, importer: string, specifier: string): Promise<string | null>;
   /** The doors of the packages that these files belong to. */

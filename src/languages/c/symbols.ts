@@ -3,6 +3,7 @@ import { folderOf } from "../../system/folders.js";
 import type { Symbols } from "../language.js";
 import { named, ownerOf } from "../symbols/outline.js";
 import type { Project } from "../symbols/project.js";
+import { descendants, field } from "../symbols/syntax.js";
 import { extensions, HEADER } from "./files.js";
 import { mended } from "./mended.js";
 import { outline } from "./outline.js";
@@ -35,6 +36,12 @@ export const symbols: Symbols = {
   outline,
   // A declaration may move between the headers of one library.
   moduleId: (path) => (HEADER.test(path) ? (INCLUDE.exec(path)?.[0] ?? `${folderOf(path)}/`) : path),
+  imports: (root, path) =>
+    descendants(root, "preproc_include").flatMap((node) => {
+      const [, dots, from] = /^"((?:\.\.?\/)*)(.+)"$/.exec(field(node, "path")?.text ?? "") ?? [];
+      // Without dots it may be a library's. With them it may count from any folder that the compiler is given.
+      return from ? { from, node, places: dots ? [posix.join(folderOf(path), dots, from)] : undefined } : [];
+    }),
   async resolve(project, importer, specifier) {
     const beside = await project.firstOf([posix.join(folderOf(importer), specifier)]);
     return beside ?? [...(await project.files())].find((file) => `/${file}`.endsWith(`/${specifier}`)) ?? null;

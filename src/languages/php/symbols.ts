@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import type { Symbols } from "../language.js";
+import { folderOf } from "../../system/folders.js";
+import type { Import, Symbols } from "../language.js";
 import {
   type Callable,
   type Declaration,
@@ -125,6 +126,17 @@ function outline(root: Node): Outline {
   return { declarations, links, packageName: space.name, dynamic: [] };
 }
 
+function imports(root: Node, path: string): Import[] {
+  const used = descendants(root, "namespace_use_declaration").flatMap((node) =>
+    importsIn(node).map(({ from }) => ({ from, node })),
+  );
+  const required = descendants(root, "require_expression", "require_once_expression").flatMap((node) => {
+    const file = /^\w+[\s(]*__DIR__\s*\.\s*["'](\/[^"'$]+)["'][\s)]*$/.exec(node.text)?.[1];
+    return file ? { from: `.${file}`, node, places: [posix.join(folderOf(path), `.${file}`)] } : [];
+  });
+  return [...used, ...required];
+}
+
 export const symbols: Symbols = {
   files: /\.php$/,
   grammar: () => "php",
@@ -132,6 +144,7 @@ export const symbols: Symbols = {
   outline,
   // A class is loaded by its name, wherever its file is. Functions are loaded all together.
   moduleId: (path) => /^[A-Z]\w*/.exec(posix.basename(path))?.[0] ?? "",
+  imports,
   async resolve(project, _importer, specifier) {
     for (const path of await project.files()) {
       if (!path.endsWith(`/${lastOf(specifier)}.php`)) continue;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { folderOf, foldersAbove } from "../../system/folders.js";
-import type { Symbols } from "../language.js";
+import type { Import, Symbols } from "../language.js";
 import {
   type Callable,
   type Declaration,
@@ -159,12 +159,26 @@ function outline(root: Node): Outline {
   const declarations: Declaration[] = [];
   const scope: Scope = { visibility: "public", isStatic: false };
   for (const node of childrenOf(root)) describe(node, scope, declarations);
-  const links = descendants(root, "call").flatMap((node) => {
-    const [, relative, path] = /^require(_relative)?[ (]+["']([^"'#]+)["']/.exec(node.text.slice(0, 300)) ?? [];
-    return path ? { name: "", from: relative ? `./${path}` : path, original: "*", visibility: "private" as const } : [];
-  });
+  const links = requiresIn(root).map(({ from }) => ({ name: "", from, original: "*", visibility: "private" as const }));
   return { declarations, links, dynamic: [] };
 }
+
+const requiresIn = (root: Node) =>
+  descendants(root, "call").flatMap((node) => {
+    const [, relative, path] = /^require(_relative)?[ (]+["']([^"'#]+)["']/.exec(node.text.slice(0, 300)) ?? [];
+    return path ? { from: relative ? `./${path}` : path, node } : [];
+  });
+
+const imports = (root: Node, path: string): Import[] =>
+  requiresIn(root)
+    .filter(
+      ({ node }) =>
+        /["']\)?$/.test(node.text) && !/["'] *\+/.test(node.text) && node.parent?.type !== "rescue_modifier",
+    )
+    .map(({ from, node }) => {
+      const place = `${posix.join(folderOf(path), from).replace(/\.rb$/, "")}.rb`;
+      return { from, node, places: node.text.startsWith("require_relative") ? [place] : undefined };
+    });
 
 export const symbols: Symbols = {
   files: /\.rb$/,
@@ -173,6 +187,7 @@ export const symbols: Symbols = {
   outline,
   // A class is open to every file, so what leaves one may stand in any other of the library.
   moduleId: (path) => /^(.*?\/)??(lib|app\/[^/]+)\//.exec(path)?.[0] ?? folderOf(path),
+  imports,
   async resolve(project, importer, specifier) {
     const file = `${specifier.replace(/\.rb$/, "")}.rb`;
     if (file.startsWith("./")) return project.firstOf([posix.join(folderOf(importer), file)]);

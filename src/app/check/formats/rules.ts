@@ -13,6 +13,7 @@ const RULES: Record<string, readonly [title: string, description: string]> = {
   "scope/protected": ["Protected file", "A file that the config protects has changed."],
   "scope/conflict": ["Merge conflict", "A file has the markers of an unresolved merge conflict."],
   "scope/ignored": ["Ignored file", "The change needs a file that git ignores."],
+  "scope/missing": ["Missing import", "A file imports one that is not there, or that the change deletes."],
   "scope/policy": ["Changed config", "gaffer's own config has changed, and will judge later changes."],
   "scope/large": ["Large file", "A file is too large to search for credentials."],
   "checks/broken": ["Broken test", "A check fails on tests that passed on the base."],

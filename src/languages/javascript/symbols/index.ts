@@ -5,6 +5,7 @@ import { folderOf, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
 import type { EntryPoints, Symbols } from "../../language.js";
 import type { Project } from "../../symbols/project.js";
+import { specifiersIn } from "./imports.js";
 import { outline } from "./outline.js";
 
 const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts"];
@@ -138,6 +139,13 @@ async function resolve(project: Project, importer: string, specifier: string): P
   return workspace.get(specifier)?.[0] ?? null;
 }
 
+/** A framework lays such names as `./$types` over the sources, through `rootDirs`. */
+function placesOf(importer: string, specifier: string): string[] | undefined {
+  if (!/^\.\.?(\/|$)/.test(specifier) || /\/[$+]types\b|[!#%]/.test(specifier)) return undefined;
+  const path = posix.join(folderOf(importer), specifier);
+  return unique([path, ...sourcesFor(path), posix.join(path, "package.json")].map((each) => each.replace(/\/$/, "")));
+}
+
 /** Blanks valid TypeScript that the grammar lacks, keeping every offset. */
 const withinGrammar = (text: string): string =>
   text.replace(/(?<=\bexport )type(?= \*)|(?<=[<,]\s{0,20})(?:in out|in|out)(?= [A-Z])/g, (word) =>
@@ -165,6 +173,7 @@ export const symbols: Symbols = {
   outline,
   moduleId: (path) => path.replace(EXTENSION, "").replace(/\/index$/, ""),
   folderModule: "index",
+  imports: (root, path) => specifiersIn(root).map((each) => ({ ...each, places: placesOf(path, each.from) })),
   resolve,
   entryPoints,
 };

@@ -1,19 +1,35 @@
 import { posix } from "node:path";
 import { folderOf, foldersAbove, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
-import type { EntryPoints, Symbols } from "../../language.js";
+import type { EntryPoints, Import, Symbols } from "../../language.js";
 import type { ImportBinding } from "../../symbols/outline.js";
 import type { Project } from "../../symbols/project.js";
+import type { Node } from "../../symbols/syntax.js";
+import { modulesIn } from "./imports.js";
 import { outline } from "./outline.js";
 
 const moduleId = (path: string): string => path.replace(/\.pyi?$/, "").replace(/(^|\/)__init__$/, "");
 const filesFor = (id: string): string[] => [`${id}.py`, inFolder(id, "__init__.py"), `${id}.pyi`];
 
-async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
+/** The module that a name with leading dots stands for. */
+function relativeId(importer: string, specifier: string): string {
   const dots = /^\.*/.exec(specifier)?.[0].length ?? 0;
   const rest = specifier.slice(dots).replaceAll(".", "/");
-  if (dots > 0)
-    return project.firstOf(filesFor(posix.join(folderOf(importer), "../".repeat(dots - 1), rest).replace(/\/$/, "")));
+  return posix.join(folderOf(importer), "../".repeat(dots - 1), rest).replace(/^\.$|\/$/, "");
+}
+
+function imports(root: Node, path: string): Import[] {
+  return modulesIn(root).map((each) => {
+    // A name in a module is no file, and protoc writes its modules wherever it is told to.
+    if (!(each.orIn ? /^\.+\w+$/ : /^\./).test(each.from) || /_pb2/.test(each.from)) return each;
+    const id = relativeId(path, each.from);
+    return { ...each, places: [...filesFor(id), `${id}/`] };
+  });
+}
+
+async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
+  if (specifier.startsWith(".")) return project.firstOf(filesFor(relativeId(importer, specifier)));
+  const rest = specifier.replaceAll(".", "/");
   const files = await project.files();
   const roots = foldersAbove(importer).filter((folder) => !files.has(inFolder(folder, "__init__.py")) || folder === "");
   return project.firstOf(
@@ -90,6 +106,7 @@ export const symbols: Symbols = {
   },
   moduleId,
   folderModule: "__init__",
+  imports,
   resolve,
   entryPoints,
 };

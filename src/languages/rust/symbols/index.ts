@@ -1,7 +1,7 @@
 import { folderOf, inFolder } from "../../../system/folders.js";
-import type { EntryPoints, Symbols } from "../../language.js";
+import type { EntryPoints, Import, Symbols } from "../../language.js";
 import type { Project } from "../../symbols/project.js";
-import { descendants } from "../../symbols/syntax.js";
+import { childrenOf, descendants, field, type Node, nameOf } from "../../symbols/syntax.js";
 import { outline } from "./outline.js";
 
 const moduleId = (path: string): string => path.replace(/\.rs$/, "").replace(/(^|\/)mod$/, "");
@@ -40,6 +40,21 @@ async function resolve(project: Project, importer: string, specifier: string): P
   return null;
 }
 
+const hasPath = ({ previousNamedSibling: above }: Node): boolean =>
+  above !== null && /attribute_item|comment/.test(above.type) && (/\bpath *=/.test(above.text) || hasPath(above));
+
+/** A crate's root may have any name, and its modules lie beside it. */
+const imports = (root: Node, path: string): Import[] =>
+  childrenOf(root)
+    .filter((node) => node.type === "mod_item" && !field(node, "body") && !hasPath(node))
+    .map((node) => {
+      const name = nameOf(node).replace(/^r#/, "");
+      const places = [homeOf(path), folderOf(path)].flatMap((home) =>
+        [`${name}.rs`, `${name}/mod.rs`].map((file) => inFolder(home, file)),
+      );
+      return { from: `self::${name}`, node, places };
+    });
+
 export const symbols: Symbols = {
   files: /\.rs$/,
   grammar: () => "rust",
@@ -63,6 +78,7 @@ export const symbols: Symbols = {
   },
   moduleId,
   folderModule: "mod",
+  imports,
   resolve,
   async entryPoints(project, paths) {
     const entryPoints: EntryPoints = new Map();
