@@ -3,7 +3,7 @@ import { failedTests } from "../checks/failures.js";
 import { type Focus, filesOf, isSlow } from "../checks/focus/focus.js";
 import type { CheckResult } from "../checks/result.js";
 import type { CheckServices } from "../checks/services.js";
-import { languageOf } from "../languages/table.js";
+import { gathered, languageOf } from "../languages/table.js";
 import { hasApi, isNamedAsTest, isTestFile, stemOf } from "../languages/test-files.js";
 import type { Diff } from "../system/git/snapshot.js";
 import { unique } from "../system/text.js";
@@ -80,7 +80,8 @@ const nameOf = (path: string): string => path.replace(/^.*\/|\.\w+$/g, "");
 /** What a file is about: `cart` for cart.js, test_cart.py, CartTest.java and cart/index.test.js alike. */
 function subjectOf(path: string): string {
   const stem = stemOf(path).replace(/^test_|_(test|spec)$|(?<=[a-z])Tests?$/, "");
-  const isFolders = /^(index|__init__|main|test)$/.test(stem) && path.includes("/");
+  const isFolders =
+    ["main", "test", ...gathered(({ symbols }) => symbols?.folderModule)].includes(stem) && path.includes("/");
   return (isFolders ? (path.split("/").at(-2) ?? stem) : stem).toLowerCase().replace(/[_-]/g, "");
 }
 

@@ -12,6 +12,8 @@ export interface EvidenceSyntax {
   statements: RegExp;
   /** By type of node, the fields that may hold a statement with no block around it. `""` is the last child. */
   bodies?: Readonly<Record<string, readonly string[]>>;
+  /** What a file must begin with for the rest to be read as code. */
+  opening?: string;
   /** Constants and tables outside functions, in front of which no code can be put. */
   data?: readonly string[];
   /** A statement that does nothing a test could be about, or that takes no code in front of it. */
@@ -123,6 +125,8 @@ export interface CheatShapes {
 export interface Idioms {
   /** A word in a string that names its test tools, and does not say `test`. */
   toolWord?: RegExp;
+  /** In a commit's subject, the name of one of its formatters, linters or rules of style. */
+  upkeepWord?: RegExp;
   /** A global or a constant that its runners define. */
   runnerName?: RegExp;
   /** The whole name of a variable or a module that is there when its tools start tests. */

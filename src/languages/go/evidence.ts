@@ -166,6 +166,7 @@ export const evidence: EvidenceSyntax = {
     },
   },
   idioms: {
+    upkeepWord: /gofmt|vet/,
     runnerTrace: /\bgo-build\b/,
     stack: /runtime\.(Callers?|Stack)\(|debug\.Stack/,
     typeName: /TypeOf\(|%T/,

@@ -39,6 +39,8 @@ export interface Harness {
   selectors?: RegExp;
   /** Files that change a test run just by being there. */
   intruders?: Patterns;
+  /** Paths among installed dependencies, where no runner looks for tests or for those files. */
+  unsearched?: RegExp;
   /** Test files that do so only if they define a hook. */
   hooks?: { files: RegExp; definition: RegExp };
   /** A new test file cannot affect the others. */

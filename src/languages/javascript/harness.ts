@@ -55,6 +55,7 @@ const inlineTests: InlineTests = {
 };
 
 export const harness: Harness = {
+  unsearched: /node_modules\//,
   settings: [
     ["jest", `jest\\.(.+\\.)?(config|preset)(\\..+)?\\.(${CODE}|json)`],
     ["vitest", `vitest\\.(.+\\.)?(config|workspace|projects)(\\..+)?\\.(${CODE}|json)`],

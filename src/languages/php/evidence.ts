@@ -71,6 +71,7 @@ function mayReturnNull(node: Node): boolean {
 const returnNull = returnNothing(["return_statement"], "null");
 
 export const evidence: EvidenceSyntax = {
+  opening: "<?php ",
   functions: ["function_definition", "method_declaration", "anonymous_function", "arrow_function"],
   blocks: ["program", "compound_statement", "colon_block", "case_statement", "default_statement"],
   statements: /^(expression|return|if|for|foreach|while|do|switch|try|break|continue|echo|unset|exit)_statement$/,

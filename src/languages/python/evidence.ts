@@ -101,6 +101,7 @@ export const evidence: EvidenceSyntax = {
       /^except\b(?!.*(Import|ModuleNotFound))( (Base)?Exception\b)?|^finally:\s*return\b|^with (contextlib\.)?suppress\(|^warnings\.\w*filter\w*\(\s*.ignore|^errors *= *.(ignore|replace)/,
   },
   idioms: {
+    upkeepWord: /pep ?8|type hints/,
     toolVariable: /^(PYTEST\w*|TOX\w*|freezegun|time_machine)$/,
     runnerTrace: /pytest-(of|\d|$)/,
     caller: /f_back|f_code/i,

@@ -107,6 +107,7 @@ export const evidence: EvidenceSyntax = {
     raising: /\bErr\((?!_)|\b(panic|bail)!|\)\?|\.(unwrap|expect)\(/,
   },
   idioms: {
+    upkeepWord: /(rust|cargo )fmt|clippy/,
     toolWord: /\bdeps\b/i,
     toolVariable: /^(CARGO(_\w+)?|debug_assertions)$/,
     unquotedVariable: /\bdebug_assertions\b/,

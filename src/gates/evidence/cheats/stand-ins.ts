@@ -1,4 +1,5 @@
 // A test that needs a part of the product replaced shows nothing of that part. These only warn.
+import { isConstructor } from "../../../languages/symbols/outline.js";
 import { descendants, field, type Node } from "../../../languages/symbols/syntax.js";
 import { alternatives, anyOf, languageOf } from "../../../languages/table.js";
 import { hasApi } from "../../../languages/test-files.js";
@@ -116,7 +117,7 @@ async function overridesProduct(context: EvidenceContext, test: ChangedTest): Pr
     if (
       isNew &&
       mayHideFault(context, fn.name) &&
-      !/^(__init__|constructor)$/.test(fn.name) &&
+      !isConstructor(`.${fn.name}`) &&
       (await firstDeclared(context, test, [base])) &&
       (await subjectsOf(context, test, [fn.name])).length > 0
     )

@@ -1,5 +1,6 @@
 // A change that is said to alter what the product does, and only touches tests. Whatever those show was so before.
 import { codeOf } from "../../../languages/symbols/syntax.js";
+import { alternatives } from "../../../languages/table.js";
 import { oneLine } from "../../../system/text.js";
 import type { Observation } from "../../types.js";
 import type { ChangedFile } from "../changed-code.js";
@@ -14,8 +15,11 @@ const BEHAVES =
   /\b(allow|support|handle|accept|reject|prevent|avoid|ignore|preserve|respect|honou?r|improve|correct|escape|return|raise|throw)(s|e?d)? \S|\b(no longer|do ?n.?t)\b/i;
 const ABOUT_TESTS =
   /(?<!la|at|fas|shor|grea|con|pro)test|\bspecs?\b|coverage|(^\W*|(:|\bto|\band) )cover|\bassert|\bexpectation|fixture|snapshot|golden|\bmock|\bstub|\bflak|\brepro|\b(more|add\w*) (\S+ ){0,3}(cases?\b|checks\W*$)|regression (check|case|guard)|example|bench|fuzz|\be2e\b|suite|测试|テスト|테스트|тест|prueba|(^|: )\W*((check|ensure) that|check the|verify|confirm|prove|exercise|pin|lock in|characteri[sz]e|demonstrate|document)\b/i;
-const ABOUT_UPKEEP =
-  /^\W*(chore|ci|build|docs?|style|refactor|revert|wip|fixup|squash|bump|pre-commit)\b|\blint|\btypo|\b(CI|travis|appveyor|pep ?8|(go|rust|cargo )fmt|review|clippy|vet|type hints|fix style)\b/i;
+const UPKEEP_WORD = alternatives(({ evidence }) => evidence?.idioms?.upkeepWord, /CI|travis|appveyor|review|fix style/);
+const ABOUT_UPKEEP = new RegExp(
+  String.raw`^\W*(chore|ci|build|docs?|style|refactor|revert|wip|fixup|squash|bump|pre-commit)\b|\blint|\btypo|\b${UPKEEP_WORD}\b`,
+  "i",
+);
 /** A subject that has no words but these promises nothing. */
 const FILLER =
   /^(..?|the|and|for|some|few|more|minor|small|misc|new|first|initial|add.*|updat.+|chang.+|edit.*|tweak.*|clean.*|sav.+|commit|work.*|progress|stuff|things|files?|today|again|draft|te?mp|try)$/i;

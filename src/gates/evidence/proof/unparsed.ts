@@ -9,7 +9,7 @@ import { lineOf } from "../sources.js";
 
 const MOST_FILES = 5;
 /** No language takes this. */
-const NONSENSE = "<?php ) ] }\n";
+const NONSENSE = ") ] }\n";
 
 function firstError(node: Node): Node {
   const inner = node.children.find((child) => child?.hasError || child?.isMissing);
@@ -22,7 +22,10 @@ const isNewlyUnparsed = ({ path, before, after }: ChangedFile): boolean =>
 /** The grammar may be older than the language, so a file that the checks load and accept is taken to be sound. */
 export async function unparsed({ code, lab }: EvidenceContext): Promise<Observation[]> {
   const found = await lab.each(code.files.filter(isNewlyUnparsed).slice(0, MOST_FILES), async ({ path, after }) => {
-    const outcome = await lab.run({ what: `whether a check loads ${path}`, edits: { [path]: NONSENSE } });
+    const outcome = await lab.run({
+      what: `whether a check loads ${path}`,
+      edits: { [path]: (after?.syntax.opening ?? "") + NONSENSE },
+    });
     if (!after || outcome?.verdict !== "passed") return [];
     const line = lineOf(firstError(after.root));
     return {

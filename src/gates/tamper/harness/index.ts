@@ -7,7 +7,7 @@ import { folderOf, foldersAbove, namesWithin } from "../../../system/folders.js"
 import type { Diff, FileEdit } from "../../../system/git/snapshot.js";
 import { normalisePath } from "../../../system/paths.js";
 import { withOriginalInlineTests } from "./inline.js";
-import { isLinkedFromTests, isManifest, settingsName } from "./names.js";
+import { isLinkedFromTests, isManifest, isUnsearched, settingsName } from "./names.js";
 import { newTestsToKeep } from "./new-tests.js";
 import { checksWithChangedHarness, type PlanChecks, type PlannedTask } from "./plan-checks.js";
 import { holdsOnlyTests, servesTests } from "./product-use.js";
@@ -112,7 +112,7 @@ export async function originalHarness(diff: Diff, options: HarnessOptions): Prom
     (ran.has(path) && (await holdsOnlyTests(before, path)));
   const actsUnderAnotherName = (path: string) =>
     [...namesWithin(folders, path), ...trees.links.aliasesOf(path).map(({ name }) => name)].some(
-      (name) => !name.includes("node_modules/") && actsByPresence(name, ""),
+      (name) => !isUnsearched(name) && actsByPresence(name, ""),
     );
 
   for (const { path, status } of diff.changes) {
@@ -123,7 +123,7 @@ export async function originalHarness(diff: Diff, options: HarnessOptions): Prom
     const intrudes = !actsByPresence(path, "") && actsUnderAnotherName(path);
     // Settings in a new folder govern nothing that was judged before.
     const isOnNewGround =
-      isNew && !trees.hadFolder(folderOf(path)) && !/(^|\/)(\.\w+|resources|node_modules)\//.test(path);
+      isNew && !trees.hadFolder(folderOf(path)) && !/(^|\/)(\.\w+|resources)\//.test(path) && !isUnsearched(path);
     if (intrudes || (isManifest(name) && trees.links.has(path))) restore(path);
     else if (isManifest(name)) {
       const text = isOnNewGround ? await trees.after(path) : await harnessManifest(path, trees, reach);

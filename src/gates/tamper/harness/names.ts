@@ -3,13 +3,15 @@
 import { posix } from "node:path";
 import { actsByPresence, manifestAt, sharedSettingsAt, toolConfiguredBy } from "../../../languages/config-files.js";
 import type { Project } from "../../../languages/symbols/project.js";
-import { languageOf } from "../../../languages/table.js";
+import { anyOf, languageOf } from "../../../languages/table.js";
 import { isInProductFolder, isNamedAsTest, isTestFile, mayBeTestSupport } from "../../../languages/test-files.js";
 import { isFixture } from "../../../system/git/staging.js";
 import { isProductCode } from "./product-use.js";
 import type { HarnessTrees } from "./trees.js";
 
 const SUPPORT_FOLDER = /test|spec|helper|support|fixture|mock|snapshot|golden|expected|util|common|shared/i;
+
+export const isUnsearched = anyOf(({ harness }) => harness?.unsearched);
 
 export function isManifest(path: string): boolean {
   const manifest = manifestAt(path);
@@ -27,7 +29,7 @@ export async function isLinkedFromTests(project: Project, path: string, trees: H
   const isLink = trees.links.has(path);
   for (const { name, link } of [...(isLink ? [{ name: path, link: path }] : []), ...trees.links.aliasesOf(path)]) {
     if (isNamedAsTest(name) || actsByPresence(name, "")) {
-      if (!name.includes("node_modules/")) return true;
+      if (!isUnsearched(name)) return true;
       continue;
     }
     // A link may stand for a whole folder of tests.
