@@ -57,6 +57,8 @@ test("an import that is answered in another way, or may fail, is no finding", as
     "tool/__init__.py": '__version__ = "1"\n',
     "__init__.py": "NAME = 1\n",
     "addon.py": "from . import NAME\n",
+    "stubs/__init__.pyi": "class Table: ...\n",
+    "stubs/schema.pyi": "from . import Table\n",
     "tool/fast.pyx": "",
     "tool/space/a.py": "",
     "tool/main.py": `from . import __version__, fast

@@ -9,7 +9,8 @@ import { modulesIn } from "./imports.js";
 import { outline } from "./outline.js";
 
 const moduleId = (path: string): string => path.replace(/\.pyi?$/, "").replace(/(^|\/)__init__$/, "");
-const filesFor = (id: string): string[] => [`${id}.py`, inFolder(id, "__init__.py"), `${id}.pyi`];
+const filesFor = (id: string): string[] =>
+  ["py", "pyi"].flatMap((ending) => [`${id}.${ending}`, inFolder(id, `__init__.${ending}`)]);
 
 /** The module that a name with leading dots stands for. */
 function relativeId(importer: string, specifier: string): string {
