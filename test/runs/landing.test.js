@@ -40,3 +40,15 @@ describe("while the next task is being prepared", () => {
     expect([resumed.code, repo.changed(resumed.report).length]).toEqual([0, count]);
   });
 });
+
+test("an import with no file, which no check loads, is a concern unless a later task brings the file", async () => {
+  const worker = (call) =>
+    call.write({ [`lib/${call.task}.js`]: call.task === "one" ? 'import "./two.js"; // right\n' : "// right\n" });
+  const run = async (...tasks) => (await project({ files: WORDS, roles: { worker } }).runPlan(tasks)).report;
+  const broken = await run(addTask("one"));
+  expect([broken.status, broken.concerns.map(({ concern }) => concern)]).toEqual([
+    "DONE_WITH_CONCERNS",
+    ["lib/one.js imports `./two.js`, and there is no such file."],
+  ]);
+  expect((await run(addTask("one"), addTask("two", { needs: ["one"] }))).status).toBe("DONE");
+});

@@ -58,8 +58,8 @@ async function attemptIn(
   loadGrammarsAhead(task.files);
   const end = "call" in work ? await makeCall(services, work.call, worktree, link) : work.conclusion;
 
-  const isFinished = spec.role !== "tester" && end.kind === "answered" && end.answer.status.startsWith("DONE");
-  const [message] = isFinished ? messagesOf(services.run, spec, end.answer) : [];
+  // Whatever a worker's answer leads to, this may be the commit that lands.
+  const [message] = spec.role !== "tester" && end.kind === "answered" ? messagesOf(services.run, spec, end.answer) : [];
   const { candidate, refusal: unfit } = await captureWork(services, worktree, task, base, message);
   failpoint("work captured");
   const { keepable, refusal: leak } = await scanWork(services, base, candidate);

@@ -16,6 +16,7 @@ export async function verdictOn(context: AttemptContext, candidate: string): Pro
 
   const verdict = await passGates(context, candidate, { isAsCaptured: true });
   if ("gate" in verdict || verdict.kind !== "accepted" || candidate === spec.base) return verdict;
+  link.signal.throwIfAborted();
   // It was captured with its message, so only a hook or a signature could add anything.
   if (await worktree.isCommitPlain()) return verdict;
 

@@ -8,6 +8,7 @@ import type { Run } from "../../engine/run.js";
 import { Change } from "../../gates/change.js";
 import { checksGate } from "../../gates/checks.js";
 import { blocks } from "../../gates/finding.js";
+import { importsGate } from "../../gates/imports.js";
 import { verify } from "../../gates/verify.js";
 import { oneLine } from "../../system/text.js";
 import { finalChecks } from "./final-checks.js";
@@ -79,8 +80,11 @@ async function checkTip(run: Run, signal: AbortSignal): Promise<Outcome> {
       ...checked.failures.map((failure) => ({ command: failure.command, detail: describeFailure(failure) })),
       ...tampering.map((detail) => ({ command: "", detail })),
     ];
+    // The tip is its own base above, and an import is lost only against where the run began.
+    const whole = new Change(services, state.start.base, commit, { worktree, signal });
+    const imports = failures.length === 0 ? await verify(whole, {}, { gates: [importsGate] }) : [];
     const all = await withLateFailures(run, { worktree, signal }, checked.results, failures);
-    return { results: checked.results, failures: all, concerns: concernsIn(findings) };
+    return { results: checked.results, failures: all, concerns: concernsIn([...findings, ...imports]) };
   } finally {
     await worktree.release();
   }
