@@ -192,6 +192,7 @@ export interface Build {
 export type Sign =
   | "tally" // "3 passed, 1 failed"
   | "total" // How many tests there were, as the first group, and then how many failed.
+  | "countAlone" // One of three lines, in this order: `total`, `passed` and `skipped`, as a group of that name.
   | "coverage" // In per cent, as the first group.
   | "packageCoverage" // The same, of one package among several.
   | "testsRan" // It does not say how many.

@@ -229,3 +229,10 @@ test("a failure in a second TAP stream counts", () => {
   output.end();
   expect(output.tap).toMatchObject({ complete: true, tests: [{ status: "passed" }, { name: "b", status: "failed" }] });
 });
+
+test("uvu's totals are read from their three lines, and add up over its runs", () => {
+  const output = new Output();
+  const totals = (total, passed, skipped) => `  Total:     ${total}\n  Passed:    ${passed}\n  Skipped:   ${skipped}\n`;
+  for (const line of lines(`  Total:     9\n${totals(5, 3, 1)}  Skipped:   7\n${totals(2, 0, 0)}`)) output.read(line);
+  expect(output.summary.counts).toEqual({ passed: 3, failed: 4, skipped: 1 });
+});

@@ -7,7 +7,7 @@ const WORDS = {
   failed: /(\d+) (?:tests? )?(?:fail|failed|failing|errors?)\b/g,
   skipped: /(\d+) (?:tests? )?(?:skip|skipped|pending|todo|ignored|xfailed)\b/g,
 };
-const TOTALS = signsOf("total");
+const [TOTALS, COUNTS_ALONE] = [signsOf("total"), signsOf("countAlone")];
 const [COVERAGE, PACKAGE_COVERAGE] = [signsOf("coverage"), signsOf("packageCoverage")];
 const [saysTestsRan, saysStoppedEarly] = [says("testsRan"), says("stoppedEarly")];
 
@@ -25,6 +25,7 @@ export class Summary {
   /** A build left out the modules after one that failed. */
   stoppedEarly = false;
   private unittestRan: number | undefined;
+  private apart: { total?: string; passed?: string } = {};
   private coverage: number | undefined;
   private byPackage: { percent: number; packages: number } | undefined;
 
@@ -45,8 +46,19 @@ export class Summary {
     const ran = /^Ran (\d+) tests? in /.exec(line)?.[1];
     if (ran) this.unittestRan = Number(ran);
     this.mentionsTests ||= saysTestsRan(line);
-    this.readCounts(line);
+    if (!this.readCountAlone(line)) this.readCounts(line);
     this.readCoverage(line);
+  }
+
+  /** Its total leaves out the tests that were skipped. */
+  private readCountAlone(line: string): boolean {
+    const found = COUNTS_ALONE.map((pattern) => pattern.exec(line)?.groups).find(Boolean);
+    if (!found) return false;
+    const { total = this.apart.total, passed = this.apart.passed, skipped } = found;
+    if (total && passed && skipped)
+      this.add(Number(passed), Math.max(0, Number(total) - Number(passed)), Number(skipped));
+    this.apart = skipped ? {} : { total, passed };
+    return true;
   }
 
   private readCounts(line: string): void {

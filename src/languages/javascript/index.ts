@@ -69,6 +69,7 @@ export const javascript: Language = {
         /^ +\d+ tests? (?:passed|failed|skipped|todo)$/, // AVA
         /^(?:ok|FAILED) \| \d+ passed/, // Deno
       ],
+      countAlone: /^ {2}(?:Total: {5}(?<total>\d+)|Passed: {4}(?<passed>\d+)|Skipped: {3}(?<skipped>\d+))$/, // uvu
       coverage: [
         /^(?:[#ℹ] )?all files +\| +([\d.]+) /i, // Istanbul, node:test
         /^Statements +: ([\d.]+)%/,
