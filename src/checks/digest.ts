@@ -6,18 +6,36 @@ const DIGEST_LENGTH = 1500;
 /** More than can fit. */
 const MOST_ENTRIES = 400;
 const isFrame = says("frame", /^(\[ERROR\])?\s*at /);
+const isTwoLineFrame = says("twoLineFrame");
 const isForeign = says("foreignFrame", /^\D*$/);
 const isNoise = says("noise", /^[\s^~=_|-]*$/, /^gaffer: (Entering|Leaving) directory /);
 
-/** A frame's line of source is set in below it. */
-const quotesForeign = (line: string, above = ""): boolean =>
-  isFrame(above) && isForeign(above) && line.search(/\S/) > above.search(/\S/);
+/** The lines, with the two that make one frame joined. */
+function partsOf(lines: readonly string[]): string[] {
+  const parts: string[] = [];
+  for (const line of lines) {
+    const above = parts.at(-1) ?? "\n";
+    // A frame's line of source is set in below it.
+    const isQuoted = isFrame(above) && isForeign(above) && !isFrame(line) && line.search(/\S/) > above.search(/\S/);
+    if (!above.includes("\n") && (isQuoted || isTwoLineFrame(`${above}\n${line}`)))
+      parts.push(`${parts.pop()}\n${line}`);
+    else parts.push(line);
+  }
+  return parts;
+}
+
+const isOfStack = (part: string): boolean => part.includes("\n") || isFrame(part);
+const isForeignPart = (part: string): boolean => {
+  const [first = ""] = part.split("\n");
+  return isForeign(isFrame(first) ? first : part);
+};
+const linesOf = (parts: readonly string[]): string[] => parts.flatMap((part) => part.split("\n"));
 
 /** The lines that say something: no banner, and of a stack only the first frames in the project's own code. */
 function telling(lines: readonly string[]): string[] {
   let frames = 0;
-  return lines.filter((line, at) =>
-    isFrame(line) ? !isForeign(line) && ++frames <= 2 : !isNoise(line) && !quotesForeign(line, lines[at - 1]),
+  return linesOf(
+    partsOf(lines).filter((part) => (isOfStack(part) ? !isForeignPart(part) && ++frames <= 2 : !isNoise(part))),
   );
 }
 
@@ -31,9 +49,8 @@ export const shortMessage = (message: string): string =>
 
 /** A failure's own words, without the stack. */
 export const gistOf = (message: string): string =>
-  message
-    .split("\n")
-    .filter((line) => !isFrame(line))
+  partsOf(message.split("\n"))
+    .filter((part) => !isOfStack(part))
     .join("\n") || message;
 
 export const describeTest = ({ id, message }: TestResult): string =>
@@ -79,7 +96,9 @@ export function digestOf({ headline, failed, diagnostics, alarms, lastLines }: F
   if (isEnough) return findings;
   const short = (lines: readonly string[]) => telling(lines).map((line) => clip(line.trimEnd(), 240));
   const half = (DIGEST_LENGTH - findings.length) / 2;
-  const first = short(alarms).slice(0, 12);
+  // An alarm comes without the line above it, which may show it to be a part of a frame.
+  const framed = linesOf(partsOf(lastLines).filter((part) => part.includes("\n") && isForeignPart(part)));
+  const first = short(alarms.filter((line) => !framed.includes(line))).slice(0, 12);
   const last = short(lastLines).slice(-12);
   const opening = clip(unique(first.filter((line) => !last.includes(line))).join("\n"), half);
   const ending = last.join("\n").slice(-(2 * half - opening.length - 4));

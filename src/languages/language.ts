@@ -203,6 +203,7 @@ export type Sign =
   | "missingCode"
   | "missingName" // A test uses a function, a module or an option that is not there. Case is ignored.
   | "frame" // A frame of a stack that does not begin with `at`.
+  | "twoLineFrame" // Tried on a line and the next, with the line break between them.
   | "foreignFrame" // A frame of a stack that is outside the project's own code.
   | "noise";
 

@@ -6,6 +6,7 @@ import type { Language } from "../language.js";
 import { namedNodes } from "../symbols/syntax.js";
 import { caches } from "./caches.js";
 import { evidence } from "./evidence.js";
+import { frameSigns } from "./frames.js";
 import { goLibraries } from "./libraries.js";
 import { extensions, goProjects } from "./project.js";
 import { goJsonReader, goVerboseReader } from "./readers.js";
@@ -43,9 +44,7 @@ export const go: Language = {
       testPassed: /--- PASS/,
       cannotStart:
         /^go: (go\.mod file not found|cannot find main module)|directory prefix \. does not contain main module/,
-      frame: /^\s*\S+\.go:\d+( \+0x\w+)?$/,
-      foreignFrame: /\/pkg\/mod\/|\/src\/(testing|runtime|reflect)\/\w+\.go/,
-      noise: /^\s*(goroutine \d+ \[running\]:$|created by testing\.|(panic|(testing|runtime|reflect)\.\S+)\(.*\)$)/,
+      ...frameSigns,
       missingName: /not defined: -/,
     },
   },

@@ -84,6 +84,7 @@ export const javascript: Language = {
         /Cannot find (module|package) ['"][^./]|Failed to (resolve import|load url) "?[^./"]|Could not locate the bindings/,
       missingName: /is not a (function|constructor)|is not defined|does not provide an export|Cannot find module/,
       frame: /^(node:[\w/]+|\S*node_modules\/\S+):\d+$/,
+      twoLineFrame: /^(node:[\w/]+|\S*node_modules\/\S+):\d+\n(?!\w*Error\b)/,
       foreignFrame: /node_modules|node:|\(index \d+\)/,
       noise: /^(npm (error|ERR!|warn|notice)|> \S+|Node\.js v|(duration_ms|failureType|type|stack): )/,
     },
