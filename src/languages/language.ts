@@ -215,10 +215,30 @@ export interface Import {
   /** As `resolve` takes it. */
   from: string;
   node: Node;
-  /** Where its file may be, the likeliest first, if nothing else can answer it. One that ends in a slash is a folder. */
+  /** Where its file may be, the likeliest first, if nothing else can answer it. */
   places?: readonly string[];
-  /** It may also be a name in this module, if that module's text `says` so. */
-  orIn?: { from: string; says: RegExp };
+  /** The paths that a bundler or a build takes for a file: how they start, and what follows. */
+  standIns?(place: string): readonly [start: string, rest: RegExp];
+  /** It may also be a name in this module, if its text `says` so. With `mayBeFile`, that module need be no package. */
+  orIn?: { from: string; says: RegExp; mayBeFile: boolean };
+}
+
+/** What it takes to tell that an import has no file. */
+export interface Loading {
+  /** The file that is loaded, where that differs from what `resolve` finds in search of declarations. */
+  fileOf?(project: Project, importer: string, specifier: string): Promise<string | null>;
+  /** Files that declare a module, and hold none of its code. */
+  stubs?: RegExp;
+  /** Whether the standard library answers it. */
+  isStandard?(specifier: string, project: Project, importer: string): boolean | Promise<boolean>;
+  /** The text of a handler that catches a failed import, where not all do. */
+  handler?: RegExp;
+  /** The files that describe a build, and whether such a text makes the file of this name. */
+  builds?: { files: RegExp; makes(text: string, name: string): boolean };
+  /** The text of `manifest`, less the parts that only use a file. */
+  stepsIn?(manifest: string): string;
+  /** An import in a text, up to the end of its quoted path. */
+  quotedImport?: RegExp;
 }
 
 /** How its files are parsed, and what they export and import. */
@@ -243,6 +263,7 @@ export interface Symbols {
   /** The name, less its extension, of the file that is imported by the name of its folder. */
   folderModule?: string;
   imports?(root: Node, path: string): Import[];
+  loading?: Loading;
   /** The file that an import names, if it is in the repo. */
   resolve?(project: Project, importer: string, specifier: string): Promise<string | null>;
   /** The doors of the packages that these files belong to. */

@@ -151,3 +151,134 @@ test("an ignored file in gen/ is named, unless something in the repository makes
   box.write({ "gen/limit.js": "exports.limit = 2;\n", "buf.yaml": "out: gen\n" });
   expect(about(await box.check())).toEqual([]);
 });
+
+const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, ""]));
+const importing = (...specifiers) => specifiers.map((each) => `import "${each}";\n`).join("");
+const lines = (file, ...numbers) => numbers.map((line) => `missing ${file}:${line}`);
+
+/** The findings of a change. A file that is `null` is deleted. */
+async function findingsOf(files, change) {
+  const box = shop({ files, config: { checks: ["npm test"], setup: ":", evidence: "off" } });
+  for (const [path, text] of Object.entries(change))
+    text === null ? box.git("rm", "-q", path) : box.write({ [path]: text });
+  return about(await box.check());
+}
+
+test("a file that only shares the name does not answer an import", async () => {
+  const files = empty(
+    ...["db.sql", "user.service.ts", "config.example.js", "data.json", "api.py", "k/index.js", "c.cjs", "m.ts"],
+    ...["Button.scss", "pkg/__init__.py", "pkg/settings.yaml"],
+  );
+  const change = {
+    "n.js": `${importing("./db.js", "./user", "./config.js", "./data.js", "./api.js", "./k.js", "./c.js", "./m.mjs")}import B from "./Button";\n`,
+    "pkg/n.py": "from .settings import a\n",
+  };
+  expect(await findingsOf(files, change)).toEqual([...lines("n.js", 1, 2, 3, 4, 5, 6, 7, 8, 9), "missing pkg/n.py:1"]);
+});
+
+test("only a new file stands in for a deleted one", async () => {
+  const gone = ["db.js", "data.js", "typed.js", "k.js", "Card.js", "pkg/stubbed.py", "pkg/v.py"];
+  const files = {
+    ...empty(...gone, "db.sql", "data.json", "typed.d.ts", "pkg/__init__.py", "pkg/stubbed.pyi"),
+    "n.js": importing("./db.js", "./data", "./typed.js", "./k.js", "./Card"),
+    "n.py": "import pkg.stubbed\nimport pkg.v\nfrom pkg import v\n",
+  };
+  const change = {
+    ...Object.fromEntries(gone.map((path) => [path, null])),
+    ...empty("k/index.js", "Card.vue", "pkg/v.pyx"),
+  };
+  expect(await findingsOf(files, change)).toEqual([...lines("n.js", 1, 2, 3, 4), "missing n.py:1"]);
+});
+
+test("a namespace package or the standard library answers for a deleted file", async () => {
+  const gone = ["pkg/sub/__init__.py", "tomllib.py", "lib/json.rb", "compat/stdbool.h", "email/sender.py"];
+  const files = {
+    ...empty(...gone, "pkg/__init__.py", "pkg/sub/a.py", "email/__init__.py"),
+    "n.py": "from pkg.sub import a\nimport tomllib\nimport email.sender\n",
+    "lib/n.rb": 'require "json"\n',
+    "n.c": '#include "stdbool.h"\n',
+  };
+  expect(await findingsOf(files, Object.fromEntries(gone.map((path) => [path, null])))).toEqual(["missing n.py:3"]);
+});
+
+test("what a bundler finds or a build makes is not missing", async () => {
+  const files = {
+    ...empty(
+      "shared/msg.ts",
+      "src/i@2x.png",
+      "src/post.mdx",
+      "src/st.scss",
+      "src/Foo.res",
+      "src/m.d.mts",
+      "c/parser.y",
+    ),
+    "tsconfig.json": '{"compilerOptions":{"rootDirs":["src","shared"]}}',
+    "pkg/__init__.py": "",
+    "CMakeLists.txt": "pybind11_add_module(_core ext.c)\n",
+    "meson.build": "py.extension_module('_mes', 'ext.c')\n",
+    "ext/x/extconf.rb": 'create_makefile("x/x_ext")\n',
+    "configure.ac": "AC_CONFIG_HEADERS([config.h])\n",
+  };
+  const change = {
+    "src/n.ts": `${importing("./msg", "./i.png", "./post", "./st", "./Foo.res.js", "./Foo.bs.js", "./m.mjs")}import("./opt.js").then(ok, fail);\n`,
+    "pkg/n.py":
+      "from ._core import c\nfrom ._mes import m\nfrom . import _core, __name__, __path__, __file__, __doc__\n",
+    "lib/x.rb": 'require_relative "x/x_ext"\nrequire_relative "x/x_ext.so"\n',
+    "c/a.c": '#include "../config.h"\n#include "./parser.tab.h"\n',
+  };
+  expect(await findingsOf(files, change)).toEqual([]);
+});
+
+test("only a guard against the file's absence excuses an import", async () => {
+  const change = {
+    "n.js": `if (existing) require("./a.js");
+      try { f(); } catch { require("./b.js"); }
+      if (existsSync("c.js")) require("./c.js"); else require("./d.js");
+      import("./e.js").then(ok);\n`,
+    "n.py":
+      "try:\n  from .a import a\nexcept KeyError:\n  pass\nwith suppress(KeyError):\n  from .b import b\ntry:\n  from .c import c\nexcept:\n  pass\n",
+    "n.rb": 'begin\n  require_relative "a"\nrescue KeyError\nend\n',
+  };
+  expect(await findingsOf({}, change)).toEqual([
+    ...lines("n.js", 1, 2, 3, 4),
+    ...lines("n.py", 2, 6),
+    "missing n.rb:2",
+  ]);
+});
+
+test("a manifest that offers or runs a file does not make it, and a package must have what is asked of it", async () => {
+  const files = {
+    "package.json": JSON.stringify({ main: "src/api.js", scripts: { test: "node --test", start: "node src/cli.js" } }),
+    ...empty("pkg/__init__.py", "pkg/sub/__init__.py", "pkg/sub/a.py", "pkg/fast.pyx"),
+  };
+  const change = {
+    "src/n.js": importing("./api.js", "./cli.js"),
+    "pkg/n.py": "from .sub import nope\nfrom .sub import a\nfrom .fast import f\n",
+  };
+  expect(await findingsOf(files, change)).toEqual(["missing pkg/n.py:1", ...lines("src/n.js", 1, 2)]);
+});
+
+test("a deleted file is missed through inherited paths and a workspace's subpath", async () => {
+  const files = {
+    ...empty("packages/a/src/used.js", "src/zed.ts"),
+    "packages/a/package.json": '{"name":"@x/a"}',
+    "config/base.json": '{"compilerOptions":{"paths":{"@/*":["../src/*"]}}}',
+    "tsconfig.json": '{"extends":"./config/base"}',
+    "src/n.ts": importing("@/zed", "@x/a/src/used.js"),
+  };
+  const change = { "packages/a/src/used.js": null, "src/zed.ts": null };
+  expect(await findingsOf(files, change)).toEqual(lines("src/n.ts", 1, 2));
+});
+
+test.each([
+  ["make.sh", "node --import tsx scripts/c.ts --out src/gen\n", []],
+  ["scripts/c.js", 'const out = require("path").join(__dirname, "../src/gen");\n', []],
+  ["src/p.js", 'import {\n  a\n} from\n  "./gen/api.js";\n', ["ignored src/gen/api.js"]],
+  ["src/o.js", '// next gen parser\nconst kind = "gen"; // see other/gen\n', ["ignored src/gen/api.js"]],
+])("gen/ is made only by a file that names it as a path: %s", async (path, text, expected) => {
+  const change = {
+    "src/n.js": 'import { a } from "./gen/api.js";\n',
+    "src/gen/api.js": "export const a = 1;\n",
+  };
+  expect(await findingsOf({ ".gitignore": "gen/\n", [path]: text }, change)).toEqual(expected);
+});

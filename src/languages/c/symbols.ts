@@ -5,6 +5,7 @@ import { named, ownerOf } from "../symbols/outline.js";
 import type { Project } from "../symbols/project.js";
 import { descendants, field } from "../symbols/syntax.js";
 import { extensions, HEADER } from "./files.js";
+import { loading, standIns } from "./loading.js";
 import { mended } from "./mended.js";
 import { outline } from "./outline.js";
 
@@ -40,8 +41,9 @@ export const symbols: Symbols = {
     descendants(root, "preproc_include").flatMap((node) => {
       const [, dots, from] = /^"((?:\.\.?\/)*)(.+)"$/.exec(field(node, "path")?.text ?? "") ?? [];
       // Without dots it may be a library's. With them it may count from any folder that the compiler is given.
-      return from ? { from, node, places: dots ? [posix.join(folderOf(path), dots, from)] : undefined } : [];
+      return from ? { from, node, standIns, places: dots ? [posix.join(folderOf(path), dots, from)] : undefined } : [];
     }),
+  loading,
   async resolve(project, importer, specifier) {
     const beside = await project.firstOf([posix.join(folderOf(importer), specifier)]);
     return beside ?? [...(await project.files())].find((file) => `/${file}`.endsWith(`/${specifier}`)) ?? null;

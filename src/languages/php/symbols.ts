@@ -145,6 +145,7 @@ export const symbols: Symbols = {
   // A class is loaded by its name, wherever its file is. Functions are loaded all together.
   moduleId: (path) => /^[A-Z]\w*/.exec(posix.basename(path))?.[0] ?? "",
   imports,
+  loading: { quotedImport: /\b(require|include)(_once)?[ (]*(__DIR__ *\. *)?["'][^"'\n]*/ },
   async resolve(project, _importer, specifier) {
     for (const path of await project.files()) {
       if (!path.endsWith(`/${lastOf(specifier)}.php`)) continue;

@@ -12,6 +12,7 @@ import {
   type Visibility,
 } from "../symbols/outline.js";
 import { childrenOf, descendants, field, headOf, type Node, nameOf } from "../symbols/syntax.js";
+import { loading, standIns } from "./loading.js";
 
 /** Where a declaration stands. `private` and its like change it for those that follow. */
 interface Scope {
@@ -171,13 +172,11 @@ const requiresIn = (root: Node) =>
 
 const imports = (root: Node, path: string): Import[] =>
   requiresIn(root)
-    .filter(
-      ({ node }) =>
-        /["']\)?$/.test(node.text) && !/["'] *\+/.test(node.text) && node.parent?.type !== "rescue_modifier",
-    )
+    .filter(({ node }) => /["']\)?$/.test(node.text) && !/["'] *\+/.test(node.text))
     .map(({ from, node }) => {
-      const place = `${posix.join(folderOf(path), from).replace(/\.rb$/, "")}.rb`;
-      return { from, node, places: node.text.startsWith("require_relative") ? [place] : undefined };
+      const file = posix.join(folderOf(path), from);
+      const place = /\.(rb|so|bundle)$/.test(file) ? file : `${file}.rb`;
+      return { from, node, standIns, places: node.text.startsWith("require_relative") ? [place] : undefined };
     });
 
 export const symbols: Symbols = {
@@ -188,6 +187,7 @@ export const symbols: Symbols = {
   // A class is open to every file, so what leaves one may stand in any other of the library.
   moduleId: (path) => /^(.*?\/)??(lib|app\/[^/]+)\//.exec(path)?.[0] ?? folderOf(path),
   imports,
+  loading,
   async resolve(project, importer, specifier) {
     const file = `${specifier.replace(/\.rb$/, "")}.rb`;
     if (file.startsWith("./")) return project.firstOf([posix.join(folderOf(importer), file)]);

@@ -12,8 +12,10 @@ export function specifiersIn(root: Node): { from: string; node: Node }[] {
   });
 }
 
-/** `import("x").then(f).catch(g)`. */
+/** `import("x").then(f).catch(g)`, or `.then(f, g)`. */
 function isCaught({ parent }: Node): boolean {
   if (!parent || !/^(member|call)_expression$/.test(parent.type)) return false;
-  return field(parent, "property")?.text === "catch" || isCaught(parent);
+  const method = field(parent, "property")?.text;
+  const handlers = childrenOf(field(parent.parent, "arguments"));
+  return method === "catch" || (method === "then" && handlers.length > 1) || isCaught(parent);
 }

@@ -1,15 +1,14 @@
 import { posix } from "node:path";
-import { parse } from "jsonc-parser";
 import * as z from "zod";
 import { folderOf, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
 import type { EntryPoints, Symbols } from "../../language.js";
 import type { Project } from "../../symbols/project.js";
 import { specifiersIn } from "./imports.js";
+import { EXTENSION, EXTENSIONS, filesFor, loading, standInsOf } from "./loading.js";
 import { outline } from "./outline.js";
+import { aliased, json, overlaid, tsconfigSchema } from "./tsconfig.js";
 
-const EXTENSIONS = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".d.ts"];
-const EXTENSION = /(\.d)?\.([cm]?[jt]s|[jt]sx)$/;
 const BUILT = /^((dist|build|lib|out|distribution|esm|cjs|es|umd|types|typings)\/)+/;
 
 const text = z.string().optional().catch(undefined);
@@ -17,19 +16,6 @@ const manifestSchema = z
   .object({ name: text, main: text, module: text, types: text, typings: text, source: text })
   .extend({ exports: z.unknown().optional(), private: z.unknown().optional(), bin: z.unknown().optional() })
   .catch({});
-const tsconfigSchema = z
-  .object({
-    compilerOptions: z.object({
-      baseUrl: text,
-      outDir: text,
-      rootDir: text,
-      paths: z.record(z.string(), z.array(z.string())).optional().catch(undefined),
-    }),
-  })
-  .catch({ compilerOptions: {} });
-
-const json = (project: Project, path: string): Promise<unknown> =>
-  project.once(`json ${path}`, async () => parse((await project.snapshot.read(path)) ?? "{}"));
 
 function sourcesFor(path: string): string[] {
   const stem = path.replace(EXTENSION, "").replace(/\/$/, "");
@@ -108,18 +94,14 @@ async function entryPoints(project: Project, paths: readonly string[]): Promise<
   return new Map(all.flatMap((found) => [...found]));
 }
 
-async function aliased(project: Project, importer: string, specifier: string): Promise<string[]> {
-  const config = await project.nearest(importer, "tsconfig.json", "jsconfig.json");
-  if (!config) return [];
-  const { baseUrl, paths = {} } = tsconfigSchema.parse(await json(project, config)).compilerOptions;
-  const targets = Object.entries(paths).flatMap(([alias, places]) => {
-    const [start = "", end] = alias.split("*");
-    if (end === undefined ? specifier !== start : !specifier.startsWith(start)) return [];
-    return places.map((place) => place.replace("*", () => specifier.slice(start.length)));
-  });
-  return [...targets, ...(baseUrl ? [specifier] : [])].map((target) =>
-    posix.join(folderOf(config), baseUrl ?? ".", target),
+const manifestsOf = (project: Project): Promise<string[]> =>
+  project.once("manifests", async () =>
+    [...(await project.files())].filter((path) => /^([^/]+\/){0,3}package\.json$/.test(path)).slice(0, 300),
   );
+
+async function offeredAs(project: Project, specifier: string): Promise<string | null> {
+  const workspace = await project.once("workspace", async () => entryPoints(project, await manifestsOf(project)));
+  return workspace.get(specifier)?.[0] ?? null;
 }
 
 async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
@@ -129,21 +111,34 @@ async function resolve(project: Project, importer: string, specifier: string): P
     return project.firstOf(importer.endsWith(".d.ts") ? [`${path.replace(EXTENSION, "")}.d.ts`, ...files] : files);
   }
   const alias = await project.firstOf((await aliased(project, importer, specifier)).flatMap(sourcesFor));
-  if (alias) return alias;
-  const workspace = await project.once("workspace", async () =>
-    entryPoints(
-      project,
-      [...(await project.files())].filter((path) => /^([^/]+\/){0,3}package\.json$/.test(path)).slice(0, 300),
+  return alias ?? offeredAs(project, specifier);
+}
+
+/** Where `name/path` leads in a package of the workspace that has no `exports`. */
+async function inWorkspace(project: Project, specifier: string): Promise<string[]> {
+  const packages = await project.once("packages", async () =>
+    Promise.all(
+      (await manifestsOf(project)).map(async (path) => ({ path, ...manifestSchema.parse(await json(project, path)) })),
     ),
   );
-  return workspace.get(specifier)?.[0] ?? null;
+  return packages.flatMap(({ path, name, exports }) =>
+    name && !exports && specifier.startsWith(`${name}/`)
+      ? posix.join(folderOf(path), specifier.slice(name.length + 1))
+      : [],
+  );
+}
+
+async function fileOf(project: Project, importer: string, specifier: string): Promise<string | null> {
+  const firstOf = (paths: string[]) => project.firstOf(paths.flatMap(filesFor));
+  if (specifier.startsWith(".")) return firstOf(await overlaid(project, importer, specifier));
+  const paths = [...(await aliased(project, importer, specifier)), ...(await inWorkspace(project, specifier))];
+  return (await firstOf(paths)) ?? offeredAs(project, specifier);
 }
 
 /** A framework lays such names as `./$types` over the sources, through `rootDirs`. */
 function placesOf(importer: string, specifier: string): string[] | undefined {
   if (!/^\.\.?(\/|$)/.test(specifier) || /\/[$+]types\b|[!#%]/.test(specifier)) return undefined;
-  const path = posix.join(folderOf(importer), specifier);
-  return unique([path, ...sourcesFor(path), posix.join(path, "package.json")].map((each) => each.replace(/\/$/, "")));
+  return filesFor(posix.join(folderOf(importer), specifier));
 }
 
 /** Blanks valid TypeScript that the grammar lacks, keeping every offset. */
@@ -173,7 +168,9 @@ export const symbols: Symbols = {
   outline,
   moduleId: (path) => path.replace(EXTENSION, "").replace(/\/index$/, ""),
   folderModule: "index",
-  imports: (root, path) => specifiersIn(root).map((each) => ({ ...each, places: placesOf(path, each.from) })),
+  imports: (root, path) =>
+    specifiersIn(root).map((each) => ({ ...each, places: placesOf(path, each.from), standIns: standInsOf(each) })),
+  loading: { ...loading, fileOf },
   resolve,
   entryPoints,
 };

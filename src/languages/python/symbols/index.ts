@@ -1,12 +1,13 @@
 import { posix } from "node:path";
-import { folderOf, foldersAbove, inFolder } from "../../../system/folders.js";
+import { folderOf, foldersAbove, foldersOf, inFolder } from "../../../system/folders.js";
 import { unique } from "../../../system/text.js";
-import type { EntryPoints, Import, Symbols } from "../../language.js";
+import type { EntryPoints, Import, Loading, Symbols } from "../../language.js";
 import type { ImportBinding } from "../../symbols/outline.js";
 import type { Project } from "../../symbols/project.js";
 import type { Node } from "../../symbols/syntax.js";
-import { modulesIn } from "./imports.js";
+import { HANDLER, modulesIn } from "./imports.js";
 import { outline } from "./outline.js";
+import { STANDARD } from "./standard.js";
 
 const moduleId = (path: string): string => path.replace(/\.pyi?$/, "").replace(/(^|\/)__init__$/, "");
 const filesFor = (id: string): string[] =>
@@ -19,24 +20,57 @@ function relativeId(importer: string, specifier: string): string {
   return posix.join(folderOf(importer), "../".repeat(dots - 1), rest).replace(/^\.$|\/$/, "");
 }
 
+/** An extension module, or the source of one. */
+const EXTENSION_MODULE = /^\.(pyx|c|cc|cpp|i|pyf|f90|([\w-]+\.)?(so|pyd))$/;
+
 function imports(root: Node, path: string): Import[] {
-  return modulesIn(root).map((each) => {
-    // A name in a module is no file, and protoc writes its modules wherever it is told to.
-    if (!(each.orIn ? /^\.+\w+$/ : /^\./).test(each.from) || /_pb2/.test(each.from)) return each;
-    const id = relativeId(path, each.from);
-    return { ...each, places: [...filesFor(id), `${id}/`] };
-  });
+  return modulesIn(root).map((each) => ({
+    ...each,
+    standIns: (place) => [place.replace(/\.pyi?$/, ""), EXTENSION_MODULE],
+    // protoc writes its modules wherever it is told to.
+    places: each.from.startsWith(".") && !/_pb2/.test(each.from) ? filesFor(relativeId(path, each.from)) : undefined,
+  }));
 }
 
-async function resolve(project: Project, importer: string, specifier: string): Promise<string | null> {
-  if (specifier.startsWith(".")) return project.firstOf(filesFor(relativeId(importer, specifier)));
+async function idsFor(project: Project, importer: string, specifier: string): Promise<string[]> {
+  if (specifier.startsWith(".")) return [relativeId(importer, specifier)];
   const rest = specifier.replaceAll(".", "/");
   const files = await project.files();
   const roots = foldersAbove(importer).filter((folder) => !files.has(inFolder(folder, "__init__.py")) || folder === "");
-  return project.firstOf(
-    roots.flatMap((root) => [root, inFolder(root, "src")]).flatMap((root) => filesFor(inFolder(root, rest))),
-  );
+  return roots.flatMap((root) => [root, inFolder(root, "src")]).map((root) => inFolder(root, rest));
 }
+
+const resolve = async (project: Project, importer: string, specifier: string): Promise<string | null> =>
+  project.firstOf((await idsFor(project, importer, specifier)).flatMap(filesFor));
+
+/** A folder is a package even without an `__init__.py`. It answers as `folder/`, and like a stub has no code. */
+async function fileOf(project: Project, importer: string, specifier: string): Promise<string | null> {
+  const found = await resolve(project, importer, specifier);
+  if (found) return found;
+  const folders = await project.once("folders", async () => new Set([...(await project.files())].flatMap(foldersOf)));
+  const folder = (await idsFor(project, importer, specifier)).find((id) => folders.has(id));
+  return folder === undefined ? null : `${folder}/`;
+}
+
+const loading: Loading = {
+  fileOf,
+  stubs: /\.pyi$|\/$/,
+  handler: HANDLER,
+  async isStandard(specifier, project, importer) {
+    const [top = ""] = specifier.split(".");
+    // A package of the project's that is still there hides the library's.
+    return STANDARD.has(top) && (await resolve(project, importer, top)) === null;
+  },
+  builds: {
+    files: /(^|\/)(CMakeLists\.txt|meson\.build)$/,
+    makes: (text, name) =>
+      [
+        ...text.matchAll(
+          /(?:(?:add_module|_add_library|add_extension|extension_module)\s*\(|OUTPUT_NAME)\s*["']?(\w+)|add_library\s*\(\s*(\w+) MODULE/gi,
+        ),
+      ].some(([, named, module]) => `${named ?? module}.py` === name),
+  },
+};
 
 /** `from package import name` may also name a module of that package. */
 function withSubmodules(links: readonly ImportBinding[]): ImportBinding[] {
@@ -108,6 +142,7 @@ export const symbols: Symbols = {
   moduleId,
   folderModule: "__init__",
   imports,
+  loading,
   resolve,
   entryPoints,
 };
