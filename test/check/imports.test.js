@@ -253,6 +253,8 @@ test("a manifest that offers or runs a file does not make it, and a package must
   };
   const change = {
     "src/n.js": importing("./api.js", "./cli.js"),
+    "pkg/six.py": "",
+    "pkg/m.py": "from .six.moves.urllib import parse\n",
     "pkg/n.py": "from .sub import nope\nfrom .sub import a\nfrom .fast import f\n",
   };
   expect(await findingsOf(files, change)).toEqual(["missing pkg/n.py:1", ...lines("src/n.js", 1, 2)]);

@@ -48,8 +48,12 @@ async function fileOf(project: Project, importer: string, specifier: string): Pr
   const found = await resolve(project, importer, specifier);
   if (found) return found;
   const folders = await project.once("folders", async () => new Set([...(await project.files())].flatMap(foldersOf)));
-  const folder = (await idsFor(project, importer, specifier)).find((id) => folders.has(id));
-  return folder === undefined ? null : `${folder}/`;
+  const ids = await idsFor(project, importer, specifier);
+  const folder = ids.find((id) => folders.has(id));
+  if (folder !== undefined) return `${folder}/`;
+  // A plain module may make up modules below itself, as six does with `six.moves`.
+  const above = specifier.startsWith(".") ? ids.flatMap(foldersOf).filter((id) => !folders.has(id)) : [];
+  return project.firstOf(above.map((id) => `${id}.py`));
 }
 
 const loading: Loading = {
