@@ -8,6 +8,9 @@ import { runFiles } from "../../src/run/journal/store.js";
 import { project } from "../support/project.js";
 import { addTask, WORDS, writes } from "../support/words.js";
 
+/** How many events a spy on `JSON.parse` has seen. */
+const eventsIn = ({ mock }) => mock.calls.join().split('"workedMs":').length - 1;
+
 /** A run that waits for an answer after a call of many turns. */
 async function longRun() {
   const question = { unknown: "Which word?", why: "It differs", options: ["right", "left"] };
@@ -42,7 +45,7 @@ test("a checkpoint spares the folding, gives the same state, and hides no damage
   const linesFolded = () => {
     parse.mockClear();
     expect(readJournal(files)).toEqual(whole);
-    return parse.mock.calls.length;
+    return eventsIn(parse);
   };
   // The one that is there was made by another build.
   expect([linesFolded(), linesFolded()]).toEqual([whole.state.seq, 0]);
@@ -98,7 +101,7 @@ test("a process that outlives an upgrade leaves no checkpoint that the new build
   const { state } = old.readJournal(files);
   const parse = vi.spyOn(JSON, "parse");
   upgraded.readJournal(files);
-  const linesFolded = parse.mock.calls.length;
+  const linesFolded = eventsIn(parse);
   parse.mockRestore();
   expect(linesFolded).toBe(state.seq);
 });

@@ -1,6 +1,7 @@
 // Reading what has been added to a file that another process may be appending to.
 import { isAscii } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { parsedJson } from "../../system/json.js";
 
 /** Small enough to stay among the heap's short-lived objects. */
 const PIECE_BYTES = 64 * 1024;
@@ -29,26 +30,39 @@ export function eachPiece(path: string, end: number, visit: (piece: Buffer) => v
   });
 }
 
-/** Visits each whole line from this byte on, with the byte at which the next begins. Nothing follows one that `isLast`. */
-export function eachLine(
+/**
+ * Visits what each whole line from this byte on holds (undefined where it is not JSON), with the byte at which the next
+ * begins. Nothing follows one that `isLast`.
+ */
+export function eachJsonLine(
   path: string,
   offset: number,
-  visit: (line: string, end: number, isLast: boolean) => void,
+  visit: (value: unknown, end: number, isLast: boolean) => void,
 ): void {
   withFile(path, (file, size) => {
     let buffer = Buffer.allocUnsafe(PIECE_BYTES);
     for (let at = offset; at < size; ) {
       const piece = buffer.subarray(0, readSync(file, buffer, 0, Math.min(buffer.length, size - at), at));
-      // Decoding many lines at once is faster, and needs one character for each byte.
-      const [text, isPlain] = [piece.toString("latin1"), isAscii(piece)];
-      let start = 0;
-      for (let end = text.indexOf("\n"); end >= 0; start = end + 1, end = text.indexOf("\n", start)) {
-        const line = isPlain ? text.slice(start, end) : piece.toString("utf8", start, end);
-        visit(line, at + end + 1, at + end + 1 === size);
+      // One character for each byte, so that it gives the offsets.
+      const bytes = piece.toString("latin1", 0, piece.lastIndexOf(10) + 1);
+      const lines = (isAscii(piece) ? bytes : piece.toString("utf8", 0, bytes.length)).split("\n").slice(0, -1);
+      let end = 0;
+      for (const value of valuesOf(lines)) {
+        end = bytes.indexOf("\n", end) + 1;
+        visit(value, at + end, at + end === size);
       }
       if (piece.length < buffer.length) return;
-      if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
-      at += start;
+      if (end === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
+      at += end;
     }
   });
+}
+
+/**
+ * V8 parses objects of one shape faster as an array, though only one by one do they show which line is damaged. A line
+ * end that has changed places with a comma may go unseen, which alters no value.
+ */
+function valuesOf(lines: readonly string[]): unknown[] {
+  const values = parsedJson(`[${lines.join()}]`);
+  return Array.isArray(values) && values.length === lines.length ? values : lines.map(parsedJson);
 }

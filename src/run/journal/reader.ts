@@ -3,7 +3,7 @@ import { JOURNAL_VERSION, type JournalEvent } from "../events.js";
 import { evolve } from "../evolve.js";
 import { parseEvent } from "../parse-event.js";
 import { initialState, type RunState } from "../state.js";
-import { eachLine } from "./growing-file.js";
+import { eachJsonLine } from "./growing-file.js";
 
 /** Folds a journal into its state. It can be asked again as the journal grows, and reads only what is new. */
 export class JournalReader {
@@ -16,8 +16,8 @@ export class JournalReader {
   ) {}
 
   catchUp(visit?: (event: JournalEvent) => void): this {
-    eachLine(this.path, this.bytes, (line, end, isLast) => {
-      const event = this.fold(line, isLast);
+    eachJsonLine(this.path, this.bytes, (value, end, isLast) => {
+      const event = this.fold(value, isLast);
       if (!event) return;
       this.bytes = end;
       visit?.(event);
@@ -25,12 +25,9 @@ export class JournalReader {
     return this;
   }
 
-  private fold(line: string, isLast: boolean): JournalEvent | null {
+  private fold(value: unknown, isLast: boolean): JournalEvent | null {
     const number = (this.state?.seq ?? 0) + 1;
-    let value: unknown;
-    try {
-      value = JSON.parse(line);
-    } catch {
+    if (value === undefined) {
       if (isLast) return null;
       throw this.damage(number, "it is not JSON");
     }
