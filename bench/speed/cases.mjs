@@ -36,7 +36,7 @@ function* overhead() {
   ];
   for (const [what, agent, check] of pairs) {
     const run = (sandbox) => () => runGaffer(makeRepo({ agent, checks: [check], sandbox }), "--plan", planFile(100));
-    const [free, confined, loop] = medians(3, run("off"), run("auto"), () => ({ ms: shellLoop(100, agent, check) }));
+    const [free, confined, loop] = medians(5, run("off"), run("auto"), () => ({ ms: shellLoop(100, agent, check) }));
     yield [`100 tasks against a shell loop, with ${what}`, "5x, then 2x", ratio(free, loop)];
     yield ["the same, with gaffer's commands in the sandbox", "", ratio(confined, loop)];
     // A task is two commands: its agent and its check.
