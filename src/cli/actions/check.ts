@@ -1,6 +1,6 @@
 import { constants } from "node:os";
-import { checkIn } from "../../app/check/check.js";
 import { type ReportPaths, requireWritable, writeReports } from "../../app/check/formats/files.js";
+import { checkIn } from "../../app/check/in-repo.js";
 import type { CheckOptions, CheckReport } from "../../app/check/types.js";
 import { openRepo } from "../../system/git/repo.js";
 import type { Repo } from "../../system/git/types.js";
